@@ -1,0 +1,64 @@
+import type { ResponseInputContent, ResponseInputItem } from "openai/resources/responses/responses";
+import { type Adapter, dataUrl } from "../adapter.ts";
+import { textOf } from "../messages.ts";
+import type { AssistantBlock, ContentBlock, Message } from "../types.ts";
+import { postToOpenAI } from "./openai-client.ts";
+import { ResponsesDecoder } from "./responses-decoder.ts";
+
+const MIN_OUTPUT_TOKENS = 16;
+
+function encodeParts(content: ContentBlock[]): ResponseInputContent[] {
+  return content.map((block) =>
+    block.type === "text"
+      ? { type: "input_text", text: block.text }
+      : { type: "input_image", image_url: dataUrl(block), detail: "auto" },
+  );
+}
+
+/** Items go back without their ids, which would tie them to reasoning that a later rewrite removes. */
+function encodeBlock(block: AssistantBlock): object[] {
+  if (block.type === "thinking") return block.replay?.encrypted_content ? [{ type: "reasoning", ...block.replay }] : [];
+  if (block.type === "toolCall") {
+    return [{ type: "function_call", call_id: block.id, name: block.name, arguments: JSON.stringify(block.input) }];
+  }
+  const content = [{ type: "output_text", text: block.text, annotations: [] }];
+  return [{ type: "message", role: "assistant", status: "completed", content, ...block.replay }];
+}
+
+function encodeMessage(message: Message): (ResponseInputItem | object)[] {
+  if (message.role === "user") return [{ type: "message", role: "user", content: encodeParts(message.content) }];
+  if (message.role === "assistant") return message.content.flatMap(encodeBlock);
+  const onlyText = message.content.every((block) => block.type === "text");
+  const output = onlyText ? textOf(message.content) : encodeParts(message.content);
+  return [{ type: "function_call_output", call_id: message.toolCallId, output }];
+}
+
+export const responsesAdapter: Adapter = {
+  encode(request, messages) {
+    const { model, tools, toolChoice, thinking } = request;
+    const maxTokens = request.warmOnly ? MIN_OUTPUT_TOKENS : request.maxTokens;
+    const thinks = thinking === undefined ? Boolean(model.thinkingLevels?.length) : thinking !== "off";
+    return {
+      model: model.id,
+      instructions: request.system.join("\n\n") || undefined,
+      input: messages.flatMap(encodeMessage),
+      ...(tools.length && {
+        tools: tools.map((tool) => ({ type: "function", ...tool, strict: false })),
+        tool_choice: typeof toolChoice === "object" ? { type: "function", ...toolChoice } : toolChoice,
+      }),
+      stream: true,
+      store: false,
+      include: ["reasoning.encrypted_content"],
+      reasoning: thinks ? { effort: thinking, summary: "auto" } : thinking && { effort: "none" },
+      max_output_tokens: maxTokens && Math.max(maxTokens, MIN_OUTPUT_TOKENS),
+      temperature: request.temperature,
+      top_p: request.topP,
+      ...(model.compat.promptCacheKey && {
+        prompt_cache_key: request.cacheKey,
+        prompt_cache_options: request.warmOnly ? { prewarm: true } : undefined,
+      }),
+    };
+  },
+  post: (baseUrl, body, fetch) => postToOpenAI("/responses", baseUrl, body, fetch),
+  decoder: (onDelta) => new ResponsesDecoder(onDelta),
+};

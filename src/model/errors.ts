@@ -1,0 +1,124 @@
+import { codeOf, messageOf } from "../system/errors.ts";
+import { isRecord } from "../system/records.ts";
+import { oneLine } from "../system/text.ts";
+
+export type ModelErrorKind =
+  | "auth"
+  | "quota"
+  | "rate-limit"
+  | "overflow"
+  | "not-found"
+  | "rejected"
+  | "server"
+  | "network"
+  | "stream"
+  | "certificate";
+
+const TRANSIENT: readonly ModelErrorKind[] = ["rate-limit", "server", "network", "stream"];
+
+const QUOTA = /insufficient_quota|credit_balance_exhausted|spend_limit_(?:exceeded|reached)|billing_error|^1308$/m;
+const RATE_LIMIT = /rate.?limit|too many requests|slow_down|ramp_limit_exceeded/i;
+const OVERFLOW = new RegExp(
+  [
+    "context.length.exceeded",
+    "exceeds the context window",
+    "maximum context length",
+    "input token count.*exceeds the maximum",
+    "maximum prompt length is",
+    "reduce the length of the messages",
+    "exceeded model token limit",
+    "prompt (?:is )?too long",
+    "prompt exceeds max length",
+    "range of input length should be",
+    "exceeds the available context size",
+    "greater than the context length",
+    "request_too_large",
+  ].join("|"),
+  "i",
+);
+
+export class ModelError extends Error {
+  readonly kind: ModelErrorKind;
+  readonly status: number | undefined;
+  /** The provider's own name for the error. */
+  readonly code: string | undefined;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(
+    kind: ModelErrorKind,
+    message: string,
+    more: { status?: number; code?: string; retryAfterMs?: number } = {},
+  ) {
+    super(message);
+    this.name = "ModelError";
+    this.kind = kind;
+    this.status = more.status;
+    this.code = more.code;
+    this.retryAfterMs = more.retryAfterMs;
+  }
+
+  get transient(): boolean {
+    return TRANSIENT.includes(this.kind);
+  }
+}
+
+export function mentionsOverflow(text: string): boolean {
+  return !RATE_LIMIT.test(text) && OVERFLOW.test(text);
+}
+
+/** Providers wrap the same few fields in arrays and in `error` keys, to different depths. */
+function readErrorBody(body: unknown): { message: string; codes: string[] } {
+  if (Array.isArray(body)) return readErrorBody(body[0]);
+  if (!isRecord(body)) return { message: String(body ?? ""), codes: [] };
+  if (body.error) return readErrorBody(body.error);
+  const raw = isRecord(body.metadata) ? body.metadata.raw : undefined;
+  const details = isRecord(body.details) ? body.details.error_code : undefined;
+  const asText = (value: unknown): string => (typeof value === "string" ? value : JSON.stringify(value));
+  const param = typeof body.param === "string" && body.param ? ` (${body.param})` : "";
+  return {
+    message: asText(body.message ?? body.detail ?? body) + (raw ? `: ${asText(raw)}` : "") + param,
+    codes: [details, body.error_code, body.code, body.type].filter((code) => code != null).map(String),
+  };
+}
+
+function kindOf(status: number | undefined, codes: string, message: string): ModelErrorKind {
+  const all = `${codes}\n${message}`;
+  if (status === 402 || QUOTA.test(codes)) return "quota";
+  if (status === 429 || ((status === undefined || status === 413) && RATE_LIMIT.test(all))) return "rate-limit";
+  if (status === 413 || mentionsOverflow(all)) return "overflow";
+  if (status === 401 || status === 403 || /authentication_error|permission_error|invalid_api_key/.test(codes))
+    return "auth";
+  if (status === 404) return "not-found";
+  if (status === undefined) return /invalid_|^4\d\d$/m.test(codes) ? "rejected" : "server";
+  return status >= 500 || status === 408 || status === 409 ? "server" : "rejected";
+}
+
+function retryAfterMs(headers: Headers | undefined): number | undefined {
+  const precise = Number(headers?.get("retry-after-ms") ?? Number.NaN);
+  if (precise >= 0) return precise;
+  const value = headers?.get("retry-after");
+  if (!value) return undefined;
+  const ms = Number.isNaN(Number(value)) ? Date.parse(value) - Date.now() : Number(value) * 1000;
+  return Number.isNaN(ms) ? undefined : Math.max(0, ms);
+}
+
+/** The error in a response body, or, with no status, in an event of a stream. */
+export function providerError(body: unknown, status?: number, headers?: Headers): ModelError {
+  const { message, codes } = readErrorBody(body);
+  const label = [status, codes[0]].filter(Boolean).join(" ");
+  const text = `${oneLine(message, 1000) || "The server gave no reason."}${label && ` [${label}]`}`;
+  return new ModelError(kindOf(status, codes.join("\n"), message), text, {
+    status,
+    code: codes[0],
+    retryAfterMs: retryAfterMs(headers),
+  });
+}
+
+/** The error for a request that failed below HTTP. */
+export function connectionError(error: unknown): ModelError {
+  const code = codeOf(error);
+  const untrusted = /CERT|SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET_ISSUER)|ERR_TLS/.test(code ?? "");
+  // Bun appends advice for the programmer, which is of no use to the user.
+  const message = messageOf(error).replace(/\s*For more information, pass `verbose.*/s, "");
+  return new ModelError(untrusted ? "certificate" : "network", message, { code });
+}

@@ -1,0 +1,67 @@
+import { AMA_VERSION } from "../system/version.ts";
+import { connectionError, ModelError, providerError } from "./errors.ts";
+import type { Model } from "./types.ts";
+
+export type Endpoint = Pick<Model, "api" | "baseUrl" | "apiKey" | "headers" | "compat">;
+
+const OLD_ANTHROPIC_VERSION = "2023-06-01";
+
+/**
+ * Every header of a request. None is taken over from the SDKs but the API version, because they add keys,
+ * organisations and custom headers from the environment, whatever the host.
+ */
+function headersFor(endpoint: Endpoint, sdkHeaders: Headers, extra: Record<string, string> | undefined): Headers {
+  const headers = new Headers({ "content-type": "application/json", "user-agent": `ama/${AMA_VERSION}` });
+  const anthropic = endpoint.api === "anthropic-messages";
+  // Hosts that imitate Anthropic know only its older headers.
+  const imitation = anthropic && new URL(endpoint.baseUrl).hostname !== "api.anthropic.com";
+  const auth = endpoint.compat.authHeader ?? (imitation ? "both" : "bearer");
+  if (anthropic) {
+    const current = auth === "bearer" ? sdkHeaders.get("anthropic-version") : undefined;
+    headers.set("anthropic-version", current ?? OLD_ANTHROPIC_VERSION);
+  }
+  const wanted: Record<string, string> = {
+    ...(endpoint.apiKey && auth !== "x-api-key" && { authorization: `Bearer ${endpoint.apiKey}` }),
+    ...(endpoint.apiKey && auth !== "bearer" && { "x-api-key": endpoint.apiKey }),
+    ...endpoint.headers,
+    ...extra,
+  };
+  for (const [name, value] of Object.entries(wanted)) {
+    try {
+      headers.set(name, value);
+    } catch {
+      // The original error quotes the value, which may be a key.
+      throw new ModelError("auth", `The "${name}" header has a character that HTTP does not allow.`);
+    }
+  }
+  return headers;
+}
+
+/** Sends a request to a provider. Anything but success is thrown as a ModelError. */
+export async function send(
+  endpoint: Endpoint,
+  url: string | URL,
+  init: RequestInit,
+  extraHeaders?: Record<string, string>,
+): Promise<Response> {
+  const headers = headersFor(endpoint, new Headers(init.headers), extraHeaders);
+  // Following a redirect would hand the key and the conversation to a host that nobody chose.
+  const options = { ...init, headers, redirect: "manual", timeout: false } as const;
+  const response = await fetch(url, options).catch((error: unknown) => {
+    throw connectionError(error);
+  });
+  if (response.ok) return response;
+  const location = response.headers.get("location");
+  if (location) throw new ModelError("not-found", `The server redirects to ${location}.`, { status: response.status });
+  throw providerError(await bodyOf(response), response.status, response.headers);
+}
+
+/** The body as JSON, or as text when it is not JSON. */
+export async function bodyOf(response: Response): Promise<unknown> {
+  const text = await response.text().catch(() => "");
+  try {
+    return JSON.parse(text);
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,103 @@
+import { MAX_TIMER_MS } from "../system/abort.ts";
+import { isRecord, mergeRecords } from "../system/records.ts";
+import { oneLine, wellFormedJson } from "../system/text.ts";
+import type { Adapter, Decoder, Fetch } from "./adapter.ts";
+import { withoutRefusedFields } from "./adjustments.ts";
+import { connectionError, ModelError, providerError } from "./errors.ts";
+import { bodyOf, send } from "./http.ts";
+import { readEvents } from "./sse.ts";
+import { sendableMessages } from "./transcript.ts";
+import type { Api, Reply, Transport } from "./types.ts";
+
+const DEFAULT_IDLE_TIMEOUT_MS = 300_000;
+
+export async function loadAdapter(api: Api): Promise<Adapter> {
+  if (api === "anthropic-messages") return (await import("./adapters/messages.ts")).messagesAdapter;
+  if (api === "openai-responses") return (await import("./adapters/responses.ts")).responsesAdapter;
+  return (await import("./adapters/chat.ts")).chatAdapter;
+}
+
+/** Reads a streamed reply. Either a finish reason or an end marker shows that it is whole. */
+export async function decodeStream(
+  body: ReadableStream<Uint8Array>,
+  decoder: Decoder,
+  options: { onBytes?(): void; acceptUnfinished?: boolean } = {},
+): Promise<Reply> {
+  let ended = false;
+  const accept = (data: string): boolean => {
+    if (data === "[DONE]") return true;
+    let event: unknown;
+    try {
+      event = JSON.parse(data);
+    } catch {
+      throw new ModelError("stream", `The stream held an event that is not JSON: ${oneLine(data, 200)}`);
+    }
+    return isRecord(event) && decoder.accept(event);
+  };
+  try {
+    await readEvents(body, options.onBytes ?? (() => {}), (data) => {
+      ended = accept(data);
+      return ended;
+    });
+  } catch (error) {
+    // Once the finish reason is in, a dropped connection has cost only the usage figures.
+    if (!decoder.finished || (error instanceof ModelError && error.kind !== "stream")) throw error;
+  }
+  if (ended || decoder.finished || options.acceptUnfinished) return decoder.reply();
+  throw new ModelError("stream", "The stream ended before the reply was complete.", { code: "unfinished" });
+}
+
+/** The transport to real providers. */
+export const httpTransport: Transport = async (request, onDelta, signal) => {
+  const { model } = request;
+  const adapter = await loadAdapter(model.api);
+  const encoded = adapter.encode(request, sendableMessages(request.messages, model));
+  const body = mergeRecords(withoutRefusedFields(encoded, request.adjustments), model.extraBody ?? {});
+
+  const attempt = new AbortController();
+  const idleMs = Math.min(model.idleTimeoutMs ?? DEFAULT_IDLE_TIMEOUT_MS, MAX_TIMER_MS);
+  const onIdle = (): void =>
+    attempt.abort(new ModelError("stream", `The server sent nothing for ${idleMs / 1000} s.`, { code: "idle" }));
+  const idleTimer = setTimeout(onIdle, idleMs);
+  const onAbort = (): void => attempt.abort(signal.reason);
+  signal.addEventListener("abort", onAbort, { once: true });
+
+  // The SDKs wrap whatever their fetch throws, so the error is kept here.
+  let refusal: unknown;
+  const fetch: Fetch = (url, init) => {
+    const json = typeof init?.body === "string" ? wellFormedJson(init.body) : init?.body;
+    const options = { method: "POST", headers: init?.headers, body: json, signal: attempt.signal };
+    return send(model, url instanceof Request ? url.url : url, options, request.headers).catch((error: unknown) => {
+      refusal = error;
+      throw error;
+    });
+  };
+
+  try {
+    signal.throwIfAborted();
+    const response = await adapter.post(model.baseUrl, body, fetch);
+    idleTimer.refresh();
+    const decoder = adapter.decoder(onDelta);
+    if (response.body && !/json|html/.test(response.headers.get("content-type") ?? "")) {
+      const acceptUnfinished = model.compat.acceptUnfinishedStream;
+      return await decodeStream(response.body, decoder, { onBytes: () => idleTimer.refresh(), acceptUnfinished });
+    }
+    return decodeWhole(await bodyOf(response), decoder);
+  } catch (error) {
+    const cause: unknown = attempt.signal.aborted ? attempt.signal.reason : (refusal ?? error);
+    attempt.abort();
+    throw signal.aborted || cause instanceof ModelError ? cause : connectionError(cause);
+  } finally {
+    clearTimeout(idleTimer);
+    signal.removeEventListener("abort", onAbort);
+  }
+};
+
+/** Reads a reply that was not streamed. */
+function decodeWhole(body: unknown, decoder: Decoder): Reply {
+  if (isRecord(body) && body.error) throw providerError(body);
+  if (isRecord(body)) decoder.accept(body);
+  if (decoder.finished) return decoder.reply();
+  const shown = oneLine(typeof body === "string" ? body : JSON.stringify(body), 200);
+  throw new ModelError("not-found", `The server's answer is not a model's reply: ${shown}`);
+}

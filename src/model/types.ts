@@ -1,0 +1,186 @@
+export const APIS = ["openai-completions", "openai-responses", "anthropic-messages"] as const;
+export type Api = (typeof APIS)[number];
+
+export const THINKING_LEVELS = ["off", "low", "medium", "high", "xhigh", "max"] as const;
+export type ThinkingLevel = (typeof THINKING_LEVELS)[number];
+
+export type JsonSchema = Record<string, unknown>;
+
+/** What a provider needs back with a block, unchanged. It is sent only to the model that wrote it. */
+export type Replay = Record<string, unknown>;
+
+export interface TextBlock {
+  type: "text";
+  text: string;
+  replay?: Replay;
+}
+
+export interface ImageBlock {
+  type: "image";
+  mimeType: string;
+  /** Base64. */
+  data: string;
+}
+
+export interface ThinkingBlock {
+  type: "thinking";
+  text: string;
+  replay?: Replay;
+}
+
+export interface ToolCallBlock {
+  type: "toolCall";
+  id: string;
+  name: string;
+  input: Record<string, unknown>;
+  /** Why the arguments could not be read. Such a call has an empty input and is never run. */
+  invalid?: string;
+  replay?: Replay;
+}
+
+export type ContentBlock = TextBlock | ImageBlock;
+export type AssistantBlock = TextBlock | ThinkingBlock | ToolCallBlock;
+
+export interface Usage {
+  /** Cached tokens included. */
+  inputTokens: number;
+  outputTokens: number;
+  cacheReadTokens: number;
+  cacheWriteTokens: number;
+  /** Set when the provider gave no believable count, and these were worked out from the text. */
+  estimated?: true;
+}
+
+export interface ModelRef {
+  provider: string;
+  id: string;
+}
+
+export interface UserMessage {
+  role: "user";
+  content: ContentBlock[];
+  /** Absent when the user wrote it. `notice` is ama itself; a host or a feature uses its own name. */
+  origin?: string;
+}
+
+export type FinishReason = "stop" | "toolUse" | "length" | "pause" | "refusal" | "aborted";
+
+export interface AssistantMessage {
+  role: "assistant";
+  content: AssistantBlock[];
+  model: ModelRef;
+  api: Api;
+  finishReason: FinishReason;
+  usage: Usage;
+  costUsd?: number;
+  responseId?: string;
+}
+
+export interface ToolResultMessage {
+  role: "tool";
+  toolCallId: string;
+  toolName: string;
+  content: ContentBlock[];
+  isError: boolean;
+  /** For interfaces and features. Stored, and never sent to the model. */
+  details?: unknown;
+}
+
+export type Message = UserMessage | AssistantMessage | ToolResultMessage;
+
+export interface ToolDeclaration {
+  name: string;
+  description: string;
+  parameters: JsonSchema;
+}
+
+/** US dollars for a million tokens. */
+export interface Prices {
+  input: number;
+  output: number;
+  cacheRead?: number;
+  cacheWrite?: number;
+  /** Factors that apply to a request with more input than `aboveTokens`. */
+  longContext?: { aboveTokens: number; input: number; output: number };
+}
+
+/** How a host differs from the plain protocol. Each is described in docs/providers.md. */
+export interface Compat {
+  maxTokensField?: "max_tokens" | "max_completion_tokens";
+  thinkingFormat?: "effort" | "deepseek" | "zhipu" | "qwen" | "openrouter" | "chat-template" | "budget";
+  requiresReasoningContent?: boolean;
+  requiresThoughtSignature?: boolean;
+  toolCallIds?: "nine-alphanumerics";
+  toolResultName?: boolean;
+  assistantAfterToolResult?: boolean;
+  cacheControl?: boolean;
+  promptCacheKey?: boolean;
+  authHeader?: "bearer" | "x-api-key" | "both";
+  acceptUnfinishedStream?: boolean;
+}
+
+export interface ModelInfo {
+  id: string;
+  /** Absent when nothing says how large it is. */
+  contextWindow?: number;
+  maxOutputTokens?: number;
+  cacheTtlMs?: number;
+  cost?: Prices;
+  /** The levels that it takes. Empty when it cannot think; absent when unknown. */
+  thinkingLevels?: ThinkingLevel[];
+  /** Each of these is assumed unless it is false. */
+  images?: boolean;
+  temperature?: boolean;
+  forcedToolChoice?: boolean;
+  compat?: Compat;
+}
+
+/** Everything that is needed to call a model. */
+export interface Model extends ModelInfo {
+  provider: string;
+  api: Api;
+  baseUrl: string;
+  apiKey?: string;
+  headers?: Record<string, string>;
+  extraBody?: Record<string, unknown>;
+  idleTimeoutMs?: number;
+  maxRetries?: number;
+  compat: Compat;
+}
+
+export type ToolChoice = "auto" | "required" | "none" | { name: string };
+
+export interface RequestParams {
+  thinking?: ThinkingLevel;
+  temperature?: number;
+  topP?: number;
+  maxTokens?: number;
+  toolChoice?: ToolChoice;
+}
+
+export interface ModelRequest extends RequestParams {
+  model: Model;
+  system: string[];
+  tools: ToolDeclaration[];
+  messages: readonly Message[];
+  headers?: Record<string, string>;
+  /** Requests with one key are routed to one prompt cache, where the provider offers that. */
+  cacheKey?: string;
+  /** Asks for as little output as the protocol allows: the request only renews the cache. */
+  warmOnly?: boolean;
+  /** What this host's earlier refusals have taught (adjustments.ts). */
+  adjustments?: readonly string[];
+}
+
+export type Delta =
+  { kind: "text" | "thinking"; delta: string } | { kind: "toolInput"; delta: string; toolName: string };
+
+export interface Reply {
+  content: AssistantBlock[];
+  finishReason: FinishReason;
+  usage?: Usage;
+  responseId?: string;
+}
+
+/** One attempt at one request. It throws a ModelError, or the signal's reason. */
+export type Transport = (request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal) => Promise<Reply>;

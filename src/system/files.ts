@@ -1,0 +1,102 @@
+import {
+  accessSync,
+  closeSync,
+  constants,
+  fchmodSync,
+  fchownSync,
+  fsyncSync,
+  ftruncateSync,
+  mkdirSync,
+  openSync,
+  readFileSync,
+  renameSync,
+  rmSync,
+  type Stats,
+  statSync,
+  writeFileSync,
+  writeSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
+import { codeOf } from "./errors.ts";
+import { realPath } from "./paths.ts";
+
+const MAX_TEXT_FILE_BYTES = 16 * 1024 * 1024;
+
+/** Undefined when nothing is there, also when a part of the path is a file. */
+export function statIfExists(path: string): Stats | undefined {
+  try {
+    return statSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (codeOf(error) === "ENOTDIR") return undefined;
+    throw error;
+  }
+}
+
+/** A file that a person wrote, without its BOM and with LF endings. Undefined when it does not exist. */
+export function readTextFile(path: string): string | undefined {
+  const stats = statIfExists(path);
+  if (!stats) return undefined;
+  if (!stats.isFile()) throw new Error(`${path} is not a regular file.`);
+  if (stats.size > MAX_TEXT_FILE_BYTES) throw new Error(`${path} is larger than 16 MiB.`);
+  const text = new TextDecoder().decode(readFileSync(path));
+  if (text.includes("\0")) throw new Error(`${path} is not UTF-8 text (UTF-16, perhaps). Save it as UTF-8.`);
+  return text.replaceAll("\r\n", "\n");
+}
+
+/**
+ * Replaces a file's content so that a failure leaves the old content. Links, mode and owner survive.
+ * `mode`, when given, is set whatever the file had.
+ */
+export function writeFileSafely(path: string, content: string | Uint8Array, mode?: number): void {
+  const target = realPath(path);
+  const old = statIfExists(target);
+  if (old && !old.isFile()) throw new Error(`${path} is not a regular file.`);
+  // A rename would replace a read-only file without complaint.
+  if (old) accessSync(target, constants.W_OK);
+  else mkdirSync(dirname(target), { recursive: true });
+  const bytes = typeof content === "string" ? Buffer.from(content) : content;
+  try {
+    replaceByRename(target, bytes, old, mode);
+  } catch (error) {
+    // A file that is mounted into a container, is someone else's, or lies in a read-only folder cannot be swapped.
+    if (!old || !["EBUSY", "EACCES", "EPERM", "EROFS", "EXDEV"].includes(codeOf(error) ?? "")) throw error;
+    overwriteInPlace(target, bytes, old.size);
+  }
+}
+
+function replaceByRename(target: string, bytes: Uint8Array, old: Stats | undefined, mode: number | undefined): void {
+  const temporary = join(dirname(target), `.ama-${crypto.randomUUID()}.tmp`);
+  const finalMode = mode ?? (old && old.mode & 0o7777);
+  const fd = openSync(temporary, "wx", finalMode ?? 0o666);
+  try {
+    try {
+      writeFileSync(fd, bytes);
+      if (old && process.platform !== "win32") fchownSync(fd, old.uid, old.gid);
+      if (finalMode !== undefined) fchmodSync(fd, finalMode);
+      fsyncSync(fd);
+    } finally {
+      closeSync(fd);
+    }
+    renameSync(temporary, target);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+/** Writes the part that makes the file longer first, so that a full disk is met before any old byte changes. */
+function overwriteInPlace(target: string, bytes: Uint8Array, oldSize: number): void {
+  const fd = openSync(target, "r+");
+  const writeRange = (start: number, end: number): void => {
+    for (let at = start; at < end; ) at += writeSync(fd, bytes, at, end - at, at);
+  };
+  let size = oldSize;
+  try {
+    writeRange(oldSize, bytes.length);
+    writeRange(0, Math.min(oldSize, bytes.length));
+    size = bytes.length;
+  } finally {
+    ftruncateSync(fd, size);
+    closeSync(fd);
+  }
+}

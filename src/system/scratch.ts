@@ -1,0 +1,23 @@
+import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+/** A private temporary folder that is made on first use. */
+export class ScratchDir {
+  #path: string | undefined;
+
+  get path(): string {
+    this.#path ??= realpathSync(mkdtempSync(join(tmpdir(), "ama-")));
+    return this.#path;
+  }
+
+  /** The folder, if it has been made. */
+  get existing(): string | undefined {
+    return this.#path;
+  }
+
+  dispose(): void {
+    if (this.#path) rmSync(this.#path, { recursive: true, force: true });
+    this.#path = undefined;
+  }
+}

@@ -1,0 +1,92 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import type * as z from "zod/mini";
+import { AmaError, EXIT, messageOf } from "./errors.ts";
+import { readTextFile, writeFileSafely } from "./files.ts";
+import { isRecord } from "./records.ts";
+import { check } from "./schema.ts";
+
+const FORMAT_VERSION = 1;
+
+export interface SettingsChange {
+  path: (string | number)[];
+  /** Undefined removes the key. */
+  value: unknown;
+}
+
+function readSource(file: string): string | undefined {
+  try {
+    return readTextFile(file);
+  } catch (error) {
+    throw new AmaError(EXIT.config, `Cannot read ${file}: ${messageOf(error)}`);
+  }
+}
+
+/** JSON with comments and trailing commas. A text with no value in it reads as `{}`. */
+async function parseSource(file: string, source: string): Promise<unknown> {
+  try {
+    return Bun.JSONC.parse(source);
+  } catch {
+    // Bun's error has no position, and quotes the text, which may be a key.
+    const { parse, printParseErrorCode } = await import("jsonc-parser");
+    const errors: import("jsonc-parser").ParseError[] = [];
+    const value: unknown = parse(source, errors, { allowTrailingComma: true, allowEmptyContent: true });
+    const [first] = errors;
+    if (!first) return value ?? {};
+    const lines = source.slice(0, first.offset).split("\n");
+    const cause = printParseErrorCode(first.error)
+      .replace(/(?<=.)[A-Z]/g, " $&")
+      .toLowerCase();
+    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+    throw new AmaError(EXIT.config, `${file} is not valid JSON: ${cause} at ${place}. Correct it and try again.`);
+  }
+}
+
+/** A hand-written JSON file of any shape, or undefined when it does not exist. */
+export async function readJsonFile(file: string): Promise<unknown> {
+  const source = readSource(file);
+  return source === undefined ? undefined : parseSource(file, source);
+}
+
+/** Checks the content of a settings file against its schema. A problem stops the start with exit 3. */
+export function checkSettings<T>(file: string, value: unknown, schema: z.core.$ZodType<T>): T {
+  if (isRecord(value) && typeof value.version === "number" && value.version > FORMAT_VERSION) {
+    throw new AmaError(EXIT.config, `${file} has version ${value.version}, which needs a newer ama. Update ama.`);
+  }
+  const checked = check(schema, value);
+  if (checked.ok) return checked.value;
+  throw new AmaError(EXIT.config, `${file}: ${checked.problems.join("\n  ")}`);
+}
+
+export async function readSettings<T>(file: string, schema: z.core.$ZodType<T>): Promise<T | undefined> {
+  const value = await readJsonFile(file);
+  return value === undefined ? undefined : checkSettings(file, value, schema);
+}
+
+/**
+ * Changes keys under a lock, against what the file holds at that moment, and keeps its comments and layout.
+ * A file that is broken, or would be afterwards, is reported and left alone.
+ */
+export async function updateSettings<T>(
+  file: string,
+  schema: z.core.$ZodType<T>,
+  changesFor: (current: Record<string, unknown>) => SettingsChange[],
+  mode?: number,
+): Promise<void> {
+  const [{ applyEdits, modify }, { withLock }] = await Promise.all([import("jsonc-parser"), import("./lock.ts")]);
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  await withLock(`${file}.lock`, async () => {
+    const old = readSource(file);
+    let source = old?.trim() ? old : `{\n  "version": ${FORMAT_VERSION}\n}\n`;
+    const current = await parseSource(file, source);
+    if (!isRecord(current)) throw new AmaError(EXIT.config, `${file} must hold a JSON object.`);
+    for (const { path, value } of changesFor(current)) {
+      source = applyEdits(
+        source,
+        modify(source, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }),
+      );
+    }
+    checkSettings(file, await parseSource(file, source), schema);
+    writeFileSafely(file, source, mode ?? (old === undefined ? 0o600 : undefined));
+  });
+}

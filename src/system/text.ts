@@ -1,0 +1,51 @@
+const isLowSurrogate = (code: number): boolean => code >= 0xdc00 && code <= 0xdfff;
+
+/** At most the first `length` UTF-16 units, never half a character. */
+export function head(text: string, length: number): string {
+  if (text.length <= length) return text;
+  return text.slice(0, isLowSurrogate(text.charCodeAt(length)) ? length - 1 : length);
+}
+
+/** At most the last `length` UTF-16 units, never half a character. */
+export function tail(text: string, length: number): string {
+  if (text.length <= length) return text;
+  const start = text.length - length;
+  return text.slice(isLowSurrogate(text.charCodeAt(start)) ? start + 1 : start);
+}
+
+export function oneLine(text: string, length: number): string {
+  const flat = head(text.trimStart(), length * 8)
+    .replace(/\s+/g, " ")
+    .trimEnd();
+  return flat.length > length ? `${head(flat, length - 1)}…` : flat;
+}
+
+/** Text that cannot drive a terminal: no escape sequences, controls or direction overrides. Tabs and newlines stay. */
+export function inert(text: string): string {
+  return Bun.stripANSI(text).replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu, "");
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/** Replaces the lone surrogates in the output of JSON.stringify, which writes no other character as `\ud…`. */
+export function wellFormedJson(json: string): string {
+  if (!json.includes("\\ud")) return json;
+  return json.replace(/\\(?:\\|ud[89a-f][0-9a-f]{2})/gi, (match) => (match === "\\\\" ? match : "\ufffd"));
+}
+
+/** Shorter values are placeholders such as "ollama", and hiding them would garble ordinary words. */
+const MIN_SECRET_LENGTH = 12;
+
+export function redact(text: string, secrets: Iterable<string>): string {
+  let result = text;
+  for (const secret of secrets) {
+    if (secret.length >= MIN_SECRET_LENGTH) result = result.replaceAll(secret, "[redacted]");
+  }
+  return result;
+}
+
+export function shortHash(data: string | Uint8Array): string {
+  return Bun.hash(data).toString(36).padStart(13, "0");
+}
