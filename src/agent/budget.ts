@@ -1,0 +1,68 @@
+import type { Usage } from "../model/types.ts";
+import { addSpend, formatCost, NO_USAGE, type Spend, totalTokens } from "../model/usage.ts";
+import { count } from "../system/text.ts";
+import type { Ending } from "./run.ts";
+
+export interface Limits {
+  maxTurns?: number;
+  maxCostUsd?: number;
+  maxTotalTokens?: number;
+  maxTimeMs?: number;
+}
+
+/** What a whole tree of agents may spend, and has. It is asked before every request. */
+export class Budget {
+  readonly limits: Readonly<Limits>;
+  #spent: Spend = NO_USAGE;
+  #turns = 0;
+  #startedAt: number | undefined;
+
+  constructor(limits: Limits = {}) {
+    this.limits = limits;
+  }
+
+  get spent(): Spend {
+    return this.#spent;
+  }
+
+  /** The time that is left, counted from the first time that this is asked. Undefined without a time limit. */
+  remainingMs(): number | undefined {
+    if (this.limits.maxTimeMs === undefined) return undefined;
+    this.#startedAt ??= performance.now();
+    return Math.max(0, this.limits.maxTimeMs - (performance.now() - this.#startedAt));
+  }
+
+  charge(usage: Usage, costUsd: number | undefined): void {
+    this.#spent = addSpend(this.#spent, usage, costUsd);
+  }
+
+  countTurn(): void {
+    this.#turns++;
+  }
+
+  get outOfTime(): Ending {
+    return {
+      stopReason: "budget",
+      error: `The time limit of ${(this.limits.maxTimeMs ?? 0) / 1000} s was reached (--max-time).`,
+    };
+  }
+
+  /** How a run ends when a limit has been reached. */
+  exhausted(): Ending | undefined {
+    const { maxTurns, maxCostUsd, maxTotalTokens } = this.limits;
+    if (this.remainingMs() === 0) return this.outOfTime;
+    if (maxCostUsd !== undefined && (this.#spent.costUsd ?? 0) >= maxCostUsd) {
+      return { stopReason: "budget", error: `The cost limit of ${formatCost(maxCostUsd)} was reached (--max-cost).` };
+    }
+    if (maxTotalTokens !== undefined && totalTokens(this.#spent) >= maxTotalTokens) {
+      return {
+        stopReason: "budget",
+        error: `The limit of ${count(maxTotalTokens, "token")} was reached (--max-total-tokens).`,
+      };
+    }
+    if (maxTurns !== undefined && this.#turns >= maxTurns) {
+      return { stopReason: "max-turns", error: `The limit of ${count(maxTurns, "turn")} was reached (--max-turns).` };
+    }
+    return undefined;
+  }
+}

@@ -1,0 +1,106 @@
+import type { ModelError } from "../model/errors.ts";
+import type {
+  AssistantMessage,
+  Message,
+  ModelRequest,
+  RequestParams,
+  ToolDeclaration,
+  ToolResultMessage,
+  UserMessage,
+} from "../model/types.ts";
+import type { Env } from "../system/paths.ts";
+import type { ApprovalRequest } from "./approvals.ts";
+import type { StartReason } from "./events.ts";
+import type { StopReason } from "./run.ts";
+import type { ToolDefinition, ToolResult } from "./tool.ts";
+
+export type EndReason = "exit" | "new" | "switch";
+
+export interface ToolUse {
+  toolCallId: string;
+  toolName: string;
+  toolInput: unknown;
+  viaCodemode?: true;
+  parentToolCallId?: string;
+}
+
+interface Stopping {
+  lastAssistantText: string;
+  /** Whether a hook has already kept this run going, and how often. */
+  stopHookActive: boolean;
+  blockCount: number;
+}
+
+export interface Exchange {
+  request: ModelRequest;
+  /** `turn`, or what a side request is for. */
+  purpose: string;
+  /** Epoch milliseconds. */
+  startedAt: number;
+  /** The hooks that changed the system prompt, the tools or the messages. */
+  transformedBy: string[];
+}
+
+/** Handlers run in turn and may answer with outcomes, which are merged. Any of them may end the run. */
+export interface DecisionEvents {
+  SessionStart: { source: StartReason };
+  SessionEnd: { reason: EndReason };
+  /** A run is over. */
+  SessionStop: { status: StopReason };
+  UserPromptSubmit: { prompt: string; origin?: string };
+  /** Before each turn's request is put together: the place to add a notice or to rewrite the context. */
+  StepStart: { step: number };
+  StepFinish: { step: number; message: AssistantMessage; results: ToolResultMessage[] };
+  ModelRequest: Exchange;
+  ModelResponse: Exchange & { message?: AssistantMessage; error?: unknown };
+  /** The conversation does not fit the model. If a handler rewrites it, the turn is tried again. */
+  ContextOverflow: { error: ModelError; attempt: number };
+
+  PreToolUse: ToolUse;
+  PermissionAsk: ApprovalRequest;
+  PermissionDenied: ToolUse & { reason: string };
+  /** The call has been allowed and is about to run. */
+  BeforeToolExecute: ToolUse & { tool: ToolDefinition };
+  PostToolUse: ToolUse & { toolResult: { content: string; isError: boolean }; durationMs: number };
+  /** Every call ends with this, also one that was refused or never ran. */
+  ToolSettled: ToolUse & { result: ToolResult; executed: boolean; startedAt: number; durationMs: number };
+
+  Stop: Stopping;
+  SubagentStop: Stopping;
+  ActorPreStop: Stopping;
+  ActorPostStop: { lastAssistantText: string; status: StopReason };
+  PreCompact: { tokensBefore: number; trigger: "auto" | "manual" };
+  PostCompact: { tokensBefore: number; tokensAfter: number; trigger: "auto" | "manual" };
+  Notification: { notification: { kind: "approval" | "settled" | "error" | "retry"; message: string } };
+}
+
+/** Each handler gets the payload as the one before left it, and may return another. It must not mutate it. */
+export interface TransformEvents {
+  /** A user message, before it is logged. */
+  ChatMessage: { message: UserMessage };
+  /** The text of a reply, before it is logged. */
+  TextComplete: { text: string };
+  /** The tool table, when it is frozen. */
+  DeclareTools: { tools: ToolDeclaration[] };
+  // These five shape one request, and leave the log as it is.
+  ChatParams: RequestParams;
+  ChatHeaders: { headers: Record<string, string> };
+  SystemTransform: { system: string[] };
+  ToolDefinition: ToolDeclaration;
+  MessagesTransform: { messages: readonly Message[] };
+  /** `context` is kept word for word beside the summary: how a feature carries its state across compaction. */
+  SessionCompacting: { context: string[]; prompt: string };
+  CommandExecuteBefore: { command: string; cwd: string };
+  ShellEnv: { env: Env; cwd: string };
+}
+
+export interface HookOutcome {
+  decision?: "allow" | "ask" | "block" | "deny";
+  reason?: string;
+  updatedInput?: unknown;
+  updatedPrompt?: string;
+  additionalContext?: string;
+  customInstructions?: string;
+  /** False ends the run. */
+  continue?: false;
+}

@@ -1,0 +1,197 @@
+import { adjustmentFor, describeAdjustment } from "../model/adjustments.ts";
+import { ModelError } from "../model/errors.ts";
+import { modelName } from "../model/messages.ts";
+import { withRetries } from "../model/retry.ts";
+import type {
+  AssistantMessage,
+  Delta,
+  Message,
+  ModelRequest,
+  Reply,
+  RequestParams,
+  ThinkingLevel,
+  Usage,
+} from "../model/types.ts";
+import { THINKING_LEVELS } from "../model/types.ts";
+import { costOf, estimateBlocks, estimateMessages, estimatePrefix, NO_USAGE } from "../model/usage.ts";
+import type { Prefix } from "../session/entries.ts";
+import { systemTexts } from "../session/state.ts";
+import { AmaError, EXIT } from "../system/errors.ts";
+import { redact } from "../system/text.ts";
+import type { Session } from "./session.ts";
+
+const ADJUSTMENTS = "ama.adjustments";
+/** Below this, a server's count and ours may differ by half for innocent reasons. */
+const MIN_TOKENS_TO_SUSPECT_A_CUT = 4096;
+
+export interface PreparedRequest {
+  request: ModelRequest;
+  transformedBy: string[];
+}
+
+export interface CallOptions {
+  purpose: string;
+  signal: AbortSignal;
+  /** Our own count of the request, when the caller has it already. */
+  estimatedTokens?: number;
+  onAttempt?(): void;
+  onDelta?(delta: Delta): void;
+}
+
+function supportedLevel(wanted: ThinkingLevel, levels: ThinkingLevel[]): ThinkingLevel | undefined {
+  const atLeastAsHigh = THINKING_LEVELS.slice(THINKING_LEVELS.indexOf(wanted));
+  return atLeastAsHigh.find((level) => levels.includes(level)) ?? levels.at(-1);
+}
+
+/** Drops or changes what the model is known to reject, with one warning for each. */
+function fitParams(session: Session, params: RequestParams): RequestParams {
+  const { model } = session;
+  const fitted = { ...params };
+  if (model.temperature === false && (params.temperature ?? params.topP) !== undefined) {
+    session.warnOnce(`${modelName(model)} takes no temperature or top-p, so they are left out.`);
+    fitted.temperature = fitted.topP = undefined;
+  }
+  if (model.forcedToolChoice === false && (params.toolChoice === "required" || typeof params.toolChoice === "object")) {
+    session.warnOnce(`${modelName(model)} cannot be made to call a tool, so it is asked to instead.`);
+    fitted.toolChoice = undefined;
+  }
+  if (params.thinking && model.thinkingLevels) {
+    fitted.thinking = supportedLevel(params.thinking, model.thinkingLevels);
+    if (fitted.thinking !== params.thinking && (fitted.thinking || params.thinking !== "off")) {
+      session.warnOnce(
+        `${modelName(model)} has no thinking level "${params.thinking}", so it uses ${fitted.thinking ?? "none"}.`,
+      );
+    }
+  }
+  return fitted;
+}
+
+/** The request for these messages, as the transform hooks leave it. */
+export async function prepareRequest(
+  session: Session,
+  prefix: Prefix,
+  history: readonly Message[],
+): Promise<PreparedRequest> {
+  const { hooks } = session;
+  const changedBy = new Set<string>();
+  const { system } = await hooks.transform("SystemTransform", { system: systemTexts(prefix) }, changedBy);
+  const tools = hooks.has("ToolDefinition")
+    ? await Promise.all(prefix.tools.map((tool) => hooks.transform("ToolDefinition", tool, changedBy)))
+    : prefix.tools;
+  const { messages } = await hooks.transform("MessagesTransform", { messages: [...history] }, changedBy);
+  const params = await hooks.transform("ChatParams", { thinking: session.thinking, ...session.params });
+  const { headers } = await hooks.transform("ChatHeaders", { headers: {} });
+  const request = {
+    ...fitParams(session, params),
+    model: session.model,
+    system,
+    tools,
+    messages,
+    headers,
+    cacheKey: session.root.id,
+  };
+  return { request, transformedBy: [...changedBy] };
+}
+
+/** The provider's count where it can be believed, and otherwise a labelled estimate. */
+function believableUsage(session: Session, request: ModelRequest, reply: Reply, estimate: number): Usage {
+  const { usage } = reply;
+  const window = request.model.contextWindow ?? Number.POSITIVE_INFINITY;
+  const estimated: Usage = {
+    ...NO_USAGE,
+    inputTokens: estimate,
+    outputTokens: estimateBlocks(reply.content),
+    estimated: true,
+  };
+  if (!usage || !(usage.inputTokens > 0) || usage.inputTokens > window) return estimated;
+  if (estimate < MIN_TOKENS_TO_SUSPECT_A_CUT * 1.5 || usage.inputTokens > estimate * 0.4) return usage;
+  session.warnOnce(
+    `${modelName(request.model)} counted ${usage.inputTokens} prompt tokens where about ${estimate} were sent, so the ` +
+      "server may be cutting the prompt. Raise its context size (for Ollama, OLLAMA_CONTEXT_LENGTH).",
+    "prompt cut",
+  );
+  return { ...usage, estimated: true };
+}
+
+/** Sends a request, with retries. A host that refuses an optional field is asked again without it, and remembered. */
+async function send(session: Session, request: ModelRequest, options: CallOptions): Promise<Reply> {
+  const { services } = session;
+  const { model } = request;
+  const learned = (session.lastCustom(ADJUSTMENTS) ?? {}) as Record<string, string[]>;
+  const known = learned[modelName(model)] ?? [];
+  for (let adjustments = known; ; ) {
+    const attempt = (): Promise<Reply> => {
+      options.onAttempt?.();
+      return services.transport({ ...request, adjustments }, options.onDelta ?? (() => {}), options.signal);
+    };
+    try {
+      const reply = await withRetries(attempt, {
+        model,
+        limiter: services.limiter,
+        signal: options.signal,
+        onRetry({ error, ...retry }) {
+          const message = redact(error.message, services.secrets);
+          session.emit({ type: "retry", ...retry, error: message });
+          void session.hooks.decide("Notification", { notification: { kind: "retry", message } });
+        },
+      });
+      if (adjustments !== known) {
+        session.appendCustom(ADJUSTMENTS, { ...learned, [modelName(model)]: adjustments });
+        for (const made of adjustments.slice(known.length)) session.warn(describeAdjustment(made));
+      }
+      return reply;
+    } catch (error) {
+      if (!(error instanceof ModelError)) throw error;
+      const adjustment = adjustmentFor(error, adjustments);
+      if (!adjustment) throw new ModelError(error.kind, redact(error.message, services.secrets), error);
+      adjustments = [...adjustments, adjustment];
+    }
+  }
+}
+
+/** The one way to a model. The caller logs the reply and charges for it. */
+export async function callModel(
+  session: Session,
+  prepared: PreparedRequest,
+  options: CallOptions,
+): Promise<AssistantMessage> {
+  const { request } = prepared;
+  const { model } = request;
+  const exchange = { ...prepared, purpose: options.purpose, startedAt: Date.now() };
+  await session.hooks.decide("ModelRequest", exchange);
+  let reply: Reply;
+  try {
+    reply = await send(session, request, options);
+  } catch (error) {
+    await session.hooks.decide("ModelResponse", { ...exchange, error });
+    throw error;
+  }
+  const estimate = options.estimatedTokens ?? estimatePrefix(request) + estimateMessages(request.messages);
+  const usage = believableUsage(session, request, reply, estimate);
+  const message: AssistantMessage = {
+    role: "assistant",
+    ...reply,
+    model: { provider: model.provider, id: model.id },
+    api: model.api,
+    usage,
+    costUsd: costOf(model.cost, usage),
+  };
+  await session.hooks.decide("ModelResponse", { ...exchange, message });
+  return message;
+}
+
+/** A request outside the conversation, such as a summary. It is logged, and counts toward cost and budget. */
+export async function sideRequest(
+  session: Session,
+  purpose: string,
+  prepared: PreparedRequest,
+  signal: AbortSignal,
+): Promise<AssistantMessage> {
+  const exhausted = session.services.budget.exhausted();
+  if (exhausted) throw new AmaError(EXIT.limit, exhausted.error ?? exhausted.stopReason);
+  const message = await callModel(session, prepared, { purpose, signal });
+  const { model, usage, costUsd } = message;
+  session.log.append({ type: "usage", purpose, model, usage, costUsd });
+  session.charge(message);
+  return message;
+}

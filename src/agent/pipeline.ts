@@ -1,0 +1,217 @@
+import { readFileSync } from "node:fs";
+import { textOf } from "../model/messages.ts";
+import { INTERRUPTED } from "../model/transcript.ts";
+import { untilAborted } from "../system/abort.ts";
+import { messageOf } from "../system/errors.ts";
+import { realPath, resolvePath } from "../system/paths.ts";
+import { isRecord } from "../system/records.ts";
+import { head, redact, shortHash, tail } from "../system/text.ts";
+import { obtainConsent, type Refusal } from "./consent.ts";
+import type { HookOutcome, ToolUse } from "./hook-events.ts";
+import { blocks } from "./hooks.ts";
+import type { Session } from "./session.ts";
+import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } from "./tool.ts";
+import { checkToolInput } from "./tool-input.ts";
+import { type SettledResult, settleResult } from "./tool-output.ts";
+
+/** How long an aborted tool has to hand in what it got done. */
+const ABORT_GRACE_MS = 2000;
+const MAX_NESTING = 8;
+const MAX_UPDATE_CHARS = 4000;
+const MAX_HOOK_CONTEXT_CHARS = 100_000;
+
+export const NOT_RUN = "Not run: the run was interrupted first.";
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  input: unknown;
+  /** Why its arguments could not be read. */
+  invalid?: string;
+}
+
+export interface CallSite {
+  signal: AbortSignal;
+  /** The call that makes this one. */
+  parent?: { toolCallId: string; viaCodemode: boolean; nesting: number };
+}
+
+/** A `tool_call` as the call that it stands for, so that hooks and rules see the real name. */
+export function unwrapped(session: Session, call: ToolCall): ToolCall {
+  const { input } = call;
+  if (call.name !== "tool_call" || !isRecord(input) || typeof input.name !== "string") return call;
+  if ("refusal" in session.tools.resolve("tool_call", false)) return call;
+  if (typeof input.input !== "string") return { ...call, name: input.name, input: input.input ?? {} };
+  try {
+    // Some models write a nested object as JSON text.
+    return { ...call, name: input.name, input: JSON.parse(input.input) };
+  } catch {
+    return { ...call, name: input.name, invalid: '"input" must be an object.' };
+  }
+}
+
+/**
+ * The one path of every tool call, whoever makes it: validate, PreToolUse, validate again if changed, permission,
+ * approval, execute, truncate, PostToolUse. It never throws; the caller logs the result.
+ */
+export async function runTool(session: Session, given: ToolCall, site: CallSite): Promise<SettledResult> {
+  const call = unwrapped(session, given);
+  const parentToolCallId = site.parent?.toolCallId;
+  const reference = { toolCallId: call.id, toolName: call.name, ...(parentToolCallId && { parentToolCallId }) };
+  const use: ToolUse = { ...reference, toolInput: call.input, ...(site.parent?.viaCodemode && { viaCodemode: true }) };
+  let running = true;
+  const ctx = toolContext(session, use, site, (partial) => {
+    if (running) session.emit({ type: "tool_execution_update", ...reference, partial });
+  });
+  const settle = (result: unknown): Promise<SettledResult> => settleResult(result, ctx, session.services.secrets);
+  session.emit({ type: "tool_execution_start", ...reference, input: call.input });
+
+  let startedAt = Date.now();
+  let executed = false;
+  let result: SettledResult;
+  try {
+    const admitted = await admit(session, call, site, use, ctx);
+    if ("content" in admitted) result = await settle(admitted);
+    else {
+      executed = true;
+      startedAt = Date.now();
+      result = await settle(await execute(admitted, use.toolInput, ctx));
+      const toolResult = { content: textOf(result.content), isError: result.isError };
+      const outcome = await session.hooks.decide("PostToolUse", {
+        ...use,
+        toolResult,
+        durationMs: Date.now() - startedAt,
+      });
+      result = amended(result, outcome, session.services.secrets);
+    }
+  } catch (error) {
+    result = await settle(errorResult(messageOf(error)));
+  }
+
+  running = false;
+  const durationMs = Date.now() - startedAt;
+  const { content, details, isError } = result;
+  await session.hooks.decide("ToolSettled", { ...use, result, executed, startedAt, durationMs });
+  session.emit({ type: "tool_execution_end", ...reference, result: { content, details }, isError, durationMs });
+  return result;
+}
+
+/** Everything before execution. Gives the tool, with `use` and `ctx` in their final form, or the call's result. */
+async function admit(
+  session: Session,
+  call: ToolCall,
+  site: CallSite,
+  use: ToolUse,
+  ctx: ToolContext,
+): Promise<ToolDefinition | ToolResult> {
+  const { hooks } = session;
+  if (ctx.signal.aborted) return errorResult(NOT_RUN);
+  if ((site.parent?.nesting ?? 0) > MAX_NESTING)
+    return errorResult(`Tools may call each other only ${MAX_NESTING} deep.`);
+  const found = session.tools.resolve(call.name, site.parent !== undefined);
+  if ("refusal" in found) return errorResult(found.refusal);
+  if (call.invalid) return errorResult(`This call to ${call.name} was not run. ${call.invalid}`);
+  const { tool } = found;
+
+  const adopt = async (input: unknown, whose: string): Promise<ToolResult | undefined> => {
+    // A copy, so that neither a hook nor the tool can change what the log holds.
+    const checked = await checkToolInput(tool, tool.schema ? input : structuredClone(input));
+    if (!checked.ok) return errorResult(`Invalid ${whose} for ${tool.name}:\n${checked.problems.join("\n")}`);
+    use.toolInput = checked.value;
+    return undefined;
+  };
+  const refuse = async ({ reason, unanswered = false }: Refusal): Promise<ToolResult> => {
+    session.recordDenial({ toolName: tool.name, reason }, unanswered);
+    await hooks.decide("PermissionDenied", { ...use, reason });
+    return errorResult(`Denied: ${reason}\nDo not try to reach the same result another way.`);
+  };
+
+  const invalid = await adopt(call.input, "input");
+  if (invalid) return invalid;
+  const hook = await hooks.decide("PreToolUse", { ...use });
+  if (blocks(hook)) return refuse({ reason: hook.reason || "a hook blocked it" });
+  const spoiled = hook.updatedInput === undefined ? undefined : await adopt(hook.updatedInput, "input from a hook");
+  if (spoiled) return spoiled;
+  if (tool.name === "bash" && isRecord(use.toolInput) && typeof use.toolInput.command === "string") {
+    const { command } = await hooks.transform("CommandExecuteBefore", { command: use.toolInput.command, cwd: ctx.cwd });
+    const broken =
+      command === use.toolInput.command ? undefined : await adopt({ ...use.toolInput, command }, "input from a hook");
+    if (broken) return broken;
+    ctx.env = (await hooks.transform("ShellEnv", { env: ctx.env, cwd: ctx.cwd })).env;
+  }
+
+  const refusal = ctx.signal.aborted ? undefined : await obtainConsent(session, { tool, use, ctx, hook });
+  if (refusal && !ctx.signal.aborted) return refuse(refusal);
+  if (!ctx.signal.aborted) await hooks.decide("BeforeToolExecute", { ...use, tool });
+  return ctx.signal.aborted ? errorResult(NOT_RUN) : tool;
+}
+
+async function execute(tool: ToolDefinition, input: unknown, ctx: ToolContext): Promise<unknown> {
+  const attempt = async (): Promise<{ returned: unknown }> => {
+    try {
+      return { returned: await tool.execute(input, ctx) };
+    } catch (error) {
+      return { returned: errorResult(ctx.signal.aborted ? INTERRUPTED : messageOf(error)) };
+    }
+  };
+  const finished = await untilAborted(attempt(), ctx.signal, ABORT_GRACE_MS);
+  return finished ? finished.returned : errorResult(INTERRUPTED);
+}
+
+function amended(result: SettledResult, outcome: HookOutcome, secrets: Iterable<string>): SettledResult {
+  const blocked = blocks(outcome);
+  const addition = [blocked && outcome.reason, outcome.additionalContext].filter(Boolean).join("\n");
+  const text = head(redact(addition, secrets), MAX_HOOK_CONTEXT_CHARS).toWellFormed();
+  return {
+    ...result,
+    isError: result.isError || blocked,
+    content: text ? [...result.content, { type: "text", text }] : result.content,
+  };
+}
+
+function toolContext(session: Session, use: ToolUse, site: CallSite, showPartial: (text: string) => void): ToolContext {
+  const { services, model } = session;
+  const parent = {
+    toolCallId: use.toolCallId,
+    viaCodemode: use.toolName === "codemode" || use.viaCodemode === true,
+    nesting: (site.parent?.nesting ?? 0) + 1,
+  };
+  let nestedCalls = 0;
+  return {
+    toolCallId: use.toolCallId,
+    cwd: session.cwd,
+    sessionId: session.id,
+    sessionFile: session.log.file,
+    signal: site.signal,
+    depth: session.depth,
+    model: { provider: model.provider, id: model.id },
+    thinkingLevel: session.thinking,
+    get outputDir() {
+      return session.outputDir;
+    },
+    env: services.commandEnv,
+    maxResultChars: services.maxToolResultChars,
+    onUpdate(partial) {
+      const text = typeof partial === "string" ? partial : textOf(partial.content);
+      showPartial(tail(redact(text, services.secrets), MAX_UPDATE_CHARS));
+    },
+    readFiles: session.readFiles,
+    markRead(path, content) {
+      const real = realPath(resolvePath(session.cwd, path, services.env));
+      session.readFiles.set(real, shortHash(content ?? readFileSync(real)));
+    },
+    tools: {
+      executeTool(name, input, options) {
+        const signal = options?.signal ? AbortSignal.any([site.signal, options.signal]) : site.signal;
+        return runTool(session, { id: `${use.toolCallId}-${++nestedCalls}`, name, input }, { signal, parent });
+      },
+    },
+    session: {
+      appendCustom: (customType, data) => session.appendCustom(customType, data),
+      lastCustom: (customType) => session.lastCustom(customType),
+    },
+    log(level, message) {
+      if (level === "warn" || level === "error") session.notify(level, `${use.toolName}: ${message}`);
+    },
+  };
+}

@@ -1,0 +1,91 @@
+import { modelName } from "../model/messages.ts";
+import type { ModelRef, Usage } from "../model/types.ts";
+import { addSpend, NO_USAGE, type Spend, totalTokens } from "../model/usage.ts";
+
+const MAX_DENIALS_KEPT = 1000;
+
+export type StopReason =
+  "completed" | "max-turns" | "aborted" | "error" | "truncated" | "text-loop-recovery" | "budget";
+
+export interface Ending {
+  stopReason: StopReason;
+  /** Why the run did not finish. */
+  error?: string;
+  /** Something to show although nothing failed, such as a hook's reason for ending the run. */
+  warning?: string;
+}
+
+export interface Denial {
+  toolName: string;
+  reason: string;
+}
+
+export interface RunResult extends Ending {
+  sessionId: string;
+  model: string;
+  /** The last answer. */
+  text: string;
+  turnCount: number;
+  toolCallCount: number;
+  deniedTools: Denial[];
+  /** Whether a call needed an approval that nobody gave or refused. */
+  unanswered: boolean;
+  usage: Usage & { totalTokens: number };
+  costUsd?: number;
+  structured?: unknown;
+}
+
+/** One stretch of work, from a prompt until the agent settles. */
+export class Run {
+  readonly #controller = new AbortController();
+  readonly #denials: Denial[] = [];
+  #ending: Ending | undefined;
+  #unanswered = false;
+  #spent: Spend = NO_USAGE;
+  text = "";
+  structured: unknown;
+  turnCount = 0;
+  toolCallCount = 0;
+
+  /** Aborted when the run is ended early. */
+  get signal(): AbortSignal {
+    return this.#controller.signal;
+  }
+
+  get ending(): Ending | undefined {
+    return this.#ending;
+  }
+
+  /** Ends the run wherever it is. The first reason given is the one that counts. */
+  end(ending: Ending): void {
+    this.#ending ??= ending;
+    this.#controller.abort();
+  }
+
+  charge(usage: Usage, costUsd: number | undefined): void {
+    this.#spent = addSpend(this.#spent, usage, costUsd);
+  }
+
+  recordDenial(denial: Denial, unanswered: boolean): void {
+    this.#unanswered ||= unanswered;
+    if (this.#denials.length < MAX_DENIALS_KEPT) this.#denials.push(denial);
+  }
+
+  result(ending: Ending, sessionId: string, model: ModelRef): RunResult {
+    const { costUsd, ...usage } = this.#spent;
+    const { text, turnCount, toolCallCount, structured } = this;
+    return {
+      sessionId,
+      model: modelName(model),
+      text,
+      ...ending,
+      turnCount,
+      toolCallCount,
+      deniedTools: this.#denials,
+      unanswered: this.#unanswered,
+      usage: { ...usage, totalTokens: totalTokens(usage) },
+      costUsd,
+      structured,
+    };
+  }
+}

@@ -1,0 +1,41 @@
+import type { RateLimiter } from "../model/rate-limiter.ts";
+import type { Model, Transport } from "../model/types.ts";
+import type { Env } from "../system/paths.ts";
+import type { ProcessRunner } from "../system/process.ts";
+import type { ScratchDir } from "../system/scratch.ts";
+import type { Approvals } from "./approvals.ts";
+import type { Attendant } from "./attendant.ts";
+import type { Budget } from "./budget.ts";
+import type { Plugin } from "./plugin.ts";
+import type { Session, SessionOptions } from "./session.ts";
+import type { TaskRegistry } from "./tasks.ts";
+
+export interface ChildOptions extends Partial<Pick<SessionOptions, "cwd" | "model" | "thinking" | "params">> {
+  /** Attached after the plugins that every session gets. */
+  plugins?: Plugin[];
+}
+
+/** What all the sessions of one runtime share. Nothing is shared between runtimes. */
+export interface Services {
+  /** The environment that ama was started with. */
+  env: Env;
+  /** The same without providers' keys, for commands that the model chose. */
+  commandEnv: Env;
+  /** Keys, which are hidden in results and errors. */
+  secrets: ReadonlySet<string>;
+  /** Undefined when nothing may be stored. */
+  dataDir: string | undefined;
+  maxToolResultChars: number;
+  scratch: ScratchDir;
+  processes: ProcessRunner;
+  transport: Transport;
+  limiter: RateLimiter;
+  budget: Budget;
+  tasks: TaskRegistry;
+  approvals: Approvals;
+  attendant: Attendant;
+  /** The model for `provider/id`, with its key. */
+  resolveModel(reference: string): Promise<Model>;
+  /** A subagent's session: its own log and context, under its parent's rules. The caller disposes of it. */
+  openChild(parent: Session, options?: ChildOptions): Promise<Session>;
+}

@@ -1,0 +1,330 @@
+import { join } from "node:path";
+import { noticeMessage, textOf, userMessage } from "../model/messages.ts";
+import type {
+  AssistantMessage,
+  ContentBlock,
+  Message,
+  Model,
+  RequestParams,
+  ThinkingLevel,
+  UserMessage,
+} from "../model/types.ts";
+import type { PermissionMode } from "../permissions/modes.ts";
+import type { Permissions } from "../permissions/permissions.ts";
+import type { SessionLog } from "../session/log.ts";
+import { sessionFolder } from "../session/store.ts";
+import { MAX_TIMER_MS } from "../system/abort.ts";
+import { AmaError, EXIT, messageOf } from "../system/errors.ts";
+import { redact } from "../system/text.ts";
+import { Context } from "./context.ts";
+import { type AgentEvent, EventStream, type Listener, type NotificationLevel, type StartReason } from "./events.ts";
+import type { EndReason } from "./hook-events.ts";
+import { blocks, HookBus } from "./hooks.ts";
+import { Inbox } from "./inbox.ts";
+import { runLoop } from "./loop.ts";
+import { type Plugin, PluginApi, type SlashCommand } from "./plugin.ts";
+import type { RecoveryOptions } from "./recovery.ts";
+import { type Denial, type Ending, Run, type RunResult } from "./run.ts";
+import type { Services } from "./services.ts";
+import { type Dispose, ToolRegistry } from "./tool-registry.ts";
+
+export interface SessionOptions {
+  services: Services;
+  log: SessionLog;
+  cwd: string;
+  model: Model;
+  thinking?: ThinkingLevel;
+  params?: RequestParams;
+  permissions: Permissions;
+  parent?: Session;
+  recovery?: RecoveryOptions;
+}
+
+export type PromptContent = string | ContentBlock[];
+
+/** One conversation with one agent: the commands that drive it, and the parts that the loop and plugins work on. */
+export class Session {
+  readonly services: Services;
+  readonly log: SessionLog;
+  readonly cwd: string;
+  readonly permissions: Permissions;
+  readonly parent: Session | undefined;
+  readonly root: Session;
+  readonly depth: number;
+  readonly tools = new ToolRegistry();
+  readonly commands = new Map<string, SlashCommand>();
+  readonly context = new Context(this);
+  readonly readFiles = new Map<string, string>();
+  readonly inbox = new Inbox((queued) => this.emit({ type: "queue_update", ...queued }));
+  readonly hooks = new HookBus(
+    (message) => this.warn(message),
+    (reason) =>
+      this.#run?.end({ stopReason: "aborted", warning: `A hook ended the run${reason ? `: ${reason}` : "."}` }),
+  );
+  params: RequestParams;
+  recovery: RecoveryOptions | undefined;
+  readonly #events = new EventStream();
+  readonly #plugins = new Set<PluginApi>();
+  readonly #warned = new Set<string>();
+  #model: Model;
+  #thinking: ThinkingLevel | undefined;
+  #run: Run | undefined;
+  #settled: Promise<unknown> | undefined;
+  #disposed: Promise<void> | undefined;
+
+  constructor(options: SessionOptions) {
+    this.services = options.services;
+    this.log = options.log;
+    this.cwd = options.cwd;
+    this.permissions = options.permissions;
+    this.parent = options.parent;
+    this.root = options.parent?.root ?? this;
+    this.depth = options.parent ? options.parent.depth + 1 : 0;
+    this.params = options.params ?? {};
+    this.recovery = options.recovery;
+    this.#model = options.model;
+    this.#thinking = options.thinking;
+    this.log.onWarning = (message) => this.warnOnce(message, "log");
+  }
+
+  get id(): string {
+    return this.log.header.id;
+  }
+
+  get model(): Model {
+    return this.#model;
+  }
+
+  get thinking(): ThinkingLevel | undefined {
+    return this.#thinking;
+  }
+
+  get messages(): readonly Message[] {
+    return this.log.state.messages;
+  }
+
+  /** The run in progress. */
+  get run(): Run | undefined {
+    return this.#run;
+  }
+
+  /** Where output that is too long for a result is kept. Undefined when nothing can be written anywhere. */
+  get outputDir(): string | undefined {
+    try {
+      return join(this.log.file ? sessionFolder(this.log.file) : this.services.scratch.path, "outputs");
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** The folders of ama's own that this session's tools may read. */
+  get readableDirs(): string[] {
+    const { file } = this.root.log;
+    return [file && sessionFolder(file), this.services.scratch.existing].filter((folder): folder is string =>
+      Boolean(folder),
+    );
+  }
+
+  /** Attaches a plugin, and gives the function that detaches it. One that fails leaves nothing behind. */
+  async use(plugin: Plugin): Promise<() => Promise<void>> {
+    const api = new PluginApi(this, plugin.name);
+    const detach = (): Promise<void> => {
+      this.#plugins.delete(api);
+      return api.detach();
+    };
+    this.#plugins.add(api);
+    try {
+      await plugin.attach(api);
+    } catch (error) {
+      await detach();
+      throw error;
+    }
+    return detach;
+  }
+
+  /** Announces the session, once its plugins are attached. Only at start-up may a hook stop it. */
+  async start(reason: StartReason, atStartup: boolean): Promise<void> {
+    this.emit({ type: "session_start", sessionId: this.id, sessionFile: this.log.file, cwd: this.cwd, reason });
+    const outcome = await this.hooks.decide("SessionStart", { source: reason });
+    if (atStartup && (blocks(outcome) || outcome.continue === false)) {
+      throw new AmaError(
+        EXIT.startStopped,
+        `A SessionStart hook stopped the start${outcome.reason ? `: ${outcome.reason}` : "."}`,
+      );
+    }
+    if (outcome.additionalContext) this.context.addInstructions({ section: "hooks", text: outcome.additionalContext });
+  }
+
+  /** Runs the agent until it settles. Without content, it goes on from the conversation as it stands. */
+  prompt(content?: PromptContent, origin?: string): Promise<RunResult> {
+    if (this.#disposed) return Promise.reject(new Error("The session is closed."));
+    if (this.#run)
+      return Promise.reject(
+        Object.assign(new Error("The agent is busy. Steer it, or queue a follow-up."), { code: "busy" }),
+      );
+    this.#run = new Run();
+    const result = this.#execute(this.#run, content === undefined ? undefined : userMessage(content, origin));
+    this.#settled = result;
+    return result;
+  }
+
+  /** Has the model read this before its next turn. When the agent is idle, it starts a run. */
+  steer(content: PromptContent, origin?: string): "started" | "queued" {
+    return this.#send("steering", content, origin);
+  }
+
+  /** Has the model read this when it has finished what it is doing. When the agent is idle, it starts a run. */
+  followUp(content: PromptContent, origin?: string): "started" | "queued" {
+    return this.#send("followUp", content, origin);
+  }
+
+  /** Tells the model something with its next request. With `wake`, it makes sure that there is one. */
+  notice(text: string, options: { wake?: boolean; origin?: string } = {}): void {
+    this.inbox.addNotice(noticeMessage(redact(text, this.services.secrets), options.origin), options.wake ?? false);
+    if (options.wake) this.#wake();
+  }
+
+  /** Ends the run wherever it is. Queued messages stay in the inbox. */
+  async abort(): Promise<void> {
+    this.#run?.end({ stopReason: "aborted" });
+    await this.#settled;
+  }
+
+  /** Resolves when no run is in progress. */
+  async idle(): Promise<void> {
+    while (this.#run) await this.#settled;
+  }
+
+  setModel(model: Model): void {
+    this.#model = model;
+    this.#logModel();
+    this.emit({ type: "model_select", model: { provider: model.provider, id: model.id } });
+  }
+
+  setThinking(level: ThinkingLevel | undefined): void {
+    this.#thinking = level;
+    this.#logModel();
+    this.emit({ type: "thinking_select", level });
+  }
+
+  setMode(mode: PermissionMode): void {
+    this.permissions.mode = mode;
+    this.emit({ type: "mode_select", mode });
+  }
+
+  subscribe(listener: Listener): Dispose {
+    return this.#events.subscribe(listener);
+  }
+
+  emit(event: AgentEvent): void {
+    this.#events.emit(event);
+  }
+
+  /** For the user, and so on the root session's stream whichever agent says it. */
+  notify(level: NotificationLevel, message: string): void {
+    this.root.emit({ type: "notification", level, message: redact(message, this.services.secrets) });
+  }
+
+  warn(message: string): void {
+    this.notify("warn", message);
+  }
+
+  /** Warns once for each key in the whole tree of agents. */
+  warnOnce(message: string, key = message): void {
+    if (this.root.#warned.has(key)) return;
+    this.root.#warned.add(key);
+    this.warn(message);
+  }
+
+  /** Adds a message to the conversation, and to the log before anything else can depend on it. */
+  append(message: Message): void {
+    this.log.append({ type: "message", message });
+    if (message.role !== "user") return;
+    const images = message.content.filter((block) => block.type === "image").length;
+    this.emit({ type: "user_message", text: textOf(message.content), images, origin: message.origin });
+  }
+
+  appendCustom(customType: string, data: unknown): void {
+    this.log.append({ type: "custom", customType, data });
+  }
+
+  lastCustom(customType: string): unknown {
+    const { custom } = this.log.state;
+    return Object.hasOwn(custom, customType) ? custom[customType] : undefined;
+  }
+
+  /** Counts a reply toward the budget, and toward the run and the log of every agent above this one. */
+  charge({ model, usage, costUsd }: AssistantMessage): void {
+    this.services.budget.charge(usage, costUsd);
+    for (let session: Session | undefined = this; session; session = session.parent) {
+      session.#run?.charge(usage, costUsd);
+      if (session !== this) session.log.append({ type: "usage", purpose: "subagent", model, usage, costUsd });
+    }
+  }
+
+  recordDenial(denial: Denial, unanswered: boolean): void {
+    this.#run?.recordDenial(denial, unanswered);
+    this.parent?.recordDenial(denial, unanswered);
+  }
+
+  dispose(reason: EndReason = "exit"): Promise<void> {
+    this.#disposed ??= Promise.resolve().then(async () => {
+      await this.abort();
+      await this.hooks.decide("SessionEnd", { reason });
+      for (const api of [...this.#plugins].reverse()) await api.detach();
+      if (this.messages.length) for (const notice of this.inbox.takeNotices()) this.append(notice);
+      this.log.close();
+    });
+    return this.#disposed;
+  }
+
+  #send(queue: "steering" | "followUp", content: PromptContent, origin: string | undefined): "started" | "queued" {
+    if (this.#disposed) throw new Error("The session is closed.");
+    if (!this.#run) {
+      void this.prompt(content, origin);
+      return "started";
+    }
+    this.inbox.add(queue, userMessage(content, origin));
+    return "queued";
+  }
+
+  #wake(): void {
+    if (!this.#run && !this.#disposed && this.inbox.hasWork) void this.prompt();
+  }
+
+  #logModel(): void {
+    const model = { provider: this.#model.provider, id: this.#model.id };
+    const { state } = this.log;
+    if (Bun.deepEquals(model, state.model) && this.#thinking === state.thinking) return;
+    this.log.append({ type: "model", model, thinking: this.#thinking });
+  }
+
+  async #execute(run: Run, prompt: UserMessage | undefined): Promise<RunResult> {
+    const { budget, secrets } = this.services;
+    const remainingMs = budget.remainingMs();
+    const deadline =
+      remainingMs === undefined
+        ? undefined
+        : setTimeout(() => run.end(budget.outOfTime), Math.min(remainingMs, MAX_TIMER_MS));
+    this.#logModel();
+    if (prompt) this.emit({ type: "before_agent_start", prompt: textOf(prompt.content) });
+    this.emit({ type: "agent_start" });
+    const ending = await runLoop(this, run, prompt).catch(
+      (error: unknown): Ending => run.ending ?? { stopReason: "error", error: redact(messageOf(error), secrets) },
+    );
+    clearTimeout(deadline);
+    const { stopReason, error, warning } = ending;
+    this.emit({ type: "agent_end", stopReason, willRetry: false, error });
+    await this.hooks.decide("SessionStop", { status: stopReason });
+    if (this.depth) await this.hooks.decide("ActorPostStop", { lastAssistantText: run.text, status: stopReason });
+    else {
+      const notification = { kind: error ? "error" : "settled", message: error ?? "The run has ended." } as const;
+      await this.hooks.decide("Notification", { notification });
+    }
+    this.#run = undefined;
+    this.emit({ type: "agent_settled", warning });
+    // Something may have been queued after the loop last looked.
+    if (stopReason === "completed") this.#wake();
+    return run.result(ending, this.id, this.#model);
+  }
+}

@@ -1,0 +1,99 @@
+import { within } from "../system/abort.ts";
+import { messageOf } from "../system/errors.ts";
+import type { Dispose } from "./tool-registry.ts";
+
+const MAX_RUNNING = 256;
+const MAX_FINISHED_KEPT = 200;
+const STOP_WAIT_MS = 3000;
+
+export type TaskState = "running" | "needs-login" | "stopped" | "ok" | "failed";
+
+export interface TaskView {
+  id: string;
+  kind: string;
+  label: string;
+  state: TaskState;
+  workspace: string;
+  /** The session that started it. Absent when the user did. */
+  owner?: string;
+  startedAt: number;
+  endedAt?: number;
+}
+
+export interface TaskOutcome {
+  state: Exclude<TaskState, "running">;
+  text: string;
+}
+
+export interface TaskSpec extends Pick<TaskView, "kind" | "label" | "workspace" | "owner"> {
+  run(signal: AbortSignal, id: string): Promise<TaskOutcome>;
+  /** Its output so far. */
+  output?(): string;
+}
+
+export interface Task {
+  readonly view: TaskView;
+  /** Never rejects. */
+  readonly done: Promise<TaskOutcome>;
+  output(): string;
+  stop(): void;
+}
+
+/** Everything that goes on after the call that started it has returned. */
+export class TaskRegistry {
+  readonly #tasks = new Map<string, Task>();
+  readonly #listeners = new Set<(view: TaskView) => void>();
+
+  start({ run, output, ...about }: TaskSpec): Task {
+    if (this.live().length >= MAX_RUNNING)
+      throw new Error(`${MAX_RUNNING} tasks are running already. Stop one, or wait.`);
+    // Not a counter: a resumed conversation still names the tasks of an earlier process.
+    const id = `${about.kind}-${crypto.randomUUID().slice(0, 6)}`;
+    const view: TaskView = { id, ...about, state: "running", startedAt: Date.now() };
+    const controller = new AbortController();
+    let result: string | undefined;
+    const done = run(controller.signal, id)
+      .catch((error: unknown): TaskOutcome => ({ state: "failed", text: messageOf(error) }))
+      .then((outcome): TaskOutcome => {
+        const state = controller.signal.aborted ? "stopped" : outcome.state;
+        result = outcome.text;
+        Object.assign(view, { state, endedAt: Date.now() });
+        this.#changed(view);
+        return { state, text: outcome.text };
+      });
+    const task: Task = { view, done, output: () => result ?? output?.() ?? "", stop: () => controller.abort() };
+    this.#tasks.set(id, task);
+    this.#changed(view);
+    return task;
+  }
+
+  get(id: string): Task | undefined {
+    return this.#tasks.get(id);
+  }
+
+  list(): Task[] {
+    return [...this.#tasks.values()];
+  }
+
+  live(): Task[] {
+    return this.list().filter(({ view }) => view.state === "running");
+  }
+
+  subscribe(listener: (view: TaskView) => void): Dispose {
+    this.#listeners.add(listener);
+    return () => this.#listeners.delete(listener);
+  }
+
+  /** Stops the running tasks that `which` picks, and gives them a moment to end. */
+  async stopAll(which: (view: TaskView) => boolean = () => true): Promise<void> {
+    const tasks = this.live().filter(({ view }) => which(view));
+    for (const task of tasks) task.stop();
+    if (tasks.length) await within(STOP_WAIT_MS, Promise.all(tasks.map(({ done }) => done)));
+  }
+
+  #changed(view: TaskView): void {
+    const finished = this.list().filter((task) => task.view.state !== "running");
+    for (const old of finished.slice(0, -MAX_FINISHED_KEPT)) this.#tasks.delete(old.view.id);
+    for (const listener of this.#listeners) listener({ ...view });
+  }
+}

@@ -1,0 +1,83 @@
+import type { ToolDeclaration } from "../model/types.ts";
+import { didYouMean } from "../system/suggest.ts";
+import type { ToolDefinition } from "./tool.ts";
+
+export type Dispose = () => void;
+
+/** Keeps a tool from the model: it is neither offered nor callable. */
+export interface Restriction {
+  /** What a call is answered with. */
+  reason: string;
+  /** Other tools, scripts among them, may still call it. */
+  nestedAllowed?: boolean;
+}
+
+export type ToolGate = (tool: ToolDefinition) => Restriction | undefined;
+
+const TOOL_NAME = /^[a-zA-Z0-9_-]{1,64}$/;
+
+export const declarationOf = ({ name, description, parameters }: ToolDefinition): ToolDeclaration => ({
+  name,
+  description,
+  parameters,
+});
+
+/** The tools of one session. Gates are asked at each use, so a change in one takes effect at once. */
+export class ToolRegistry {
+  readonly #tools = new Map<string, ToolDefinition>();
+  readonly #gates = new Set<ToolGate>();
+
+  add(tool: ToolDefinition): Dispose {
+    if (!TOOL_NAME.test(tool.name)) throw new Error(`The tool name "${tool.name}" must match ${TOOL_NAME.source}.`);
+    if (this.#tools.has(tool.name)) {
+      throw Object.assign(new Error(`There is already a tool named "${tool.name}".`), { code: "tool_exists" });
+    }
+    this.#tools.set(tool.name, tool);
+    return () => {
+      if (this.#tools.get(tool.name) === tool) this.#tools.delete(tool.name);
+    };
+  }
+
+  addGate(gate: ToolGate): Dispose {
+    this.#gates.add(gate);
+    return () => this.#gates.delete(gate);
+  }
+
+  /** A tool by name, whatever the gates say. */
+  get(name: string): ToolDefinition | undefined {
+    return this.#tools.get(name);
+  }
+
+  /** Every tool, whatever the gates say. */
+  all(): ToolDefinition[] {
+    return [...this.#tools.values()];
+  }
+
+  /** The tools that the model may call or, with `nested`, that another tool may. */
+  callable(nested = false): ToolDefinition[] {
+    return this.all().filter((tool) => !this.#restriction(tool, nested));
+  }
+
+  resolve(name: string, nested: boolean): { tool: ToolDefinition } | { refusal: string } {
+    const tool = this.#tools.get(name);
+    if (!tool) {
+      const hint = didYouMean(
+        name,
+        this.callable(nested).map((each) => each.name),
+      );
+      return { refusal: `Tool ${name} not found${hint && `.${hint}`}` };
+    }
+    const restriction = this.#restriction(tool, nested);
+    return restriction ? { refusal: restriction.reason } : { tool };
+  }
+
+  #restriction(tool: ToolDefinition, nested: boolean): Restriction | undefined {
+    let partial: Restriction | undefined;
+    for (const gate of this.#gates) {
+      const restriction = gate(tool);
+      if (restriction && !restriction.nestedAllowed) return restriction;
+      partial ??= restriction;
+    }
+    return nested ? undefined : partial;
+  }
+}

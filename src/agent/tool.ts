@@ -1,0 +1,83 @@
+import type * as z from "zod/mini";
+import type { ContentBlock, JsonSchema, ModelRef, ThinkingLevel } from "../model/types.ts";
+import type { PermissionClass } from "../permissions/verdict.ts";
+import type { Env } from "../system/paths.ts";
+
+export type LogLevel = "debug" | "info" | "warn" | "error";
+
+export interface ToolResult {
+  content: string | ContentBlock[];
+  isError?: boolean;
+  /** For interfaces. Stored in the log, and never sent to the model. */
+  details?: unknown;
+  /** What a script gets in place of the text. */
+  structured?: unknown;
+  /** Ends the run, if every result of the turn says so. */
+  terminate?: boolean;
+}
+
+export interface ToolContext {
+  toolCallId: string;
+  cwd: string;
+  sessionId: string;
+  sessionFile?: string;
+  signal: AbortSignal;
+  depth: number;
+  model?: ModelRef;
+  thinkingLevel?: ThinkingLevel;
+  /** Where output that is too long for a result may be written. It may not exist yet. */
+  readonly outputDir?: string;
+  /** The environment for commands, without providers' keys. */
+  env: Env;
+  /** The most characters that a result may have before it is cut. */
+  maxResultChars: number;
+  /** Shows the latest output of a call that is still running. */
+  onUpdate(partial: string | ToolResult): void;
+  /** The files that the model has seen, by real path, each with a hash of what it held then. */
+  readFiles: ReadonlyMap<string, string>;
+  /** Records that the model has seen a file as it is now. */
+  markRead(path: string, content?: Uint8Array): void;
+  tools: {
+    /** Calls another tool through the whole pipeline. The result stays out of the model's context. */
+    executeTool(name: string, input: unknown, options?: { signal?: AbortSignal }): Promise<ToolResult>;
+  };
+  session: {
+    appendCustom(customType: string, data: unknown): void;
+    /** The data last appended under this type on the active branch. */
+    lastCustom(customType: string): unknown;
+  };
+  log(level: LogLevel, message: string, detail?: unknown): void;
+}
+
+/** What a call would do, for the person who is asked to allow it. */
+export interface Preview {
+  /** One fact a line. */
+  facts: string[];
+  /** A unified diff. */
+  diff?: string;
+}
+
+export interface ToolDefinition<I = unknown> {
+  name: string;
+  label?: string;
+  description: string;
+  parameters: JsonSchema;
+  /** Validates the input in place of `parameters`. */
+  schema?: z.core.$ZodType<I>;
+  permission: PermissionClass;
+  /** By default, tools of class `read` run side by side and the others one at a time. */
+  executionMode?: "sequential" | "parallel";
+  annotations?: { readOnly?: boolean; destructive?: boolean; openWorld?: boolean };
+  /** Left out of the tool table. The model finds it with `tool_search`. */
+  deferred?: boolean;
+  /** A line for the `tools` section of the system prompt. */
+  promptSnippet?: string;
+  /** Lines for its `rules` section. */
+  promptGuidelines?: string[];
+  execute(input: I, ctx: ToolContext): Promise<ToolResult>;
+  preview?(input: I, ctx: ToolContext): Promise<Preview>;
+  renderCall?(input: I, width: number): string[];
+  renderResult?(result: ToolResult, width: number, expanded: boolean): string[];
+}
+
+export const errorResult = (content: string): ToolResult => ({ content, isError: true });

@@ -1,0 +1,14 @@
+export const PERMISSION_MODES = ["plan", "default", "auto-edit", "full-auto", "dont-ask", "bypass"] as const;
+export type PermissionMode = (typeof PERMISSION_MODES)[number];
+
+const OTHER_SPELLINGS: ReadonlyMap<string, PermissionMode> = new Map([
+  ["acceptedits", "auto-edit"],
+  ["dontask", "dont-ask"],
+  ["bypasspermissions", "bypass"],
+]);
+
+/** The usual spelling of a mode. Anything that is no mode comes back in lower case. */
+export function normalizeMode(text: string): string {
+  const lower = text.toLowerCase();
+  return OTHER_SPELLINGS.get(lower) ?? lower;
+}

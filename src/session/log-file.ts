@@ -1,0 +1,46 @@
+import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
+import { dirname } from "node:path";
+import { AmaError, EXIT } from "../system/errors.ts";
+import { type Lock, tryLock } from "../system/lock.ts";
+import { linesBackward } from "./lines.ts";
+
+/** Takes the lock that makes this process the only writer of a session. */
+export function lockSession(file: string): Lock {
+  const lock = tryLock(`${file}.lock`);
+  if (lock) return lock;
+  throw new AmaError(EXIT.session, `${file} is in use by another ama. Close that one, or start a new session.`);
+}
+
+/** A log on disk, open for appending and locked against other writers. */
+export class LogFile {
+  readonly #lock: Lock;
+  readonly #fd: number;
+  #endsMidLine: boolean;
+
+  constructor(path: string) {
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    this.#lock = lockSession(path);
+    try {
+      this.#fd = openSync(path, "a", 0o600);
+      const [lastLine] = linesBackward(path);
+      this.#endsMidLine = Boolean(lastLine);
+    } catch (error) {
+      this.#lock.release();
+      throw error;
+    }
+  }
+
+  /** When this returns, the kernel has the line, and it survives the death of this process. */
+  append(line: string): void {
+    const bytes = Buffer.from(`${this.#endsMidLine ? "\n" : ""}${line}\n`);
+    for (let at = 0; at < bytes.length; ) {
+      at += writeSync(this.#fd, bytes, at);
+      this.#endsMidLine = at < bytes.length;
+    }
+  }
+
+  close(): void {
+    closeSync(this.#fd);
+    this.#lock.release();
+  }
+}

@@ -1,0 +1,169 @@
+import { textOf } from "../model/messages.ts";
+import { AmaError, messageOf } from "../system/errors.ts";
+import { oneLine, wellFormedJson } from "../system/text.ts";
+import { AMA_VERSION } from "../system/version.ts";
+import { type Entry, type EntryBody, parseEntry, SESSION_FORMAT_VERSION, type SessionHeader } from "./entries.ts";
+import { linesBackward, linesForward } from "./lines.ts";
+import { LogFile } from "./log-file.ts";
+import { branchBackward, SessionState, stateOf } from "./state.ts";
+import { readHeader } from "./store.ts";
+
+const TITLE_LENGTH = 120;
+
+export interface NewLog {
+  id: string;
+  cwd: string;
+  /** Without it, the log is kept in memory. */
+  path?: string;
+  parentSession?: string;
+}
+
+/** A session's append-only record, and the state of its active branch. The format is in docs/session-format.md. */
+export class SessionLog {
+  readonly header: SessionHeader;
+  /** Where the log is, or will be once it has a message. */
+  readonly path: string | undefined;
+  /** Told when the log cannot be written, or has a damaged entry. */
+  onWarning: (message: string) => void = () => {};
+  #state = new SessionState();
+  #file: LogFile | undefined;
+  #headerWritten = false;
+  /** Lines that are not on disk: there is no message yet, there is no disk, or it has refused them so far. */
+  readonly #unwritten: string[] = [];
+  #started = false;
+  #failing = false;
+  #closed = false;
+  #lastId = 0;
+  #leafId: number | null = null;
+
+  private constructor(header: SessionHeader, path: string | undefined) {
+    this.header = header;
+    this.path = path;
+  }
+
+  static create({ id, cwd, path, parentSession }: NewLog): SessionLog {
+    const agent = { name: "ama", version: AMA_VERSION } as const;
+    const createdAt = new Date().toISOString();
+    return new SessionLog(
+      { type: "session", version: SESSION_FORMAT_VERSION, id, cwd, createdAt, agent, title: "", parentSession },
+      path,
+    );
+  }
+
+  /** Opens a log to go on with it. With `readOnly` it is not locked, and what is appended stays in memory. */
+  static open(path: string, options: { readOnly?: boolean; onWarning?(message: string): void } = {}): SessionLog {
+    const log = new SessionLog(readHeader(path), path);
+    log.onWarning = options.onWarning ?? log.onWarning;
+    log.#headerWritten = true;
+    log.#started = true;
+    log.#closed = options.readOnly ?? false;
+    try {
+      if (!options.readOnly) log.#file = new LogFile(path);
+    } catch (error) {
+      if (error instanceof AmaError) throw error;
+      // Without the lock from the start, a later write could collide with another process's.
+      log.#closed = true;
+      log.#warnUnsaved(error);
+    }
+    log.#load(undefined);
+    log.#lastId = log.#leafId ?? 0;
+    return log;
+  }
+
+  get state(): SessionState {
+    return this.#state;
+  }
+
+  /** The file, once there is one. */
+  get file(): string | undefined {
+    return this.#headerWritten ? this.path : undefined;
+  }
+
+  /** The newest entry of the active branch. */
+  get leafId(): number | null {
+    return this.#leafId;
+  }
+
+  append(body: EntryBody): number {
+    const id = this.#lastId + 1;
+    const line = JSON.stringify({ id, parentId: this.#leafId, time: new Date().toISOString(), ...body });
+    this.#unwritten.push(wellFormedJson(line));
+    this.#lastId = id;
+    this.#leafId = id;
+    this.#state.apply(body);
+    const first =
+      body.type === "message" ? body.message : body.type === "rewrite" ? body.snapshot.messages[0] : undefined;
+    if (first && !this.#started) {
+      this.#started = true;
+      this.header.title = oneLine(textOf(first.content), TITLE_LENGTH).toWellFormed();
+    }
+    this.#flush();
+    return id;
+  }
+
+  /** Goes on from an earlier entry, or from nothing. What came after it stays in the log, as another branch. */
+  branchFrom(entryId: number | null, cause: string): void {
+    if (entryId === null) this.#state = new SessionState();
+    else this.#load(entryId);
+    this.#leafId = entryId;
+    this.append({ type: "branch", cause });
+  }
+
+  /** The branch that ends at `leafId` (by default the active one), newest first and through every rewrite. */
+  branch(leafId: number | undefined = this.#leafId ?? undefined): Generator<Entry> {
+    return branchBackward(this.#linesNewestFirst(), leafId);
+  }
+
+  /** Every entry of every branch, oldest first. */
+  *entries(): Generator<Entry> {
+    for (const lines of [this.file ? linesForward(this.file) : [], this.#unwritten]) {
+      for (const line of lines) {
+        const entry = parseEntry(line);
+        if (entry) yield entry;
+      }
+    }
+  }
+
+  close(): void {
+    this.#flush();
+    this.#closed = true;
+    this.#file?.close();
+    this.#file = undefined;
+  }
+
+  #load(leafId: number | undefined): void {
+    let gaps = 0;
+    const loaded = stateOf(branchBackward(this.#linesNewestFirst(), leafId, () => gaps++));
+    this.#state = loaded.state;
+    this.#leafId = loaded.leafId;
+    if (gaps) this.onWarning(`${this.path} has damaged entries. The session goes on with all that could be read.`);
+  }
+
+  *#linesNewestFirst(): Generator<string> {
+    yield* this.#unwritten.toReversed();
+    if (this.file) yield* linesBackward(this.file);
+  }
+
+  #flush(): void {
+    if (!this.path || !this.#started || this.#closed) return;
+    let written = 0;
+    try {
+      this.#file ??= new LogFile(this.path);
+      if (!this.#headerWritten) this.#file.append(JSON.stringify(this.header));
+      this.#headerWritten = true;
+      for (const line of this.#unwritten) {
+        this.#file.append(line);
+        written++;
+      }
+    } catch (error) {
+      this.#warnUnsaved(error);
+    }
+    this.#unwritten.splice(0, written);
+  }
+
+  #warnUnsaved(error: unknown): void {
+    if (this.#failing) return;
+    this.#failing = true;
+    this.onWarning(`This session is not being saved (${messageOf(error)}). Set AMA_DATA_DIR to a writable folder.`);
+  }
+}

@@ -1,0 +1,135 @@
+import { readdirSync, rmSync, statSync } from "node:fs";
+import { basename, join, resolve } from "node:path";
+import { AmaError, EXIT, messageOf } from "../system/errors.ts";
+import { workspaceKey } from "../system/paths.ts";
+import { didYouMean } from "../system/suggest.ts";
+import { parseHeader, SESSION_FORMAT_VERSION, type SessionHeader } from "./entries.ts";
+import { linesForward } from "./lines.ts";
+import { lockSession } from "./log-file.ts";
+
+const EXTENSION = ".jsonl";
+export const SHORT_ID_LENGTH = 8;
+
+export interface SessionSummary {
+  id: string;
+  file: string;
+  cwd: string;
+  title: string;
+  createdAt: string;
+  updatedAt: string;
+  bytes: number;
+}
+
+/** The folder beside a log, for what else belongs to its session: spilled output, the logs of its subagents. */
+export const sessionFolder = (file: string): string =>
+  file.endsWith(EXTENSION) ? file.slice(0, -EXTENSION.length) : `${file}.d`;
+
+export function readHeader(file: string): SessionHeader {
+  let header: SessionHeader | undefined;
+  try {
+    for (const line of linesForward(file, 2048)) {
+      header = parseHeader(line);
+      if (line.trim()) break;
+    }
+  } catch (error) {
+    throw new AmaError(EXIT.session, `Cannot read the session ${file}: ${messageOf(error)}`);
+  }
+  if (!header) {
+    throw new AmaError(EXIT.session, `${file} is damaged, or is no session: its first line is not a session header.`);
+  }
+  if (header.version > SESSION_FORMAT_VERSION) {
+    throw new AmaError(
+      EXIT.session,
+      `${file} has format version ${header.version}, which needs a newer ama. Update ama.`,
+    );
+  }
+  return header;
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
+/** The saved sessions: a folder for each workspace, and in it a log for each session. */
+export class SessionStore {
+  readonly root: string;
+
+  constructor(root: string) {
+    this.root = root;
+  }
+
+  pathFor(cwd: string, id: string): string {
+    return join(this.root, workspaceKey(cwd), id + EXTENSION);
+  }
+
+  /** The logs of one workspace, or of all. */
+  files(cwd?: string): string[] {
+    return (cwd === undefined ? namesIn(this.root) : [workspaceKey(cwd)]).flatMap((key) =>
+      namesIn(join(this.root, key))
+        .filter((name) => name.endsWith(EXTENSION))
+        .map((name) => join(this.root, key, name)),
+    );
+  }
+
+  /** Newest first. Only the first line of each log is read. */
+  list(cwd?: string, onUnreadable: (message: string) => void = () => {}): SessionSummary[] {
+    const summaries = this.files(cwd).flatMap((file) => {
+      try {
+        const { size, mtime, mtimeMs } = statSync(file);
+        // A process that died between making the file and writing to it has left no session.
+        if (!size) return [];
+        const { id, cwd, title, createdAt } = readHeader(file);
+        return [{ mtimeMs, summary: { id, file, cwd, title, createdAt, updatedAt: mtime.toISOString(), bytes: size } }];
+      } catch (error) {
+        onUnreadable(messageOf(error));
+        return [];
+      }
+    });
+    return summaries.sort((a, b) => b.mtimeMs - a.mtimeMs).map(({ summary }) => summary);
+  }
+
+  /** The log that was last written in a workspace. A damaged one is not passed over for an older one. */
+  latest(cwd: string): string {
+    const [newest] = this.files(cwd)
+      .map((file) => ({ file, stats: statSync(file, { throwIfNoEntry: false }) }))
+      .filter(({ stats }) => stats?.size)
+      .sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0));
+    if (newest) return newest.file;
+    throw new AmaError(EXIT.session, `There is no session to continue in ${cwd}. See: ama sessions list --all`);
+  }
+
+  /** The log for an id, the start of an id, or a path. */
+  find(reference: string, cwd: string): string {
+    if (reference.endsWith(EXTENSION)) return resolve(cwd, reference);
+    const files = this.files();
+    const idOf = (file: string): string => basename(file, EXTENSION);
+    const matches = reference ? files.filter((file) => idOf(file).startsWith(reference.toLowerCase())) : [];
+    const [only, another] = matches;
+    if (only && !another) return only;
+    if (only) {
+      const ids = matches.slice(0, 5).map(idOf).join(", ");
+      throw new AmaError(EXIT.session, `Several sessions start with "${reference}": ${ids}. Give more of the id.`);
+    }
+    const starts = files.map((file) => idOf(file).slice(0, Math.max(reference.length, SHORT_ID_LENGTH)));
+    throw new AmaError(
+      EXIT.session,
+      `There is no session "${reference}".${didYouMean(reference, starts)} See: ama sessions list --all`,
+    );
+  }
+
+  delete(file: string): void {
+    if (!this.files().includes(file))
+      throw new AmaError(EXIT.session, `${file} is not one of the sessions in ${this.root}.`);
+    const lock = lockSession(file);
+    try {
+      rmSync(sessionFolder(file), { recursive: true, force: true });
+      rmSync(file);
+    } finally {
+      lock.release();
+    }
+  }
+}

@@ -1,0 +1,127 @@
+import * as z from "zod/mini";
+import { defineTool, described } from "../agent/define-tool.ts";
+import type { Session } from "../agent/session.ts";
+import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } from "../agent/tool.ts";
+import { spillPath } from "../agent/tool-output.ts";
+import { INTERRUPTED } from "../model/transcript.ts";
+import { OutputCapture } from "../system/output-capture.ts";
+import type { ProcessExit } from "../system/process.ts";
+import { type Shell, UNATTENDED_ENV } from "../system/shell.ts";
+import { oneLine } from "../system/text.ts";
+
+const DEFAULT_TIMEOUT_MS = 120_000;
+const MAX_TIMEOUT_MS = 3_600_000;
+const MAX_OUTPUT_CHARS = 50_000;
+const MAX_OUTPUT_LINES = 2000;
+/** Linux takes no longer argument. */
+const MAX_COMMAND_BYTES = 128 * 1024 - 1;
+/** Room for the lines that say what was cut and how the command ended. */
+const NOTICE_CHARS = 600;
+const UPDATE_INTERVAL_MS = 100;
+
+const schema = z.strictObject({
+  command: z.string().check(z.minLength(1)),
+  timeoutMs: z.optional(described(z.int().check(z.minimum(1)), `Default ${DEFAULT_TIMEOUT_MS}`)),
+  background: z.optional(described(z.boolean(), "Return now; you are told when it ends, so do not poll")),
+});
+
+export type BashInput = z.infer<typeof schema>;
+
+function howItEnded(
+  { exitCode, signal, timedOut, aborted }: ProcessExit,
+  timeoutMs: number | undefined,
+): string | undefined {
+  if (aborted) return INTERRUPTED;
+  if (timedOut) return `Timed out after ${timeoutMs} ms, and was killed. Raise timeoutMs, or use background.`;
+  if (exitCode === null) return `Killed by ${signal}.`;
+  return exitCode === 0 ? undefined : `Exit code ${exitCode}.`;
+}
+
+export function bashTool(session: Session, shell: Shell | undefined): ToolDefinition<BashInput> {
+  const { processes, tasks } = session.services;
+
+  const captureFor = (ctx: ToolContext): OutputCapture =>
+    new OutputCapture({
+      maxChars: Math.min(MAX_OUTPUT_CHARS, ctx.maxResultChars - NOTICE_CHARS),
+      maxLines: MAX_OUTPUT_LINES,
+      spillPath: () => spillPath(ctx),
+    });
+
+  async function run(
+    argv: string[],
+    timeoutMs: number | undefined,
+    capture: OutputCapture,
+    ctx: ToolContext,
+  ): Promise<ToolResult> {
+    const startedAt = performance.now();
+    let update: Timer | undefined;
+    const exit = await processes
+      .run({
+        argv,
+        cwd: ctx.cwd,
+        env: { ...ctx.env, ...UNATTENDED_ENV, PWD: ctx.cwd },
+        timeoutMs,
+        signal: ctx.signal,
+        onStdout(chunk) {
+          capture.add(chunk);
+          update ??= setTimeout(() => {
+            update = undefined;
+            ctx.onUpdate(capture.read().text);
+          }, UPDATE_INTERVAL_MS);
+        },
+      })
+      .finally(() => clearTimeout(update));
+    const { text: output, truncated, fullOutputPath } = capture.finish();
+    const ending = howItEnded(exit, timeoutMs);
+    const facts = {
+      truncated,
+      fullOutputPath,
+      exitCode: exit.exitCode,
+      wallTimeMs: Math.round(performance.now() - startedAt),
+    };
+    return {
+      content: [output.trimEnd(), ending && `[${ending}]`].filter(Boolean).join("\n") || "(no output)",
+      isError: ending !== undefined,
+      details: facts,
+      structured: exit.timedOut || exit.aborted ? undefined : { output, ...facts },
+    };
+  }
+
+  function startInBackground(argv: string[], { command, timeoutMs }: BashInput, ctx: ToolContext): ToolResult {
+    const capture = captureFor(ctx);
+    const task = tasks.start({
+      kind: "bash",
+      label: oneLine(command, 100),
+      workspace: session.root.cwd,
+      owner: session.id,
+      output: () => capture.read().text,
+      async run(signal) {
+        const { content, isError } = await run(argv, timeoutMs, capture, { ...ctx, signal, onUpdate() {} });
+        return { state: isError ? "failed" : "ok", text: String(content) };
+      },
+    });
+    const { id, label } = task.view;
+    void task.done.then(({ state, text }) => {
+      if (state !== "stopped")
+        session.notice(`The background command ${id} (${label}) has ended:\n${text}`, { wake: true });
+    });
+    return { content: `Started in the background as ${id}. You will be told when it ends.`, details: { taskId: id } };
+  }
+
+  return defineTool({
+    name: "bash",
+    description: `Run a ${shell?.name ?? "shell"} command in the working directory, with no input and no state kept between calls. Long output keeps its end.`,
+    permission: "execute",
+    schema,
+    async execute(input, ctx) {
+      if (!shell) return errorResult("There is no shell on this machine. Use the file and search tools.");
+      if (input.command.includes("\0")) return errorResult("The command holds a NUL character.");
+      if (Buffer.byteLength(input.command) > MAX_COMMAND_BYTES) {
+        return errorResult("The command is longer than 128 KiB. Put it in a file with write, and run that.");
+      }
+      const argv = [shell.path, "-c", "--", input.command];
+      if (input.background) return startInBackground(argv, input, ctx);
+      return run(argv, Math.min(input.timeoutMs ?? DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS), captureFor(ctx), ctx);
+    },
+  });
+}

@@ -1,0 +1,40 @@
+import * as z from "zod/mini";
+import { defineTool } from "../agent/define-tool.ts";
+import type { Session } from "../agent/session.ts";
+import type { ToolDefinition } from "../agent/tool.ts";
+import { globMatcher, runRipgrep, searchRoot } from "./search.ts";
+
+const MAX_SHOWN = 500;
+const MAX_COLLECTED = 100_000;
+
+const schema = z.strictObject({ pattern: z.string().check(z.minLength(1)), path: z.optional(z.string()) });
+
+export function globTool(session: Session): ToolDefinition<z.infer<typeof schema>> {
+  return defineTool({
+    name: "glob",
+    description: "List the files that match a pattern, such as src/**/*.ts. Skips ignored files.",
+    permission: "read",
+    schema,
+    async execute({ pattern, path }, ctx) {
+      const root = searchRoot(path, ctx);
+      // Models often repeat the folder in the pattern.
+      const wanted = await globMatcher(
+        pattern.startsWith(`${root.folder}/`) ? `.${pattern.slice(root.folder.length)}` : pattern,
+      );
+      const files: string[] = [];
+      const search = { args: ["--files", "--null"], root, separator: "\0", signal: ctx.signal };
+      const complete = await runRipgrep(
+        session.services,
+        search,
+        (file) => !wanted(file) || files.push(file) < MAX_COLLECTED,
+      );
+      const shown = files.sort().slice(0, MAX_SHOWN).map(root.shown);
+      if (!complete || files.length > MAX_SHOWN) {
+        shown.push(
+          `[${shown.length} of ${complete ? "" : "at least "}${files.length} files. Narrow the pattern or path.]`,
+        );
+      }
+      return { content: shown.join("\n") || "No files match.", details: { files: files.length } };
+    },
+  });
+}

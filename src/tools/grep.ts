@@ -1,0 +1,74 @@
+import * as z from "zod/mini";
+import { defineTool, described } from "../agent/define-tool.ts";
+import type { Session } from "../agent/session.ts";
+import type { ToolDefinition } from "../agent/tool.ts";
+import { globMatcher, runRipgrep, searchRoot } from "./search.ts";
+
+const MAX_MATCHES = 200;
+/** Found before sorting, so that a modest search gives the same lines every time. */
+const MAX_COLLECTED_LINES = 20_000;
+const MAX_COLUMNS = 400;
+const NOTICE_CHARS = 200;
+
+const schema = z.strictObject({
+  pattern: z.string().check(z.minLength(1)),
+  path: z.optional(z.string()),
+  glob: z.optional(described(z.string(), "Only these files, such as *.ts")),
+  ignoreCase: z.optional(z.boolean()),
+  context: z.optional(described(z.int().check(z.minimum(0), z.maximum(100)), "Lines around each match")),
+});
+
+const isMatch = (line: string): boolean => /^\d+:/.test(line);
+
+export function grepTool(session: Session): ToolDefinition<z.infer<typeof schema>> {
+  return defineTool({
+    name: "grep",
+    description: "Search file contents with a ripgrep regex. Gives path:line:text, and skips ignored files.",
+    permission: "read",
+    schema,
+    async execute({ pattern, path, glob, ignoreCase, context = 0 }, ctx) {
+      const root = searchRoot(path, ctx);
+      // Not ripgrep's --glob, which would bring ignored files back in.
+      const wanted = glob && root.operand === "." ? await globMatcher(glob) : () => true;
+      const args = [
+        ...["--null", "--line-number", "--with-filename", "--no-heading", "--no-context-separator", "--crlf"],
+        ...["--engine=auto", `--max-columns=${MAX_COLUMNS}`, "--max-columns-preview", `--context=${context}`],
+        ...(ignoreCase ? ["--ignore-case"] : []),
+        `--regexp=${pattern}`,
+      ];
+      const linesByFile = new Map<string, string[]>();
+      let collected = 0;
+      const complete = await runRipgrep(
+        session.services,
+        { args, root, separator: "\n", signal: ctx.signal },
+        (record) => {
+          const [file = "", line] = record.split("\0", 2);
+          if (line === undefined || !wanted(file)) return true;
+          if (!linesByFile.has(file)) linesByFile.set(file, []);
+          linesByFile.get(file)?.push(line.replace(/\r$/, ""));
+          return ++collected < MAX_COLLECTED_LINES;
+        },
+      );
+
+      const shown: string[] = [];
+      let room = ctx.maxResultChars - NOTICE_CHARS;
+      let [matches, shownMatches] = [0, 0];
+      for (const file of [...linesByFile.keys()].sort()) {
+        for (const line of linesByFile.get(file) ?? []) {
+          const text = `${root.shown(file)}${isMatch(line) ? ":" : "-"}${line}`;
+          if (isMatch(line)) matches++;
+          room -= text.length + 1;
+          if (matches > MAX_MATCHES || room < 0) continue;
+          shown.push(text);
+          shownMatches = matches;
+        }
+      }
+      if (!complete || shownMatches < matches) {
+        shown.push(
+          `[${shownMatches} of ${complete ? "" : "at least "}${matches} matches. Narrow the pattern, path or glob.]`,
+        );
+      }
+      return { content: shown.join("\n") || "No matches.", details: { matches } };
+    },
+  });
+}

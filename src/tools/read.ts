@@ -1,0 +1,122 @@
+import { readdirSync } from "node:fs";
+import * as z from "zod/mini";
+import { defineTool, described } from "../agent/define-tool.ts";
+import { errorResult, type ToolContext, type ToolResult } from "../agent/tool.ts";
+import { statIfExists } from "../system/files.ts";
+import { looksLikeImage } from "../system/image.ts";
+import { head } from "../system/text.ts";
+import { markSeen, notFound, readWhole, type Target, targetOf } from "./file-access.ts";
+
+const MAX_LINES = 2000;
+const MAX_FOLDER_ENTRIES = 500;
+/** Above this a file is streamed, and only as far as the page that was asked for. */
+const STREAM_ABOVE_BYTES = 16 * 1024 * 1024;
+const NOTICE_CHARS = 200;
+const NEWLINE = 10;
+
+interface Page {
+  bytes: Buffer;
+  /** How many lines were passed over; less than asked when the file ended first. */
+  skipped: number;
+}
+
+/** Up to `maxBytes` from the start of the line after `skip` lines. */
+async function seek(
+  chunks: AsyncIterable<Uint8Array> | Uint8Array[],
+  skip: number,
+  maxBytes: number,
+  signal: AbortSignal,
+): Promise<Page> {
+  const kept: Uint8Array[] = [];
+  let skipped = 0;
+  let room = maxBytes;
+  for await (const chunk of chunks) {
+    signal.throwIfAborted();
+    let start = 0;
+    while (skipped < skip && start < chunk.length) {
+      const end = chunk.indexOf(NEWLINE, start);
+      start = end < 0 ? chunk.length : end + 1;
+      if (end >= 0) skipped++;
+    }
+    kept.push(chunk.subarray(start, start + room));
+    room -= Math.min(room, chunk.length - start);
+    if (!room) break;
+  }
+  return { bytes: Buffer.concat(kept), skipped };
+}
+
+function listFolder({ path, shown }: Target): ToolResult {
+  const names = readdirSync(path, { withFileTypes: true }).map(
+    (entry) => entry.name + (entry.isDirectory() ? "/" : ""),
+  );
+  const more =
+    names.length > MAX_FOLDER_ENTRIES ? `\n[${names.length - MAX_FOLDER_ENTRIES} more. Use glob to narrow.]` : "";
+  return {
+    content: `${shown} is a folder:\n${names.sort().slice(0, MAX_FOLDER_ENTRIES).join("\n") || "(empty)"}${more}`,
+  };
+}
+
+function formatPage(text: string, offset: number, limit: number, maxChars: number): string {
+  let end = 0;
+  let lines = 0;
+  while (lines < limit && end < text.length) {
+    const next = text.indexOf("\n", end) + 1 || text.length;
+    if (next > maxChars) break;
+    end = next;
+    lines++;
+  }
+  if (end === text.length) return text;
+  if (lines)
+    return `${text.slice(0, end)}[Lines ${offset}-${offset + lines - 1}. There is more: read on with offset ${offset + lines}.]`;
+  const rest = `Use a command such as cut for the rest of it, or offset ${offset + 1} for the next line.`;
+  return `${head(text, maxChars)}\n[Line ${offset} is cut after ${maxChars} characters. ${rest}]`;
+}
+
+async function readText(
+  target: Target,
+  size: number,
+  offset: number,
+  limit: number,
+  ctx: ToolContext,
+): Promise<ToolResult> {
+  const whole = size > STREAM_ABOVE_BYTES ? undefined : readWhole(target);
+  const maxChars = ctx.maxResultChars - NOTICE_CHARS;
+  const page = await seek(whole ? [whole] : Bun.file(target.path).stream(), offset - 1, maxChars * 4, ctx.signal);
+  const details = whole && markSeen(target, whole, ctx);
+  if (page.bytes.subarray(0, 8000).includes(0)) {
+    return errorResult(
+      `${target.shown} is binary or UTF-16 (${size} bytes). Use a command such as file or iconv on it.`,
+    );
+  }
+  if (!page.bytes.length && offset > 1) {
+    const lines = page.skipped + (whole?.length && whole.at(-1) !== NEWLINE && page.skipped < offset - 1 ? 1 : 0);
+    return errorResult(`offset ${offset} is past the end of ${target.shown}, which has ${lines} lines.`);
+  }
+  const text = new TextDecoder().decode(page.bytes).replaceAll("\r\n", "\n");
+  return { content: text ? formatPage(text, offset, limit, maxChars) : "(empty file)", details };
+}
+
+export const readTool = defineTool({
+  name: "read",
+  description: `Read a text file (up to ${MAX_LINES} lines a call) or an image.`,
+  permission: "read",
+  schema: z.strictObject({
+    path: z.string().check(z.minLength(1)),
+    offset: z.optional(described(z.int().check(z.minimum(0)), "First line, from 1")),
+    limit: z.optional(z.int().check(z.minimum(1))),
+  }),
+  async execute({ path, offset, limit = MAX_LINES }, ctx) {
+    const target = targetOf(path, ctx);
+    const stats = statIfExists(target.path);
+    if (!stats) throw notFound(target);
+    if (stats.isDirectory()) return listFolder(target);
+    if (!stats.isFile()) return errorResult(`${target.shown} is not a regular file.`);
+    const image = looksLikeImage(target.path) && readWhole(target);
+    if (!image) return readText(target, stats.size, offset || 1, Math.min(limit, MAX_LINES), ctx);
+    // The pipeline checks and scales every image, and corrects its type.
+    return {
+      content: [{ type: "image", mimeType: "image/png", data: image.toBase64() }],
+      details: markSeen(target, image, ctx),
+    };
+  },
+});

@@ -1,0 +1,67 @@
+import type { Plugin } from "../agent/plugin.ts";
+import type { JsonSchema } from "../model/types.ts";
+import { isRecord } from "../system/records.ts";
+
+export const STRUCTURED_OUTPUT = "StructuredOutput";
+const MAX_RETRIES = 3;
+
+/** Providers take only a plain object at the root of a tool's schema. */
+function needsWrapper(schema: JsonSchema): boolean {
+  return schema.type !== "object" || ["anyOf", "oneOf", "allOf"].some((keyword) => keyword in schema);
+}
+
+function wrapped({ $schema, ...schema }: JsonSchema): JsonSchema {
+  const moved = JSON.stringify(schema, (key, value: unknown) =>
+    key === "$ref" && typeof value === "string" ? value.replace(/^#(?=\/|$)/, "#/properties/value") : value,
+  );
+  return { $schema, type: "object", properties: { value: JSON.parse(moved) }, required: ["value"] };
+}
+
+/** Makes a run end with a value that fits `schema`, in its result's `structured`. Wrong answers are sent back. */
+export function structuredOutput(schema: JsonSchema): Plugin {
+  const wrap = needsWrapper(schema);
+  return {
+    name: "structured output",
+    attach(api) {
+      const { session } = api;
+      let failures = 0;
+      let force = false;
+      const fail = (why: string): void => {
+        const error = `The model gave no answer that fits the schema in ${MAX_RETRIES + 1} tries. ${why}`;
+        if (++failures > MAX_RETRIES) session.run?.end({ stopReason: "error", error });
+      };
+
+      api.addTool({
+        name: STRUCTURED_OUTPUT,
+        description: "Give your final answer. Call it once, when the work is done.",
+        parameters: wrap ? wrapped(schema) : schema,
+        permission: "read",
+        promptGuidelines: [`End by calling ${STRUCTURED_OUTPUT} with your answer. A reply in text is not read.`],
+        async execute(input) {
+          if (session.run) session.run.structured = wrap && isRecord(input) ? input.value : input;
+          return { content: "Accepted.", terminate: true };
+        },
+      });
+      api.on("agent_start", () => {
+        failures = 0;
+      });
+      api.hook("ChatParams", (params) => {
+        // Forcing a tool is refused together with thinking, so only a model that is known to take it is forced.
+        const allowed =
+          session.model.forcedToolChoice === true &&
+          (params.thinking === "off" || !session.model.thinkingLevels?.length);
+        return force && allowed ? { ...params, toolChoice: { name: STRUCTURED_OUTPUT } } : undefined;
+      });
+      api.hook("StepFinish", ({ message, results }) => {
+        force = false;
+        if (session.run?.structured !== undefined) return;
+        const rejected = results.find((result) => result.toolName === STRUCTURED_OUTPUT)?.content[0];
+        if (rejected?.type === "text") fail(rejected.text);
+        if (results.length || message.finishReason !== "stop" || session.inbox.hasWork) return;
+        fail("It answered in text.");
+        force = true;
+        if (!session.run?.ending) session.notice(`Call ${STRUCTURED_OUTPUT} now, with your answer.`, { wake: true });
+      });
+    },
+  };
+}
