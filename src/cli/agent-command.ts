@@ -1,0 +1,35 @@
+import { AMA_VERSION } from "../system/version.ts";
+import { usageError } from "./arguments.ts";
+import type { Command } from "./command.ts";
+import { LIMIT_FLAGS, MODEL_FLAGS, PERMISSION_FLAGS, TOOL_FLAGS } from "./session-flags.ts";
+
+/** `ama` with no subcommand: picks the front end. */
+export const command: Command = {
+  about: "ama, a coding agent.",
+  usage: ["-p [prompt] [-]    one run; piped input is added to the prompt", "COMMAND --help"],
+  flags: [
+    ["-p, --print", "Run once without an interface, and print the answer"],
+    ["--output-format <format>", "With -p: text, json or stream-json"],
+    ["--json-schema <file>", "With -p: answer with JSON that fits this schema"],
+    ["--image <file>", "Attach an image to the prompt (repeatable)"],
+    ["-c, --continue", "Go on with this folder's latest session"],
+    ["-r, --resume [id]", "Go on with a saved session"],
+    ["--no-session", "Save nothing"],
+    ...MODEL_FLAGS,
+    ...PERMISSION_FLAGS,
+    ...TOOL_FLAGS,
+    ...LIMIT_FLAGS,
+    ["-v, --version", "Show the version"],
+  ],
+  examples: [
+    'ama -p "Fix the failing test" --permission-mode full-auto',
+    'git diff | ama -p "Review this change" --output-format json',
+  ],
+  async run(invocation) {
+    const { args, console } = invocation;
+    if (args.has("version")) return void console.print(AMA_VERSION);
+    if (args.has("continue") && args.has("resume")) throw usageError("Give either --continue or --resume, not both.");
+    if (args.has("print")) return (await import("./print.ts")).runPrint(invocation);
+    throw usageError('Give a task with -p, as in: ama -p "Explain this project". See --help.');
+  },
+};

@@ -1,0 +1,70 @@
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { AgentEvent } from "../../agent/events.ts";
+import { textOf } from "../../model/messages.ts";
+import { scriptedModel, scriptedTransport } from "../../model/scripted.ts";
+import { Runtime } from "../../runtime/runtime.ts";
+import { loadSettings } from "../../runtime/settings.ts";
+import { AmaError, EXIT } from "../../system/errors.ts";
+import { isRecord } from "../../system/records.ts";
+import { ScratchDir } from "../../system/scratch.ts";
+import type { Command } from "../command.ts";
+import { DEMO_FILES, DEMO_PROMPT, DEMO_TURNS } from "../demo-project.ts";
+import { describeCall } from "../progress.ts";
+import { watchSignals, withRuntime } from "../signals.ts";
+import { excerpt } from "../transcript-text.ts";
+
+const INTRODUCTION = `This is a demo. The model's side is scripted: no model is called, and no key is needed.
+The loop, the tools and the files are real, in a temporary repository that is removed afterwards.`;
+
+const NEXT_STEPS = `To start for real, in your own project:
+  export ANTHROPIC_API_KEY=...    or another provider's key; see: ama auth
+  ama -p "Fix the failing test" --permission-mode full-auto
+With a local server, add: --model ollama/MODEL`;
+
+function narration(event: AgentEvent): string | undefined {
+  if (event.type === "user_message") return `\nyou: ${event.text}`;
+  if (event.type === "message_end") return `\nmodel (scripted): ${event.text}`;
+  if (event.type === "tool_execution_start") return `> ${describeCall(event.toolName, event.input)}`;
+  if (event.type !== "tool_execution_end") return undefined;
+  const { content, details } = event.result;
+  return excerpt(isRecord(details) && typeof details.diff === "string" ? details.diff : textOf(content), 12);
+}
+
+export const command: Command = {
+  about:
+    "Makes a small repository with a failing test, and plays scripted model turns through the real loop and tools.",
+  usage: ["demo"],
+  flags: [],
+  examples: ["ama demo"],
+  async run({ console, env }) {
+    const project = new ScratchDir();
+    const interruption = watchSignals();
+    try {
+      const cwd = project.path;
+      for (const [name, content] of Object.entries(DEMO_FILES)) writeFileSync(join(cwd, name), content);
+      const settings = await loadSettings(cwd, env, { permissionMode: "full-auto", saveSessions: false }, {});
+      const turns = [...DEMO_TURNS];
+      const transport = scriptedTransport(() => turns.shift() ?? []);
+      const runtime = new Runtime({ frontEnd: "print", settings, model: scriptedModel("demo"), transport });
+      let testsPass = false;
+      runtime.subscribe((event) => {
+        const text = narration(event);
+        if (text) console.print(text);
+        if (event.type === "tool_execution_end" && event.toolName === "bash") testsPass = !event.isError;
+      });
+      console.print(INTRODUCTION);
+      await withRuntime(runtime, interruption, async () => {
+        const git = Bun.which("git", { PATH: env.PATH ?? "" });
+        if (git)
+          await runtime.services.processes.capture({ argv: [git, "init", "--quiet", "--template="], cwd, env: {} });
+        await (await runtime.open()).prompt(DEMO_PROMPT);
+      });
+      if (interruption.exitCode !== undefined) return interruption.exitCode;
+      if (!testsPass) throw new AmaError(EXIT.failed, "The demo's tests still fail. The output above says why.");
+      console.print(`\nThe tests pass.\n\n${NEXT_STEPS}`);
+    } finally {
+      project.dispose();
+    }
+  },
+};

@@ -1,0 +1,93 @@
+import { explainModelError } from "../../model/advice.ts";
+import { ModelError } from "../../model/errors.ts";
+import { listRemoteModels } from "../../model/remote-models.ts";
+import type { ModelInfo } from "../../model/types.ts";
+import { updateUserConfig } from "../../runtime/config.ts";
+import { ModelCatalog } from "../../runtime/model-catalog.ts";
+import type { Settings } from "../../runtime/settings.ts";
+import { AmaError, EXIT } from "../../system/errors.ts";
+import { ProcessRunner } from "../../system/process.ts";
+import { mergeRecords } from "../../system/records.ts";
+import { didYouMean } from "../../system/suggest.ts";
+import { usageError } from "../arguments.ts";
+import type { Command } from "../command.ts";
+import { table } from "../console.ts";
+import { settingsFor } from "../session-flags.ts";
+
+const tokens = (amount: number | undefined): string => {
+  if (amount === undefined) return "?";
+  return amount >= 1e6 ? `${Number((amount / 1e6).toFixed(1))}M` : `${Math.round(amount / 1000)}k`;
+};
+
+async function askProvider(catalog: ModelCatalog, provider: string): Promise<ModelInfo[]> {
+  const endpoint = await catalog.resolve(`${provider}/models`);
+  return listRemoteModels(endpoint).catch((error: unknown) => {
+    throw error instanceof ModelError ? new AmaError(EXIT.failed, explainModelError(error, endpoint)) : error;
+  });
+}
+
+/** Writes what the provider reports of one model into config.json, under what the user has set there. */
+async function save(catalog: ModelCatalog, { config, dirs }: Settings, reference: string): Promise<string> {
+  const { provider, id } = catalog.identify(reference);
+  const offered = await askProvider(catalog, provider);
+  const found = offered.find((model) => model.id === id);
+  if (!found)
+    throw new AmaError(
+      EXIT.noModel,
+      `${provider} does not list "${id}".${didYouMean(
+        id,
+        offered.map((model) => model.id),
+      )}`,
+    );
+  const own = config.providers?.[provider]?.models ?? [];
+  const index = own.findIndex((model) => model.id === id);
+  const path = ["providers", provider, "models", index < 0 ? own.length : index];
+  await updateUserConfig(dirs, [{ path, value: mergeRecords(found, own[index] ?? {}) }]);
+  return `Saved ${provider}/${id} in config.json.`;
+}
+
+export const command: Command = {
+  about:
+    "Lists the models that ama knows. An id that is not listed can be used as well. Prices are USD for a million tokens.",
+  usage: ["models [PROVIDER]", "models PROVIDER --remote", "models --save PROVIDER/ID"],
+  flags: [
+    ["--remote", "Ask the provider for its own list"],
+    ["--save <provider/id>", "Copy a model's limits and prices from that list into config.json"],
+    ["--json", "Print JSON"],
+  ],
+  examples: ["ama models", "ama models openrouter --remote"],
+  async run(invocation) {
+    const { args, console } = invocation;
+    const settings = await settingsFor(invocation);
+    const processes = new ProcessRunner();
+    const catalog = new ModelCatalog(settings.config, settings.env, settings.credentials, processes);
+    const toSave = args.text("save");
+    if (toSave !== undefined) return void console.print(await save(catalog, settings, toSave));
+    const name = args.words[0] === "list" ? args.words[1] : args.words[0];
+    if (args.has("remote") && !name) throw usageError("Name the provider to ask, as in: ama models openai --remote");
+
+    const ready = new Set(catalog.available().map(({ id }) => id));
+    const models: (ModelInfo & { provider: string; ready: boolean })[] = [];
+    for (const provider of (name ? [name] : catalog.providerIds).map((id) => catalog.provider(id))) {
+      const listed = args.has("remote") ? await askProvider(catalog, provider.id) : provider.models;
+      models.push(
+        ...listed.map((model) => ({
+          provider: provider.id,
+          ...model,
+          ready: args.has("remote") || ready.has(provider.id),
+        })),
+      );
+    }
+    if (args.has("json")) return void console.json(models, 2);
+    if (!models.length)
+      return void console.print(`No models are listed for ${name}. Ask it with: ama models ${name} --remote`);
+    const rows = models.map(({ provider, id, contextWindow, maxOutputTokens, cost, ready }) => [
+      `${provider}/${id}`,
+      tokens(contextWindow),
+      tokens(maxOutputTokens),
+      cost ? `${cost.input} / ${cost.output} / ${cost.cacheRead ?? cost.input}` : "?",
+      ready ? "yes" : "no key",
+    ]);
+    console.print(table([["MODEL", "CONTEXT", "OUTPUT", "IN / OUT / CACHED", "READY"], ...rows]));
+  },
+};

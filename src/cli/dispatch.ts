@@ -1,0 +1,34 @@
+import { AmaError, EXIT, messageOf } from "../system/errors.ts";
+import { Arguments, type Flag } from "./arguments.ts";
+import { COMMANDS } from "./command-table.ts";
+import { Console } from "./console.ts";
+
+const HELP: Flag = ["-h, --help", "Show this help"];
+
+/** Runs a command line and gives its exit code, once all output has been taken. */
+export async function dispatch(given: string[]): Promise<number> {
+  const console = new Console();
+  const env = { ...process.env };
+  const argv = given[0] === "help" && given.length <= 2 ? [...given.slice(1), "--help"] : given;
+  const entry = COMMANDS.get(argv[0] ?? "");
+  let exitCode: number = EXIT.ok;
+  try {
+    const { command } = await (entry ? entry.load() : import("./agent-command.ts"));
+    const args = new Arguments(argv.slice(entry ? 1 : 0), [...command.flags, HELP]);
+    if (args.has("help")) {
+      const subcommands = entry ? [] : [...COMMANDS].map(([name, { summary }]) => [name, summary] as const);
+      console.print((await import("./help.ts")).helpText(command, subcommands));
+    } else exitCode = (await command.run({ args, cwd: process.cwd(), env, console })) ?? EXIT.ok;
+  } catch (error) {
+    exitCode = error instanceof AmaError ? error.exitCode : EXIT.failed;
+    console.note(env.AMA_DEBUG && error instanceof Error ? String(error.stack) : messageOf(error));
+    // Read from the raw words, since the failure may be that they do not parse.
+    if (!entry && /(?:^|\0)--output-format[=\0](?:stream-)?json(?:\0|$)/i.test(argv.join("\0"))) {
+      console.json((await import("./result.ts")).failureResult(messageOf(error)));
+    }
+  }
+  await console.stdout.flush();
+  if (!console.stdout.failure) return exitCode;
+  console.note(`The output could not be written: ${messageOf(console.stdout.failure)}`);
+  return exitCode || EXIT.failed;
+}

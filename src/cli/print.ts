@@ -1,0 +1,87 @@
+import { isatty } from "node:tty";
+import type { Plugin } from "../agent/plugin.ts";
+import type { RunResult } from "../agent/run.ts";
+import { Runtime } from "../runtime/runtime.ts";
+import { untilAborted } from "../system/abort.ts";
+import { EXIT, messageOf } from "../system/errors.ts";
+import { isRecord } from "../system/records.ts";
+import { writeStderr } from "../system/stdio.ts";
+import { usageError } from "./arguments.ts";
+import type { Invocation } from "./command.ts";
+import { diagnosticFor, progressLines } from "./progress.ts";
+import { printPrompt, sessionChoice } from "./prompt-input.ts";
+import { exitCodeFor, failureResult, resultObject } from "./result.ts";
+import { readFlagFile, settingsFor } from "./session-flags.ts";
+import { watchSignals, withRuntime } from "./signals.ts";
+
+const OUTPUT_FORMATS = ["text", "json", "stream-json"] as const;
+/** Past this much unread output, the next turn waits for the reader. */
+const MAX_BACKLOG_CHARS = 4 * 1024 * 1024;
+
+async function schemaPlugin(source: string, invocation: Invocation): Promise<Plugin> {
+  const [{ structuredOutput }, { schemaProblem }] = await Promise.all([
+    import("../tools/structured-output.ts"),
+    import("../tools/schema-problem.ts"),
+  ]);
+  const text = source.trimStart().startsWith("{") ? source : readFlagFile("--json-schema", source, invocation);
+  try {
+    const schema: unknown = Bun.JSONC.parse(text);
+    if (!isRecord(schema)) throw new Error("A schema is a JSON object.");
+    const problem = schemaProblem(schema);
+    if (problem) throw new Error(problem);
+    return structuredOutput(schema);
+  } catch (error) {
+    throw usageError(`--json-schema: ${source} is not a usable JSON Schema. ${messageOf(error)}`);
+  }
+}
+
+function printAnswer({ console }: Invocation, result: RunResult, wantsJson: boolean): void {
+  if (result.structured !== undefined) console.json(result.structured);
+  else if (result.text && !wantsJson) console.print(result.text);
+}
+
+/** `ama -p`: one run, with nobody to ask. */
+export async function runPrint(invocation: Invocation): Promise<number> {
+  const { args, console } = invocation;
+  const format = args.choice("output-format", OUTPUT_FORMATS) ?? "text";
+  const choice = sessionChoice(args);
+  if (!choice) throw usageError("With -p, --resume needs a session id. See: ama sessions list");
+  const schema = args.text("json-schema");
+  const plugins = schema === undefined ? [] : [await schemaPlugin(schema, invocation)];
+  const interruption = watchSignals();
+  const settings = await settingsFor(invocation);
+  const prompt = await untilAborted(printPrompt(invocation), interruption.signal);
+  if (!prompt) {
+    if (format !== "text") console.json(failureResult("Interrupted while reading the prompt.", "aborted"));
+    return interruption.exitCode ?? EXIT.failed;
+  }
+
+  const runtime = new Runtime({ frontEnd: "print", settings, plugins });
+  runtime.subscribe((event) => {
+    const diagnostic = diagnosticFor(event);
+    if (diagnostic) console.note(diagnostic);
+  });
+  if (format === "stream-json") runtime.subscribe((event) => console.json(event));
+  else if (isatty(2)) runtime.subscribe(progressLines((line) => writeStderr(`${line}\n`)));
+
+  const result = await withRuntime(runtime, interruption, async () => {
+    const session = await runtime.open(choice);
+    if (schema !== undefined) session.context.refreeze("flags");
+    console.stdout.onClosed = () => void session.abort();
+    const keepPace = async (): Promise<void> => {
+      if (console.stdout.backlog > MAX_BACKLOG_CHARS && session.run)
+        await untilAborted(console.stdout.flush(), session.run.signal);
+    };
+    session.hooks.on("StepFinish", keepPace, "-p");
+    return session.prompt(prompt);
+  });
+
+  if (format === "text") printAnswer(invocation, result, schema !== undefined);
+  else console.json(resultObject(result));
+  if (result.error) console.note(result.error);
+  if (result.unanswered) {
+    for (const line of new Set(result.deniedTools.map(({ toolName, reason }) => `${toolName} was denied: ${reason}`)))
+      console.note(line);
+  }
+  return interruption.exitCode ?? exitCodeFor(result);
+}

@@ -1,0 +1,40 @@
+import type { AgentEvent, Listener } from "../agent/events.ts";
+import { textOf } from "../model/messages.ts";
+import { isRecord } from "../system/records.ts";
+import { inert, oneLine } from "../system/text.ts";
+
+const SUMMARY_LENGTH = 100;
+
+/** A call in a few words: its name and its main argument. */
+export function describeCall(toolName: string, input: unknown): string {
+  const main = isRecord(input)
+    ? (input.command ?? input.pattern ?? input.path ?? input.query ?? input.prompt)
+    : undefined;
+  return `${toolName} ${oneLine(typeof main === "string" ? main : (JSON.stringify(input) ?? ""), SUMMARY_LENGTH)}`;
+}
+
+/** What must be said even when nobody watches: warnings, and why there is a wait. */
+export function diagnosticFor(event: AgentEvent): string | undefined {
+  if (event.type === "notification") return event.level === "warn" ? `warning: ${event.message}` : event.message;
+  if (event.type === "agent_settled") return event.warning;
+  if (event.type !== "retry") return undefined;
+  return `${event.error} Trying again in ${(event.delayMs / 1000).toFixed(1)} s (${event.attempt} of ${event.maxAttempts}).`;
+}
+
+/** A line for each step of a run. The last answer is left out, since it goes to standard output. */
+export function progressLines(write: (line: string) => void): Listener {
+  return (event) => {
+    if (event.type === "message_end" && event.finishReason === "toolUse" && event.text.trim())
+      write(inert(event.text.trim()));
+    else if (event.type === "tool_execution_start")
+      write(inert(`${event.parentToolCallId ? "  " : ""}> ${describeCall(event.toolName, event.input)}`));
+    else if (event.type === "tool_execution_end" && event.isError) {
+      const lines = textOf(event.result.content).trim().split("\n");
+      write(
+        inert(
+          `  failed: ${oneLine((event.toolName === "bash" && event.result.details ? lines.at(-1) : lines[0]) ?? "", 200)}`,
+        ),
+      );
+    }
+  };
+}

@@ -1,0 +1,60 @@
+import { NOT_RUN } from "../agent/pipeline.ts";
+import { textOf } from "../model/messages.ts";
+import { INTERRUPTED } from "../model/transcript.ts";
+import type { AssistantBlock, Message, ToolCallBlock, ToolResultMessage, UserMessage } from "../model/types.ts";
+import type { SessionLog } from "../session/log.ts";
+
+/** A session's prompts and model turns, with its folder's path changed to the one that it is replayed in. */
+export interface Recording {
+  steps: ({ prompt: UserMessage } | { turn: AssistantBlock[] })[];
+  calls: Map<string, { call: ToolCallBlock; result: ToolResultMessage; turn: number }>;
+}
+
+const wasInterrupted = (result: ToolResultMessage): boolean =>
+  result.isError && [INTERRUPTED, NOT_RUN].some((mark) => textOf(result.content).includes(mark));
+
+function movedTo(message: Message, from: string, to: string): Message {
+  if (from === to || from === "/") return message;
+  const folder = new RegExp(`(?<![\\w.-])${RegExp.escape(from)}(?![\\w.-])`, "g");
+  return JSON.parse(JSON.stringify(message), (_key, value: unknown) =>
+    typeof value === "string" ? value.replace(folder, () => to) : value,
+  );
+}
+
+/** Calls that were interrupted are left out: there is no result to compare, and the user did not let them finish. */
+export function recordingOf(log: SessionLog, cwd: string): Recording {
+  const messages = [
+    ...log.branch().flatMap((entry) => (entry.type === "message" ? [movedTo(entry.message, log.header.cwd, cwd)] : [])),
+  ].reverse();
+  const recording: Recording = { steps: [], calls: new Map() };
+  let turn = 0;
+  for (const [index, message] of messages.entries()) {
+    if (message.role === "user" && !message.origin) recording.steps.push({ prompt: message });
+    if (message.role !== "assistant") continue;
+    turn++;
+    const following = messages.slice(index + 1, index + 1 + message.content.length);
+    const blocks = message.content.flatMap((block): AssistantBlock[] => {
+      if (block.type !== "toolCall") return [block];
+      const result = following.find((each) => each.role === "tool" && each.toolCallId === block.id);
+      if (result?.role !== "tool" || wasInterrupted(result)) return [];
+      // An id may be used again after a compaction.
+      const call = recording.calls.has(block.id) ? { ...block, id: `${block.id}-${turn}` } : block;
+      recording.calls.set(call.id, { call, result, turn });
+      return [call];
+    });
+    recording.steps.push({ turn: blocks });
+  }
+  return recording;
+}
+
+/** A result's lines, without what differs on every run: durations, task ids, the place of spilled output. */
+export function comparableLines({ content, isError }: Pick<ToolResultMessage, "content" | "isError">): string[] {
+  const text = content
+    .map((block) => (block.type === "text" ? block.text : `[image ${Bun.hash(block.data)}]`))
+    .join("\n");
+  const steady = text
+    .replace(/(?<=\s)\S*[/\\]outputs[/\\][\w-]+\.txt/g, "<file>")
+    .replace(/\b\d+(?:\.\d+)? ?(?:ms|µs|s|seconds?)\b|(?<=duration_ms:? )[\d.]+/g, "<time>")
+    .replace(/\b(bash|agent|workflow)-[0-9a-f]{6}\b/g, "$1-<id>");
+  return [...steady.split("\n"), isError ? "(an error)" : "(a success)"];
+}

@@ -1,0 +1,20 @@
+import { join } from "node:path";
+import { userDirs } from "../runtime/dirs.ts";
+import { SessionLog } from "../session/log.ts";
+import { SessionStore } from "../session/store.ts";
+import { AmaError, EXIT } from "../system/errors.ts";
+import { usageError } from "./arguments.ts";
+import type { Invocation } from "./command.ts";
+
+export function sessionStore({ env }: Invocation): SessionStore {
+  const { data } = userDirs(env);
+  if (!data) throw new AmaError(EXIT.session, "There is no folder for sessions. Set HOME or AMA_DATA_DIR.");
+  return new SessionStore(join(data, "sessions"));
+}
+
+/** The log that an id or a path names, opened without taking it from a running ama. */
+export function readSession(invocation: Invocation, reference: string | undefined): SessionLog {
+  if (!reference) throw usageError("Name a session, by its id or its file. See: ama sessions list");
+  const file = sessionStore(invocation).find(reference, invocation.cwd);
+  return SessionLog.open(file, { readOnly: true, onWarning: (message) => invocation.console.note(message) });
+}

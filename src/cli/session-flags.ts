@@ -1,0 +1,78 @@
+import { THINKING_LEVELS } from "../model/types.ts";
+import { normalizeMode, PERMISSION_MODES } from "../permissions/modes.ts";
+import { loadSettings, type Overrides, type Settings } from "../runtime/settings.ts";
+import { TOOL_PRESETS } from "../runtime/tool-selection.ts";
+import { messageOf } from "../system/errors.ts";
+import { readTextFile, statIfExists } from "../system/files.ts";
+import { resolvePath } from "../system/paths.ts";
+import { type Flag, usageError } from "./arguments.ts";
+import type { Invocation } from "./command.ts";
+
+export const MODEL_FLAGS: readonly Flag[] = [
+  ["--model <provider/id>", "The model to use (see: ama models)"],
+  ["--thinking <level>", THINKING_LEVELS.join(", ")],
+  ["--system-prompt <text|@file>", "Replace the built-in instructions"],
+];
+
+export const PERMISSION_FLAGS: readonly Flag[] = [
+  ["--permission-mode <mode>", PERMISSION_MODES.join(", ")],
+  ["--add-dir <dir>", "Add a folder to the workspace (repeatable)"],
+];
+
+export const TOOL_FLAGS: readonly Flag[] = [
+  ["--tools-preset <name>", TOOL_PRESETS.join(", ")],
+  ["--tools <a,b>", "Offer only these tools"],
+];
+
+export const LIMIT_FLAGS: readonly Flag[] = [
+  ["--max-turns <n>", "Stop after this many model turns"],
+  ["--max-cost <usd>", "Stop once this much has been spent"],
+  ["--max-total-tokens <n>", "Stop once this many tokens have been used"],
+  ["--max-time <seconds>", "Stop after this long"],
+];
+
+/** The text of a file that a flag names. */
+export function readFlagFile(flag: string, path: string, { cwd, env }: Invocation): string {
+  const file = resolvePath(cwd, path, env);
+  try {
+    const text = readTextFile(file);
+    if (text === undefined) throw new Error(`${file} does not exist.`);
+    return text;
+  } catch (error) {
+    throw usageError(`${flag}: ${messageOf(error)}`);
+  }
+}
+
+function overridesFrom(invocation: Invocation): Overrides {
+  const { args, cwd, env } = invocation;
+  const prompt = args.text("system-prompt");
+  const maxTime = args.positive("max-time", "number");
+  return {
+    model: args.text("model"),
+    thinking: args.choice("thinking", THINKING_LEVELS),
+    systemPrompt: prompt?.startsWith("@") ? readFlagFile("--system-prompt", prompt.slice(1), invocation) : prompt,
+
+    permissionMode: args.choice("permission-mode", PERMISSION_MODES, normalizeMode),
+    addedDirs: args.list("add-dir").map((given) => {
+      const folder = resolvePath(cwd, given, env);
+      if (!statIfExists(folder)?.isDirectory()) throw usageError(`--add-dir: ${folder} is not a folder.`);
+      return folder;
+    }),
+
+    preset: args.choice("tools-preset", TOOL_PRESETS),
+    tools: args.has("tools") ? args.list("tools").flatMap((list) => list.split(/[\s,]+/).filter(Boolean)) : undefined,
+
+    limits: {
+      maxTurns: args.positive("max-turns", "whole number"),
+      maxCostUsd: args.positive("max-cost", "number"),
+      maxTotalTokens: args.positive("max-total-tokens", "whole number"),
+      maxTimeMs: maxTime && maxTime * 1000,
+    },
+    saveSessions: !args.has("no-session"),
+  };
+}
+
+/** The user's files, under whichever of the flags above the command takes. */
+export function settingsFor(invocation: Invocation, more: Overrides = {}): Promise<Settings> {
+  return loadSettings(invocation.cwd, invocation.env, { ...overridesFrom(invocation), ...more });
+}

@@ -1,0 +1,46 @@
+import type { Runtime } from "../runtime/runtime.ts";
+import { EXIT } from "../system/errors.ts";
+
+/** How long a clean stop may take, a reader that has stalled included. */
+const SHUTDOWN_MS = 10_000;
+
+export interface Interruption {
+  /** Set once a signal has come. */
+  exitCode?: number;
+  /** Aborted at the first signal. */
+  readonly signal: AbortSignal;
+}
+
+/** Turns the first SIGINT or SIGTERM into an abort. A second one ends the process at once. */
+export function watchSignals(): Interruption {
+  const controller = new AbortController();
+  const interruption: Interruption = { signal: controller.signal };
+  // SIGHUP is left alone: a handler would undo `nohup`.
+  for (const [name, exitCode] of [
+    ["SIGINT", EXIT.sigint],
+    ["SIGTERM", EXIT.sigterm],
+  ] as const) {
+    process.on(name, () => {
+      if (interruption.exitCode !== undefined) process.exit(interruption.exitCode);
+      interruption.exitCode = exitCode;
+      setTimeout(() => process.exit(exitCode), SHUTDOWN_MS).unref();
+      controller.abort();
+    });
+  }
+  return interruption;
+}
+
+/** Runs `work` with a runtime that a signal aborts, and that is disposed of however the work ends. */
+export async function withRuntime<T>(runtime: Runtime, interruption: Interruption, work: () => Promise<T>): Promise<T> {
+  const abort = (): void => runtime.session.run?.end({ stopReason: "aborted" });
+  runtime.subscribe((event) => {
+    if (event.type !== "agent_start") return;
+    if (interruption.signal.aborted) abort();
+    else interruption.signal.addEventListener("abort", abort);
+  });
+  try {
+    return await work();
+  } finally {
+    await runtime.dispose();
+  }
+}

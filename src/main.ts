@@ -1,0 +1,7 @@
+#!/usr/bin/env bun
+import { AMA_VERSION } from "./system/version.ts";
+
+const args = process.argv.slice(2);
+
+if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) console.log(AMA_VERSION);
+else process.exit(await (await import("./cli/dispatch.ts")).dispatch(args));

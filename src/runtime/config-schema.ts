@@ -1,0 +1,90 @@
+import * as z from "zod/mini";
+import { APIS, THINKING_LEVELS } from "../model/types.ts";
+import { normalizeMode, PERMISSION_MODES } from "../permissions/modes.ts";
+import { TOOL_PRESETS } from "./tool-selection.ts";
+
+/** An object in which every key may be left out, and none may be misspelt. */
+const section = <Shape extends z.core.$ZodLooseShape>(shape: Shape) => z.partial(z.strictObject(shape));
+
+/** One of `values`, in any letter case. */
+const choice = <const T extends readonly string[]>(
+  values: T,
+  normalize = (text: string): string => text.toLowerCase(),
+) =>
+  z.pipe(
+    z.transform((value: unknown) => (typeof value === "string" ? normalize(value) : value)),
+    z.enum(values),
+  );
+
+const text = z.string();
+const texts = z.array(text);
+const flag = z.boolean();
+const amount = z.number().check(z.minimum(0));
+const positive = z.int().check(z.minimum(1));
+const thinkingLevel = choice(THINKING_LEVELS);
+
+export const isHttpUrl = (value: string): boolean => /^https?:\/\//i.test(value) && URL.canParse(value);
+
+const compat = section({
+  maxTokensField: choice(["max_tokens", "max_completion_tokens"]),
+  thinkingFormat: choice(["effort", "deepseek", "zhipu", "qwen", "openrouter", "chat-template", "budget"]),
+  requiresReasoningContent: flag,
+  requiresThoughtSignature: flag,
+  toolCallIds: choice(["nine-alphanumerics"]),
+  toolResultName: flag,
+  assistantAfterToolResult: flag,
+  cacheControl: flag,
+  promptCacheKey: flag,
+  authHeader: choice(["bearer", "x-api-key", "both"]),
+  acceptUnfinishedStream: flag,
+});
+
+const model = z.strictObject({
+  id: text.check(z.minLength(1)),
+  ...section({
+    contextWindow: positive,
+    maxOutputTokens: positive,
+    cacheTtlMs: positive,
+    cost: z.strictObject({
+      input: amount,
+      output: amount,
+      cacheRead: z.optional(amount),
+      cacheWrite: z.optional(amount),
+    }),
+    thinkingLevels: z.array(thinkingLevel),
+    images: flag,
+    temperature: flag,
+    forcedToolChoice: flag,
+    compat,
+  }).shape,
+});
+
+const provider = section({
+  api: choice(APIS),
+  baseUrl: text.check(z.refine(isHttpUrl, "must be an address that starts with http:// or https://")),
+  apiKey: text,
+  headers: z.record(text, text),
+  extraBody: z.record(text, z.unknown()),
+  models: z.array(model),
+  idleTimeoutMs: positive,
+  maxRetries: z.int().check(z.minimum(0), z.maximum(100)),
+  compat,
+});
+
+/** config.json. Each key is described in docs/configuration.md. */
+export const configSchema = section({
+  $schema: text,
+  version: z.literal(1),
+  defaultModel: text,
+  thinking: thinkingLevel,
+  providers: z.record(text, provider),
+
+  permission: section({ mode: choice(PERMISSION_MODES, normalizeMode) }),
+
+  tools: section({ preset: choice(TOOL_PRESETS), maxToolResultChars: z.int().check(z.minimum(2000)) }),
+
+  bash: section({ passEnv: texts }),
+});
+
+export type Config = z.infer<typeof configSchema>;
+export type ProviderConfig = z.infer<typeof provider>;

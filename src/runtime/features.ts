@@ -1,0 +1,49 @@
+import type { Plugin } from "../agent/plugin.ts";
+import { projectInstructions } from "../features/instructions/project-instructions.ts";
+import { systemPrompt } from "../features/instructions/system-prompt.ts";
+import { findShell } from "../system/shell.ts";
+import { builtInTools } from "../tools/built-in.ts";
+import type { Runtime } from "./runtime.ts";
+import { type ToolPreset, toolSelection } from "./tool-selection.ts";
+
+/** The choices that shape a session's prefix. They are kept in its log, and hold on resume unless a flag changes them. */
+export interface Setup {
+  systemPrompt?: string;
+  preset?: ToolPreset;
+  tools?: string[];
+}
+
+type Loaded = Plugin | undefined | false;
+
+export interface Feature {
+  /** Called once for a runtime: the plugin serves all its sessions, and is disposed of with it. */
+  shared?(runtime: Runtime): Loaded | Promise<Loaded>;
+  /** Called for each session, subagents' included. */
+  perSession?(runtime: Runtime, setup: Setup): Loaded | Promise<Loaded>;
+}
+
+/**
+ * Every built-in plugin, in the order in which it is attached. This runs before the first request: a feature that is
+ * off imports nothing, and one that is on imports its heavy parts when they are first used.
+ */
+export const FEATURES: readonly Feature[] = [
+  { shared: ({ settings }) => builtInTools(findShell(settings.env)) },
+  {
+    perSession: ({ settings }, setup) =>
+      toolSelection(setup.preset ?? settings.config.tools?.preset ?? "default", setup.tools),
+  },
+  { perSession: (_runtime, setup) => systemPrompt(setup.systemPrompt) },
+  { shared: ({ settings }) => projectInstructions(settings.dirs.config) },
+
+  // Policy
+
+  // Scripts
+
+  // Long sessions
+
+  // Many agents
+
+  // Embedding
+
+  // Modules
+];

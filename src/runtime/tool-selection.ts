@@ -1,0 +1,50 @@
+import type { Plugin } from "../agent/plugin.ts";
+import type { Session } from "../agent/session.ts";
+import { declarationOf } from "../agent/tool-registry.ts";
+import { AmaError, EXIT } from "../system/errors.ts";
+import { didYouMean } from "../system/suggest.ts";
+
+export const TOOL_PRESETS = ["default", "minimal", "codemode", "diy"] as const;
+export type ToolPreset = (typeof TOOL_PRESETS)[number];
+
+const BEYOND_MINIMAL = ["grep", "glob", "task", "tool_search", "tool_call", "skill"];
+/** Asked for by flags of their own. */
+const ALWAYS_KEPT = ["StructuredOutput", "codemode"];
+
+/** Narrows a session's tools to a preset, or to a list of names. */
+export function toolSelection(preset: ToolPreset, only: readonly string[] | undefined): Plugin {
+  const isNamed = (name: string): boolean => only?.some((each) => each.toLowerCase() === name.toLowerCase()) ?? false;
+  return {
+    name: "tool selection",
+    attach(api) {
+      if (!only && preset !== "minimal") return;
+      api.addGate(({ name, deferred }) => {
+        const kept = ALWAYS_KEPT.includes(name) || (only ? isNamed(name) : !deferred && !BEYOND_MINIMAL.includes(name));
+        return kept ? undefined : { reason: `Tool ${name} is not enabled in this session.` };
+      });
+      // A tool that the user has named is declared, since tool_search may not be among them.
+      api.hook("DeclareTools", ({ tools }) => ({
+        tools: [
+          ...tools,
+          ...api.session.tools
+            .callable()
+            .filter((tool) => tool.deferred && isNamed(tool.name))
+            .map(declarationOf),
+        ],
+      }));
+    },
+  };
+}
+
+/** Refuses a name that no tool has. MCP tools arrive later, and are let through. */
+export function checkToolNames(session: Session, names: readonly string[]): void {
+  const known = session.tools.all().map(({ name }) => name);
+  const unknown = names.find(
+    (name) => !name.startsWith("mcp__") && !known.some((each) => each.toLowerCase() === name.toLowerCase()),
+  );
+  if (unknown === undefined) return;
+  throw new AmaError(
+    EXIT.usage,
+    `--tools: there is no tool "${unknown}".${didYouMean(unknown, known) || ` There are: ${known.join(", ")}.`}`,
+  );
+}
