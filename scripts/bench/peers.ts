@@ -30,6 +30,7 @@ import {
   type ToolCall,
   type Turn,
 } from "../../test/support/model-server/server.ts";
+import { median } from "./figure.ts";
 
 const pidNamespace = readlinkSync("/proc/self/ns/pid");
 if (!process.env.BENCH_OUTER_NAMESPACE) {
@@ -373,11 +374,6 @@ async function converse(agent: Agent, home: string, calls: ToolCall[], label: st
 // ---- The suites: each gives one sample for each of its rows ----
 
 type Sample = Record<string, number>;
-
-function median(values: number[]): number {
-  const sorted = values.toSorted((a, b) => a - b);
-  return (sorted[(sorted.length - 1) >> 1]! + sorted[sorted.length >> 1]!) / 2;
-}
 
 const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
 

@@ -1,0 +1,46 @@
+// ama beside the other agents, each figure as a ratio to the best of them in the same run. See ../peers.ts.
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { type Figure, median } from "../figure.ts";
+
+const TARGETS: [name: string, row: string, atMost: number][] = [
+  ["Start to first request", "start to first request (ms)", 0.25],
+  ["One turn, peak memory", "one turn: peak RSS (MiB)", 0.5],
+  ["First request, tokens", "first request (tokens)", 1],
+  ["Gap between turns after 200 reads", "200 read calls: gap, last 20 (ms)", 0.25],
+  ["Gap around a shell call", "50 shell calls: gap, last 20 (ms)", 0.4],
+  ["200 reads, peak memory", "200 read calls: peak RSS (MiB)", 0.6],
+  ["Start to typed text shown", "interactive: start to typed text shown (ms)", 0.3],
+];
+
+export async function measure(ama: string): Promise<Figure[]> {
+  if (!Object.keys(process.env).some((name) => /^PEER_(?!NODE)/.test(name))) {
+    console.error("Skipped: no peer is installed. Run scripts/bench/install-peers.sh DIR, then source DIR/env.sh.");
+    return [];
+  }
+  const folder = mkdtempSync(join(tmpdir(), "ama-bench-"));
+  try {
+    const file = join(folder, "samples.json");
+    const args = ["--suites", "turn,read,shell,tui", "--json", file];
+    const env = { ...process.env, AMA_BIN: ama };
+    await Bun.spawn([process.execPath, join(import.meta.dir, "../peers.ts"), ...args], { env, stdio: ["ignore", 2, 2] })
+      .exited;
+    const { samples }: { samples: Record<string, Record<string, number[]>> } = await Bun.file(file).json();
+    return TARGETS.map(([name, row, atMost]) => {
+      const { ama: own = [], ...peers } = samples[row] ?? {};
+      const medians = Object.entries(peers).map(([peer, values]) => ({ peer, value: median(values) }));
+      const [best = { peer: "no peer", value: NaN }] = medians.sort((a, b) => a.value - b.value);
+      const shown = (value: number) => `${Number(value.toFixed(value < 100 ? 1 : 0))} ${/\((.*)\)/.exec(row)![1]}`;
+      return {
+        name,
+        value: median(own) / best.value,
+        unit: "×",
+        atMost,
+        detail: `${shown(median(own))}; ${best.peer} ${shown(best.value)}`,
+      };
+    });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
