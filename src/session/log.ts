@@ -1,12 +1,13 @@
 import { textOf } from "../model/messages.ts";
 import { AmaError, messageOf } from "../system/errors.ts";
-import { oneLine, wellFormedJson } from "../system/text.ts";
+import { inert, oneLine, wellFormedJson } from "../system/text.ts";
 import { AMA_VERSION } from "../system/version.ts";
 import { type Entry, type EntryBody, parseEntry, SESSION_FORMAT_VERSION, type SessionHeader } from "./entries.ts";
 import { linesBackward, linesForward } from "./lines.ts";
 import { LogFile } from "./log-file.ts";
+import { readName, writeName } from "./names.ts";
 import { branchBackward, SessionState, stateOf } from "./state.ts";
-import { readHeader } from "./store.ts";
+import { readHeader, sessionFolder } from "./store.ts";
 
 const TITLE_LENGTH = 120;
 
@@ -35,6 +36,7 @@ export class SessionLog {
   #closed = false;
   #lastId = 0;
   #leafId: number | null = null;
+  #name: string | undefined;
 
   private constructor(header: SessionHeader, path: string | undefined) {
     this.header = header;
@@ -65,6 +67,7 @@ export class SessionLog {
       log.#closed = true;
       log.#warnUnsaved(error);
     }
+    log.#name = readName(sessionFolder(path));
     log.#load(undefined);
     log.#lastId = log.#leafId ?? 0;
     return log;
@@ -84,21 +87,31 @@ export class SessionLog {
     return this.#leafId;
   }
 
+  /** What the user has called the session. */
+  get name(): string | undefined {
+    return this.#name;
+  }
+
+  /** Blank text removes the name. */
+  rename(name: string): void {
+    this.#name = oneLine(inert(name), TITLE_LENGTH).toWellFormed() || undefined;
+    if (this.file && !this.#closed) writeName(sessionFolder(this.file), this.#name);
+  }
+
   append(body: EntryBody): number {
     const id = this.#lastId + 1;
-    const line = JSON.stringify({ id, parentId: this.#leafId, time: new Date().toISOString(), ...body });
-    this.#unwritten.push(wellFormedJson(line));
-    this.#lastId = id;
-    this.#leafId = id;
     this.#state.apply(body);
-    const first =
-      body.type === "message" ? body.message : body.type === "rewrite" ? body.snapshot.messages[0] : undefined;
-    if (first && !this.#started) {
-      this.#started = true;
-      this.header.title = oneLine(textOf(first.content), TITLE_LENGTH).toWellFormed();
-    }
-    this.#flush();
+    this.#write({ id, parentId: this.#leafId, time: new Date().toISOString(), ...body });
     return id;
+  }
+
+  /** Fills an empty log with another's entries as far as `lastId`. They keep their ids, times and branches. */
+  copyFrom(source: SessionLog, lastId: number): void {
+    for (const entry of source.entries()) {
+      if (entry.id > lastId) break;
+      this.#write(entry);
+    }
+    this.#load(undefined);
   }
 
   /** Goes on from an earlier entry, or from nothing. What came after it stays in the log, as another branch. */
@@ -112,6 +125,12 @@ export class SessionLog {
   /** The branch that ends at `leafId` (by default the active one), newest first and through every rewrite. */
   branch(leafId: number | undefined = this.#leafId ?? undefined): Generator<Entry> {
     return branchBackward(this.#linesNewestFirst(), leafId);
+  }
+
+  /** The active branch, oldest first. Only its ids are held in memory. */
+  *branchForward(): Generator<Entry> {
+    const onBranch = new Set(this.branch().map((entry) => entry.id));
+    for (const entry of this.entries()) if (onBranch.has(entry.id)) yield entry;
   }
 
   /** Every entry of every branch, oldest first. */
@@ -129,6 +148,19 @@ export class SessionLog {
     this.#closed = true;
     this.#file?.close();
     this.#file = undefined;
+  }
+
+  #write(entry: Entry): void {
+    this.#unwritten.push(wellFormedJson(JSON.stringify(entry)));
+    this.#lastId = entry.id;
+    this.#leafId = entry.id;
+    const first =
+      entry.type === "message" ? entry.message : entry.type === "rewrite" ? entry.snapshot.messages[0] : undefined;
+    if (first && !this.#started) {
+      this.#started = true;
+      this.header.title = oneLine(textOf(first.content), TITLE_LENGTH).toWellFormed();
+    }
+    this.#flush();
   }
 
   #load(leafId: number | undefined): void {
@@ -149,8 +181,11 @@ export class SessionLog {
     let written = 0;
     try {
       this.#file ??= new LogFile(this.path);
-      if (!this.#headerWritten) this.#file.append(JSON.stringify(this.header));
-      this.#headerWritten = true;
+      if (!this.#headerWritten) {
+        this.#file.append(JSON.stringify(this.header));
+        this.#headerWritten = true;
+        if (this.#name) this.rename(this.#name);
+      }
       for (const line of this.#unwritten) {
         this.#file.append(line);
         written++;

@@ -1,11 +1,12 @@
 import { readdirSync, rmSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
-import { workspaceKey } from "../system/paths.ts";
+import { realPath, workspaceKey } from "../system/paths.ts";
 import { didYouMean } from "../system/suggest.ts";
 import { parseHeader, SESSION_FORMAT_VERSION, type SessionHeader } from "./entries.ts";
 import { linesForward } from "./lines.ts";
 import { lockSession } from "./log-file.ts";
+import { readName } from "./names.ts";
 
 const EXTENSION = ".jsonl";
 export const SHORT_ID_LENGTH = 8;
@@ -15,6 +16,8 @@ export interface SessionSummary {
   file: string;
   cwd: string;
   title: string;
+  /** What the user has called it. */
+  name?: string;
   createdAt: string;
   updatedAt: string;
   bytes: number;
@@ -83,7 +86,10 @@ export class SessionStore {
         // A process that died between making the file and writing to it has left no session.
         if (!size) return [];
         const { id, cwd, title, createdAt } = readHeader(file);
-        return [{ mtimeMs, summary: { id, file, cwd, title, createdAt, updatedAt: mtime.toISOString(), bytes: size } }];
+        const name = readName(sessionFolder(file));
+        return [
+          { mtimeMs, summary: { id, file, cwd, title, name, createdAt, updatedAt: mtime.toISOString(), bytes: size } },
+        ];
       } catch (error) {
         onUnreadable(messageOf(error));
         return [];
@@ -102,17 +108,23 @@ export class SessionStore {
     throw new AmaError(EXIT.session, `There is no session to continue in ${cwd}. See: ama sessions list --all`);
   }
 
-  /** The log for an id, the start of an id, or a path. */
+  /** The log for an id, the start of an id, a name or a path. */
   find(reference: string, cwd: string): string {
     if (reference.endsWith(EXTENSION)) return resolve(cwd, reference);
     const files = this.files();
     const idOf = (file: string): string => basename(file, EXTENSION);
-    const matches = reference ? files.filter((file) => idOf(file).startsWith(reference.toLowerCase())) : [];
+    const wanted = reference.toLowerCase();
+    const named = (among: string[]): string[] =>
+      among.filter((file) => readName(sessionFolder(file))?.toLowerCase() === wanted);
+    const byId = reference ? files.filter((file) => idOf(file).startsWith(wanted)) : [];
+    // A name such as "db" is also the start of some id, which the user does not mean.
+    const here = byId.length && wanted.length >= SHORT_ID_LENGTH ? [] : named(this.files(realPath(cwd)));
+    const matches = here.length ? here : byId.length ? byId : named(files);
     const [only, another] = matches;
     if (only && !another) return only;
     if (only) {
       const ids = matches.slice(0, 5).map(idOf).join(", ");
-      throw new AmaError(EXIT.session, `Several sessions start with "${reference}": ${ids}. Give more of the id.`);
+      throw new AmaError(EXIT.session, `Several sessions match "${reference}": ${ids}. Give more of the id.`);
     }
     const starts = files.map((file) => idOf(file).slice(0, Math.max(reference.length, SHORT_ID_LENGTH)));
     throw new AmaError(

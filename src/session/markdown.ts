@@ -1,0 +1,86 @@
+import { modelName, textOf } from "../model/messages.ts";
+import type { AssistantBlock, ContentBlock, Message } from "../model/types.ts";
+import { formatCost, totalTokens } from "../model/usage.ts";
+import { inert, oneLine } from "../system/text.ts";
+import type { Entry } from "./entries.ts";
+import type { SessionLog } from "./log.ts";
+
+/** A code block whose fence is longer than any run of backticks inside it. */
+function fenced(text: string, language = ""): string {
+  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}
+
+const escaped = (text: string): string => text.replace(/[\\`*_[\]<>&]/g, "\\$&");
+
+const folded = (label: string, text: string): string =>
+  `<details>\n<summary>${Bun.escapeHTML(label)}</summary>\n\n${fenced(text)}\n\n</details>`;
+
+/** Prose stays Markdown, but its HTML is shown and not run, and a fence that it leaves open is closed. */
+function prose(text: string): string {
+  let open: string | undefined;
+  const lines = text.split("\n").map((line) => {
+    const [, fence, rest = ""] = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)/s.exec(line) ?? [];
+    if (open) {
+      if (fence?.startsWith(open) && !rest.trim()) open = undefined;
+      return line;
+    }
+    open = fence;
+    return line.replace(/`[^`]+`|<(?=[a-z/!?])/gi, (match) => (match === "<" ? "&lt;" : match));
+  });
+  return [...lines, ...(open ? [open] : [])].join("\n").trim();
+}
+
+function blockMarkdown(block: ContentBlock | AssistantBlock): string {
+  if (block.type === "text") return prose(block.text);
+  if (block.type === "image") return `*(an image, ${escaped(block.mimeType)})*`;
+  if (block.type === "thinking") return block.text.trim() && folded("Thinking", block.text);
+  const { command } = block.input;
+  const isShell = block.name === "bash" && typeof command === "string";
+  const input = isShell ? fenced(command, "sh") : fenced(JSON.stringify(block.input, null, 2), "json");
+  return `**${escaped(oneLine(block.name, 80))}**\n\n${input}`;
+}
+
+function messageMarkdown(message: Message): string {
+  if (message.role === "tool") {
+    const text = textOf(message.content) || "(no text)";
+    return folded(`${message.toolName}: ${message.isError ? "error" : "result"}`, text);
+  }
+  if (message.role === "user" && message.origin) return folded(`From: ${message.origin}`, textOf(message.content));
+  return message.content.map(blockMarkdown).filter(Boolean).join("\n\n");
+}
+
+function entryMarkdown(entry: Entry): string {
+  if (entry.type === "message") return messageMarkdown(entry.message);
+  if (entry.type === "model") return `*Model: ${escaped(modelName(entry.model))}*`;
+  return entry.type === "rewrite" ? `*The context was rewritten: ${escaped(entry.cause)}*` : "";
+}
+
+/** The active branch as Markdown, a piece at a time, with what compaction has since dropped. */
+export function* markdownPieces(log: SessionLog): Generator<string> {
+  const { header, state } = log;
+  const { costUsd, estimated } = state.spent;
+  const cost = costUsd === undefined ? "" : `, ${formatCost(costUsd)}`;
+  const about = [
+    `# ${escaped(log.name ?? header.title) || "Session"}\n`,
+    `- Session: ${escaped(header.id)}`,
+    `- Folder: ${escaped(header.cwd)}`,
+    `- Started: ${header.createdAt}`,
+    `- Used: ${estimated ? "about " : ""}${totalTokens(state.spent)} tokens${cost}\n`,
+  ];
+  yield inert(about.join("\n"));
+  let speaker: string | undefined;
+  for (const entry of log.branchForward()) {
+    if (entry.type === "message" && entry.message.role !== "tool") {
+      const { message } = entry;
+      const next = message.role === "assistant" ? "Assistant" : message.origin ? speaker : "User";
+      if (next !== speaker) yield `\n## ${next}\n`;
+      speaker = next;
+    }
+    const text = entryMarkdown(entry);
+    if (text) yield `\n${inert(text)}\n`;
+  }
+}
+
+export const sessionMarkdown = (log: SessionLog): string => [...markdownPieces(log)].join("");
