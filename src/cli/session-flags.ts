@@ -16,7 +16,12 @@ export const MODEL_FLAGS: readonly Flag[] = [
 
 export const PERMISSION_FLAGS: readonly Flag[] = [
   ["--permission-mode <mode>", PERMISSION_MODES.join(", ")],
+  ["--allow <rule>", "Run matching calls without asking, as in 'bash(npm test*)' (repeatable)"],
+  ["--deny <rule>", "Refuse matching calls in every mode (repeatable)"],
   ["--add-dir <dir>", "Add a folder to the workspace (repeatable)"],
+  ["--trust", "Load this folder's hooks, skills and MCP servers"],
+  ["--no-trust", "Do not load them, whatever trust.json says"],
+  ["--sandbox", "Confine commands: no writes outside the workspace, no network (Linux)"],
 ];
 
 export const TOOL_FLAGS: readonly Flag[] = [
@@ -47,12 +52,16 @@ function overridesFrom(invocation: Invocation): Overrides {
   const { args, cwd, env } = invocation;
   const prompt = args.text("system-prompt");
   const maxTime = args.positive("max-time", "number");
+  if (args.has("trust") && args.has("no-trust")) throw usageError("Give either --trust or --no-trust, not both.");
   return {
     model: args.text("model"),
     thinking: args.choice("thinking", THINKING_LEVELS),
     systemPrompt: prompt?.startsWith("@") ? readFlagFile("--system-prompt", prompt.slice(1), invocation) : prompt,
 
     permissionMode: args.choice("permission-mode", PERMISSION_MODES, normalizeMode),
+    rules: { allow: args.list("allow"), deny: args.list("deny") },
+    sandbox: args.has("sandbox") || undefined,
+    trust: args.has("trust") || (args.has("no-trust") ? false : undefined),
     addedDirs: args.list("add-dir").map((given) => {
       const folder = resolvePath(cwd, given, env);
       if (!statIfExists(folder)?.isDirectory()) throw usageError(`--add-dir: ${folder} is not a folder.`);

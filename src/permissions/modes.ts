@@ -1,6 +1,16 @@
 export const PERMISSION_MODES = ["plan", "default", "auto-edit", "full-auto", "dont-ask", "bypass"] as const;
 export type PermissionMode = (typeof PERMISSION_MODES)[number];
 
+/** From the mode that lets least run to the one that lets most. */
+export const MODES_BY_STRICTNESS: readonly PermissionMode[] = [
+  "plan",
+  "dont-ask",
+  "default",
+  "auto-edit",
+  "full-auto",
+  "bypass",
+];
+
 const OTHER_SPELLINGS: ReadonlyMap<string, PermissionMode> = new Map([
   ["acceptedits", "auto-edit"],
   ["dontask", "dont-ask"],

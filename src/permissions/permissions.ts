@@ -7,6 +7,7 @@ export interface PermissionsOptions {
   cwd: string;
   addedDirs?: readonly string[];
   env: Env;
+  planFile?: string;
 }
 
 const keyOf = ({ toolName, input }: JudgedCall): string => JSON.stringify([toolName, input]);
@@ -15,10 +16,13 @@ const keyOf = ({ toolName, input }: JudgedCall): string => JSON.stringify([toolN
 export class Permissions {
   mode: PermissionMode;
   readonly roots: readonly string[];
+  /** The one file that plan mode may write. Undefined when there is no data folder. */
+  readonly planFile: string | undefined;
   readonly #env: Env;
   readonly #granted = new Set<string>();
 
-  constructor({ mode, cwd, addedDirs = [], env }: PermissionsOptions) {
+  constructor({ mode, cwd, addedDirs = [], env, planFile }: PermissionsOptions) {
+    this.planFile = planFile;
     this.mode = mode;
     this.roots = [cwd, ...addedDirs].map((folder) => realPath(folder));
     this.#env = env;

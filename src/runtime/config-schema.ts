@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import { APIS, THINKING_LEVELS } from "../model/types.ts";
 import { normalizeMode, PERMISSION_MODES } from "../permissions/modes.ts";
+import { RULE_ACTIONS } from "../permissions/rules.ts";
 import { TOOL_PRESETS } from "./tool-selection.ts";
 
 /** An object in which every key may be left out, and none may be misspelt. */
@@ -71,6 +72,19 @@ const provider = section({
   compat,
 });
 
+const rules = z.array(
+  z.union([
+    text,
+    z.strictObject({ permission: text, pattern: z.optional(text), action: z.optional(z.enum(RULE_ACTIONS)) }),
+  ]),
+);
+
+/** `"sandbox": true` is short for `"sandbox": {"enabled": true}`. */
+const sandbox = z.pipe(
+  z.transform((value: unknown) => (typeof value === "boolean" ? { enabled: value } : value)),
+  section({ enabled: flag, network: flag, writable: texts }),
+);
+
 /** config.json. Each key is described in docs/configuration.md. */
 export const configSchema = section({
   $schema: text,
@@ -79,7 +93,9 @@ export const configSchema = section({
   thinking: thinkingLevel,
   providers: z.record(text, provider),
 
-  permission: section({ mode: choice(PERMISSION_MODES, normalizeMode) }),
+  permission: section({ mode: choice(PERMISSION_MODES, normalizeMode), allow: rules, ask: rules, deny: rules }),
+  hooks: section({ timeoutMs: positive.check(z.maximum(600_000)) }),
+  sandbox,
 
   tools: section({ preset: choice(TOOL_PRESETS), maxToolResultChars: z.int().check(z.minimum(2000)) }),
 

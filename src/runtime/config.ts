@@ -1,6 +1,8 @@
 import { join } from "node:path";
+import { RULE_ACTIONS } from "../permissions/rules.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
-import { checkSettings, readJsonFile, type SettingsChange, updateSettings } from "../system/settings-file.ts";
+import { mergeRecords } from "../system/records.ts";
+import { readSettings, type SettingsChange, updateSettings } from "../system/settings-file.ts";
 import { type Config, configSchema } from "./config-schema.ts";
 import type { Dirs } from "./dirs.ts";
 
@@ -10,10 +12,47 @@ export function userFile(dirs: Dirs, name: string): string {
   throw new AmaError(EXIT.config, "There is no home folder to keep settings in. Set AMA_CONFIG_DIR.");
 }
 
-export async function loadUserConfig(dirs: Dirs): Promise<Config> {
-  const file = dirs.config && join(dirs.config, "config.json");
-  const value = file ? await readJsonFile(file) : undefined;
-  return file && value !== undefined ? checkSettings(file, value, configSchema) : {};
+export interface ConfigLayer {
+  source: "user" | "profile" | "project";
+  file: string;
+  /** What counts of the file. */
+  config: Config;
+  /** A project's keys that would not tighten anything, and so do not count. */
+  ignored?: string[];
+}
+
+/** A host's settings. They lie over the user's, with the same rights. */
+export interface Profile {
+  file: string;
+  config?: Config;
+  hooksFile?: string;
+  trustProject?: boolean;
+}
+
+/** The layers as one. A later value replaces an earlier one, but lists of rules add up. */
+export function mergeLayers(layers: readonly ConfigLayer[]): Config {
+  return layers.reduce<Config>((below, { config }) => {
+    const merged = mergeRecords(below, config);
+    for (const action of RULE_ACTIONS) {
+      const [earlier, later] = [below.permission?.[action], config.permission?.[action]];
+      if (earlier && later) merged.permission = { ...merged.permission, [action]: [...earlier, ...later] };
+    }
+    return merged;
+  }, {});
+}
+
+/** The layers that exist, from the lowest. */
+export async function loadConfigLayers(cwd: string, dirs: Dirs, profile?: Profile): Promise<ConfigLayer[]> {
+  const layers: ConfigLayer[] = [];
+  const ownFile = dirs.config && join(dirs.config, "config.json");
+  const own = ownFile && (await readSettings(ownFile, configSchema));
+  if (ownFile && own) layers.push({ source: "user", file: ownFile, config: own });
+  if (profile?.config) layers.push({ source: "profile", file: profile.file, config: profile.config });
+  const file = join(cwd, ".ama", "config.json");
+  const project = file === ownFile ? undefined : await readSettings(file, configSchema);
+  if (!project) return layers;
+  const { tighteningPart } = await import("./project-config.ts");
+  return [...layers, { source: "project", file, ...tighteningPart(project, mergeLayers(layers)) }];
 }
 
 export function updateUserConfig(dirs: Dirs, changes: SettingsChange[]): Promise<void> {

@@ -205,7 +205,9 @@ export class Runtime {
     const inherited = logged.model ? logged.thinking : previous ? previous.thinking : config.thinking;
     const thinking = (previous ? undefined : overrides.thinking) ?? inherited;
     const mode = previous?.permissions.mode ?? overrides.permissionMode ?? config.permission?.mode ?? "default";
-    const permissions = new Permissions({ mode, cwd, env, addedDirs: overrides.addedDirs });
+    const planFile = this.services.dataDir && join(this.services.dataDir, "plans", `${log.header.id}.md`);
+    const permissions = new Permissions({ mode, cwd, env, addedDirs: overrides.addedDirs, planFile });
+    if (!previous) for (const warning of this.settings.warnings) this.#warn(warning);
 
     const { systemPrompt, preset, tools } = overrides;
     const flags = mergeRecords<Setup>({}, { systemPrompt, preset, tools });

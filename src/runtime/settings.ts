@@ -2,12 +2,15 @@ import { join } from "node:path";
 import type { Limits } from "../agent/budget.ts";
 import type { ThinkingLevel } from "../model/types.ts";
 import type { PermissionMode } from "../permissions/modes.ts";
+import { parseRule, parseRuleLists, RULE_ACTIONS, type Rule, type RuleLists } from "../permissions/rules.ts";
 import { type Env, realPath } from "../system/paths.ts";
-import { loadUserConfig } from "./config.ts";
+import { type ConfigLayer, loadConfigLayers, mergeLayers, type Profile } from "./config.ts";
 import type { Config } from "./config-schema.ts";
 import { Credentials } from "./credentials.ts";
 import { type Dirs, userDirs } from "./dirs.ts";
+import { loadSavedRules } from "./saved-rules.ts";
 import type { ToolPreset } from "./tool-selection.ts";
+import { type AskTrust, resolveTrust, type Trust } from "./trust.ts";
 
 /** What the command line, or a program, asks for. It overrides configuration. */
 export interface Overrides {
@@ -17,6 +20,12 @@ export interface Overrides {
 
   permissionMode?: PermissionMode;
   addedDirs?: string[];
+  rules?: RuleLists;
+  sandbox?: boolean;
+  trust?: boolean;
+  /** Called only when the folder holds something that needs trust, and nothing else has decided. */
+  askTrust?: AskTrust;
+  profile?: Profile;
 
   preset?: ToolPreset;
   tools?: string[];
@@ -31,19 +40,46 @@ export interface Settings {
   cwd: string;
   env: Env;
   dirs: Dirs;
+  /** The layers, merged. */
   config: Config;
+  layers: ConfigLayer[];
+  /** From every layer, from saved approvals and from flags. */
+  rules: Rule[];
+  /** Whether the workspace's hooks, skills, prompts, agents and MCP servers may be loaded. It can be withdrawn. */
+  trusted: boolean;
+  trust: Omit<Trust, "trusted">;
+  /** What was skipped while loading. The first session says it. */
+  warnings: string[];
   credentials: Credentials;
   overrides: Overrides;
 }
 
-/** Reads the user's files. With empty `dirs` it reads none, and nothing is saved. */
+/** Reads the user's files and the project's. With empty `dirs` it reads none of the user's, and nothing is saved. */
 export async function loadSettings(
-  cwd: string,
+  folder: string,
   env: Env,
   overrides: Overrides = {},
   dirs: Dirs = userDirs(env),
 ): Promise<Settings> {
-  const config = await loadUserConfig(dirs);
+  const cwd = realPath(folder);
+  const layers = await loadConfigLayers(cwd, dirs, overrides.profile);
+  const config = mergeLayers(layers);
+  const rules = [
+    ...layers.flatMap(({ file, config }) => parseRuleLists(config.permission, file, "permission")),
+    ...(await loadSavedRules(dirs, cwd)),
+    ...RULE_ACTIONS.flatMap(
+      (action) => overrides.rules?.[action]?.map((rule) => parseRule(rule, action, `--${action}`)) ?? [],
+    ),
+  ];
   const credentials = await Credentials.load(config, env, dirs.config && join(dirs.config, "auth.json"));
-  return { cwd: realPath(cwd), env, dirs, config, credentials, overrides };
+  const warnings = layers.flatMap(({ file, ignored = [] }) =>
+    ignored.length ? `${file}: ignored ${ignored.join(", ")}. A project can only tighten your settings.` : [],
+  );
+  const { trusted, ...trust } = await resolveTrust({ cwd, env, dirs }, overrides, (message) => warnings.push(message));
+  if (!trusted && trust.items.length && overrides.trust === undefined) {
+    warnings.push(
+      `Skipped ${trust.items.join(", ")}: this folder is not trusted. To load what it holds, pass --trust.`,
+    );
+  }
+  return { cwd, env, dirs, config, layers, rules, trusted, trust, warnings, credentials, overrides };
 }

@@ -1,0 +1,64 @@
+import { AmaError, EXIT } from "../system/errors.ts";
+
+export const RULE_ACTIONS = ["deny", "ask", "allow"] as const;
+export type RuleAction = (typeof RULE_ACTIONS)[number];
+
+/** `bash(git log*)`, written as an object. */
+export interface RuleObject {
+  permission: string;
+  pattern?: string;
+  action?: RuleAction;
+}
+
+export type RuleLists = Partial<Record<RuleAction, readonly (string | RuleObject)[]>>;
+
+export interface Rule {
+  action: RuleAction;
+  /** In lower case. It may hold wildcards. */
+  tool: string;
+  /** Without one, the rule covers every call of the tool. */
+  pattern?: string;
+  /** As it was written. */
+  text: string;
+  /** The file or the flag that it comes from. */
+  source: string;
+}
+
+export const FILE_TOOLS = ["read", "write", "edit", "grep", "glob"];
+
+/** Whether a pattern has a shell operator outside quotes, and so speaks of more than one command's words. */
+export const hasShellOperator = (pattern: string): boolean =>
+  /[|&;<>]/.test(pattern.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs, ""));
+
+function problemWith(action: RuleAction, tool: string | undefined, pattern: string | undefined): string | undefined {
+  if (tool === undefined) return "Write a tool's name, alone or with a pattern in brackets, as in bash(git log*).";
+  if (pattern === "") return `Its pattern is empty. For every call, write just ${tool}.`;
+  if (pattern === undefined) return undefined;
+  if (tool === "bash" && action === "allow" && hasShellOperator(pattern)) {
+    return "Each command of a list or pipe is judged alone, and a redirect as a write. Write a rule for each.";
+  }
+  if (FILE_TOOLS.includes(tool) && pattern.startsWith("!")) return "A path pattern cannot be negated.";
+  return undefined;
+}
+
+/** `place` names the entry in an error, which stops the start. */
+export function parseRule(given: string | RuleObject, action: RuleAction, source: string, place = source): Rule {
+  const text =
+    typeof given === "string" ? given.trim() : `${given.permission}${given.pattern ? `(${given.pattern})` : ""}`;
+  const [, name, inBrackets] = /^([\w*?-]+)\s*(?:\((.*)\))?$/s.exec(text) ?? [];
+  const [tool, pattern] = [name?.toLowerCase(), inBrackets?.trim()];
+  const stated = typeof given === "string" ? action : (given.action ?? action);
+  const problem =
+    stated === action ? problemWith(action, tool, pattern) : `Its action is ${stated}, in the ${action} list.`;
+  if (problem || !tool) throw new AmaError(EXIT.config, `${place}: ${JSON.stringify(text)} is not a rule. ${problem}`);
+  return { action, tool, pattern: pattern === "*" ? undefined : pattern, text, source };
+}
+
+/** The rules of a file, whose lists stand under `key`. */
+export function parseRuleLists(lists: RuleLists | undefined, file: string, key: string): Rule[] {
+  return RULE_ACTIONS.flatMap((action) =>
+    (lists?.[action] ?? []).map((rule, i) => parseRule(rule, action, file, `${file}: ${key}.${action}[${i}]`)),
+  );
+}
+
+export const describeRule = ({ action, text, source }: Rule): string => `the ${action} rule ${text} from ${source}`;
