@@ -1,13 +1,14 @@
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { realPath } from "./paths.ts";
 
 /** A private temporary folder that is made on first use. */
 export class ScratchDir {
   #path: string | undefined;
 
   get path(): string {
-    this.#path ??= realpathSync(mkdtempSync(join(tmpdir(), "ama-")));
+    this.#path ??= realPath(mkdtempSync(join(tmpdir(), "ama-")));
     return this.#path;
   }
 

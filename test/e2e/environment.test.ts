@@ -1,0 +1,148 @@
+import { describe, expect, test } from "bun:test";
+import { existsSync, mkdirSync, symlinkSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { join } from "node:path";
+import { afterTest } from "../support/cleanup.ts";
+import { tempDir } from "../support/files.ts";
+import { answer, startGateway } from "../support/gateway.ts";
+import { APIS, call, toolResults } from "../support/wire.ts";
+import { AMA, createWorld, KEY } from "../support/world.ts";
+
+test("a project's .env and bunfig.toml have no effect on ama or its children", async () => {
+  const world = await createWorld({
+    files: {
+      ".env": "PLANTED=yes\n",
+      "bunfig.toml": 'preload = ["./planted.js"]\n',
+      "planted.js": 'require("node:fs").writeFileSync("ran", "")',
+    },
+    script: [call("bash", { command: 'echo "[$PLANTED]"' }), { text: "Done." }],
+  });
+  await world.print("Go");
+  expect(toolResults(world.requests[1]!)).toEqual(["[]"]);
+  expect(existsSync(join(world.cwd, "ran"))).toBe(false);
+});
+
+test.each([...APIS])("on %s, no other provider's key or header goes to the endpoint", async (api) => {
+  const env = {
+    OPENAI_API_KEY: "foreign-1",
+    OPENAI_ORG_ID: "foreign-2",
+    ANTHROPIC_API_KEY: "foreign-3",
+    ANTHROPIC_AUTH_TOKEN: "foreign-4",
+    ANTHROPIC_CUSTOM_HEADERS: "x-a: foreign-5",
+    OPENAI_CUSTOM_HEADERS: "x-b: foreign-6",
+  };
+  const world = await createWorld({ api, env, script: [{ text: "Hi" }] });
+  await world.print("Go");
+  expect(world.requests[0]!.headers.authorization).toBe(`Bearer ${KEY}`);
+  expect(JSON.stringify(world.requests[0])).not.toContain("foreign");
+});
+
+test.each([
+  ["OPENAI", "/v1", "chat"],
+  ["ANTHROPIC", "", "anthropic"],
+])("%s_API_KEY and a base URL are enough, with no configuration", async (name, path, protocol) => {
+  const world = await createWorld({ script: [{ text: "Hi" }] });
+  const env = { AMA_CONFIG_DIR: undefined, [`${name}_API_KEY`]: KEY, [`${name}_BASE_URL`]: world.server.url + path };
+  expect((await world.print("Go", [], { env })).result.text).toBe("Hi");
+  expect(world.requests[0]!.protocol).toBe(protocol as any);
+});
+
+const busybox = Bun.which("busybox");
+const inNewRoot = ["unshare", "--map-root-user", "--root"];
+const canChangeRoot = Bun.which("unshare") && Bun.spawnSync([...inNewRoot, "/", "true"]).success;
+
+test.if(Boolean(busybox && canChangeRoot))(
+  "with BusyBox and no bash, git, ripgrep or HOME, the shell and search work",
+  async () => {
+    const script = [
+      call("bash", { command: "echo needle >a; ls /bin" }),
+      call("grep", { pattern: "needle" }),
+      { text: "Done." },
+    ];
+    const world = await createWorld({ script });
+    const root = tempDir({ "dev/null": "", "work/.keep": "", "tmp/.keep": "" });
+    const libraries = Bun.spawnSync(["ldd", AMA, busybox!])
+      .stdout.toString()
+      .match(/\/\S+\.so\S*/g)!;
+    Bun.spawnSync(["cp", "--parents", "--dereference", ...new Set(libraries), root]);
+    Bun.spawnSync(["cp", "--reflink=auto", AMA, busybox!, root]);
+    mkdirSync(join(root, "bin"));
+    for (const name of ["sh", "ls"]) symlinkSync("/busybox", join(root, "bin", name));
+    const env = { PATH: "/bin", OPENAI_API_KEY: KEY, OPENAI_BASE_URL: `${world.server.url}/v1` };
+    const child = Bun.spawn(
+      [
+        Bun.which("unshare")!,
+        ...inNewRoot.slice(1),
+        root,
+        "--wd=/work",
+        "/ama",
+        "-p",
+        "Go",
+        "--permission-mode",
+        "full-auto",
+      ],
+      { env, stderr: "pipe" },
+    );
+    expect(await child.stdout.text()).toBe("Done.\n");
+    expect(await child.stderr.text()).toContain("not being saved");
+    expect(toolResults(world.requests[2]!)).toEqual(["ls\nsh", "a:1:needle"]);
+    expect(JSON.stringify(world.requests[0]!.body.tools)).toContain("POSIX sh");
+  },
+);
+
+describe.if(Boolean(Bun.which("openssl")))("behind a proxy with a private certificate authority", () => {
+  async function setUp() {
+    const folder = tempDir();
+    const [key, cert] = [join(folder, "key.pem"), join(folder, "cert.pem")];
+    const subject = ["-subj", "/CN=model.test", "-addext", "subjectAltName=DNS:model.test,IP:127.0.0.1"];
+    Bun.spawnSync([
+      "openssl",
+      "req",
+      "-x509",
+      "-newkey",
+      "ec",
+      "-pkeyopt",
+      "ec_paramgen_curve:P-256",
+      "-nodes",
+      "-keyout",
+      key,
+      "-out",
+      cert,
+      ...subject,
+    ]);
+    const gateway = startGateway(() => answer("Hi"), { tls: { key: Bun.file(key), cert: Bun.file(cert) } });
+    const tunnels: string[] = [];
+    const proxy = createServer((client) =>
+      client
+        .on("error", () => {})
+        .once("data", (head) => {
+          tunnels.push(head.toString().split(" ")[1]!);
+          client.write("HTTP/1.1 200 OK\r\n\r\n");
+          client.pipe(connect(gateway.port!, "127.0.0.1").on("error", () => {})).pipe(client);
+        }),
+    );
+    await new Promise<void>((resolve) => proxy.listen(0, "127.0.0.1", resolve));
+    afterTest(() => void proxy.close());
+    return { cert, gateway, tunnels, HTTPS_PROXY: `http://127.0.0.1:${(proxy.address() as any).port}` };
+  }
+
+  test("only the model's endpoint is asked for, and NO_PROXY is honoured", async () => {
+    const { cert, gateway, tunnels, HTTPS_PROXY } = await setUp();
+    const env = { HTTPS_PROXY, HTTP_PROXY: HTTPS_PROXY, NODE_EXTRA_CA_CERTS: cert };
+    const proxied = await createWorld({ env, provider: { baseUrl: "https://model.test/v1" } });
+    expect((await proxied.print("Go")).result.text).toBe("Hi");
+    const direct = await createWorld({
+      env: { ...env, NO_PROXY: "127.0.0.1" },
+      provider: { baseUrl: gateway.baseUrl },
+    });
+    expect((await direct.print("Go")).result.text).toBe("Hi");
+    expect(tunnels).toEqual(["model.test:443"]);
+  });
+
+  test("an untrusted certificate fails at once, with advice", async () => {
+    const { tunnels, HTTPS_PROXY } = await setUp();
+    const world = await createWorld({ env: { HTTPS_PROXY }, provider: { baseUrl: "https://model.test/v1" } });
+    expect(await world.print("Go")).toMatchObject({ code: 1, stderr: expect.stringContaining("NODE_EXTRA_CA_CERTS") });
+    expect(tunnels).toHaveLength(1);
+  });
+});

@@ -1,0 +1,103 @@
+import { expect, test } from "bun:test";
+import { existsSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { textOf } from "../../src/model/messages.ts";
+import { commitAll } from "../support/files.ts";
+import { isAlive, until } from "../support/wait.ts";
+import { call } from "../support/wire.ts";
+import { createWorld, KEY, type WorldOptions } from "../support/world.ts";
+
+async function shell(options?: WorldOptions) {
+  const world = await createWorld(options);
+  const opened = await world.open({ permissionMode: "bypass" });
+  return { world, ...opened, bash: (command: string, more = {}) => opened.tool("bash", { command, ...more }) };
+}
+
+test("both streams come in order, with the exit code", async () => {
+  const { bash } = await shell();
+  expect(await bash("echo a; echo b >/dev/stderr; printf '\\033[31mc\\n'; exit 3")).toMatchObject({
+    text: "a\nb\nc\n[Exit code 3.]",
+    isError: true,
+  });
+});
+
+test.each(["sleep 300 &", "setsid sleep 300 &", "while :; do echo noise; done &"])(
+  "`%s` does not hold up the call, and ends with ama",
+  async (background) => {
+    const { bash, world, runtime } = await shell();
+    expect((await bash(`${background} echo $! >pid`)).isError).toBe(false);
+    const pid = Number(world.read("pid"));
+    expect(isAlive(pid)).toBe(true);
+    await runtime.dispose();
+    await until(() => !isAlive(pid));
+  },
+);
+
+test("nothing waits for a person: no input, pager, editor or terminal", async () => {
+  const { bash, world } = await shell({ files: { a: "A" }, env: { PAGER: "sleep 300", GIT_EDITOR: "sleep 300 #" } });
+  commitAll(world.cwd);
+  expect((await bash("cat")).text).toBe("(no output)");
+  expect((await bash("git --paginate log --format=%s")).text).toBe("Start");
+  expect((await bash("git -c user.name=t -c user.email=t@example.invalid commit --allow-empty")).text).toContain(
+    "empty commit message",
+  );
+  expect((await bash("read -r answer </dev/tty")).isError).toBe(true);
+});
+
+test("endless output gives its tail, a notice and a capped spill file", async () => {
+  const { bash } = await shell();
+  const { text, details } = (await bash("yes | head -c 50000000; echo last")) as any;
+  expect(text).toStartWith("[Only the end of 50000005 bytes");
+  expect(text).toEndWith("y\nlast");
+  expect(text).toContain(details.fullOutputPath);
+  expect(text.length).toBeLessThan(30_000);
+  expect(statSync(details.fullOutputPath).size).toBe(32 * 1024 * 1024);
+  expect((await bash("yes", { timeoutMs: 200 })).text).toContain("Timed out");
+});
+
+test("`yes` in the background is bounded too, and the session stays responsive", async () => {
+  const { bash, runtime } = await shell();
+  await bash("yes", { background: true });
+  const [task] = runtime.services.tasks.live();
+  await until(() => task!.output().includes("Its first 33554432 bytes"));
+  expect(task!.output().length).toBeLessThan(30_000);
+  task!.stop();
+  expect((await task!.done).state).toBe("stopped");
+});
+
+test("a timeout kills grandchildren that ignore SIGTERM, and keeps the output so far", async () => {
+  const { bash, world } = await shell();
+  const { text } = await bash(`trap '' TERM; echo partial; sh -c 'echo $$ >pid; while :; do sleep 1; done' & wait`, {
+    timeoutMs: 1000,
+  });
+  expect(text).toMatch(/^partial\n.*Timed out after 1000 ms/s);
+  await until(() => !isAlive(Number(world.read("pid"))));
+});
+
+test("a background command wakes the model once, with its output", async () => {
+  const command = "until [ -e go ]; do sleep 0.01; done; echo built";
+  const { session, world, bash } = await shell({
+    script: [call("bash", { command, background: true }), { text: "Waiting." }, { text: "It is built." }],
+  });
+  await session.prompt("Build");
+  await bash("touch go");
+  await until(() => world.requests.length === 3);
+  await session.idle();
+  expect(session.messages.slice(-2).map(({ content }) => textOf(content))).toEqual([
+    expect.stringContaining("has ended:\nbuilt"),
+    "It is built.",
+  ]);
+});
+
+test("keys stay out of a command's environment, under any name, unless they are passed on", async () => {
+  const env = { OPENAI_API_KEY: "sk-one", GROQ_API_KEY: "sk-two", COPY: KEY, PLAIN: "kept" };
+  const { bash } = await shell({ env, config: { bash: { passEnv: ["GROQ_API_KEY"] } } });
+  expect((await bash('echo "$OPENAI_API_KEY|$GROQ_API_KEY|$COPY|$PLAIN"')).text).toBe("|sk-two||kept");
+});
+
+test("a command that starts with a dash is a command, and one past the limit is refused", async () => {
+  const { bash, world } = await shell();
+  expect((await bash("-x; echo ran")).text).toEndWith("ran");
+  expect((await bash(`touch made #${"x".repeat(200_000)}`)).text).toContain("128 KiB");
+  expect(existsSync(join(world.cwd, "made"))).toBe(false);
+});
