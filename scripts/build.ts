@@ -21,7 +21,8 @@ export async function build(outfile: string): Promise<void> {
   mkdirSync(dirname(outfile), { recursive: true });
   const unfinished = `${outfile}.${process.pid}.tmp`;
   await Bun.build({
-    entrypoints: [join(root, "src/main.ts")],
+    entrypoints: [join(root, "src/main.ts"), join(root, "src/sandbox/worker.ts")],
+    define: { AMA_EXECUTABLE: "true" },
     format: "esm",
     minify: true,
     bytecode: true,

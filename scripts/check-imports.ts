@@ -35,7 +35,7 @@ if (import.meta.main) {
   const src = join(import.meta.dir, "../src");
   // Type-only imports count too, so the text is searched rather than transpiled.
   const specifier = /(?:\bfrom\s+|\bimport\s*\(?\s*|\brequire\(\s*)"(\.\.?\/[^"]+)"/g;
-  const files = [...new Bun.Glob("**/*.ts").scanSync(src)];
+  const files = [...new Bun.Glob("**/*.ts").scanSync(src)].filter((file) => !file.endsWith(".d.ts"));
   const problems = files.flatMap((file) =>
     [...readFileSync(join(src, file), "utf8").matchAll(specifier)].flatMap(([, path]) => {
       const problem = importProblem(file, relative(src, resolve(src, dirname(file), path!)));

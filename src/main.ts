@@ -1,7 +1,9 @@
 #!/usr/bin/env bun
+import { SANDBOX_FLAG } from "./sandbox/protocol.ts";
 import { AMA_VERSION } from "./system/version.ts";
 
 const args = process.argv.slice(2);
 
 if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) console.log(AMA_VERSION);
+else if (args[0] === SANDBOX_FLAG) await import("./sandbox/child.ts");
 else process.exit(await (await import("./cli/dispatch.ts")).dispatch(args));

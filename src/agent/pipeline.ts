@@ -10,9 +10,9 @@ import { obtainConsent, type Refusal } from "./consent.ts";
 import type { HookOutcome, ToolUse } from "./hook-events.ts";
 import { blocks } from "./hooks.ts";
 import type { Session } from "./session.ts";
-import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } from "./tool.ts";
+import { errorResult, type SettledResult, type ToolContext, type ToolDefinition, type ToolResult } from "./tool.ts";
 import { checkToolInput } from "./tool-input.ts";
-import { type SettledResult, settleResult } from "./tool-output.ts";
+import { settleResult } from "./tool-output.ts";
 
 /** How long an aborted tool has to hand in what it got done. */
 const ABORT_GRACE_MS = 2000;
@@ -165,6 +165,8 @@ function amended(result: SettledResult, outcome: HookOutcome, secrets: Iterable<
   return {
     ...result,
     isError: result.isError || blocked,
+    structured: blocked ? undefined : result.structured,
+    hookContext: (!blocked && text) || undefined,
     content: text ? [...result.content, { type: "text", text }] : result.content,
   };
 }

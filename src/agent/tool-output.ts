@@ -5,7 +5,7 @@ import type { ContentBlock } from "../model/types.ts";
 import { MAX_SPILL_BYTES } from "../system/output-capture.ts";
 import { isRecord } from "../system/records.ts";
 import { head, redact, shortHash, tail } from "../system/text.ts";
-import type { ToolContext, ToolResult } from "./tool.ts";
+import type { SettledResult, ToolContext, ToolResult } from "./tool.ts";
 
 const MAX_DETAILS_CHARS = 1024 * 1024;
 const MAX_IMAGES = 20;
@@ -53,8 +53,6 @@ function storable(details: unknown, secrets: Iterable<string>): unknown {
     return undefined; // Circular, or holds a BigInt.
   }
 }
-
-export type SettledResult = Omit<ToolResult, "content" | "isError"> & { content: ContentBlock[]; isError: boolean };
 
 /** Makes whatever a tool returned safe to log and to send: bounded, well-formed, free of keys and of bad images. */
 export async function settleResult(

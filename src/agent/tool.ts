@@ -16,6 +16,14 @@ export interface ToolResult {
   terminate?: boolean;
 }
 
+/** A result as the pipeline leaves it. */
+export interface SettledResult extends ToolResult {
+  content: ContentBlock[];
+  isError: boolean;
+  /** What hooks have added for the model. It is also the last block of `content`. */
+  hookContext?: string;
+}
+
 export interface ToolContext {
   toolCallId: string;
   cwd: string;
@@ -39,7 +47,7 @@ export interface ToolContext {
   markRead(path: string, content?: Uint8Array): void;
   tools: {
     /** Calls another tool through the whole pipeline. The result stays out of the model's context. */
-    executeTool(name: string, input: unknown, options?: { signal?: AbortSignal }): Promise<ToolResult>;
+    executeTool(name: string, input: unknown, options?: { signal?: AbortSignal }): Promise<SettledResult>;
   };
   session: {
     appendCustom(customType: string, data: unknown): void;

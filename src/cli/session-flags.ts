@@ -1,7 +1,7 @@
 import { THINKING_LEVELS } from "../model/types.ts";
 import { normalizeMode, PERMISSION_MODES } from "../permissions/modes.ts";
 import { loadSettings, type Overrides, type Settings } from "../runtime/settings.ts";
-import { TOOL_PRESETS } from "../runtime/tool-selection.ts";
+import { CODEMODE_MODES, TOOL_PRESETS } from "../runtime/tool-selection.ts";
 import { messageOf } from "../system/errors.ts";
 import { readTextFile, statIfExists } from "../system/files.ts";
 import { resolvePath } from "../system/paths.ts";
@@ -27,6 +27,7 @@ export const PERMISSION_FLAGS: readonly Flag[] = [
 export const TOOL_FLAGS: readonly Flag[] = [
   ["--tools-preset <name>", TOOL_PRESETS.join(", ")],
   ["--tools <a,b>", "Offer only these tools"],
+  ["--codemode <off|on|only>", "Let the model call tools from a script"],
 ];
 
 export const LIMIT_FLAGS: readonly Flag[] = [
@@ -70,6 +71,7 @@ function overridesFrom(invocation: Invocation): Overrides {
 
     preset: args.choice("tools-preset", TOOL_PRESETS),
     tools: args.has("tools") ? args.list("tools").flatMap((list) => list.split(/[\s,]+/).filter(Boolean)) : undefined,
+    codemode: args.choice("codemode", CODEMODE_MODES),
 
     limits: {
       maxTurns: args.positive("max-turns", "whole number"),

@@ -1,6 +1,7 @@
+import { LineSplitter } from "../system/line-splitter.ts";
 import { ModelError } from "./errors.ts";
 
-const MAX_STREAM_CHARS = 256 * 1024 * 1024;
+const MAX_STREAM_BYTES = 256 * 1024 * 1024;
 
 /**
  * Hands over the data of each server-sent event, until `onData` returns true or the body ends. The SDKs' own readers
@@ -12,8 +13,7 @@ export async function readEvents(
   onData: (data: string) => boolean,
 ): Promise<void> {
   const reader = body.getReader();
-  const decoder = new TextDecoder();
-  let unfinishedLine = "";
+  const lines = new LineSplitter();
   let data: string[] = [];
   let received = 0;
   const takeLine = (line: string): boolean => {
@@ -31,15 +31,11 @@ export async function readEvents(
     const { value } = await reader.read();
     if (!value) break;
     onBytes();
-    const text = decoder.decode(value, { stream: true });
-    received += text.length;
-    if (received > MAX_STREAM_CHARS) throw new ModelError("rejected", "The reply is larger than 256 MiB.");
-    const lines = text.split("\n");
-    lines[0] = unfinishedLine + lines[0];
-    unfinishedLine = lines.pop() ?? "";
-    if (lines.some(takeLine)) return release(reader);
+    received += value.length;
+    if (received > MAX_STREAM_BYTES) throw new ModelError("rejected", "The reply is larger than 256 MiB.");
+    if (lines.push(value).some(takeLine)) return release(reader);
   }
-  if (!takeLine(unfinishedLine)) takeLine("");
+  if (!takeLine(lines.rest)) takeLine("");
 }
 
 /** Reads to the end in the background, so that the connection can be used again. */

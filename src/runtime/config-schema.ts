@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { APIS, THINKING_LEVELS } from "../model/types.ts";
 import { normalizeMode, PERMISSION_MODES } from "../permissions/modes.ts";
 import { RULE_ACTIONS } from "../permissions/rules.ts";
-import { TOOL_PRESETS } from "./tool-selection.ts";
+import { CODEMODE_MODES, TOOL_PRESETS } from "./tool-selection.ts";
 
 /** An object in which every key may be left out, and none may be misspelt. */
 const section = <Shape extends z.core.$ZodLooseShape>(shape: Shape) => z.partial(z.strictObject(shape));
@@ -98,6 +98,8 @@ export const configSchema = section({
   sandbox,
 
   tools: section({ preset: choice(TOOL_PRESETS), maxToolResultChars: z.int().check(z.minimum(2000)) }),
+
+  codemode: section({ mode: choice(CODEMODE_MODES), inlineBudget: amount, requireStrict: flag }),
 
   bash: section({ passEnv: texts }),
 });

@@ -4,13 +4,14 @@ import { systemPrompt } from "../features/instructions/system-prompt.ts";
 import { findShell } from "../system/shell.ts";
 import { builtInTools } from "../tools/built-in.ts";
 import type { Runtime } from "./runtime.ts";
-import { type ToolPreset, toolSelection } from "./tool-selection.ts";
+import { type CodemodeMode, type ToolPreset, toolSelection } from "./tool-selection.ts";
 
 /** The choices that shape a session's prefix. They are kept in its log, and hold on resume unless a flag changes them. */
 export interface Setup {
   systemPrompt?: string;
   preset?: ToolPreset;
   tools?: string[];
+  codemode?: CodemodeMode;
 }
 
 type Loaded = Plugin | undefined | false;
@@ -38,6 +39,15 @@ export const FEATURES: readonly Feature[] = [
   // Policy
 
   // Scripts
+  {
+    async perSession({ settings: { config } }, setup) {
+      const impliedBy = (preset?: ToolPreset): CodemodeMode | undefined => (preset === "codemode" ? "only" : undefined);
+      const configured = config.codemode?.mode ?? impliedBy(setup.preset ?? config.tools?.preset);
+      const mode = setup.codemode ?? impliedBy(setup.preset) ?? configured ?? "off";
+      if (mode === "off") return undefined;
+      return (await import("../features/codemode/codemode.ts")).codemode(mode, config.codemode?.inlineBudget);
+    },
+  },
 
   // Long sessions
 

@@ -30,6 +30,7 @@ const TIGHTENINGS: Readonly<Record<string, Tightening>> = {
   "sandbox.enabled": onlyTo(true),
   "sandbox.network": onlyTo(false),
   "sandbox.writable": toASubset,
+  "codemode.mode": onlyTo("off"),
   "bash.passEnv": toASubset,
 };
 

@@ -209,10 +209,14 @@ export class Runtime {
     const permissions = new Permissions({ mode, cwd, env, addedDirs: overrides.addedDirs, planFile });
     if (!previous) for (const warning of this.settings.warnings) this.#warn(warning);
 
-    const { systemPrompt, preset, tools } = overrides;
-    const flags = mergeRecords<Setup>({}, { systemPrompt, preset, tools });
-    // A preset replaces an earlier list of tools.
-    const setup = { ...(logged.custom[SETUP] as Setup | undefined), ...(preset && { tools: undefined }), ...flags };
+    const { systemPrompt, preset, tools, codemode } = overrides;
+    const flags = mergeRecords<Setup>({}, { systemPrompt, preset, tools, codemode });
+    // A preset replaces earlier choices of tools.
+    const setup = {
+      ...(logged.custom[SETUP] as Setup | undefined),
+      ...(preset && { tools: undefined, codemode: undefined }),
+      ...flags,
+    };
     const session = await this.#assemble({ log, cwd, model, thinking, permissions }, setup, this.#options.plugins);
     if (tools) checkToolNames(session, tools);
     if (Object.keys(flags).length) {

@@ -9,7 +9,7 @@ import type { Config } from "./config-schema.ts";
 import { Credentials } from "./credentials.ts";
 import { type Dirs, userDirs } from "./dirs.ts";
 import { loadSavedRules } from "./saved-rules.ts";
-import type { ToolPreset } from "./tool-selection.ts";
+import type { CodemodeMode, ToolPreset } from "./tool-selection.ts";
 import { type AskTrust, resolveTrust, type Trust } from "./trust.ts";
 
 /** What the command line, or a program, asks for. It overrides configuration. */
@@ -29,6 +29,7 @@ export interface Overrides {
 
   preset?: ToolPreset;
   tools?: string[];
+  codemode?: CodemodeMode;
 
   limits?: Limits;
   /** False keeps sessions in memory. */

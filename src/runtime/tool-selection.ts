@@ -7,6 +7,9 @@ import { didYouMean } from "../system/suggest.ts";
 export const TOOL_PRESETS = ["default", "minimal", "codemode", "diy"] as const;
 export type ToolPreset = (typeof TOOL_PRESETS)[number];
 
+export const CODEMODE_MODES = ["off", "on", "only"] as const;
+export type CodemodeMode = (typeof CODEMODE_MODES)[number];
+
 const BEYOND_MINIMAL = ["grep", "glob", "task", "tool_search", "tool_call", "skill"];
 /** Asked for by flags of their own. */
 const ALWAYS_KEPT = ["StructuredOutput", "codemode"];

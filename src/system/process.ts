@@ -1,5 +1,5 @@
 import { closeSync } from "node:fs";
-import type { Spawn, Subprocess } from "bun";
+import type { FileSink, Spawn, Subprocess } from "bun";
 import { MAX_TIMER_MS, within } from "./abort.ts";
 import type { Env } from "./paths.ts";
 import { ProcessGroups, signalGroup } from "./process-groups.ts";
@@ -17,6 +17,8 @@ export interface RunOptions {
   env: Env;
   /** Written to standard input, which is then closed. */
   input?: string | Uint8Array;
+  /** In place of `input`: is given standard input, to write to while the command runs. */
+  onStdin?(stdin: FileSink): void;
   timeoutMs?: number;
   signal?: AbortSignal;
   onStdout(chunk: Uint8Array): void;
@@ -69,9 +71,10 @@ export class ProcessRunner {
     let child: Subprocess;
     try {
       signal?.throwIfAborted();
-      const stdin = Buffer.from(input ?? "");
+      const stdin = options.onStdin ? "pipe" : input?.length ? Buffer.from(input) : "ignore";
       const output = pipe?.writeFd ?? "pipe";
-      child = this.spawn(argv, { cwd, env, stdin: stdin.length ? stdin : "ignore", stdout: output, stderr: output });
+      child = this.spawn(argv, { cwd, env, stdin, stdout: output, stderr: output });
+      options.onStdin?.(child.stdin as FileSink);
     } catch (error) {
       if (pipe) closeSync(pipe.readFd);
       if (signal?.aborted) return { exitCode: null, signal: null, timedOut: false, aborted: true };

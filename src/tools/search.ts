@@ -2,6 +2,7 @@ import { dirname, join } from "node:path";
 import type { Services } from "../agent/services.ts";
 import type { ToolContext } from "../agent/tool.ts";
 import { statIfExists } from "../system/files.ts";
+import { LineSplitter } from "../system/line-splitter.ts";
 import { notFound, targetOf } from "./file-access.ts";
 
 const TIMEOUT_MS = 60_000;
@@ -53,8 +54,7 @@ export async function runRipgrep(
     () => services.scratch.path,
   ]);
   const enough = new AbortController();
-  const decoder = new TextDecoder();
-  let unfinished = "";
+  const records = new LineSplitter(search.separator);
   let errors = "";
   const exit = await services.processes.run({
     argv: [program, ...COMMON_FLAGS, ...search.args, "--glob=!.git", "--", search.root.operand],
@@ -64,10 +64,7 @@ export async function runRipgrep(
     timeoutMs: TIMEOUT_MS,
     signal: AbortSignal.any([search.signal, enough.signal]),
     onStdout(chunk) {
-      if (enough.signal.aborted) return;
-      const records = (unfinished + decoder.decode(chunk, { stream: true })).split(search.separator);
-      unfinished = records.pop() ?? "";
-      if (!records.every(onRecord)) enough.abort();
+      if (!enough.signal.aborted && !records.push(chunk).every(onRecord)) enough.abort();
     },
     onStderr(chunk) {
       if (errors.length < MAX_ERROR_CHARS) errors += Buffer.from(chunk).toString();

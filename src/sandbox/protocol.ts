@@ -1,0 +1,30 @@
+// What ama and the sandbox say to each other, as JSON lines. A script's values travel inside as JSON text.
+
+/** The argument that makes the executable a sandbox. */
+export const SANDBOX_FLAG = "--script-sandbox";
+export const SCRIPT_NAME = "script";
+
+export interface Start {
+  code: string;
+  prelude: string;
+  maxConcurrentCalls: number;
+}
+
+export interface ScriptError {
+  name: string;
+  message: string;
+  /** In the script, from 1. */
+  line?: number;
+}
+
+export interface Answer {
+  id: number;
+  json?: string;
+  error?: ScriptError;
+}
+
+export type Request =
+  /** `call` is answered when the function settles, `ask` blocks the script until then, and `send` gets no answer. */
+  | { kind: "call" | "ask" | "send"; id: number; name: string; json?: string }
+  | { kind: "returned"; json?: string }
+  | { kind: "threw"; error: ScriptError };

@@ -1,0 +1,136 @@
+import { join } from "node:path";
+import type { FileSink } from "bun";
+import { within } from "../system/abort.ts";
+import { messageOf } from "../system/errors.ts";
+import { LineSplitter } from "../system/line-splitter.ts";
+import type { ProcessExit, ProcessRunner } from "../system/process.ts";
+import { oneLine } from "../system/text.ts";
+import { type Answer, type Request, SANDBOX_FLAG, type ScriptError, type Start } from "./protocol.ts";
+
+/** Set by ama's own build, and not when another program compiles ama into itself. */
+declare const AMA_EXECUTABLE: true | undefined;
+
+const MAX_SCRIPT_CHARS = 1024 * 1024;
+/** How long cancelled calls have to wind up before the outcome is given. */
+const CANCEL_GRACE_MS = 500;
+
+/** Gets the script's argument as plain JSON data, and a signal that is aborted when the script ends. */
+export type HostFunction = (argument: unknown, signal: AbortSignal) => unknown;
+
+export interface ScriptOptions {
+  /** The body of an async function. */
+  code: string;
+  /**
+   * Defines the script's globals. It has `host.call(name, argument)`, which gives a promise, `host.ask`, which waits for
+   * the value, and `host.send`, which does neither. A function that throws when it is sent to ends the script.
+   */
+  prelude: string;
+  functions: Readonly<Record<string, HostFunction>>;
+  /** Further uses of `host.call` wait their turn. */
+  maxConcurrentCalls: number;
+  timeoutMs?: number;
+  signal: AbortSignal;
+}
+
+type Ending = { value: unknown } | { error: ScriptError };
+
+export type ScriptOutcome = Ending & {
+  /** Calls that were still running at the end. */
+  cancelledCalls: number;
+};
+
+export const describeScriptError = ({ name, message, line }: ScriptError): string =>
+  `${name}: ${message}${line ? ` (line ${line})` : ""}`;
+
+const errorOf = (thrown: unknown): ScriptError => ({
+  name: thrown instanceof Error ? thrown.name : "Error",
+  message: messageOf(thrown),
+});
+
+function sandboxCommand(): { argv: string[]; cwd: string } {
+  const parent = String(process.pid);
+  if (typeof AMA_EXECUTABLE !== "undefined") return { argv: [process.execPath, SANDBOX_FLAG, parent], cwd: "/" };
+  if (Bun.isStandaloneExecutable) throw new Error("Scripts need the ama executable, or ama running under Bun.");
+  return { argv: [process.execPath, "--no-env-file", join(import.meta.dir, "child.ts"), parent], cwd: import.meta.dir };
+}
+
+function whyItStopped(exit: ProcessExit, timeoutMs: number | undefined, stderr: string): ScriptError {
+  if (exit.timedOut) return { name: "TimeoutError", message: `The script ran for more than ${timeoutMs} ms.` };
+  if (exit.aborted) return { name: "AbortError", message: "The script was interrupted." };
+  const how = exit.signal ? `was killed by ${exit.signal}` : `ended with exit code ${exit.exitCode}`;
+  return { name: "Error", message: `The script's process ${how}. ${oneLine(stderr, 300)}`.trimEnd() };
+}
+
+/** Runs a script that can reach nothing but `functions`: in QuickJS, in a child with no environment. Never throws. */
+export async function runScript(processes: ProcessRunner, options: ScriptOptions): Promise<ScriptOutcome> {
+  const { code, prelude, functions, maxConcurrentCalls, timeoutMs } = options;
+  const over = new AbortController();
+  const signal = AbortSignal.any([options.signal, over.signal]);
+  const { promise: ended, resolve } = Promise.withResolvers<Ending>();
+  const running = new Set<Promise<void>>();
+  const splitter = new LineSplitter();
+  let stdin: FileSink | undefined;
+  let stderr = "";
+  let cancelledCalls = 0;
+
+  const end = (ending: Ending): void => {
+    if (over.signal.aborted) return;
+    cancelledCalls = running.size;
+    resolve(ending);
+    over.abort();
+  };
+  const write = (message: Start | Answer): void => {
+    if (signal.aborted) return;
+    const line = `${JSON.stringify(message)}\n`;
+    // A child that has died is reported by its exit.
+    Promise.try(() => Promise.all([stdin?.write(line), stdin?.flush()])).catch(() => {});
+  };
+  const accept = (request: Request): void => {
+    if (request.kind === "threw") return void end({ error: request.error });
+    const value: unknown = request.json === undefined ? undefined : JSON.parse(request.json);
+    if (request.kind === "returned") return void end({ value });
+    const { id, name } = request;
+    const invoke = Object.hasOwn(functions, name) && functions[name];
+    if (!invoke || running.size > maxConcurrentCalls) throw new Error("The script has tampered with its sandbox.");
+    if (request.kind === "send") return void invoke(value, signal);
+    const call = Promise.try(invoke, value, signal)
+      .then((result): Answer => ({ id, json: JSON.stringify(result) }))
+      .catch((thrown: unknown): Answer => ({ id, error: errorOf(thrown) }))
+      .then((answer) => {
+        running.delete(call);
+        write(answer);
+      });
+    running.add(call);
+  };
+
+  Promise.try(() => {
+    if (code.length > MAX_SCRIPT_CHARS) throw new RangeError("The script is longer than 1 MiB.");
+    return processes.run({
+      ...sandboxCommand(),
+      env: {},
+      timeoutMs,
+      signal,
+      onStdin(sink) {
+        stdin = sink;
+        write({ code, prelude, maxConcurrentCalls });
+      },
+      onStdout(chunk) {
+        try {
+          for (const line of splitter.push(chunk)) if (!signal.aborted) accept(JSON.parse(line));
+        } catch (thrown) {
+          end({ error: errorOf(thrown) });
+        }
+      },
+      onStderr(chunk) {
+        stderr ||= Buffer.from(chunk).toString();
+      },
+    });
+  }).then(
+    (exit) => end({ error: whyItStopped(exit, timeoutMs, stderr) }),
+    (thrown: unknown) => end({ error: errorOf(thrown) }),
+  );
+
+  const ending = await ended;
+  if (running.size) await within(CANCEL_GRACE_MS, Promise.all(running));
+  return { ...ending, cancelledCalls };
+}
