@@ -1,4 +1,5 @@
-import type { JudgedCall, Verdict } from "../permissions/verdict.ts";
+import type { JudgedCall } from "../permissions/needs.ts";
+import type { Question, Verdict } from "../permissions/verdict.ts";
 import { messageOf } from "../system/errors.ts";
 import type { ApprovalAnswer, ApprovalRequest } from "./approvals.ts";
 import type { HookOutcome, ToolUse } from "./hook-events.ts";
@@ -27,6 +28,7 @@ export async function obtainConsent(session: Session, candidate: Candidate): Pro
     toolName: tool.name,
     permission: tool.permission,
     input: use.toolInput,
+    declared: await tool.needs?.(use.toolInput, ctx),
     hook: decision === "allow" || decision === "ask" ? { decision, reason } : undefined,
   };
   const judge = (): Promise<Verdict> =>
@@ -38,48 +40,62 @@ export async function obtainConsent(session: Session, candidate: Candidate): Pro
   if (first.verdict !== "ask") return settled(first);
   const outcome = await session.services.approvals.inTurn(ctx.signal, async () => {
     // An answer to an earlier call, or a change of mode, may have settled this one while it waited.
-    const verdict = await judge();
-    if (verdict.verdict !== "ask") return { refusal: settled(verdict) };
-    const answer = await ask(session, candidate, verdict);
+    const question = await judge();
+    if (question.verdict !== "ask") return { refusal: settled(question) };
+    const answer = await ask(session, candidate, question);
     if (!answer) {
-      const remedy = verdict.remedy ? ` It would be allowed by ${verdict.remedy}` : "";
-      return {
-        refusal: { reason: `approval is needed (${verdict.reason}), and nobody gave it.${remedy}`, unanswered: true },
-      };
+      const why = `approval is needed (${question.reason}), and nobody gave it. It would be allowed by ${question.remedy}`;
+      return { refusal: { reason: why, unanswered: true } };
     }
     if (answer.decision === "deny") return { refusal: { reason: answer.by + (answer.note ? `: ${answer.note}` : "") } };
     if (answer.decision !== "allow") {
-      const granted = session.permissions.grant(call, answer.decision === "always" ? "always" : "session");
-      await granted.catch((error: unknown) => session.warn(`The rule was not saved: ${messageOf(error)}`));
+      const granted = session.permissions.grant(call, question, answer.decision === "always" ? "always" : "session");
+      await granted.catch((error: unknown) =>
+        session.warn(`The rule holds for this session only: ${messageOf(error)}`),
+      );
     }
-    return { refusal: undefined };
+    // The mode may have changed while the question was open, or a link may lead somewhere else by now.
+    const last = await judge();
+    return { refusal: last.verdict === "deny" ? settled(last) : undefined };
   });
   return outcome ? outcome.refusal : { reason: "the run was interrupted" };
 }
 
+async function previewOf(session: Session, { tool, use, ctx }: Candidate, question: Question): Promise<Preview> {
+  try {
+    const own = await tool.preview?.(use.toolInput, ctx);
+    return { ...own, facts: [...question.facts, ...(own?.facts ?? [])] };
+  } catch (error) {
+    // Nobody is asked about an edit that cannot be made. Elsewhere, the error could tell of a file that may not be read.
+    if (question.freeIn === "auto-edit" && session.services.attendant.present) throw error;
+    return { facts: [...question.facts, messageOf(error)] };
+  }
+}
+
 async function ask(
   session: Session,
-  { tool, use, ctx, hook }: Candidate,
-  verdict: Extract<Verdict, { verdict: "ask" }>,
+  candidate: Candidate,
+  question: Question,
 ): Promise<(ApprovalAnswer & { by: string }) | undefined> {
-  const own = await tool
-    .preview?.(use.toolInput, ctx)
-    .catch((error: unknown): Preview => ({ facts: [messageOf(error)] }));
+  const { tool, use, ctx, hook } = candidate;
   const request: ApprovalRequest = {
     requestId: crypto.randomUUID(),
     toolName: tool.name,
     input: use.toolInput,
-    reason: verdict.cause,
-    hookReason: verdict.cause === "hook" ? hook.reason : undefined,
-    preview: { ...own, facts: [verdict.reason, ...(own?.facts ?? [])] },
+    reason: question.cause,
+    hookReason: question.cause === "hook" ? hook.reason : undefined,
+    preview: await previewOf(session, candidate, question),
+    rules: question.rules.length ? question.rules : undefined,
     context: { depth: session.depth, toolCallId: use.toolCallId, parentToolCallId: use.parentToolCallId },
   };
   const hooked = await session.hooks.decide("PermissionAsk", request);
   if (blocks(hooked)) return { decision: "deny", note: hooked.reason, by: "a hook refused it" };
-  if (hooked.decision === "allow" && verdict.cause !== "dangerous") return { decision: "allow", by: "a hook" };
-  void session.hooks.decide("Notification", {
+  if (hooked.decision === "allow" && question.cause !== "dangerous") return { decision: "allow", by: "a hook" };
+  const notified = session.hooks.decide("Notification", {
     notification: { kind: "approval", message: `${tool.name} needs approval` },
   });
   const answer = await session.services.approvals.ask(request, ctx.signal);
+  // With nobody there, the run may end before the hook has.
+  if (!answer) await notified;
   return answer && { ...answer, by: "the user refused it" };
 }

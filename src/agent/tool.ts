@@ -1,6 +1,6 @@
 import type * as z from "zod/mini";
 import type { ContentBlock, JsonSchema, ModelRef, ThinkingLevel } from "../model/types.ts";
-import type { PermissionClass } from "../permissions/verdict.ts";
+import type { CallNeeds, PermissionClass } from "../permissions/needs.ts";
 import type { Env } from "../system/paths.ts";
 
 export type LogLevel = "debug" | "info" | "warn" | "error";
@@ -82,6 +82,8 @@ export interface ToolDefinition<I = unknown> {
   promptSnippet?: string;
   /** Lines for its `rules` section. */
   promptGuidelines?: string[];
+  /** What this one call needs, where the class does not say it all. The pipeline judges it. */
+  needs?(input: I, ctx: ToolContext): CallNeeds | undefined | Promise<CallNeeds | undefined>;
   execute(input: I, ctx: ToolContext): Promise<ToolResult>;
   preview?(input: I, ctx: ToolContext): Promise<Preview>;
   renderCall?(input: I, width: number): string[];

@@ -7,6 +7,10 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
   ["auth", { summary: "List, store and remove providers' keys", load: () => import("./commands/auth.ts") }],
   ["models", { summary: "List models, with their limits and prices", load: () => import("./commands/models.ts") }],
   ["config", { summary: "Show and change settings", load: () => import("./commands/config.ts") }],
+  [
+    "permissions",
+    { summary: "Show the rules, and check a call against them", load: () => import("./commands/permissions.ts") },
+  ],
 
   ["sessions", { summary: "List, show and delete saved sessions", load: () => import("./commands/sessions.ts") }],
 

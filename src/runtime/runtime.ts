@@ -12,7 +12,6 @@ import { modelName } from "../model/messages.ts";
 import { RateLimiter } from "../model/rate-limiter.ts";
 import { httpTransport } from "../model/transport.ts";
 import type { Model, Transport } from "../model/types.ts";
-import { Permissions } from "../permissions/permissions.ts";
 import { SessionLog } from "../session/log.ts";
 import { SessionStore, sessionFolder } from "../session/store.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
@@ -22,6 +21,7 @@ import { ScratchDir } from "../system/scratch.ts";
 import { didYouMean } from "../system/suggest.ts";
 import { FEATURES, type Feature, type Setup } from "./features.ts";
 import { ModelCatalog } from "./model-catalog.ts";
+import { permissionsFor } from "./policy.ts";
 import type { Settings } from "./settings.ts";
 import { checkToolNames } from "./tool-selection.ts";
 
@@ -198,15 +198,13 @@ export class Runtime {
 
   /** A flag wins at start-up, then what the log recorded; a new session takes after the one before it. */
   async #assembleRoot(log: SessionLog, previous: Session | undefined): Promise<Session> {
-    const { cwd, env, config, overrides } = this.settings;
+    const { cwd, config, overrides } = this.settings;
     const logged = log.state;
     const wanted = (previous ? undefined : overrides.model) ?? (logged.model && modelName(logged.model));
     const model = this.#options.model ?? (!wanted && previous ? previous.model : await this.#resolveModel(wanted));
     const inherited = logged.model ? logged.thinking : previous ? previous.thinking : config.thinking;
     const thinking = (previous ? undefined : overrides.thinking) ?? inherited;
-    const mode = previous?.permissions.mode ?? overrides.permissionMode ?? config.permission?.mode ?? "default";
-    const planFile = this.services.dataDir && join(this.services.dataDir, "plans", `${log.header.id}.md`);
-    const permissions = new Permissions({ mode, cwd, env, addedDirs: overrides.addedDirs, planFile });
+    const permissions = permissionsFor(this.settings, log.header.id, previous?.permissions.mode);
     if (!previous) for (const warning of this.settings.warnings) this.#warn(warning);
 
     const { systemPrompt, preset, tools, codemode } = overrides;

@@ -2,8 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { parseRuleLists, type Rule } from "../permissions/rules.ts";
+import { AmaError, EXIT } from "../system/errors.ts";
 import { valueAt } from "../system/schema.ts";
 import { readSettings, updateSettings } from "../system/settings-file.ts";
+import { didYouMean } from "../system/suggest.ts";
 import { userFile } from "./config.ts";
 import type { Dirs } from "./dirs.ts";
 
@@ -35,4 +37,11 @@ export async function updateSavedRules(
     { path, value: [...new Set(change((valueAt(current, path) ?? []) as string[]))] },
   ]);
   return file;
+}
+
+export async function forgetSavedRule(dirs: Dirs, workspace: string, rule: string): Promise<void> {
+  await updateSavedRules(dirs, workspace, (saved) => {
+    if (saved.includes(rule)) return saved.filter((other) => other !== rule);
+    throw new AmaError(EXIT.failed, `${rule} is not a saved rule of ${workspace}.${didYouMean(rule, saved)}`);
+  });
 }

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import * as z from "zod/mini";
 import { defineTool, described } from "../agent/define-tool.ts";
 import type { Session } from "../agent/session.ts";
@@ -30,6 +31,7 @@ export function grepTool(session: Session): ToolDefinition<z.infer<typeof schema
       const root = searchRoot(path, ctx);
       // Not ripgrep's --glob, which would bring ignored files back in.
       const wanted = glob && root.operand === "." ? await globMatcher(glob) : () => true;
+      const hidden = root.operand === "." ? await session.permissions.hiddenFrom(root.folder, ctx.cwd) : undefined;
       const args = [
         ...["--null", "--line-number", "--with-filename", "--no-heading", "--no-context-separator", "--crlf"],
         ...["--engine=auto", `--max-columns=${MAX_COLUMNS}`, "--max-columns-preview", `--context=${context}`],
@@ -43,7 +45,7 @@ export function grepTool(session: Session): ToolDefinition<z.infer<typeof schema
         { args, root, separator: "\n", signal: ctx.signal },
         (record) => {
           const [file = "", line] = record.split("\0", 2);
-          if (line === undefined || !wanted(file)) return true;
+          if (line === undefined || !wanted(file) || hidden?.(join(root.folder, file))) return true;
           if (!linesByFile.has(file)) linesByFile.set(file, []);
           linesByFile.get(file)?.push(line.replace(/\r$/, ""));
           return ++collected < MAX_COLLECTED_LINES;
@@ -68,7 +70,9 @@ export function grepTool(session: Session): ToolDefinition<z.infer<typeof schema
           `[${shownMatches} of ${complete ? "" : "at least "}${matches} matches. Narrow the pattern, path or glob.]`,
         );
       }
-      return { content: shown.join("\n") || "No matches.", details: { matches } };
+      // Said whether or not such a file matched, since that would tell of its content.
+      const note = hidden ? "\n[Files that a read rule restricts are not searched.]" : "";
+      return { content: (shown.join("\n") || "No matches.") + note, details: { matches } };
     },
   });
 }

@@ -1,0 +1,106 @@
+import { type Env, realPath, resolvePath } from "../system/paths.ts";
+import { isRecord } from "../system/records.ts";
+import { FILE_TOOLS } from "./rules.ts";
+
+export type PermissionClass = "read" | "write" | "execute";
+
+/** Stands, in a command's words, for text that is known only when the command runs. */
+export const UNKNOWN = "\0";
+
+/** What a tool says about one call, where its class alone would not do. */
+export interface CallNeeds {
+  /** In place of the tool's class. */
+  permission?: PermissionClass;
+  /** `needed` asks although the class is `read`. `given` skips the mode's question, and no other. */
+  consent?: "needed" | "given";
+  /** What the call would do, in a sentence. */
+  reason?: string;
+  /** What a rule's pattern is matched against, such as a host. By default, the input as JSON. */
+  subject?: string;
+  /** Paths, judged as `read` and `write` would be. */
+  reads?: string[];
+  writes?: string[];
+  /** Refuses the call in every mode, with this reason. */
+  blocked?: string;
+}
+
+export interface JudgedCall {
+  toolName: string;
+  permission: PermissionClass;
+  input: unknown;
+  declared?: CallNeeds;
+  /** What the PreToolUse hooks said, short of denying it. */
+  hook?: { decision: "allow" | "ask"; reason?: string };
+}
+
+interface BaseNeed {
+  /** A guess, which deny and ask rules are held against and which by itself needs no consent. */
+  guessed?: boolean;
+  /** Why it asks in every mode but `bypass`, whatever rule or hook allows it. */
+  danger?: string;
+}
+
+export interface CommandNeed extends BaseNeed {
+  kind: "command";
+  /** The program and its arguments, unquoted and expanded. */
+  words: string[];
+  /** The settings before it that may change what it does, each as `NAME=value`. */
+  settings: string[];
+  /** As it was written. */
+  shown: string;
+  /** Why it needs consent. Undefined when it only reads, or only starts a command that is judged by itself. */
+  effect?: string;
+}
+
+export interface FileNeed extends BaseNeed {
+  kind: "read" | "write";
+  /** With links resolved. Undefined when it is known only when the command runs. */
+  path: string | undefined;
+  /** The absolute path before links were resolved. */
+  given?: string;
+  /** The tool, or the part of the command, that needs it. */
+  shown: string;
+  /** The command that it is an operand of. A rule that allows the command allows this too. */
+  operandOf?: CommandNeed;
+  /** It was met inside a folder that the command searches. */
+  searched?: boolean;
+}
+
+export interface ToolNeed extends BaseNeed {
+  kind: "tool";
+  permission: PermissionClass;
+  subject?: string;
+  shown: string;
+}
+
+/** One thing that a call would do. A call is allowed when all of them are. */
+export type Need = CommandNeed | FileNeed | ToolNeed;
+
+export const isFileNeed = (need: Need): need is FileNeed => need.kind === "read" || need.kind === "write";
+
+export function shellCommandOf({ toolName, input }: JudgedCall): string | undefined {
+  const isShell = toolName.toLowerCase() === "bash" && isRecord(input);
+  return isShell && typeof input.command === "string" ? input.command : undefined;
+}
+
+/** What a call needs, for any tool but `bash`. */
+export function toolNeeds({ toolName, permission, input, declared }: JudgedCall, cwd: string, env: Env): Need[] {
+  const file = (kind: FileNeed["kind"], path: string): FileNeed => {
+    const given = resolvePath(cwd, path, env);
+    return { kind, path: realPath(given), given, shown: toolName };
+  };
+  const files = [
+    ...(declared?.reads ?? []).map((path) => file("read", path)),
+    ...(declared?.writes ?? []).map((path) => file("write", path)),
+  ];
+  const name = toolName.toLowerCase();
+  if (!FILE_TOOLS.includes(name)) {
+    return [
+      { kind: "tool", permission: declared?.permission ?? permission, subject: declared?.subject, shown: toolName },
+      ...files,
+    ];
+  }
+  if (files.length) return files;
+  const path = isRecord(input) && typeof input.path === "string" ? input.path : ".";
+  return [file(name === "write" || name === "edit" ? "write" : "read", path)];
+}

@@ -1,0 +1,34 @@
+import { relative, sep } from "node:path";
+import picomatch from "picomatch";
+import { type Env, isInside, realPath, resolvePath } from "../system/paths.ts";
+import type { Rule } from "./rules.ts";
+
+export type PathMatcher = (path: string) => boolean;
+
+/**
+ * A rule's pattern, anchored at each of `anchors`. A rule that restricts is read widely: it covers what lies inside
+ * a folder that it matches, the same place by way of a link, and with a leading `**` any folder on the machine.
+ */
+export function pathMatcher({ pattern = "**", action }: Rule, anchors: readonly string[], env: Env): PathMatcher {
+  const restricts = action !== "allow";
+  const { base, glob } = picomatch.scan(pattern.replace(/(?<=.)\/+$/, ""));
+  const literal = base.replace(/\\(?=[^\w\s])/g, "");
+  const options = { dot: true, nocase: restricts && process.platform !== "linux" };
+  const tail: PathMatcher = glob ? picomatch(restricts ? [glob, `${glob}/**`] : glob, options) : () => true;
+  const isAbsolute = /^[/~]/.test(pattern);
+  const starts = restricts && pattern.startsWith("**/") ? ["/"] : anchors;
+  const folders = new Set(
+    starts.flatMap((anchor) => {
+      const folder = resolvePath(anchor, literal || (isAbsolute ? "/" : "."), env);
+      // A link that came with the repository must not carry an allow rule out of it.
+      return restricts || isAbsolute ? [folder, realPath(folder)] : [folder];
+    }),
+  );
+  const fold = (path: string): string => (options.nocase ? path.toLowerCase() : path);
+  return (path) =>
+    [...folders].some((folder) => {
+      if (!isInside(fold(folder), fold(path))) return false;
+      const rest = relative(fold(folder), fold(path)).replaceAll(sep, "/");
+      return rest ? tail(rest) : !glob || glob === "**" || (restricts && glob === "*");
+    });
+}

@@ -1,0 +1,65 @@
+import { matchesWildcard } from "../system/wildcard.ts";
+import { allowsCommand, type Match, restrictsCommand } from "./command-match.ts";
+import { type FileNeed, type JudgedCall, type Need, shellCommandOf } from "./needs.ts";
+import { hasShellOperator, type Rule } from "./rules.ts";
+
+export type MatchesPath = (rule: Rule, path: string) => boolean;
+
+/** `mcp__server` stands for all of that server's tools. */
+export function namesTool({ tool }: Rule, toolName: string): boolean {
+  const name = toolName.toLowerCase();
+  return matchesWildcard(tool, name) || (/^mcp__(?!.*__)/.test(tool) && name.startsWith(`${tool}__`));
+}
+
+/** Whether a rule speaks of this kind of access, whichever tool makes it. */
+function coversAccess(rule: Rule, { kind }: FileNeed, call: JudgedCall): boolean {
+  if (rule.tool === kind || (rule.tool === "edit" && kind === "write" && rule.pattern !== undefined)) return true;
+  return shellCommandOf(call) === undefined && namesTool(rule, call.toolName);
+}
+
+const subjectOf = (subject: string | undefined, call: JudgedCall): string =>
+  subject ?? JSON.stringify(call.input) ?? "";
+
+/** Whether a deny or ask rule covers a need. */
+export function restricts(rule: Rule, need: Need, call: JudgedCall, matchesPath: MatchesPath): Match {
+  const { pattern } = rule;
+  if (need.kind === "command" || need.kind === "tool") {
+    if (!namesTool(rule, call.toolName)) return "no";
+    if (pattern === undefined) return "yes";
+    if (need.kind === "tool") return matchesWildcard(pattern, subjectOf(need.subject, call)) ? "yes" : "no";
+    // Such as `curl * | sh`, which no single command fits.
+    if (hasShellOperator(pattern) && matchesWildcard(`*${pattern}*`, shellCommandOf(call) ?? "")) return "yes";
+    return restrictsCommand(pattern, need);
+  }
+  if (pattern === undefined && namesTool(rule, call.toolName)) return "yes";
+  if (!coversAccess(rule, need, call)) return "no";
+  if (pattern === undefined) return "yes";
+  if (need.path === undefined) return "maybe";
+  return [need.path, need.given].some((path) => path && matchesPath(rule, path)) ? "yes" : "no";
+}
+
+/**
+ * Whether an allow rule covers a need. `guarded` is the guarded folder that a write is in, which a rule has to name,
+ * or "outside" for one that is not in the workspace.
+ */
+export function allows(
+  rule: Rule,
+  need: Need,
+  call: JudgedCall,
+  matchesPath: MatchesPath,
+  guarded: string | undefined,
+): boolean {
+  const { pattern } = rule;
+  if (need.kind === "command" || need.kind === "tool") {
+    if (!namesTool(rule, call.toolName)) return false;
+    if (pattern === undefined) return true;
+    return need.kind === "tool"
+      ? matchesWildcard(pattern, subjectOf(need.subject, call))
+      : allowsCommand(pattern, need);
+  }
+  if (need.operandOf && allows(rule, need.operandOf, call, matchesPath, undefined)) return true;
+  if (pattern === undefined) return !guarded && (coversAccess(rule, need, call) || namesTool(rule, call.toolName));
+  if (need.path === undefined || !coversAccess(rule, need, call)) return false;
+  if (guarded && guarded !== "outside" && !pattern.toLowerCase().includes(guarded)) return false;
+  return matchesPath(rule, need.path);
+}

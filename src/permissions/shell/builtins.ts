@@ -1,0 +1,174 @@
+import { basename, dirname, join, resolve } from "node:path";
+import { statIfExists } from "../../system/files.ts";
+import { UNKNOWN } from "../needs.ts";
+import { Options } from "./options.ts";
+import type { Invocation, Program } from "./programs.ts";
+import { type Arg, isKnown, literal, NUMBER_ARG, UNKNOWN_ARG } from "./scope.ts";
+import { variableValue } from "./variables.ts";
+
+const CHANGES_SHELL = "changes how the shell runs later commands";
+
+function isFolder(path: string): boolean {
+  try {
+    return statIfExists(path)?.isDirectory() ?? false;
+  } catch {
+    return false;
+  }
+}
+
+function cd({ args, scope, need, name, walker: { findings } }: Invocation): undefined {
+  const options = new Options(args);
+  const [target = variableValue("HOME", scope, findings.env) ?? UNKNOWN_ARG, surplus] = options.operands;
+  const searched = Boolean(findings.env.CDPATH || scope.variables.has("CDPATH")) && !/^[./]/.test(target.text);
+  const plain = options.hasOnly("-L") && !surplus && !need.settings.length && (name === "cd" || args.length === 1);
+  const known = plain && isKnown(target) && !searched && !/^[-+]/.test(target.text);
+  const from = scope.folders;
+  scope.folders = from.map((folder) =>
+    known && (folder !== UNKNOWN || target.text.startsWith("/")) ? resolve(folder, target.text) : UNKNOWN,
+  );
+  // `cd missing/..` fails, and where `cd link/../x` finds no x beside the link it looks beside the target.
+  if (/[^./][^/]*\/+\.\.(?:\/|$)/.test(target.text)) scope.folders = [UNKNOWN];
+  if (!scope.folders.every(isFolder)) scope.strayed = from;
+  findings.file("read", literal("."), scope, { shown: need.shown, operandOf: need });
+}
+
+function declare({ args, scope, need, name, walker: { findings } }: Invocation): undefined {
+  const options = new Options(args);
+  if (!options.operands.length || options.has("-p")) need.effect = "prints the environment";
+  else if (options.has("-n") && name !== "export") findings.opaque(need.shown, "makes one variable stand for another");
+  const plain = options.hasOnly("-x") && (name === "export" || name === "declare");
+  if (!plain) need.effect ??= CHANGES_SHELL;
+  for (const { text, source } of options.operands) {
+    const [variable = "", value = UNKNOWN] = text.split(/=(.*)/s);
+    if (!/^\w+$/.test(variable)) {
+      need.effect ??= CHANGES_SHELL;
+      scope.forgetVariables();
+      continue;
+    }
+    const arg = { text: plain ? value : value + UNKNOWN, source: source.replace(/^[^=]*=?/, "") };
+    findings.assign(variable, arg, scope, name === "export" || options.has("-x"));
+  }
+}
+
+/** A script that the command hands to this same shell. */
+export function evaluate({ walker, need, scope }: Invocation, script: Arg | undefined, where = scope): Arg | undefined {
+  if (script && isKnown(script)) return walker.source(script.text, where);
+  if (script?.template === undefined)
+    return void walker.findings.opaque(need.shown, "runs a script that cannot be told beforehand");
+  need.effect = "splices file names into a script";
+  return void walker.source(script.template, where);
+}
+
+const unsettling: Program = ({ need, scope }) => {
+  need.effect = CHANGES_SHELL;
+  return void scope.forgetVariables();
+};
+
+const renaming: Program = ({ args, need, walker }) => {
+  if (args.some(({ text }) => /=|\0|^-\w*[pf]/.test(text)))
+    walker.findings.opaque(need.shown, "gives a command another name");
+  return undefined;
+};
+
+const source: Program = (invocation) => {
+  const { args, need, scope, walker } = invocation;
+  const [file = UNKNOWN_ARG] = args;
+  if (/^\/(?:dev|proc)\//.test(file.text)) return evaluate(invocation, undefined);
+  walker.findings.file("read", file, scope, { shown: need.shown, guessed: true });
+  unsettling(invocation);
+  need.effect = "runs a script";
+  return undefined;
+};
+
+const test: Program = ({ args, need }) => {
+  const mayNameVariable = (arg: Arg): boolean =>
+    /^-[vR]$/.test(arg.text) || (!isKnown(arg) && !/^"[^@]*"$/.test(arg.source) && !arg.numeric && !arg.listing);
+  if (args.some(mayNameVariable) || args.filter((arg) => !isKnown(arg)).length > 1)
+    need.effect = "may evaluate a variable's subscript";
+  return undefined;
+};
+
+const jump: Program = ({ walker, scope }) => void walker.jumps.push(scope.copy());
+const silent: Program = () => undefined;
+
+const pathPart =
+  (part: (path: string) => string): Program =>
+  ({ args: [path, surplus] }) =>
+    path && !surplus && isKnown(path) && !path.text.startsWith("-") ? literal(part(path.text)) : undefined;
+
+/** The shell's own commands, and the programs that touch no file whatever their arguments. */
+export const BUILTINS: Readonly<Record<string, Program>> = {
+  ...Object.fromEntries(
+    ": true false exit sleep echo type tr expr uname whoami id groups nproc arch uptime free locale getconf tty whereis jobs dirs"
+      .split(" ")
+      .map((name) => [name, silent]),
+  ),
+  ...Object.fromEntries("unset shift shopt getopts let".split(" ").map((name) => [name, unsettling])),
+  ...Object.fromEntries("export declare typeset local readonly".split(" ").map((name) => [name, declare])),
+  cd,
+  pushd: cd,
+  popd: cd,
+  break: jump,
+  continue: jump,
+  return: jump,
+  test,
+  "[": test,
+  source,
+  ".": source,
+  alias: renaming,
+  hash: renaming,
+  enable: renaming,
+  pwd: ({ scope, args }) => (args.length ? undefined : literal(scope.cwd)),
+  seq: ({ args }) => (args.every(({ text }) => /^\d+$/.test(text)) ? NUMBER_ARG : undefined),
+  basename: pathPart(basename),
+  dirname: pathPart(dirname),
+  which({ args: [name, surplus], walker: { findings } }) {
+    const path =
+      name && !surplus && /^[\w.+-]+$/.test(name.text) && Bun.which(name.text, { PATH: findings.env.PATH ?? "" });
+    return path ? literal(path) : undefined;
+  },
+  mktemp({ args, need, walker }) {
+    need.effect = "makes a temporary file";
+    return args.every(({ text }) => text === "-d")
+      ? literal(join(walker.findings.env.TMPDIR ?? "/tmp", "tmp.XXXXXXXXXX"))
+      : undefined;
+  },
+  wait: (invocation) => (invocation.args.some(({ text }) => text.startsWith("-")) ? unsettling(invocation) : undefined),
+  printf: (invocation) =>
+    /^(?:-v|-?\0)|%[^a-zA-Z%]*n/.test(invocation.args[0]?.text ?? "") ? unsettling(invocation) : undefined,
+  set(invocation) {
+    const text = invocation.args.map((arg) => arg.text).join(" ");
+    return /^(?:(?:[-+][eux]*o (?:pipefail|errexit|nounset)|[-+][eux]+)(?: |$))+$/.test(text)
+      ? undefined
+      : unsettling(invocation);
+  },
+  read({ args, scope, need, walker }) {
+    const options = new Options(args, "-a -d -i -n -N -p -t -u");
+    const whole =
+      options.operands.length === 1 && options.hasOnly("-r -d") && options.values("-d").every(({ text }) => !text);
+    for (const { text } of [...options.operands, ...options.values("-a"), literal("REPLY")]) {
+      if (!/^\w+$/.test(text)) walker.findings.opaque(need.shown, "sets a variable that cannot be told beforehand");
+      else walker.findings.assign(text, whole && scope.input?.listing ? scope.input : UNKNOWN_ARG, scope);
+    }
+    return undefined;
+  },
+  eval(invocation) {
+    const texts = invocation.args.map(({ text }) => text);
+    if (invocation.need.settings.length) invocation.scope.forgetVariables();
+    return evaluate(invocation, literal((texts[0] === "--" ? texts.slice(1) : texts).join(" ")));
+  },
+  trap(invocation) {
+    const [script] = new Options(invocation.args, "", true).operands;
+    invocation.need.effect = "runs a command later";
+    return script && script.text !== "-" ? evaluate(invocation, script, invocation.scope.copy()) : undefined;
+  },
+  ...Object.fromEntries(
+    ["mapfile", "readarray", "compgen"].map((name): [string, Program] => [
+      name,
+      (invocation) => {
+        if (new Options(invocation.args).has("-C -W -F")) evaluate(invocation, undefined);
+        return unsettling(invocation);
+      },
+    ]),
+  ),
+};

@@ -1,0 +1,151 @@
+import { existsSync } from "node:fs";
+import { isAbsolute, resolve } from "node:path";
+import { type Env, isInside, realPath } from "../../system/paths.ts";
+import { type CommandNeed, type FileNeed, type Need, UNKNOWN } from "../needs.ts";
+import { type Arg, isKnown, literal, type Scope, UNKNOWN_ARG } from "./scope.ts";
+import { notablePaths, type Search } from "./tree.ts";
+import { hidesCode, isHarmlessSetting, isPrivateVariable } from "./variables.ts";
+
+const MAX_NESTING = 64;
+const MAX_STEPS = 10_000;
+const MAX_GLOB_NAMES = 100_000;
+const MAX_SEARCHES = 20;
+
+const NOT_A_FILE = /^\/dev\/(?:null|zero|u?random|std(?:in|out|err)|fd\/\d+)$/;
+export const DISK_DEVICE = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper\/|md\d|dm-|loop\d|mem$)/;
+
+export interface ShellSite {
+  cwd: string;
+  env: Env;
+  roots: readonly string[];
+  /** ama's own folders, which a search must not enter unasked. */
+  own?: readonly string[];
+  /** False when no verdict depends on which files are touched. */
+  tracksFiles: boolean;
+  /** Whether a rule restricts reading a file. */
+  isGuarded?(path: string): boolean;
+  memo?: Map<string, unknown>;
+}
+
+export class PastLimit extends Error {}
+
+export interface FileUse extends Pick<FileNeed, "shown" | "operandOf" | "guessed"> {
+  /** Only names and sizes are looked at. */
+  namesOnly?: boolean;
+  /** Set when everything inside a folder is read. */
+  search?: Search;
+}
+
+/** Collects what a script needs, within the limits on how much of it is looked at. */
+export class Findings {
+  readonly needs: Need[] = [];
+  readonly site: ShellSite;
+  readonly env: Env;
+  readonly globBudget = { names: MAX_GLOB_NAMES };
+  readonly #memo: Map<string, unknown>;
+  #guessing = false;
+  #depth = 0;
+  #steps = 0;
+  #searches = 0;
+
+  constructor(site: ShellSite) {
+    this.site = site;
+    this.env = site.env;
+    this.#memo = site.memo ?? new Map();
+  }
+
+  spend(steps: number): void {
+    this.#steps += steps;
+    if (this.#steps > MAX_STEPS) throw new PastLimit(`has more than ${MAX_STEPS} parts`);
+  }
+
+  nested<T>(visit: () => T): T {
+    if (++this.#depth > MAX_NESTING) throw new PastLimit(`is nested more than ${MAX_NESTING} deep`);
+    const result = visit();
+    this.#depth--;
+    return result;
+  }
+
+  /** What `visit` finds may not be a command at all. It counts against rules and dangers, and needs no consent. */
+  guess(visit: () => void): void {
+    const before = this.#guessing;
+    this.#guessing = true;
+    visit();
+    this.#guessing = before;
+  }
+
+  command(args: readonly Arg[], settings: string[] = []): CommandNeed {
+    this.spend(1);
+    const shown = args.flatMap(({ source }) => source || []).join(" ");
+    const words = args.map(({ text }) => text);
+    const need: CommandNeed = { kind: "command", words, settings, shown, guessed: this.#guessing };
+    this.needs.push(need);
+    return need;
+  }
+
+  /** Something that could be any command. */
+  opaque(shown: string, why: string): void {
+    if (!this.#guessing) this.needs.push({ kind: "command", words: [], settings: [], shown, effect: why, danger: why });
+  }
+
+  assign(name: string, value: Arg, scope: Scope, exported = false): void {
+    const setting = { text: `${name}=${value.text}`, source: `${name}=${value.source}` };
+    if (hidesCode(value.text, name)) this.opaque(setting.source, "holds a command that the shell may run later");
+    const isPrivate = isPrivateVariable(name, this.env);
+    if ((exported || !isPrivate) && !isHarmlessSetting(name, value)) {
+      this.command([literal("export"), setting]).effect = "can change what later commands do";
+    }
+    scope.variables.set(name, isPrivateVariable(name, {}) ? value : UNKNOWN_ARG);
+  }
+
+  /** Where an argument leads from each folder that the shell may be in. Undefined where that cannot be told. */
+  places(arg: Arg, scope: Scope): ({ path: string; given: string } | undefined)[] {
+    if (!isKnown(arg)) return [undefined];
+    return (isAbsolute(arg.text) ? [""] : scope.folders).map((folder) => {
+      // Not normalised: a ".." counts after the links before it.
+      const joined = folder ? `${folder}/${arg.text}` : arg.text;
+      // /proc/self would be resolved for ama, and not for the command.
+      if (
+        folder === UNKNOWN ||
+        joined.length > 4096 ||
+        /\/proc\/+(?:thread-)?self\/+(?:cwd|fd|root)|\/dev\/+fd\//.test(joined)
+      )
+        return undefined;
+      return { path: realPath(joined), given: resolve(joined) };
+    });
+  }
+
+  file(kind: FileNeed["kind"], arg: Arg, scope: Scope, { namesOnly, search, ...use }: FileUse): void {
+    if (NOT_A_FILE.test(arg.text)) return;
+    const base = { kind, ...use, guessed: use.guessed || this.#guessing };
+    if (kind === "write" && DISK_DEVICE.test(arg.text)) {
+      this.needs.push({ ...base, path: arg.text, danger: "and would overwrite a disk" });
+    }
+    if (!this.site.tracksFiles) return;
+    const listing = kind === "read" && arg.listing?.cwd === scope.cwd ? arg.listing : undefined;
+    const within =
+      listing && !namesOnly ? { followsLinks: true, listed: true, names: search ? undefined : listing.names } : search;
+    const operands = listing ? listing.folders.map(literal) : [arg];
+    for (const place of operands.flatMap((operand) => this.places(operand, scope))) {
+      this.spend(0.2);
+      this.needs.push({ ...base, path: place?.path, given: place?.given });
+      if (!place || !within) continue;
+      const own = this.site.own?.filter((folder) => isInside(place.path, folder) && existsSync(folder)) ?? [];
+      for (const path of [...own, ...this.#inside(place.path, within)])
+        this.needs.push({ ...base, path, searched: true });
+    }
+  }
+
+  #inside(folder: string, search: Search): (string | undefined)[] {
+    const { isGuarded, roots } = this.site;
+    // Outside the workspace, the folder itself is asked about.
+    if (!isGuarded && !(search.followsLinks && roots.some((root) => isInside(root, folder)))) return [];
+    const key = JSON.stringify([folder, search]);
+    if (!this.#memo.has(key)) {
+      const paths = notablePaths(folder, search, isGuarded);
+      if (!paths && ++this.#searches > MAX_SEARCHES) throw new PastLimit("searches too many large folders");
+      this.#memo.set(key, paths ?? [undefined]);
+    }
+    return this.#memo.get(key) as (string | undefined)[];
+  }
+}

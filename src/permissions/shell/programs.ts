@@ -1,0 +1,94 @@
+import { basename, dirname } from "node:path";
+import { type CommandNeed, UNKNOWN } from "../needs.ts";
+import type { Walker } from "./analyze.ts";
+import { BUILTINS } from "./builtins.ts";
+import { dangerOf } from "./danger.ts";
+import { find } from "./find.ts";
+import { git } from "./git.ts";
+import { READERS } from "./readers.ts";
+import { type Arg, isKnown, type Scope } from "./scope.ts";
+import { hidesCode } from "./variables.ts";
+import { WRAPPERS } from "./wrappers.ts";
+import { guessFiles } from "./writers.ts";
+
+export interface SimpleCommand {
+  /** The program first. */
+  args: Arg[];
+  settings: string[];
+  scope: Scope;
+  /** A variable of the environment that its words hold. */
+  secret?: string;
+}
+
+/** One command, as the code that knows its program sees it. */
+export interface Invocation {
+  walker: Walker;
+  name: string;
+  /** Without the program. */
+  args: Arg[];
+  scope: Scope;
+  /** It starts without an effect. Whatever finds one sets it. */
+  need: CommandNeed;
+  /** Judges a command that this one starts, in a process of its own unless `scope` is this one's. */
+  start(args: Arg[], scope?: Scope, settings?: string[]): Arg | undefined;
+}
+
+/** Gives what the command prints, where that is known. */
+export type Program = (invocation: Invocation) => Arg | undefined;
+
+export const RUNS = "is not a command that only reads";
+
+const PROGRAMS: ReadonlyMap<string, Program> = new Map([
+  ...Object.entries({ ...BUILTINS, ...READERS, ...WRAPPERS, git, find }),
+]);
+const SYSTEM_FOLDERS = /^(?:\/usr(?:\/local)?|\/opt\/homebrew)?\/bin$/;
+/** They take a variable's name, and evaluate its subscript. */
+const TAKES_NAMES = /^(?:\[|test|printf|read|let|unset|declare|typeset|local|export|readonly|mapfile|readarray|wait)$/;
+
+export function runCommand(walker: Walker, { args: all, settings, scope, secret }: SimpleCommand): Arg | undefined {
+  const { findings } = walker;
+  const [program, ...args] = all;
+  if (!program) return undefined;
+  // Some file systems ignore letter case.
+  const name = basename(program.text).toLowerCase();
+  const need = findings.command(all, settings);
+  if (name.includes(UNKNOWN) || (TAKES_NAMES.test(name) && args.some(({ text }) => hidesCode(text)))) {
+    findings.opaque(need.shown, "runs a command that cannot be told beforehand");
+    return undefined;
+  }
+  const isOwnProgram = program.text !== name && !(SYSTEM_FOLDERS.test(dirname(program.text)) && isKnown(program));
+  const invocation: Invocation = {
+    walker,
+    name,
+    args,
+    // Only the shell's own commands can change its state.
+    scope: program.text === name ? scope : scope.copy(),
+    need,
+    start: (inner, innerScope = scope.copy(), more = []) =>
+      findings.nested(() =>
+        runCommand(walker, { args: inner, settings: [...settings, ...more], scope: innerScope, secret }),
+      ),
+  };
+  const known = PROGRAMS.get(name);
+  const output = known?.(invocation);
+  need.danger ??= dangerOf(invocation);
+  if (!known) {
+    need.effect = RUNS;
+    guessFiles(invocation);
+  }
+  if (walker.functions.has(program.text)) {
+    if (walker.defining.includes(program.text)) need.danger = "calls itself, and may never stop";
+    scope.forgetVariables();
+    scope.folders = [UNKNOWN];
+    return undefined;
+  }
+  const wraps = Object.hasOwn(WRAPPERS, name);
+  if (isOwnProgram) need.effect = RUNS;
+  else if (secret) need.effect ??= `reads $${secret} from the environment`;
+  // A wrapper's settings are passed on, and judged with the command that it starts.
+  const setting = settings.find((each) => !(name === "read" && each.startsWith("IFS=")));
+  if (setting && (!wraps || /^(?:LD_|DYLD_|PATH=|BASH|ENV=)/m.test(settings.join("\n")))) {
+    need.effect ??= `sets ${setting.split("=")[0]}, which can change what it does`;
+  }
+  return need.effect && name !== "mktemp" ? undefined : output;
+}

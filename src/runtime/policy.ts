@@ -1,0 +1,45 @@
+import { join } from "node:path";
+import type { PermissionMode } from "../permissions/modes.ts";
+import { Permissions } from "../permissions/permissions.ts";
+import { parseRule } from "../permissions/rules.ts";
+import { resolvePath } from "../system/paths.ts";
+import { updateSavedRules } from "./saved-rules.ts";
+import type { Settings } from "./settings.ts";
+
+/** The policy that the settings describe, for one top-level session. */
+export function permissionsFor(settings: Settings, sessionId: string, mode?: PermissionMode): Permissions {
+  const { cwd, env, dirs, config, overrides } = settings;
+  return new Permissions({
+    mode: mode ?? overrides.permissionMode ?? config.permission?.mode ?? "default",
+    cwd,
+    env,
+    rules: settings.rules,
+    addedDirs: overrides.addedDirs,
+    planFile: dirs.data && join(dirs.data, "plans", `${sessionId}.md`),
+    ownDirs: [dirs.config ?? [], dirs.data ?? []].flat(),
+    async save(rules) {
+      const file = await updateSavedRules(dirs, cwd, (saved) => [...saved, ...rules]);
+      settings.rules = [...settings.rules, ...rules.map((rule) => parseRule(rule, "allow", file))];
+      return file;
+    },
+  });
+}
+
+export interface SandboxChoice {
+  /** False when only the project asks for it. */
+  byUser: boolean;
+  network: boolean;
+  /** Folders besides the workspace. */
+  writable: string[];
+}
+
+/** Undefined when the sandbox is off. */
+export function sandboxChoice({ cwd, env, config, layers, overrides }: Settings): SandboxChoice | undefined {
+  if (!(overrides.sandbox ?? config.sandbox?.enabled)) return undefined;
+  const own = layers.findLast(({ source, config }) => source !== "project" && config.sandbox?.enabled !== undefined);
+  return {
+    byUser: overrides.sandbox ?? own?.config.sandbox?.enabled ?? false,
+    network: config.sandbox?.network ?? false,
+    writable: (config.sandbox?.writable ?? []).map((folder) => resolvePath(cwd, folder, env)),
+  };
+}
