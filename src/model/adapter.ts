@@ -17,7 +17,7 @@ export interface Decoder {
 export interface Adapter {
   /** `messages` have been through `sendableMessages`. */
   encode(request: ModelRequest, messages: Message[]): object;
-  post(baseUrl: string, body: object, fetch: Fetch): Promise<Response>;
+  post(baseUrl: string, body: Uint8Array, fetch: Fetch): Promise<Response>;
   decoder(onDelta: (delta: Delta) => void): Decoder;
 }
 

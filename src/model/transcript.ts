@@ -107,12 +107,12 @@ function sendableId(id: string, native: boolean, model: Model, used: Set<string>
 
 /** Gives each call of a new reply an id that no other call in the conversation has. */
 export function withUniqueCallIds(content: AssistantBlock[], history: readonly Message[]): AssistantBlock[] {
-  if (!content.some((block) => block.type === "toolCall")) return content;
   const used = new Set<string>();
-  for (const message of history) if (message.role === "tool") used.add(message.toolCallId);
+  const isFree = (id: string): boolean =>
+    !used.has(id) && !history.some((message) => message.role === "tool" && message.toolCallId === id);
   return content.map((block) => {
     if (block.type !== "toolCall") return block;
-    const id = block.id && !used.has(block.id) ? block.id : `call_${shortHash(crypto.randomUUID())}`;
+    const id = block.id && isFree(block.id) ? block.id : `call_${shortHash(crypto.randomUUID())}`;
     used.add(id);
     return { ...block, id };
   });

@@ -1,13 +1,14 @@
 import { MAX_TIMER_MS } from "../system/abort.ts";
 import { isRecord, mergeRecords } from "../system/records.ts";
-import { oneLine, wellFormedJson } from "../system/text.ts";
+import { oneLine } from "../system/text.ts";
 import type { Adapter, Decoder, Fetch } from "./adapter.ts";
 import { withoutRefusedFields } from "./adjustments.ts";
+import { BodySerializer } from "./body-serializer.ts";
 import { connectionError, ModelError, providerError } from "./errors.ts";
 import { bodyOf, send } from "./http.ts";
 import { readEvents } from "./sse.ts";
 import { sendableMessages } from "./transcript.ts";
-import type { Api, Reply, Transport } from "./types.ts";
+import type { Api, Delta, ModelRequest, Reply, Transport } from "./types.ts";
 
 const DEFAULT_IDLE_TIMEOUT_MS = 300_000;
 
@@ -48,11 +49,17 @@ export async function decodeStream(
 }
 
 /** The transport to real providers. */
-export const httpTransport: Transport = async (request, onDelta, signal) => {
+export function httpTransport(): Transport {
+  const serializer = new BodySerializer();
+  return (request, onDelta, signal) => exchange(serializer, request, onDelta, signal);
+}
+
+async function exchange(serializer: BodySerializer, request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply> {
   const { model } = request;
   const adapter = await loadAdapter(model.api);
   const encoded = adapter.encode(request, sendableMessages(request.messages, model));
-  const body = mergeRecords(withoutRefusedFields(encoded, request.adjustments), model.extraBody ?? {});
+  const fields = mergeRecords(withoutRefusedFields(encoded, request.adjustments), model.extraBody ?? {});
+  const body = serializer.serialize(fields, request.messages[0]);
 
   const attempt = new AbortController();
   const idleMs = Math.min(model.idleTimeoutMs ?? DEFAULT_IDLE_TIMEOUT_MS, MAX_TIMER_MS);
@@ -65,8 +72,7 @@ export const httpTransport: Transport = async (request, onDelta, signal) => {
   // The SDKs wrap whatever their fetch throws, so the error is kept here.
   let refusal: unknown;
   const fetch: Fetch = (url, init) => {
-    const json = typeof init?.body === "string" ? wellFormedJson(init.body) : init?.body;
-    const options = { method: "POST", headers: init?.headers, body: json, signal: attempt.signal };
+    const options = { method: "POST", headers: init?.headers, body: init?.body, signal: attempt.signal };
     return send(model, url instanceof Request ? url.url : url, options, request.headers).catch((error: unknown) => {
       refusal = error;
       throw error;
@@ -91,7 +97,7 @@ export const httpTransport: Transport = async (request, onDelta, signal) => {
     clearTimeout(idleTimer);
     signal.removeEventListener("abort", onAbort);
   }
-};
+}
 
 /** Reads a reply that was not streamed. */
 function decodeWhole(body: unknown, decoder: Decoder): Reply {

@@ -82,7 +82,7 @@ export class Runtime {
       maxToolResultChars: config.tools?.maxToolResultChars ?? DEFAULT_MAX_TOOL_RESULT_CHARS,
       scratch: new ScratchDir(),
       processes,
-      transport: options.transport ?? httpTransport,
+      transport: options.transport ?? httpTransport(),
       limiter: new RateLimiter(),
       budget: new Budget(overrides.limits),
       tasks: new TaskRegistry(),
