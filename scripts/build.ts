@@ -28,8 +28,14 @@ export async function build(outfile: string): Promise<void> {
     bytecode: true,
     splitting: true,
     plugins: [embedRipgrep(rgPath)],
-    // A repository's .env and bunfig.toml must never reach the agent that works in it.
-    compile: { outfile: unfinished, autoloadDotenv: false, autoloadBunfig: false },
+    compile: {
+      outfile: unfinished,
+      // A repository's .env and bunfig.toml must never reach the agent that works in it.
+      autoloadDotenv: false,
+      autoloadBunfig: false,
+      // Start-up code runs once, and compiling it costs more than it saves. main.ts sets this back.
+      jitPolicy: 8,
+    },
   });
   renameSync(unfinished, outfile);
 }

@@ -2,6 +2,9 @@
 import { SANDBOX_FLAG } from "./sandbox/protocol.ts";
 import { AMA_VERSION } from "./system/version.ts";
 
+const START_UP_MS = 60;
+setTimeout(() => Bun.unsafe.setJITPolicy(1), START_UP_MS).unref();
+
 const args = process.argv.slice(2);
 
 if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) console.log(AMA_VERSION);

@@ -54,7 +54,12 @@ export function httpTransport(): Transport {
   return (request, onDelta, signal) => exchange(serializer, request, onDelta, signal);
 }
 
-async function exchange(serializer: BodySerializer, request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply> {
+async function exchange(
+  serializer: BodySerializer,
+  request: ModelRequest,
+  onDelta: (delta: Delta) => void,
+  signal: AbortSignal,
+): Promise<Reply> {
   const { model } = request;
   const adapter = await loadAdapter(model.api);
   const encoded = adapter.encode(request, sendableMessages(request.messages, model));
