@@ -9,6 +9,10 @@ export interface Question {
   options: { value: string; label: string; description?: string }[];
   /** Whether an answer may be typed instead of picked. */
   freeText?: boolean;
+  /** What is typed is a key or a password, and must not be shown. */
+  secret?: boolean;
+  /** The value of the option to start on. */
+  current?: string;
 }
 
 /** The person or program at the front end. It is asked by event, and answers by command. */
@@ -38,6 +42,15 @@ export class Attendant {
     const answer = await this.#await(this.#questions, requestId, announce, signal);
     this.#events.emit({ type: "question_resolved", requestId });
     return answer;
+  }
+
+  /** Anything but a clear yes is a no. */
+  async confirm(question: Pick<Question, "title" | "body">, signal: AbortSignal): Promise<boolean> {
+    const options = [
+      { value: "yes", label: "Yes" },
+      { value: "no", label: "No" },
+    ];
+    return (await this.ask({ ...question, options, current: "no" }, signal)) === "yes";
   }
 
   /** False when no such request is waiting. */

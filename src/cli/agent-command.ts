@@ -6,9 +6,14 @@ import { LIMIT_FLAGS, MODEL_FLAGS, PERMISSION_FLAGS, TOOL_FLAGS } from "./sessio
 /** `ama` with no subcommand: picks the front end. */
 export const command: Command = {
   about: "ama, a coding agent.",
-  usage: ["-p [prompt] [-]    one run; piped input is added to the prompt", "COMMAND --help"],
+  usage: [
+    "[prompt]           the terminal interface",
+    "-p [prompt] [-]    one run; piped input is added to the prompt",
+    "COMMAND --help",
+  ],
   flags: [
     ["-p, --print", "Run once without an interface, and print the answer"],
+    ["--no-tui", "Line mode: plain text, with no cursor movement"],
     ["--output-format <format>", "With -p: text, json or stream-json"],
     ["--json-schema <file>", "With -p: answer with JSON that fits this schema"],
     ["--image <file>", "Attach an image to the prompt (repeatable)"],
@@ -30,6 +35,6 @@ export const command: Command = {
     if (args.has("version")) return void console.print(AMA_VERSION);
     if (args.has("continue") && args.has("resume")) throw usageError("Give either --continue or --resume, not both.");
     if (args.has("print")) return (await import("./print.ts")).runPrint(invocation);
-    throw usageError('Give a task with -p, as in: ama -p "Explain this project". See --help.');
+    return (await import("./attended.ts")).runAttended(invocation);
   },
 };

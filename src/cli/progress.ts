@@ -1,16 +1,13 @@
 import type { AgentEvent, Listener } from "../agent/events.ts";
+import { mainArgument } from "../agent/main-argument.ts";
 import { textOf } from "../model/messages.ts";
-import { isRecord } from "../system/records.ts";
 import { inert, oneLine } from "../system/text.ts";
 
 const SUMMARY_LENGTH = 100;
 
 /** A call in a few words: its name and its main argument. */
 export function describeCall(toolName: string, input: unknown): string {
-  const main = isRecord(input)
-    ? (input.command ?? input.pattern ?? input.path ?? input.query ?? input.prompt)
-    : undefined;
-  return `${toolName} ${oneLine(typeof main === "string" ? main : (JSON.stringify(input) ?? ""), SUMMARY_LENGTH)}`;
+  return `${toolName} ${oneLine(mainArgument(input) ?? JSON.stringify(input) ?? "", SUMMARY_LENGTH)}`;
 }
 
 /** What must be said even when nobody watches: warnings, and why there is a wait. */

@@ -43,6 +43,12 @@ export function costOf(prices: Prices | undefined, usage: Usage): number | undef
 
 export const formatCost = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
 
+/** As in `850`, `1.2k`, `128k` and `1M`. */
+export function formatTokens(amount: number): string {
+  if (amount >= 999_500) return `${Number((amount / 1e6).toFixed(1))}M`;
+  return amount < 1000 ? `${Math.round(amount)}` : `${Number((amount / 1000).toFixed(amount < 10_000 ? 1 : 0))}k`;
+}
+
 /** Counts bytes rather than characters, which comes nearer for Chinese. */
 export const estimateText = (text: string): number => Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
 

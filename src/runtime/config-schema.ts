@@ -101,6 +101,8 @@ export const configSchema = section({
 
   codemode: section({ mode: choice(CODEMODE_MODES), inlineBudget: amount, requireStrict: flag }),
 
+  ui: section({ theme: choice(["auto", "dark", "light", "plain"]), notify: flag }),
+
   bash: section({ passEnv: texts }),
 });
 

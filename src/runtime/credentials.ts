@@ -26,6 +26,12 @@ export interface KeySource {
 const variablesIn = (setting: string): string[] =>
   [...setting.matchAll(VARIABLE)].map(([, bare, braced]) => bare ?? braced ?? "");
 
+/** Why what was typed or pasted cannot be a key, or a `!command` that prints one. */
+export function keyProblem(key: string): string | undefined {
+  if (key.startsWith("!") || /^[!-~]+$/.test(key)) return undefined;
+  return "That is not a key: it has spaces, line breaks or letters outside ASCII.";
+}
+
 /** Finds providers' keys, and knows them all so that they can be kept out of logs and commands. */
 export class Credentials {
   readonly secrets = new Set<string>();

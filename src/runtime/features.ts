@@ -2,8 +2,10 @@ import type { Plugin } from "../agent/plugin.ts";
 import { projectInstructions } from "../features/instructions/project-instructions.ts";
 import { systemPrompt } from "../features/instructions/system-prompt.ts";
 import { findShell } from "../system/shell.ts";
+import { askUser } from "../tools/ask-user.ts";
 import { builtInTools } from "../tools/built-in.ts";
 import type { Runtime } from "./runtime.ts";
+import { sessionCommands } from "./session-commands.ts";
 import { type CodemodeMode, type ToolPreset, toolSelection } from "./tool-selection.ts";
 
 /** The choices that shape a session's prefix. They are kept in its log, and hold on resume unless a flag changes them. */
@@ -35,6 +37,13 @@ export const FEATURES: readonly Feature[] = [
   },
   { perSession: (_runtime, setup) => systemPrompt(setup.systemPrompt) },
   { shared: ({ settings }) => projectInstructions(settings.dirs.config) },
+  { shared: sessionCommands },
+  { shared: ({ services }) => services.attendant.present && askUser },
+  {
+    shared: async ({ frontEnd }) =>
+      (frontEnd === "interactive" || frontEnd === "line") &&
+      (await import("../features/plan/approval.ts")).planApproval,
+  },
 
   // Policy
 

@@ -1,3 +1,4 @@
+import { keyProblem } from "../../runtime/credentials.ts";
 import { ModelCatalog } from "../../runtime/model-catalog.ts";
 import { ProcessRunner } from "../../system/process.ts";
 import { usageError } from "../arguments.ts";
@@ -40,8 +41,8 @@ export const command: Command = {
     }
     const key = (await readSecret(`Key for ${id}: `)).trim();
     if (!key) throw usageError("No key was given, and nothing was stored.");
-    if (!key.startsWith("!") && !/^[!-~]+$/.test(key))
-      throw usageError("That is not a key: it has spaces, line breaks or letters outside ASCII.");
+    const problem = keyProblem(key);
+    if (problem) throw usageError(problem);
     await credentials.store(id, key);
     console.print(`Stored the key for ${id} in ${credentials.authFile}.`);
     if (config.providers?.[id]?.apiKey)

@@ -2,6 +2,7 @@ import { explainModelError } from "../../model/advice.ts";
 import { ModelError } from "../../model/errors.ts";
 import { listRemoteModels } from "../../model/remote-models.ts";
 import type { ModelInfo } from "../../model/types.ts";
+import { formatTokens } from "../../model/usage.ts";
 import { updateUserConfig } from "../../runtime/config.ts";
 import { ModelCatalog } from "../../runtime/model-catalog.ts";
 import type { Settings } from "../../runtime/settings.ts";
@@ -14,10 +15,7 @@ import type { Command } from "../command.ts";
 import { table } from "../console.ts";
 import { settingsFor } from "../session-flags.ts";
 
-const tokens = (amount: number | undefined): string => {
-  if (amount === undefined) return "?";
-  return amount >= 1e6 ? `${Number((amount / 1e6).toFixed(1))}M` : `${Math.round(amount / 1000)}k`;
-};
+const tokens = (amount: number | undefined): string => (amount === undefined ? "?" : formatTokens(amount));
 
 async function askProvider(catalog: ModelCatalog, provider: string): Promise<ModelInfo[]> {
   const endpoint = await catalog.resolve(`${provider}/models`);

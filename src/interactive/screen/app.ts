@@ -1,0 +1,234 @@
+import { join } from "node:path";
+import type { AgentEvent } from "../../agent/events.ts";
+import type { Runtime } from "../../runtime/runtime.ts";
+import { EXIT, messageOf } from "../../system/errors.ts";
+import { homeDir, isInside } from "../../system/paths.ts";
+import { oneLine } from "../../system/text.ts";
+import { AMA_VERSION } from "../../system/version.ts";
+import { printable } from "../../tui/ansi.ts";
+import { Editor } from "../../tui/components/editor.ts";
+import { defaultKeybindings, loadKeybindingsFile } from "../../tui/keybindings.ts";
+import type { Terminal } from "../../tui/terminal.ts";
+import { TUI } from "../../tui/tui.ts";
+import { wrapTextWithAnsi } from "../../tui/wrap.ts";
+import { Driver } from "../driver.ts";
+import type { Launch } from "../launch.ts";
+import { ownCommands } from "../own-commands.ts";
+import { replayEvents } from "../replay.ts";
+import { Activity } from "./activity.ts";
+import { ApprovalDialog } from "./approval-dialog.ts";
+import { Completer } from "./completion.ts";
+import { Frame } from "./frame.ts";
+import type { Look } from "./look.ts";
+import { Panels } from "./panels.ts";
+import { promptHistory } from "./prompt-history.ts";
+import { QuestionDialog } from "./question-dialog.ts";
+import { keyHelp, Shortcuts } from "./shortcuts.ts";
+import { StatusLine } from "./status-line.ts";
+import { TerminalReports } from "./terminal-reports.ts";
+import { Themes } from "./themes.ts";
+import { Transcript } from "./transcript.ts";
+
+const MAX_MESSAGES_REPLAYED = 200;
+/** A shorter run ends before anyone has looked away. */
+const NOTIFY_AFTER_MS = 10_000;
+const PLACEHOLDERS = { idle: "Ask anything · / commands · @ files · ! shell", busy: "Type to steer" };
+
+/** The terminal interface: it joins the parts of the screen to a runtime's events, and the keyboard to its commands. */
+export class App {
+  readonly tui: TUI;
+  readonly look: Look;
+  readonly driver: Driver;
+  readonly editor: Editor;
+  readonly transcript: Transcript;
+  readonly panels: Panels;
+  readonly frame: Frame;
+  readonly shortcuts = new Shortcuts(this);
+  readonly exit: (exitCode: number) => void;
+  readonly #reports: TerminalReports;
+  readonly #themes: Themes;
+  readonly #activity: Activity;
+  readonly #status: StatusLine;
+  readonly #history: ReturnType<typeof promptHistory>;
+  readonly #keyProblems: string[];
+  #hasSession = false;
+
+  constructor(runtime: Runtime, terminal: Terminal, exit: (exitCode: number) => void) {
+    const { settings } = runtime;
+    const tui = new TUI(terminal);
+    const keys = settings.dirs.config ? loadKeybindingsFile(join(settings.dirs.config, "keybindings.json")) : undefined;
+    this.tui = tui;
+    this.exit = exit;
+    this.#keyProblems = keys?.problems ?? [];
+    this.#reports = new TerminalReports(terminal, settings.env);
+    this.#themes = new Themes(runtime, this.#reports, () => this.#status.invalidate());
+    const look = { theme: this.#themes.theme, keybindings: keys?.keybindings ?? defaultKeybindings };
+    this.look = look;
+    this.transcript = new Transcript(tui, look);
+    this.#activity = new Activity(tui, look);
+    this.#status = new StatusLine(look);
+    this.#history = promptHistory(settings);
+
+    const commands = ownCommands({
+      driver: () => this.driver,
+      keys: () => keyHelp(look),
+      writeSequence: (sequence) => terminal.write(sequence),
+      quit: () => exit(EXIT.ok),
+    });
+    this.driver = new Driver(runtime, {
+      commands: [this.#themes.command, ...commands],
+      onEvent: (event) => this.#handleEvent(event),
+      onCommand: (typed) => {
+        if (typed?.startsWith("/")) this.transcript.echo(typed);
+        this.#update();
+      },
+      onResult: (result) => {
+        this.transcript.showResult(result);
+        if (result.draft) this.restore([result.draft]);
+      },
+    });
+    const completer = new Completer(this.driver, () => {
+      this.editor.refreshCompletions();
+      tui.requestRender();
+    });
+    const complete = (before: string) => completer.complete(before);
+    this.editor = new Editor({ ...look, placeholder: PLACEHOLDERS.idle, history: this.#history.load, complete });
+    this.editor.onSubmit = (text) => this.send(text, "steer");
+    this.panels = new Panels(this.editor, look, () => this.#update());
+
+    const { transcript, panels, editor } = this;
+    this.frame = new Frame({
+      terminal,
+      look,
+      transcript,
+      activity: this.#activity,
+      panels,
+      editor,
+      status: this.#status,
+    });
+    tui.addChild(this.frame);
+    tui.addInputListener((data) => this.#handleInput(data));
+    tui.onClose = () => exit(EXIT.sighup);
+  }
+
+  /** The editor works from the first frame, which is drawn before the session is opened. */
+  async start(launch: Launch): Promise<void> {
+    const { theme } = this.look;
+    const { cwd, env } = this.driver.runtime.settings;
+    const home = homeDir(env);
+    const folder = printable(home && home !== "/" && isInside(home, cwd) ? `~${cwd.slice(home.length)}` : cwd);
+    const heading = `${theme.bold(theme.accent("ama"))} ${theme.muted(`${AMA_VERSION} · ${folder}`)}`;
+    this.tui.print(wrapTextWithAnsi(heading, this.tui.terminal.columns));
+    for (const problem of this.#keyProblems) this.transcript.notice("warn", problem);
+    this.tui.start();
+    this.#themes.detect();
+    // A resumed conversation is printed at once, and for good, so its colours must be known.
+    const colours = launch.choice === "new" ? undefined : this.#reports.settled;
+    const opened = this.driver.open(launch, colours);
+    this.send(launch.prompt, "steer");
+    await opened;
+  }
+
+  async stop(): Promise<void> {
+    // An answer that came after the end would be typed into the shell.
+    await this.#reports.settled;
+    await this.driver.dispose().finally(() => {
+      this.#activity.setBusy(false, false);
+      this.panels.dispose();
+      const unsent = this.editor.getText();
+      if (unsent.trim()) this.#history.save(unsent);
+      if (this.driver.resumeHint) this.transcript.print([this.look.theme.muted(this.driver.resumeHint)]);
+      this.tui.stop({ clear: true });
+    });
+  }
+
+  /** Input that is refused goes back into the editor. */
+  send(text: string, delivery: "steer" | "followUp"): void {
+    if (!text.trim()) return;
+    this.editor.addToHistory(text.trimEnd());
+    this.#history.save(text.trimEnd());
+    this.driver.submit(text, delivery).catch((error: unknown) => {
+      this.transcript.notice("error", messageOf(error));
+      if (!/^\/\S*\s*$/.test(text)) this.restore([text]);
+    });
+  }
+
+  /** Puts texts into the editor, before what is there. */
+  restore(texts: readonly string[]): void {
+    if (texts.length) this.editor.setText([...texts, this.editor.getText()].filter(Boolean).join("\n\n"));
+    this.tui.requestRender();
+  }
+
+  #handleInput(data: string): true {
+    if (this.#reports.take(data) || this.shortcuts.handleAnywhere(data) || this.panels.handleInput(data)) return true;
+    if (!this.shortcuts.handle(data)) this.editor.handleInput(data);
+    this.panels.afterEdit();
+    return true;
+  }
+
+  #handleEvent(event: AgentEvent): void {
+    if (event.type === "session_start") this.#showSession(event);
+    this.transcript.handle(event);
+    this.#activity.handle(event);
+    this.#status.handle(event);
+    if (event.type === "permission_request") this.#askApproval(event);
+    else if (event.type === "question_request") this.#askQuestion(event);
+    else if (event.type === "tool_approval_resolved" || event.type === "question_resolved")
+      this.panels.close(event.requestId);
+    else if (event.type === "agent_end") {
+      if (event.stopReason !== "completed") this.restore(this.driver.unqueue());
+      if (event.stopReason !== "aborted" && this.#activity.elapsedMs > NOTIFY_AFTER_MS)
+        this.#notify("ama has finished");
+    }
+    if (event.type === "message_update") this.tui.requestRender();
+    else this.#update();
+  }
+
+  #update(): void {
+    const { driver, panels } = this;
+    const waitingForUser = panels.awaitsAnswer || (panels.isOpen && !driver.session?.run);
+    this.#activity.setBusy(driver.busy && this.#hasSession, waitingForUser);
+    this.editor.placeholder = PLACEHOLDERS[driver.session?.run ? "busy" : "idle"];
+  }
+
+  #showSession({ reason }: AgentEvent<"session_start">): void {
+    const { session } = this.driver.runtime;
+    const title = oneLine(session.log.name ?? session.log.header.title, 40);
+    this.transcript.session = session;
+    this.#status.session = session;
+    if (reason !== "startup")
+      this.transcript.divide({ new: "New session", resume: `Resumed: ${title}`, fork: "Forked" }[reason]);
+    if (reason === "resume")
+      for (const event of replayEvents(session, MAX_MESSAGES_REPLAYED)) this.transcript.handle(event);
+    this.#hasSession = true;
+  }
+
+  #askApproval(request: AgentEvent<"permission_request">): void {
+    const { services, session } = this.driver.runtime;
+    const dialog = new ApprovalDialog(request, this.look, (answer) => {
+      this.panels.close(request.requestId);
+      if (!answer) void session.abort();
+      services.attendant.answerApproval(request.requestId, answer ?? { decision: "deny" });
+    });
+    this.panels.open(request.requestId, dialog, true);
+    this.#notify("ama needs your answer");
+  }
+
+  #askQuestion(question: AgentEvent<"question_request">): void {
+    const { attendant } = this.driver.runtime.services;
+    const isPicker = this.driver.commandRunning && !this.transcript.isRunning("ask_user");
+    // A long text, such as a plan, is read best in the scrollback.
+    const isLong = !isPicker && question.body !== undefined && question.body.length > 200;
+    if (isLong) this.transcript.showResult({ text: question.body, format: "markdown" });
+    const dialog = new QuestionDialog(isLong ? { ...question, body: "" } : question, isPicker, this.look, (answer) => {
+      this.panels.close(question.requestId);
+      attendant.answerQuestion(question.requestId, answer);
+    });
+    this.panels.open(question.requestId, dialog, !isPicker);
+    if (!isPicker) this.#notify("ama needs your answer");
+  }
+
+  #notify(message: Parameters<TerminalReports["notify"]>[0]): void {
+    if (this.driver.runtime.settings.config.ui?.notify !== false) this.#reports.notify(message);
+  }
+}

@@ -1,0 +1,138 @@
+import type { PermissionMode } from "../../permissions/modes.ts";
+import { EXIT, messageOf } from "../../system/errors.ts";
+import type { ActionId } from "../../tui/keybindings.ts";
+import type { App } from "./app.ts";
+import { DetailViewer } from "./details.ts";
+import { keyName, type Look } from "./look.ts";
+
+/** The freer modes join only when a session began in one, so that nobody passes through them on the way to another. */
+const CYCLED_MODES: readonly PermissionMode[] = ["default", "auto-edit", "plan"];
+
+const HELP: [ActionId, string][] = [
+  ["editor.submit", "Send; during a run, steer it"],
+  ["app.followUp", "Send when the run has finished"],
+  ["editor.newline", "New line (also shift+enter, or \\ before enter)"],
+  ["app.interrupt", "Interrupt"],
+  ["app.cycleMode", "Next permission mode"],
+  ["app.expand", "Show folded output and thinking"],
+  ["editor.searchHistory", "Search earlier prompts"],
+  ["editor.undo", "Undo"],
+  ["app.externalEditor", "Write in $EDITOR"],
+  ["app.pasteImage", "Attach the clipboard's image"],
+  ["app.clear", "Clear the draft; twice to leave"],
+];
+
+export const keyHelp = (look: Look): [string, string][] => HELP.map(([action, what]) => [keyName(look, action), what]);
+
+/** The keys that act on the application rather than on the text. */
+export class Shortcuts {
+  /** Whether another program has the terminal. */
+  lent = false;
+  readonly #app: App;
+  readonly #modes = new Set(CYCLED_MODES);
+  #leaving = false;
+
+  constructor(app: App) {
+    this.#app = app;
+  }
+
+  /** The keys that work whatever is open. True when `data` was one. */
+  handleAnywhere(data: string): boolean {
+    const app = this.#app;
+    const action = app.look.keybindings.pick<() => void>(data, {
+      "app.cycleMode": () => this.#cycleMode(),
+      "app.redraw": () => app.tui.redraw(),
+      "app.suspend": () => this.#suspend(),
+    });
+    action?.();
+    return action !== undefined;
+  }
+
+  /** The keys that work in the editor. */
+  handle(data: string): boolean {
+    const app = this.#app;
+    const { editor, look } = app;
+    const leaving = this.#leaving;
+    [this.#leaving, app.frame.hint] = [false, undefined];
+    if (editor.menuOpen && look.keybindings.matches(data, "select.cancel")) return false;
+    const action = look.keybindings.pick<(() => unknown) | undefined>(data, {
+      "app.interrupt": () => app.driver.interrupt(),
+      "app.clear": () => this.#clear(leaving),
+      "app.exit": editor.buffer.text ? undefined : () => this.#leave(leaving || !app.driver.busy, "app.exit"),
+      "app.followUp": () => {
+        const text = editor.getText();
+        editor.setText("");
+        app.send(text, "followUp");
+      },
+      "app.unqueue": () => app.restore(app.driver.unqueue()),
+      "app.expand": () => this.#expand(),
+      "app.externalEditor": () => this.#editExternally(),
+      "app.pasteImage": () => this.#pasteImage(),
+    });
+    Promise.resolve(action?.()).catch((error: unknown) => app.transcript.notice("error", messageOf(error)));
+    return action !== undefined;
+  }
+
+  #clear(leaving: boolean): void {
+    const { editor, driver } = this.#app;
+    if (editor.buffer.text) editor.setText("");
+    else {
+      this.#leave(leaving, "app.clear");
+      driver.interrupt();
+    }
+  }
+
+  #leave(now: boolean, key: ActionId): void {
+    if (now) this.#app.exit(EXIT.ok);
+    this.#leaving = true;
+    this.#app.frame.hint = `Press ${keyName(this.#app.look, key)} again to leave`;
+  }
+
+  #cycleMode(): void {
+    const { session } = this.#app.driver;
+    if (!session) return;
+    const modes = [...this.#modes.add(session.permissions.mode)];
+    session.setMode(modes[modes.indexOf(session.permissions.mode) + 1] ?? "default");
+  }
+
+  #expand(): void {
+    const { transcript, panels, look, driver, frame } = this.#app;
+    const viewer = new DetailViewer(transcript.details, driver.busy, look, () => panels.close("details"));
+    if (transcript.details.length) panels.open("details", viewer, false);
+    else frame.hint = "Nothing is folded yet";
+  }
+
+  #suspend(): void {
+    if (process.platform === "win32") return;
+    this.#app.tui.stop({ clear: true });
+    // This returns when the process is continued, or at once where there is no shell to continue it.
+    process.kill(0, "SIGTSTP");
+    this.#app.tui.start();
+  }
+
+  async #editExternally(): Promise<void> {
+    const { tui, editor, driver } = this.#app;
+    const { editExternally } = await import("./external-editor.ts");
+    if (this.lent) return;
+    this.lent = true;
+    tui.stop({ clear: true });
+    try {
+      editor.setText(await editExternally(driver.runtime.services, editor.getText()));
+    } finally {
+      this.lent = false;
+      tui.start();
+    }
+  }
+
+  async #pasteImage(): Promise<void> {
+    const { tui, editor, driver } = this.#app;
+    const [{ saveClipboardImage }, { mention }] = await Promise.all([
+      import("../clipboard.ts"),
+      import("../attachments.ts"),
+    ]);
+    const path = await saveClipboardImage(driver.runtime.services);
+    const { text, cursor } = editor.buffer;
+    editor.insert(`${/\S/.test(text.charAt(cursor - 1)) ? " " : ""}${mention(path)} `);
+    tui.requestRender();
+  }
+}

@@ -1,0 +1,138 @@
+// What the terminal interface and line mode both say, before either lays it out.
+import type { ApprovalDecision, ApprovalRequest } from "../agent/approvals.ts";
+import type { AgentEvent, NotificationLevel } from "../agent/events.ts";
+import { mainArgument } from "../agent/main-argument.ts";
+import { textOf } from "../model/messages.ts";
+import { displayPath } from "../system/paths.ts";
+import { isRecord } from "../system/records.ts";
+import { count, oneLine } from "../system/text.ts";
+import type { TodoItem } from "../tools/todo.ts";
+import { printable } from "../tui/ansi.ts";
+
+const MAX_SUBJECT_CHARS = 400;
+
+export type ToolEnd = AgentEvent<"tool_execution_end">;
+
+/** What a call is about, in one line. */
+export function subjectOf(input: unknown, cwd: string): string {
+  const fields = isRecord(input) ? input : {};
+  const main = mainArgument(input);
+  const path = typeof fields.path === "string" ? displayPath(cwd, fields.path) : undefined;
+  const json = Object.keys(fields).length && !fields.todos ? JSON.stringify(input) : "";
+  const subject = main === undefined ? json : main === fields.path ? path : path ? `${main} in ${path}` : main;
+  return printable(oneLine(subject ?? "", MAX_SUBJECT_CHARS));
+}
+
+/** Output as a terminal would leave it: of a line that was written over, as by a progress bar, only the last state. */
+export function outputLines(text: string): string[] {
+  const lines = text.trimEnd().split(/\r*\n/);
+  return text.trim() ? lines.map((line) => printable(line.slice(line.lastIndexOf("\r") + 1))) : [];
+}
+
+const detailsOf = ({ result }: ToolEnd): Record<string, unknown> => (isRecord(result.details) ? result.details : {});
+
+export function diffOf(end: ToolEnd): string | undefined {
+  const { diff } = detailsOf(end);
+  return typeof diff === "string" && !end.isError ? diff : undefined;
+}
+
+export function todosOf(end: ToolEnd): TodoItem[] | undefined {
+  const { todos } = detailsOf(end);
+  return end.toolName === "todo" && Array.isArray(todos) ? todos : undefined;
+}
+
+/** A finished call, as a few words for its row and the lines of output that are worth showing under it. */
+export function outcomeOf(end: ToolEnd): { summary: string; lines: string[] } {
+  const { files, matches, answer, taskId } = detailsOf(end);
+  const lines = outputLines(textOf(end.result.content));
+  const only = (summary: string) => ({ summary, lines: [] });
+  const [, reason] = /^Denied: (.*)/.exec(lines[0] ?? "") ?? [];
+  if (end.isError && reason)
+    return { summary: "denied", lines: [reason.replace(/^the user refused it(?:: )?/, "")].filter(Boolean) };
+  if (end.isError) {
+    const [, code] = /^\[Exit code (\d+)\.\]$/.exec(lines.at(-1) ?? "") ?? [];
+    if (code) return { summary: `exit ${code}`, lines: lines.slice(0, -1) };
+    const interrupted = /^\[?(?:Interrupted|Not run: the run was interrupted)/.test(lines.at(-1) ?? "");
+    return interrupted ? { summary: "interrupted", lines: lines.slice(0, -1) } : { summary: "", lines };
+  }
+  const diff = diffOf(end)?.split("\n").slice(2);
+  const changed = (sign: string): number => diff?.filter((line) => line.startsWith(sign)).length ?? 0;
+  const todos = todosOf(end);
+  if (diff) return only(`+${changed("+")} −${changed("-")}`);
+  if (todos) return only(`${todos.filter(({ status }) => status === "completed").length} of ${todos.length} done`);
+  if (typeof files === "number") return only(count(files, "file"));
+  if (typeof matches === "number") return only(matches === 1 ? "1 match" : `${matches} matches`);
+  if (typeof taskId === "string") return only(`in the background as ${printable(taskId)}`);
+  if (typeof answer === "string") return { summary: "", lines: outputLines(answer) };
+  if (end.result.content.some(({ type }) => type === "image")) return only("an image");
+  if (end.toolName === "read" || end.toolName === "skill") return only(count(lines.length, "line"));
+  return end.toolName === "tool_search" || lines[0] === "(no output)" ? only("") : { summary: "", lines };
+}
+
+/** A message that ama or a feature wrote for the model is no part of what the user sees. */
+export const isShown = ({ text, origin }: AgentEvent<"user_message">): boolean =>
+  !origin || !text.startsWith("<notice>");
+
+/** What an event has to tell the user, if it is more than a change of state. */
+export function noticeFor(event: AgentEvent): { level: NotificationLevel; message: string } | undefined {
+  switch (event.type) {
+    case "notification":
+      return event;
+    case "retry": {
+      const when = `in ${(event.delayMs / 1000).toFixed(1)} s (${event.attempt} of ${event.maxAttempts})`;
+      return { level: "warn", message: `${event.error} The reply starts again ${when}.` };
+    }
+    case "agent_end":
+      if (event.error) return { level: "error", message: event.error };
+      return event.stopReason === "aborted" ? { level: "info", message: "Interrupted." } : undefined;
+    case "agent_settled":
+      return event.warning ? { level: "warn", message: event.warning } : undefined;
+    case "task_update": {
+      const { id, label, state } = event.task;
+      const how = {
+        running: "",
+        ok: "has finished",
+        failed: "has failed",
+        stopped: "was stopped",
+        "needs-login": "needs a login",
+      }[state];
+      return how
+        ? { level: state === "ok" || state === "stopped" ? "info" : "warn", message: `${id} ${how}: ${label}` }
+        : undefined;
+    }
+    default:
+      return undefined;
+  }
+}
+
+export interface ApprovalChoice {
+  decision: ApprovalDecision;
+  label: string;
+  /** Asks for a note to the model first. */
+  withNote?: boolean;
+}
+
+/** "Always" comes last because it is not always offered, and each of the others must keep its number. */
+export function approvalChoices({ rules = [] }: ApprovalRequest): ApprovalChoice[] {
+  return [
+    { decision: "allow", label: "Allow once" },
+    { decision: "allow_session", label: "Allow for this session" },
+    { decision: "deny", label: "Deny" },
+    { decision: "deny", label: "Deny, with a note to the model", withNote: true },
+    ...(rules.length ? [{ decision: "always", label: `Always allow here: ${rules.join(", ")}` } as const] : []),
+  ];
+}
+
+export function approvalTitle({ toolName, reason, context }: ApprovalRequest): string {
+  const who = context.depth ? " from a subagent" : context.parentToolCallId ? " from a script" : "";
+  return reason === "dangerous" ? `Allow this dangerous ${toolName} call${who}?` : `Allow ${toolName}${who}?`;
+}
+
+/** The whole of what would run, and its language. Nothing when a diff says it better. */
+export function approvalSubject({ input, preview }: ApprovalRequest): { text: string; language: string } | undefined {
+  if (preview.diff) return undefined;
+  const { command, background, timeoutMs: _, ...rest } = isRecord(input) ? input : { input };
+  if (typeof command !== "string" || Object.keys(rest).length)
+    return { text: JSON.stringify(input, null, 2) ?? "", language: "json" };
+  return { text: background ? `# in the background\n${command}` : command, language: "sh" };
+}
