@@ -41,6 +41,20 @@ export interface Exchange {
   transformedBy: string[];
 }
 
+/** Whether to renew the prompt cache now. Costs are in US dollars. */
+export interface WarmDecision {
+  action: "warm" | "stop";
+  phase: "streaming" | "idle";
+  promptTokens: number;
+  warmCost: number | undefined;
+  /** What the next request would cost more if the cache expired. */
+  missCost: number | undefined;
+  /** The chance that there will be a next request. */
+  probability: number;
+  /** Why the action is `stop`. */
+  reason?: string;
+}
+
 /** Handlers run in turn and may answer with outcomes, which are merged. Any of them may end the run. */
 export interface DecisionEvents {
   SessionStart: { source: StartReason };
@@ -90,6 +104,8 @@ export interface TransformEvents {
   MessagesTransform: { messages: readonly Message[] };
   /** `context` is kept word for word beside the summary: how a feature carries its state across compaction. */
   SessionCompacting: { context: string[]; prompt: string };
+  /** Before each warming. Only the `action` that comes back counts. */
+  WarmDecision: WarmDecision;
   CommandExecuteBefore: { command: string; cwd: string };
   ShellEnv: { env: Env; cwd: string };
 }

@@ -58,6 +58,12 @@ export class PluginApi {
     return this.onDetach(this.session.context.addInstructions(source));
   }
 
+  /** Lets tools read these folders as freely as the workspace. */
+  addReadableDirs(folders: () => string[]): Dispose {
+    this.session.readableSources.add(folders);
+    return this.onDetach(() => this.session.readableSources.delete(folders));
+  }
+
   /** A name that is taken stays with its first owner. */
   addCommand(command: SlashCommand): Dispose {
     const { commands } = this.session;

@@ -13,7 +13,7 @@ import type { PermissionMode } from "../permissions/modes.ts";
 import type { Permissions } from "../permissions/permissions.ts";
 import type { SessionLog } from "../session/log.ts";
 import { sessionFolder } from "../session/store.ts";
-import { MAX_TIMER_MS } from "../system/abort.ts";
+import { MAX_TIMER_MS, untilAborted } from "../system/abort.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
 import { redact } from "../system/text.ts";
 import { Context } from "./context.ts";
@@ -54,6 +54,8 @@ export class Session {
   readonly tools = new ToolRegistry();
   readonly commands = new Map<string, SlashCommand>();
   readonly context = new Context(this);
+  /** Each gives more folders that tools may read freely. */
+  readonly readableSources = new Set<() => string[]>();
   readonly readFiles = new Map<string, string>();
   readonly inbox = new Inbox((queued) => this.emit({ type: "queue_update", ...queued }));
   readonly hooks = new HookBus(
@@ -71,6 +73,7 @@ export class Session {
   #run: Run | undefined;
   #settled: Promise<unknown> | undefined;
   #disposed: Promise<void> | undefined;
+  #held: Promise<unknown> | undefined;
 
   constructor(options: SessionOptions) {
     this.services = options.services;
@@ -120,7 +123,8 @@ export class Session {
   /** The folders of ama's own that this session's tools may read. */
   get readableDirs(): string[] {
     const { file } = this.root.log;
-    return [file && sessionFolder(file), this.services.scratch.existing].filter((folder): folder is string =>
+    const added = [...this.readableSources].flatMap((source) => source());
+    return [file && sessionFolder(file), this.services.scratch.existing, ...added].filter((folder): folder is string =>
       Boolean(folder),
     );
   }
@@ -193,6 +197,20 @@ export class Session {
   /** Resolves when no run is in progress. */
   async idle(): Promise<void> {
     while (this.#run) await this.#settled;
+  }
+
+  /** For work that changes an idle session, such as a rewind. A run that starts meanwhile waits for it. */
+  async exclusively<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#run || this.#held)
+      throw Object.assign(new Error("That has to wait until the agent has stopped."), { code: "busy" });
+    const { promise, resolve } = Promise.withResolvers<void>();
+    this.#held = promise;
+    try {
+      return await work();
+    } finally {
+      this.#held = undefined;
+      resolve();
+    }
   }
 
   setModel(model: Model): void {
@@ -306,6 +324,7 @@ export class Session {
       remainingMs === undefined
         ? undefined
         : setTimeout(() => run.end(budget.outOfTime), Math.min(remainingMs, MAX_TIMER_MS));
+    if (this.#held) await untilAborted(this.#held, run.signal);
     this.#logModel();
     if (prompt) this.emit({ type: "before_agent_start", prompt: textOf(prompt.content) });
     this.emit({ type: "agent_start" });

@@ -102,6 +102,15 @@ export class Permissions {
     return granted ? { verdict: "allow", reason: "it was allowed for this session" } : verdict;
   }
 
+  /** Whether a call can be told beforehand to change nothing, as `git log | head` can. */
+  async onlyReads(call: JudgedCall, site: Site): Promise<boolean> {
+    const shell = shellCommandOf(call) !== undefined;
+    await this.load({ shell, paths: shell && this.rules.some(isPathRule) });
+    return this.#needsOf(call, site, true).every((need) =>
+      need.kind === "command" ? !need.effect : need.kind === "tool" ? need.permission === "read" : need.kind === "read",
+    );
+  }
+
   /** Which files a search of `folder` must leave out. Undefined when there can be none. */
   async hiddenFrom(folder: string, cwd: string): Promise<PathMatcher | undefined> {
     const rules = this.rules.filter(
@@ -142,7 +151,7 @@ export class Permissions {
     return matcher;
   }
 
-  #needsOf(call: JudgedCall, { cwd, memo }: Site): Need[] {
+  #needsOf(call: JudgedCall, { cwd, memo }: Site, everyFile = false): Need[] {
     const { env } = this.#options;
     const command = shellCommandOf(call);
     if (command === undefined) return toolNeeds(call, cwd, env);
@@ -150,7 +159,7 @@ export class Permissions {
     const guards = this.rules
       .filter((rule) => restrictsReading(rule) && isPathRule(rule))
       .map((rule) => this.#matcher(rule, cwd));
-    const asksAboutFiles = this.mode !== "full-auto" && this.mode !== "bypass";
+    const asksAboutFiles = everyFile || (this.mode !== "full-auto" && this.mode !== "bypass");
     return this.#shell.shellNeeds(command, {
       cwd,
       env,
