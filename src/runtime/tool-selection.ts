@@ -10,7 +10,7 @@ export type ToolPreset = (typeof TOOL_PRESETS)[number];
 export const CODEMODE_MODES = ["off", "on", "only"] as const;
 export type CodemodeMode = (typeof CODEMODE_MODES)[number];
 
-const BEYOND_MINIMAL = ["grep", "glob", "task", "tool_search", "tool_call", "skill"];
+const BEYOND_MINIMAL = ["grep", "glob", "task", "tool_search", "tool_call", "skill", "history_search"];
 /** Asked for by flags of their own. */
 const ALWAYS_KEPT = ["StructuredOutput", "codemode"];
 
