@@ -1,0 +1,120 @@
+import { dirname, join } from "node:path";
+import { isatty } from "node:tty";
+import { hasWork, outcomeText, previewText } from "../../features/checkpoints/describe.ts";
+import { type RewindOptions, type RewindTarget, rewind } from "../../features/checkpoints/rewind.ts";
+import { openWorkspace } from "../../features/checkpoints/workspace.ts";
+import { SessionLog } from "../../session/log.ts";
+import { SHORT_ID_LENGTH } from "../../session/store.ts";
+import { userTurns } from "../../session/turns.ts";
+import { AmaError, EXIT } from "../../system/errors.ts";
+import { statIfExists } from "../../system/files.ts";
+import { realPath } from "../../system/paths.ts";
+import { ProcessRunner } from "../../system/process.ts";
+import { oneLine } from "../../system/text.ts";
+import { type Arguments, usageError } from "../arguments.ts";
+import type { Command, Invocation } from "../command.ts";
+import { confirm } from "../confirm.ts";
+import { table } from "../console.ts";
+import { sessionStore } from "../saved-sessions.ts";
+
+function optionsFrom(args: Arguments): RewindOptions {
+  for (const [one, other] of [
+    ["files-only", "conversation-only"],
+    ["undo", "turn"],
+  ] as const) {
+    if (args.has(one) && args.has(other)) throw usageError(`Give either --${one} or --${other}, not both.`);
+  }
+  return {
+    turn: args.positive("turn", "whole number"),
+    undo: args.has("undo"),
+    restore: args.has("files-only") ? "files" : args.has("conversation-only") ? "conversation" : "both",
+    overwrite: args.has("overwrite"),
+  };
+}
+
+function listTurns({ args, console }: Invocation, log: SessionLog): void {
+  const turns = userTurns(log);
+  if (args.has("json"))
+    console.json(
+      turns.map(({ turn, prompt, time }) => ({ turn, prompt, time })),
+      2,
+    );
+  else
+    console.print(table([["TURN", "PROMPT"], ...turns.map(({ turn, prompt }) => [String(turn), oneLine(prompt, 90)])]));
+}
+
+async function previewAndApply(
+  { args, console }: Invocation,
+  target: RewindTarget,
+  options: RewindOptions,
+): Promise<number> {
+  const json = args.has("json");
+  const preview = await rewind(target, { ...options, dryRun: true });
+  if (!json) console.print(previewText(preview));
+  if (!json && preview.conflicts.length && !options.overwrite)
+    console.print("To restore conflicts too, add --overwrite.");
+  if (args.has("dry-run") || !hasWork(preview)) {
+    if (json) console.json(preview, 2);
+    return EXIT.ok;
+  }
+  if (!args.has("yes")) {
+    if (json || !isatty(0)) throw usageError("Nothing was changed. Add --yes to go ahead.");
+    await console.stdout.flush();
+    if (!(await confirm("Go ahead?"))) throw new AmaError(EXIT.failed, "Nothing was changed.");
+  }
+  const result = await rewind(target, options);
+  if (json) console.json(result, 2);
+  else console.print(outcomeText(result, `ama rewind ${target.log.header.id.slice(0, SHORT_ID_LENGTH)} --undo`));
+  return result.failed.length ? EXIT.failed : EXIT.ok;
+}
+
+export const command: Command = {
+  about:
+    "Takes a session's files and conversation back to before a turn, after a preview.\n" +
+    "What you have changed since stays, and a rewind can itself be undone.",
+  usage: ["rewind SESSION"],
+  flags: [
+    ["--turn <n>", "Go back to before this turn (default: the last)"],
+    ["--list", "Show the turns and their numbers"],
+    ["--files-only", "Leave the conversation as it is"],
+    ["--conversation-only", "Leave the files as they are"],
+    ["--overwrite", "Also restore files that you have changed since"],
+    ["--undo", "Take back the last rewind"],
+    ["--dry-run", "Only show the preview"],
+    ["-y, --yes", "Do not ask"],
+    ["--json", "Print JSON"],
+  ],
+  examples: ["ama rewind 3f2a9c1e --dry-run", "ama rewind 3f2a9c1e --turn 2 --files-only --yes"],
+  async run(invocation) {
+    const { args, console, env } = invocation;
+    const [reference, surplus] = args.words;
+    if (!reference) throw usageError("Name the session to rewind. See: ama sessions list");
+    if (surplus !== undefined) throw usageError(`ama rewind takes one session. For a turn, write --turn ${surplus}.`);
+    const options = optionsFrom(args);
+    const sessions = sessionStore(invocation);
+    const readOnly = args.has("dry-run") || args.has("list");
+    const log = SessionLog.open(sessions.find(reference, invocation.cwd), {
+      readOnly,
+      onWarning: (text) => console.note(text),
+    });
+    const processes = new ProcessRunner();
+    try {
+      if (args.has("list")) return void listTurns(invocation, log);
+      const { cwd } = log.header;
+      if (options.restore !== "conversation" && !statIfExists(cwd)?.isDirectory())
+        console.note(`The session's folder, ${cwd}, is gone. Files are restored to where they were.`);
+      const dataDir = dirname(sessions.root);
+      const workspace = openWorkspace(join(dataDir, "checkpoints"), {
+        path: cwd,
+        own: [realPath(dataDir)],
+        env,
+        processes,
+      });
+      const branchFrom = (entryId: number | null, cause: string): void => log.branchFrom(entryId, cause);
+      return await previewAndApply(invocation, { log, workspace, branchFrom }, options);
+    } finally {
+      log.close();
+      await processes.dispose();
+    }
+  },
+};

@@ -1,0 +1,60 @@
+import { count, oneLine } from "../../system/text.ts";
+import type { RewindResult } from "./rewind.ts";
+import type { PathNote } from "./trees.ts";
+
+const MAX_LINES = 40;
+
+/** A name with a line break in it must not pass for two. */
+const printable = (path: string): string => (/\p{Cc}/u.test(path) ? JSON.stringify(path) : path);
+
+function section(heading: string, lines: string[]): string[] {
+  const more = lines.length > MAX_LINES ? [`and ${lines.length - MAX_LINES} more`] : [];
+  return lines.length ? [heading, ...[...lines.slice(0, MAX_LINES), ...more].map((line) => `  ${line}`)] : [];
+}
+
+const notes = (heading: string, items: PathNote[]): string[] =>
+  section(
+    heading,
+    items.map(({ path, reason }) => `${printable(path)}: ${reason}`),
+  );
+
+export const hasWork = ({ conversation, files }: RewindResult): boolean => conversation || files.length > 0;
+
+/** What a rewind would do. */
+export function previewText(result: RewindResult): string {
+  const { turn, prompt = "", files, conflicts } = result;
+  const replaced = new Set(files.map(({ path }) => path));
+  const actions = files.map(
+    ({ action, path, folder }) => `${action.padEnd(8)}  ${printable(path)}${folder ? "/" : ""}`,
+  );
+  return [
+    turn === undefined ? "Undo the last rewind." : `Back to before turn ${turn}: ${oneLine(prompt, 70)}`,
+    result.conversation ? "The conversation goes back." : "The conversation stays as it is.",
+    ...(files.length ? section("Files:", actions) : ["No file changes."]),
+    ...notes(
+      "Conflicts, kept as they are now:",
+      conflicts.filter(({ path }) => !replaced.has(path)),
+    ),
+    ...notes(
+      "Conflicts, overwritten:",
+      conflicts.filter(({ path }) => replaced.has(path)),
+    ),
+    ...notes("Cannot be put back:", result.unrecoverable),
+    ...notes("Not in snapshots, and left as they are:", result.leftOut),
+    ...result.gaps,
+  ].join("\n");
+}
+
+/** What a rewind has done. `undoWith` is the command that takes it back. */
+export function outcomeText(result: RewindResult, undoWith: string): string {
+  if (!result.applied) return "Nothing was changed.";
+  const restored = result.files.length - result.failed.length;
+  const parts = [
+    ...(restored > 0 ? [count(restored, "path")] : []),
+    ...(result.conversation ? ["the conversation"] : []),
+  ];
+  return [
+    ...notes("Could not be restored:", result.failed),
+    `Restored ${parts.join(" and ") || "nothing"}. To take that back: ${undoWith}`,
+  ].join("\n");
+}

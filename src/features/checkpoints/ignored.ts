@@ -1,0 +1,40 @@
+import { writeFileSync } from "node:fs";
+import { join, relative } from "node:path";
+import { readTextFile } from "../../system/files.ts";
+import { runGit } from "../../system/git.ts";
+import { repositoryRoot } from "../../system/paths.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Ignored even where no .gitignore says so. One that says `!node_modules/` wins. */
+const ALWAYS_IGNORED = ["node_modules/", ".venv/", "__pycache__/"];
+
+async function checkIgnore(
+  workspace: Workspace,
+  top: string,
+  paths: string[],
+  signal?: AbortSignal,
+): Promise<Set<string>> {
+  const { processes, env, store } = workspace;
+  // The "./" keeps a name that starts with a colon from being read as an option.
+  const input = paths.map((path) => `./${path}\0`).join("");
+  const options = { cwd: top, env, gitDir: store.gitDir, input, signal, accept: [0, 1] };
+  const { stdout } = await runGit(processes, ["check-ignore", "--no-index", "-z", "--stdin"], options);
+  return new Set(stdout.split("\0").map((path) => path.slice(2)));
+}
+
+/** Asks git which of the workspace's paths are ignored, by the repository's rules if it lies in one. */
+export function ignoreOracle(workspace: Workspace, signal?: AbortSignal): (paths: string[]) => Promise<Set<string>> {
+  let top = repositoryRoot(workspace.path) ?? workspace.path;
+  const excludes = [...ALWAYS_IGNORED, readTextFile(join(top, ".git", "info", "exclude")) ?? ""];
+  writeFileSync(join(workspace.store.gitDir, "info", "exclude"), `${excludes.join("\n")}\n`);
+
+  return async function ask(paths) {
+    const base = relative(top, workspace.path).replaceAll("\\", "/");
+    const fromTop = (path: string): string => (base ? `${base}/${path}` : path);
+    const ignored = await checkIgnore(workspace, top, [...(base ? [base] : []), ...paths.map(fromTop)], signal);
+    if (!base || !ignored.has(base)) return new Set(paths.filter((path) => ignored.has(fromTop(path))));
+    // The repository above, such as one of dotfiles, ignores the whole workspace. Its rules do not apply.
+    top = workspace.path;
+    return ask(paths);
+  };
+}

@@ -1,0 +1,67 @@
+import { chmodSync, lstatSync, mkdirSync, rmdirSync, symlinkSync, unlinkSync } from "node:fs";
+import { dirname } from "node:path";
+import { messageOf } from "../../system/errors.ts";
+import { writeFileSafely } from "../../system/files.ts";
+import { realPath } from "../../system/paths.ts";
+import { type Change, isFile, isFolder, isLink, type Node } from "./nodes.ts";
+import type { ObjectStore } from "./objects.ts";
+import { stateAt } from "./snapshot.ts";
+import type { PathNote } from "./trees.ts";
+
+const PERMISSIONS = 0o7777;
+const OWNER_MAY_ALL = 0o700;
+
+/** Whether the old one can be turned into the new, without being removed first. */
+const changesInPlace = ({ before, after }: Change): boolean =>
+  (isFolder(before) && isFolder(after)) || (isFile(before) && isFile(after));
+
+function put(store: ObjectStore, { path, before }: Change, node: Node): void {
+  if (realPath(dirname(path)) !== dirname(path)) throw new Error("its folder is a link");
+  mkdirSync(isFolder(node) ? path : dirname(path), { recursive: true });
+  if (isLink(node)) symlinkSync(store.read(node.id), path);
+  if (!isFile(node)) return;
+  const isThere = before !== null && isFile(before);
+  if (!isThere || before.id !== node.id) {
+    const content = store.read(node.id);
+    if (isThere && !(before.mode & 0o200)) chmodSync(path, (before.mode & PERMISSIONS) | 0o200);
+    writeFileSafely(path, content, node.mode & PERMISSIONS);
+  }
+  if (lstatSync(path).mode !== node.mode) chmodSync(path, node.mode & PERMISSIONS);
+}
+
+/** Carries out a plan's steps. One that fails stops no other, and is returned. */
+export function restore(store: ObjectStore, steps: Change[]): PathNote[] {
+  const failures = new Map<string, string>();
+  const attempt = (path: string, action: () => void): void => {
+    try {
+      if (!failures.has(path)) action();
+    } catch (error) {
+      failures.set(path, messageOf(error));
+    }
+  };
+  // A folder gets its mode last, since that may forbid the changes inside it.
+  const folderModes = new Map<string, number>();
+  for (const folder of new Set(steps.map(({ path }) => dirname(path)))) {
+    const state = stateAt(folder);
+    if (!state || !isFolder(state) || (state.mode & OWNER_MAY_ALL) === OWNER_MAY_ALL) continue;
+    folderModes.set(folder, state.mode);
+    attempt(folder, () => chmodSync(folder, (state.mode & PERMISSIONS) | OWNER_MAY_ALL));
+  }
+  for (const step of steps.toReversed()) {
+    if (!step.before || changesInPlace(step)) continue;
+    attempt(step.path, () => {
+      // A damaged copy is found before the file that it should replace is gone.
+      if (step.after && !isFolder(step.after)) store.read(step.after.id);
+      (isFolder(step.before) ? rmdirSync : unlinkSync)(step.path);
+      folderModes.delete(step.path);
+    });
+  }
+  for (const step of steps) {
+    const { path, after } = step;
+    if (after) attempt(path, () => put(store, step, after));
+    if (after && isFolder(after)) folderModes.set(path, after.mode);
+  }
+  for (const [folder, mode] of [...folderModes].sort(([a], [b]) => (a < b ? 1 : -1)))
+    attempt(folder, () => chmodSync(folder, mode & PERMISSIONS));
+  return [...failures].map(([path, reason]) => ({ path, reason }));
+}

@@ -1,0 +1,129 @@
+import { noticeMessage } from "../../model/messages.ts";
+import type { SessionLog } from "../../session/log.ts";
+import { findTurn } from "../../session/turns.ts";
+import { AmaError, EXIT } from "../../system/errors.ts";
+import { displayPath } from "../../system/paths.ts";
+import { type FileHistory, fileHistory } from "./history.ts";
+import { type Change, isFolder } from "./nodes.ts";
+import { appendRecord, recordsOf } from "./records.ts";
+import { restore } from "./restore.ts";
+import { planRestore } from "./restore-plan.ts";
+import { stateAt } from "./snapshot.ts";
+import type { PathNote } from "./trees.ts";
+import type { Workspace } from "./workspace.ts";
+
+const MAX_PATHS_TOLD = 30;
+
+export interface RewindTarget {
+  log: SessionLog;
+  workspace: Workspace;
+  /** Moves the conversation. A live session also has to tell its plugins. */
+  branchFrom(entryId: number | null, cause: string): void;
+}
+
+export interface RewindOptions {
+  /** Go back to before this user turn. By default, the last. */
+  turn?: number;
+  /** Take back the last rewind instead. */
+  undo?: boolean;
+  restore?: "both" | "files" | "conversation";
+  /** Also restore files that someone else has changed since. */
+  overwrite?: boolean;
+  /** Change nothing, and say what would change. */
+  dryRun?: boolean;
+}
+
+export interface FileAction {
+  path: string;
+  action: "restore" | "recreate" | "delete" | "chmod";
+  folder: boolean;
+}
+
+/** Paths are relative to the workspace where they lie inside it. */
+export interface RewindResult {
+  applied: boolean;
+  /** The turn that was gone back before, and its prompt. Absent for an undo. */
+  turn?: number;
+  prompt?: string;
+  conversation: boolean;
+  files: FileAction[];
+  conflicts: PathNote[];
+  unrecoverable: PathNote[];
+  /** What no snapshot holds, such as ignored folders. */
+  leftOut: PathNote[];
+  gaps: string[];
+  failed: PathNote[];
+}
+
+interface Destination {
+  turn?: number;
+  prompt?: string;
+  /** Undefined when the conversation has nowhere to go. */
+  entryId?: number | null;
+  history(): Promise<FileHistory>;
+}
+
+function beforeTurn({ log, workspace }: RewindTarget, wanted: number | undefined): Destination {
+  const { turn, prompt, entryId, parentId } = findTurn(log, wanted);
+  return { turn, prompt, entryId: parentId, history: () => fileHistory(log, workspace, entryId) };
+}
+
+function beforeLastRewind({ log, workspace }: RewindTarget): Destination {
+  const last = [...recordsOf(log).filter((record) => record.step === "rewind")].at(-1);
+  if (last?.step !== "rewind") throw new AmaError(EXIT.usage, "There is no rewind to undo in this session.");
+  return {
+    entryId: last.conversation ? last.entryId : undefined,
+    // Turns since then are taken back too, or the files would match neither conversation.
+    history: () => fileHistory(log, workspace, last.entryId - 1),
+  };
+}
+
+function actionOf({ before, after }: Change): FileAction["action"] {
+  if (!before || !after) return after ? "recreate" : "delete";
+  return before.id === after.id || (isFolder(before) && isFolder(after)) ? "chmod" : "restore";
+}
+
+function tellModel(log: SessionLog, files: FileAction[]): void {
+  const paths = files.slice(0, MAX_PATHS_TOLD).map(({ path }) => path);
+  const more = files.length > paths.length ? ` and ${files.length - paths.length} more` : "";
+  const text = `The user has put these files back to an earlier state: ${paths.join(", ")}${more}.`;
+  log.append({ type: "message", message: noticeMessage(text) });
+}
+
+/** Takes files, the conversation or both back. What it replaces is saved first, so it can itself be undone. */
+export async function rewind(target: RewindTarget, options: RewindOptions = {}): Promise<RewindResult> {
+  const { log, workspace } = target;
+  const { store } = workspace;
+  const { restore: scope = "both", overwrite = false, dryRun = false } = options;
+  const { turn, prompt, entryId, history } = options.undo ? beforeLastRewind(target) : beforeTurn(target, options.turn);
+  const destination = scope === "files" ? undefined : entryId;
+  const past = await history();
+  const plan = planRestore(store, scope === "conversation" ? [] : past.changes, overwrite);
+  const shown = <T extends { path: string }>(item: T): T => ({ ...item, path: displayPath(workspace.path, item.path) });
+  const result: RewindResult = {
+    applied: false,
+    turn,
+    prompt,
+    conversation: destination !== undefined,
+    files: plan.steps.map((step) =>
+      shown({ path: step.path, action: actionOf(step), folder: isFolder(step.after ?? step.before) }),
+    ),
+    conflicts: plan.conflicts.map(shown),
+    unrecoverable: plan.unrecoverable.map(shown),
+    leftOut: scope === "conversation" ? [] : past.leftOut.map(shown),
+    gaps: scope === "conversation" ? [] : past.gaps,
+    failed: [],
+  };
+  if (dryRun || (!result.conversation && !plan.steps.length)) return result;
+
+  const apply = (): PathNote[] => {
+    const changes = plan.steps.map((step) => ({ ...step, before: stateAt(step.path, store) }));
+    if (past.closing) appendRecord(log, past.closing);
+    appendRecord(log, { step: "rewind", changes, conversation: result.conversation });
+    return restore(store, changes);
+  };
+  const failed = plan.steps.length ? await store.exclusively(apply) : apply();
+  if (destination === undefined) tellModel(log, result.files);
+  else target.branchFrom(destination, "rewind");
+  return { ...result, applied: true, failed: failed.map(shown) };
+}

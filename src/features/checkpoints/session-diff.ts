@@ -1,0 +1,59 @@
+import type { SessionLog } from "../../session/log.ts";
+import { displayPath } from "../../system/paths.ts";
+import { count } from "../../system/text.ts";
+import { fileDiff } from "../../tools/file-diff.ts";
+import { fileHistory, type NetChange } from "./history.ts";
+import { isFile, isFolder, isLeftOut, isLink, isSame, type State } from "./nodes.ts";
+import { MissingObject, type ObjectStore } from "./objects.ts";
+import type { Workspace } from "./workspace.ts";
+
+const MAX_DIFF_CHARS = 400_000;
+const MAX_COMPARED_BYTES = 2 * 1024 * 1024;
+
+/** Undefined for what cannot be shown as text. */
+function textOfState(store: ObjectStore, state: State): string | undefined {
+  if (!state || isFolder(state)) return "";
+  if (isLeftOut(state)) return undefined;
+  try {
+    const bytes = store.read(state.id);
+    if (isLink(state)) return `(a link to ${bytes})\n`;
+    return bytes.length > MAX_COMPARED_BYTES || bytes.includes(0) ? undefined : bytes.toString();
+  } catch (error) {
+    if (error instanceof MissingObject) return undefined;
+    throw error;
+  }
+}
+
+function describe(workspace: Workspace, { path, before, after, interleaved }: NetChange): string {
+  const name = displayPath(workspace.path, path);
+  const permissions = (state: State): string => ((state?.mode ?? 0) & 0o7777).toString(8);
+  const sameKind = (isFile(before) && isFile(after)) || (isFolder(before) && isFolder(after));
+  const facts = [
+    !before && "added",
+    !after && "deleted",
+    sameKind && before?.mode !== after?.mode && `mode ${permissions(before)} to ${permissions(after)}`,
+    interleaved && "with your own changes between turns",
+  ].filter(Boolean);
+  const [old, now] = [textOfState(workspace.store, before), textOfState(workspace.store, after)];
+  const comparable = old !== undefined && now !== undefined;
+  if (!comparable) facts.push("content not shown");
+  const heading = `# ${name}${isFolder(after ?? before) ? "/" : ""}: ${facts.join(", ") || "changed"}`;
+  return comparable && old !== now ? `${heading}\n${fileDiff(name, old, now)}` : heading;
+}
+
+/** What a session has changed in files, by tools and by commands, as a unified diff. Empty when it has changed none. */
+export async function sessionDiff(log: SessionLog, workspace: Workspace): Promise<{ diff: string; gaps: string[] }> {
+  const { changes, gaps } = await fileHistory(log, workspace, 0);
+  const changed = changes.filter(({ before, after }) => !isSame(before, after));
+  const parts: string[] = [];
+  let length = 0;
+  for (const change of changed) {
+    if (length > MAX_DIFF_CHARS) {
+      parts.push(`# ${count(changed.length - parts.length, "more path")} changed, and not shown`);
+      break;
+    }
+    parts.push(describe(workspace, change));
+    length += parts.at(-1)?.length ?? 0;
+  }
+  return { diff: parts.join("\n"), gaps };
+}
