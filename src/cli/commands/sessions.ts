@@ -1,73 +1,74 @@
-import { formatCost, totalTokens } from "../../model/usage.ts";
-import { SHORT_ID_LENGTH } from "../../session/store.ts";
-import { realPath } from "../../system/paths.ts";
-import { oneLine } from "../../system/text.ts";
+import { markdownPieces } from "../../session/markdown.ts";
+import { writeName } from "../../session/names.ts";
+import { sessionFolder } from "../../session/store.ts";
 import { usageError } from "../arguments.ts";
 import type { Command, Invocation } from "../command.ts";
-import { table } from "../console.ts";
 import { readSession, sessionStore } from "../saved-sessions.ts";
-import { entryText } from "../transcript-text.ts";
+import { list, search, show } from "../sessions/browse.ts";
+import { prune } from "../sessions/prune.ts";
+import { stats } from "../sessions/stats.ts";
 
-function localTime(iso: string): string {
-  const time = new Date(iso);
-  return new Date(time.getTime() - time.getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
-}
+const ACTIONS = ["list", "show", "search", "export", "name", "stats", "delete", "prune"] as const;
+const MAX_BACKLOG_CHARS = 1_000_000;
 
-function list(invocation: Invocation): void {
-  const { args, console, cwd } = invocation;
-  const all = args.has("all");
-  const sessions = sessionStore(invocation).list(all ? undefined : realPath(cwd), (problem) => console.note(problem));
-  if (args.has("json")) console.json(sessions, 2);
-  else if (!sessions.length)
-    console.print(all ? "There are no sessions." : "There are no sessions in this folder. Try --all.");
-  else {
-    const rows = sessions.map((each) => [
-      each.id.slice(0, SHORT_ID_LENGTH),
-      localTime(each.updatedAt),
-      ...(all ? [each.cwd] : []),
-      oneLine(each.title, 70),
-    ]);
-    console.print(table([["ID", "UPDATED", ...(all ? ["FOLDER"] : []), "TITLE"], ...rows]));
+async function exportMarkdown(invocation: Invocation, [reference, surplus]: string[]): Promise<void> {
+  const { stdout } = invocation.console;
+  if (surplus !== undefined) throw usageError(`export prints one session. To save it, add: > ${surplus}`);
+  for (const piece of markdownPieces(readSession(invocation, reference))) {
+    stdout.write(piece);
+    if (stdout.backlog > MAX_BACKLOG_CHARS) await stdout.flush();
   }
 }
 
-async function show(invocation: Invocation, reference: string | undefined): Promise<void> {
-  const { args, console } = invocation;
+function name(invocation: Invocation, [reference, ...words]: string[]): void {
   const log = readSession(invocation, reference);
-  const { header, state } = log;
-  const onBranch = new Set(log.branch().map((entry) => entry.id));
-  if (args.has("json")) console.json(header);
-  else console.print(`Session ${header.id}\n${header.cwd}\n${log.file}`);
-  for (const entry of log.entries()) {
-    if (!onBranch.has(entry.id)) continue;
-    const text = args.has("json") ? undefined : entryText(entry, args.has("full"));
-    if (args.has("json")) console.json(entry);
-    else if (text) console.print(text);
-    if (console.stdout.backlog > 1_000_000) await console.stdout.flush();
+  if (words.length && log.path) {
+    log.rename(words.join(" ") === "-" ? "" : words.join(" "));
+    writeName(sessionFolder(log.path), log.name);
   }
-  const { costUsd, estimated } = state.spent;
-  const cost = costUsd === undefined ? "" : `, ${formatCost(costUsd)}`;
-  if (!args.has("json")) console.print(`\n${estimated ? "About " : ""}${totalTokens(state.spent)} tokens${cost}`);
+  invocation.console.print(log.name ?? "The session has no name.");
+}
+
+function remove(invocation: Invocation, references: string[]): void {
+  if (!references.length) throw usageError("Name the sessions to delete. See: ama sessions list");
+  const store = sessionStore(invocation);
+  for (const file of new Set(references.map((reference) => store.find(reference, invocation.cwd)))) {
+    store.delete(file);
+    invocation.console.print(`Deleted ${file}`);
+  }
 }
 
 export const command: Command = {
-  about: "Works with saved sessions. SESSION is an id, the start of one, or a log's path.",
-  usage: ["sessions [list]", "sessions show SESSION", "sessions delete SESSION..."],
+  about: "Works with saved sessions. SESSION is an id, the start of one, a name, or a log's path.",
+  usage: [
+    "sessions [list]",
+    "sessions show SESSION",
+    "sessions search WORDS...",
+    "sessions export SESSION       as Markdown",
+    "sessions name SESSION [NAME]",
+    "sessions stats                tokens, cost and cache, by day and model",
+    "sessions delete SESSION...",
+    "sessions prune                delete old sessions that have no name",
+  ],
   flags: [
-    ["--all", "list: the sessions of every folder"],
+    ["--all", "list, search, stats, prune: the sessions of every folder"],
     ["--full", "show: whole tool calls and results"],
+    ["--days <n>", "stats: only the last n days"],
+    ["--older-than <days>", "prune: unused for this long (default: 30)"],
+    ["--dry-run", "prune: only list them"],
+    ["-y, --yes", "prune: do not ask"],
     ["--json", "Print JSON; for show, an entry a line"],
   ],
-  examples: ["ama sessions list --all", "ama sessions show 3f2a9c1e"],
+  examples: [
+    "ama sessions search migration --all",
+    "ama sessions export 3f2a9c1e > session.md",
+    "ama sessions stats --all --days 7",
+  ],
   async run(invocation) {
-    const [action, ...references] = invocation.args.action("sessions", ["list", "show", "delete"], "list");
-    if (action === "list") return void list(invocation);
-    if (action === "show") return void (await show(invocation, references[0]));
-    if (!references.length) throw usageError("Name the sessions to delete. See: ama sessions list");
-    const store = sessionStore(invocation);
-    for (const file of new Set(references.map((reference) => store.find(reference, invocation.cwd)))) {
-      store.delete(file);
-      invocation.console.print(`Deleted ${file}`);
-    }
+    const [action, ...words] = invocation.args.action("sessions", ACTIONS, "list");
+    if (words.length && ["list", "stats", "prune"].includes(action))
+      throw usageError(`ama sessions ${action} takes no "${words[0]}". See --help.`);
+    const handlers = { list, show, search, export: exportMarkdown, name, stats, delete: remove, prune };
+    await handlers[action](invocation, words);
   },
 };
