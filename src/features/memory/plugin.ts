@@ -1,0 +1,95 @@
+import * as z from "zod/mini";
+import { defineTool, described } from "../../agent/define-tool.ts";
+import type { Plugin } from "../../agent/plugin.ts";
+import type { Session } from "../../agent/session.ts";
+import type { ToolDefinition } from "../../agent/tool.ts";
+import { textOf } from "../../model/messages.ts";
+import type { Message } from "../../model/types.ts";
+import type { MemoryRecord, MemoryStore } from "./store.ts";
+import type { MemoryInput } from "./tool.ts";
+
+export const RECALLED = "ama.memory";
+
+export interface MemoryOptions {
+  store: MemoryStore;
+  /** By default, the last prompt. */
+  recallQuery?(messages: readonly Message[]): string | undefined;
+  /** By default, a `<recalled_memories>` block. */
+  format?(hits: MemoryRecord[]): string;
+  /** False leaves out the `memory` tool. */
+  tool?: boolean;
+}
+
+export interface Recalled {
+  /** A hash for each record that the model has in its context. */
+  shown: string[];
+  /** What went into the system prompt, and how many of `shown` that is. */
+  system?: string;
+  inSystem?: number;
+}
+
+export const recalledSoFar = (session: Session): Recalled =>
+  (session.lastCustom(RECALLED) as Recalled | undefined) ?? { shown: [] };
+
+function lastPrompt(messages: readonly Message[]): string | undefined {
+  const prompt = messages.findLast(
+    (message) => message.role === "user" && !textOf(message.content).startsWith("<notice>"),
+  );
+  return prompt && textOf(prompt.content);
+}
+
+function memoryTool(session: Session, store: MemoryStore): ToolDefinition<MemoryInput> {
+  return defineTool({
+    name: "memory",
+    description:
+      "Save, search or delete notes that last across sessions of this project. Save a fact that the user asks you to " +
+      "remember, or one that was hard to find: one fact a note, and never a secret. Fitting notes are recalled for you.",
+    permission: "write",
+    needs: ({ action }) => (action === "search" ? { permission: "read" } : undefined),
+    deferred: true,
+    get schema() {
+      return z.strictObject({
+        action: z.enum(["save", "search", "delete"]),
+        content: z.optional(z.string()),
+        query: z.optional(z.string()),
+        id: z.optional(described(z.string(), "The note to delete, or to replace")),
+      });
+    },
+    execute: async (input) => (await import("./tool.ts")).runMemoryTool(store, input, session.services.secrets),
+  });
+}
+
+/** Recalls what fits each prompt, and offers the `memory` tool. An empty store adds no text to a request. */
+export function memory({ store, recallQuery = lastPrompt, format, tool = true }: MemoryOptions): Plugin {
+  return {
+    name: "memory",
+    attach(api) {
+      const { session } = api;
+      let lastQuery: string | undefined;
+      let prompted = true;
+      if (tool) api.addTool(memoryTool(session, store));
+      api.addInstructions({ section: "memory", text: () => recalledSoFar(session).system, silent: true });
+
+      api.on("user_message", () => {
+        prompted = true;
+      });
+      api.hook("StepStart", async ({ step }) => {
+        if (!prompted && recallQuery === lastPrompt) return;
+        prompted = false;
+        const query = recallQuery(session.messages) ?? lastQuery;
+        if (query === undefined || (query === lastQuery && step > 1)) return;
+        lastQuery = query;
+        const hits = await store.recall(query);
+        if (hits.length) (await import("./recall.ts")).showRecalled(session, hits, format);
+      });
+      // What came as a notice has gone with the conversation, and may be recalled again.
+      api.hook("PostCompact", async () => {
+        const recalled = recalledSoFar(session);
+        if (recalled.shown.length <= (recalled.inSystem ?? 0)) return;
+        session.appendCustom(RECALLED, { ...recalled, shown: recalled.shown.slice(0, recalled.inSystem ?? 0) });
+        if (session.run && lastQuery !== undefined)
+          (await import("./recall.ts")).showRecalled(session, await store.recall(lastQuery), format);
+      });
+    },
+  };
+}

@@ -1,0 +1,20 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { repositoryRoot, workspaceKey } from "../../system/paths.ts";
+import type { MemoryStore } from "./store.ts";
+
+/** All the folders of one repository share their memories. */
+export const memoryFolder = (dataDir: string, cwd: string): string =>
+  join(dataDir, "memory", workspaceKey(repositoryRoot(cwd) ?? cwd));
+
+/** The project's `FileMemoryStore`, loaded only once it has something in it or is about to. */
+export function projectStore(folder: string, onWarning: (message: string) => void): MemoryStore {
+  const load = async (): Promise<MemoryStore> =>
+    new (await import("./store.ts")).FileMemoryStore(folder, { onWarning });
+  return {
+    recall: async (query) => (existsSync(folder) ? (await load()).recall(query) : []),
+    search: async (query) => (await load()).search(query),
+    save: async (record) => (await load()).save(record),
+    delete: async (id) => (await load()).delete(id),
+  };
+}

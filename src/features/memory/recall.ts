@@ -1,0 +1,47 @@
+import type { Session } from "../../agent/session.ts";
+import { noticeMessage } from "../../model/messages.ts";
+import { head, redact, shortHash } from "../../system/text.ts";
+import { type MemoryOptions, RECALLED, type Recalled, recalledSoFar } from "./plugin.ts";
+import type { MemoryRecord } from "./store.ts";
+
+const MAX_RECORD_CHARS = 2000;
+const MAX_RECALL_CHARS = 8000;
+
+function recordLine({ id, content }: MemoryRecord): string {
+  const cut = content.length > MAX_RECORD_CHARS ? " [Cut. The memory tool's search has the rest.]" : "";
+  return `[${id}] ${head(content, MAX_RECORD_CHARS)}${cut}`;
+}
+
+const defaultFormat = (hits: MemoryRecord[]): string =>
+  `<recalled_memories>\nNotes from earlier sessions, which may be out of date:\n${hits.map(recordLine).join("\n")}\n</recalled_memories>`;
+
+const keyOf = ({ id, content }: MemoryRecord): string => shortHash(`${id}\0${content.trim()}`);
+
+/** As many of the first records as fit in one recall. */
+function fitting(records: MemoryRecord[]): MemoryRecord[] {
+  let room = MAX_RECALL_CHARS;
+  return records.filter((record) => {
+    room -= recordLine(record).length;
+    return room >= 0;
+  });
+}
+
+/** Shows the model the hits that it has not seen: in the system prompt before the first request, and later as a notice. */
+export function showRecalled(
+  session: Session,
+  hits: MemoryRecord[],
+  format: MemoryOptions["format"] = defaultFormat,
+): void {
+  const before = recalledSoFar(session);
+  const fresh = fitting(hits.filter((hit) => !before.shown.includes(keyOf(hit))));
+  if (!fresh.length) return;
+  const text = redact(format(fresh), session.services.secrets).trim();
+  const shown = [...before.shown, ...fresh.map(keyOf)];
+  if (!session.log.state.prefix) {
+    const system = [before.system, text].filter(Boolean).join("\n");
+    session.appendCustom(RECALLED, { ...before, shown, system, inSystem: shown.length } satisfies Recalled);
+    return;
+  }
+  if (text) session.append(noticeMessage(text));
+  session.appendCustom(RECALLED, { ...before, shown } satisfies Recalled);
+}

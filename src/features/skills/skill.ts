@@ -1,0 +1,104 @@
+import { flagField, parseFrontMatter, textField } from "../../system/front-matter.ts";
+import { didYouMean } from "../../system/suggest.ts";
+import { oneLine } from "../../system/text.ts";
+
+const MAX_NAME_CHARS = 64;
+const MAX_DESCRIPTION_CHARS = 1024;
+const MAX_LISTING_CHARS = 16_000;
+
+export interface SkillDefinition {
+  name: string;
+  /** When to use it. This is all that the model sees until it loads the skill. */
+  description: string;
+  body: string;
+  /** The folder of its SKILL.md, where its other files are. */
+  directory?: string;
+  argumentHint?: string;
+  /** Only the user may start it, with `/name`. */
+  disableModelInvocation?: boolean;
+  /** False gives it no `/name`. */
+  userInvocable?: boolean;
+}
+
+/** A name as it is typed after a slash: "PDF Tools" is `pdf-tools`. */
+export const commandName = (name: string): string =>
+  name
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}_.:]+/gu, "-")
+    .replace(/^-|-$/g, "");
+
+/** The field with this name, however its words are joined. */
+export const field = (fields: Record<string, unknown>, name: string): unknown =>
+  fields[name] ?? fields[name.replaceAll("-", "_")] ?? fields[name.replaceAll("-", "")];
+
+/** Reads a SKILL.md. `defaults.name` is for one that gives none. It throws when there is no name or no description. */
+export function parseSkillMarkdown(
+  text: string,
+  defaults: { name?: string; directory?: string } = {},
+): SkillDefinition {
+  const { fields, body } = parseFrontMatter(text);
+  const name = commandName(textField(fields.name) ?? defaults.name ?? "");
+  const description = textField(fields.description);
+  if (!Object.keys(fields).length)
+    throw new Error('It has no front matter. Start it with "---", a name and a description, and "---".');
+  if (!name || name.length > MAX_NAME_CHARS)
+    throw new Error(`It needs a name of 1 to ${MAX_NAME_CHARS} letters, digits and hyphens.`);
+  if (!description) {
+    const slip = Object.keys(fields).find((key) => key !== "description" && didYouMean(key, ["description"]));
+    throw new Error(
+      `It needs a description, which tells the model when to use it.${slip ? ` Is "${slip}" meant to be that?` : ""}`,
+    );
+  }
+  const optional = {
+    directory: defaults.directory,
+    argumentHint: textField(field(fields, "argument-hint")),
+    disableModelInvocation: flagField(field(fields, "disable-model-invocation")),
+    userInvocable: flagField(field(fields, "user-invocable")),
+  };
+  const given = Object.entries(optional).filter(([, value]) => value !== undefined);
+  return { name, description: oneLine(description, MAX_DESCRIPTION_CHARS), body, ...Object.fromEntries(given) };
+}
+
+export class SkillRegistry {
+  readonly #skills = new Map<string, SkillDefinition>();
+
+  /** Replaces a skill of the same name. */
+  register(skill: SkillDefinition): void {
+    this.#skills.set(commandName(skill.name), skill);
+  }
+
+  unregister(name: string): boolean {
+    return this.#skills.delete(commandName(name));
+  }
+
+  get(name: string): SkillDefinition | undefined {
+    return this.#skills.get(commandName(name));
+  }
+
+  /** By name, so that the prompt does not depend on the order of registration. */
+  list(): SkillDefinition[] {
+    return [...this.#skills.values()].sort((a, b) => (a.name < b.name ? -1 : 1));
+  }
+}
+
+/** The section of the system prompt that lists skills. Empty when the model may load none. */
+export function renderAvailableSkills(skills: readonly SkillDefinition[]): string {
+  const offered = skills.filter((skill) => !skill.disableModelInvocation);
+  if (!offered.length) return "";
+  const listing = (length: number): string =>
+    offered
+      .map(
+        ({ name, description }) =>
+          `- ${oneLine(name, MAX_NAME_CHARS)}${length > 20 ? `: ${oneLine(description, length)}` : ""}`,
+      )
+      .join("\n");
+  const whole = listing(MAX_DESCRIPTION_CHARS);
+  const lines =
+    whole.length <= MAX_LISTING_CHARS ? whole : listing(Math.floor(MAX_LISTING_CHARS / offered.length) - 24);
+  return `When a task fits one of these skills, load it with the skill tool first.\n<available_skills>\n${lines.replace(/<(?=\/?available_skills)/g, "&lt;")}\n</available_skills>`;
+}
+
+/** A skill as the model is given it. */
+export function skillText({ name, directory }: SkillDefinition, body: string): string {
+  return `<skill name="${commandName(name)}">\n${directory ? `Its files are in ${directory}\n\n` : ""}${body}\n</skill>`;
+}
