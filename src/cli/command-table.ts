@@ -12,7 +12,9 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
     { summary: "Show the rules, and check a call against them", load: () => import("./commands/permissions.ts") },
   ],
 
-  ["sessions", { summary: "List, show and delete saved sessions", load: () => import("./commands/sessions.ts") }],
+  ["sessions", { summary: "List, search and export saved sessions", load: () => import("./commands/sessions.ts") }],
+  ["rewind", { summary: "Undo a session's turns, in files too", load: () => import("./commands/rewind.ts") }],
+  ["memory", { summary: "Keep notes that last across sessions", load: () => import("./commands/memory.ts") }],
 
   [
     "replay",

@@ -73,7 +73,10 @@ export async function runPrint(invocation: Invocation): Promise<number> {
         await untilAborted(console.stdout.flush(), session.run.signal);
     };
     session.hooks.on("StepFinish", keepPace, "-p");
-    return session.prompt(prompt);
+    const mayBeCommand = prompt[0]?.type === "text" && prompt[0].text.startsWith("/");
+    const ran =
+      mayBeCommand && (await (await import("./print-command.ts")).runAsCommand(runtime, prompt, interruption.signal));
+    return ran || session.prompt(prompt);
   });
 
   if (format === "text") printAnswer(invocation, result, schema !== undefined);

@@ -104,6 +104,11 @@ export const configSchema = section({
   ui: section({ theme: choice(["auto", "dark", "light", "plain"]), notify: flag }),
 
   bash: section({ passEnv: texts }),
+
+  cache: section({ warming: choice(["off", "streaming", "idle"]) }),
+  compaction: section({ auto: flag }),
+  checkpoints: section({ enabled: flag }),
+  memory: section({ enabled: flag }),
 });
 
 export type Config = z.infer<typeof configSchema>;

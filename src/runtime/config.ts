@@ -26,6 +26,7 @@ export interface Profile {
   file: string;
   config?: Config;
   hooksFile?: string;
+  skillDirs?: string[];
   trustProject?: boolean;
 }
 

@@ -1,9 +1,14 @@
 import type { Plugin } from "../agent/plugin.ts";
+import { promptCache } from "../features/cache/plugin.ts";
+import { checkpoints } from "../features/checkpoints/plugin.ts";
+import { compaction } from "../features/compaction/plugin.ts";
 import { projectInstructions } from "../features/instructions/project-instructions.ts";
 import { systemPrompt } from "../features/instructions/system-prompt.ts";
+import { sessionTreeCommands } from "../features/session-tree/plugin.ts";
 import { findShell } from "../system/shell.ts";
 import { askUser } from "../tools/ask-user.ts";
 import { builtInTools } from "../tools/built-in.ts";
+import { canBeRewound, discoveredSkills, projectMemory } from "./long-sessions.ts";
 import type { Runtime } from "./runtime.ts";
 import { sessionCommands } from "./session-commands.ts";
 import { type CodemodeMode, type ToolPreset, toolSelection } from "./tool-selection.ts";
@@ -59,6 +64,12 @@ export const FEATURES: readonly Feature[] = [
   },
 
   // Long sessions
+  { shared: ({ settings }) => promptCache(settings.config.cache?.warming) },
+  { shared: ({ settings }) => compaction(settings.config.compaction) },
+  { shared: (runtime) => canBeRewound(runtime) && checkpoints() },
+  { shared: sessionTreeCommands },
+  { shared: projectMemory },
+  { perSession: discoveredSkills },
 
   // Many agents
 

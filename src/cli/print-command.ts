@@ -1,0 +1,28 @@
+import { Run, type RunResult } from "../agent/run.ts";
+import { textOf } from "../model/messages.ts";
+import type { ContentBlock } from "../model/types.ts";
+import type { Runtime } from "../runtime/runtime.ts";
+import { messageOf } from "../system/errors.ts";
+
+/** Runs a prompt that starts with `/name` as that command. Undefined when there is none: `/usr/bin is full` is a prompt. */
+export async function runAsCommand(
+  runtime: Runtime,
+  prompt: ContentBlock[],
+  signal: AbortSignal,
+): Promise<RunResult | undefined> {
+  const [, name = "", args = ""] = /^\/(\S+)\s*(.*)$/s.exec(textOf(prompt)) ?? [];
+  if (!runtime.session.commands.has(name.toLowerCase())) return undefined;
+  const run = new Run();
+  try {
+    const result = await runtime.runCommand(name.toLowerCase(), args, signal);
+    const images = prompt.filter((block) => block.type === "image");
+    if (result.prompt !== undefined)
+      return await runtime.session.prompt([{ type: "text", text: result.prompt }, ...images]);
+    run.text = result.text ?? "";
+  } catch (error) {
+    run.end(signal.aborted ? { stopReason: "aborted" } : { stopReason: "error", error: messageOf(error) });
+  }
+  const { spent } = runtime.services.budget;
+  run.charge(spent, spent.costUsd);
+  return run.result(run.ending ?? { stopReason: "completed" }, runtime.session.id, runtime.session.model);
+}

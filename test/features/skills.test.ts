@@ -1,0 +1,127 @@
+import { expect, test } from "bun:test";
+import { join } from "node:path";
+import { skills } from "../../src/features/skills/plugin.ts";
+import { parseSkillMarkdown, renderAvailableSkills, SkillRegistry } from "../../src/features/skills/skill.ts";
+import { fillArguments } from "../../src/features/skills/template.ts";
+import { writeFiles } from "../support/files.ts";
+import { call, toolNames, toolResults } from "../support/wire.ts";
+import { createWorld } from "../support/world.ts";
+
+const skill = (name: string, more = "") =>
+  `---\nname: ${name}\ndescription: About ${name}\n${more}---\nBody of ${name}`;
+const done = () => ({ text: "Done." });
+const lastPrompt = (world: any) => world.requests.at(-1).body.messages.at(-1).content;
+
+test.each([
+  ["a colon", "description: Use when: a PDF is involved", "Use when: a PDF is involved"],
+  ["a hash and a star", "description: *.pdf files, as in issue #12", "*.pdf files, as in issue #12"],
+  ["a comment", "# why\ndescription: Reads PDFs # for now", "Reads PDFs"],
+  ["a folded block", "description: >-\n  Reads\n  PDFs", "Reads PDFs"],
+  ["a block with tabs", "description: |\n\tReads\n\tPDFs", "Reads PDFs"],
+  ["a wrapped line", "description: Reads PDFs,\n  and then: more", "Reads PDFs, and then: more"],
+  ["a value on the next line", "description:\n  Reads PDFs", "Reads PDFs"],
+  ["quotes", 'description: "Reads \\"PDFs\\""', 'Reads "PDFs"'],
+  ["a leading quote or bracket", 'description: "Smart" [beta] reading', '"Smart" [beta] reading'],
+  ["a capital and no space", "Description:Reads PDFs", "Reads PDFs"],
+  ["a full-width colon", "description：处理 PDF", "处理 PDF"],
+  ["other fields", "metadata:\n  name: other\nallowed-tools:\n- read\ndescription: Reads PDFs", "Reads PDFs"],
+])("front matter with %s loads, also with a BOM and CRLF", (_what, lines, description) => {
+  const text = `---\nname: PDF Tools\n${lines}\n---\n\nBody\n\n---\nmore: body\n`;
+  for (const saved of [text, `\ufeff\n${text}`.replaceAll("\n", "\r\n")])
+    expect(parseSkillMarkdown(saved)).toEqual({ name: "pdf-tools", description, body: "Body\n\n---\nmore: body" });
+});
+
+test("a title may come first, and what cannot be a skill says why", () => {
+  expect(parseSkillMarkdown("# My Skill\n---\nname: my-skill\ndescription: ...")).toEqual({
+    name: "my-skill",
+    description: "...",
+    body: "# My Skill",
+  });
+  expect(() => parseSkillMarkdown("Just text")).toThrow("no front matter");
+  expect(() => parseSkillMarkdown("---\nname: a\ndescripton: b\n---")).toThrow('"descripton"');
+  expect(() => parseSkillMarkdown("---\nname: a\ndescription: b\n\nThe body starts here")).toThrow("never ends");
+  expect(() => parseSkillMarkdown("---\nname: a\nname: b\n---")).toThrow("twice");
+});
+
+test("the user's skills always load, a project's only when it is trusted, and a broken one warns", async () => {
+  const files = {
+    ".ama/skills/shared/SKILL.md": `${skill("shared")}, the project's`,
+    ".agents/skills/group/deep/skill.md": skill("deep"),
+  };
+  const world = await createWorld({ files, script: done });
+  writeFiles(world.configDir, {
+    "skills/shared/SKILL.md": skill("shared"),
+    "skills/broken/SKILL.md": "No front matter",
+  });
+  writeFiles(world.home, { ".agents/skills/home/SKILL.md": skill("home") });
+  writeFiles(world.root, { "host/hosted/SKILL.md": skill("hosted") });
+  const listed = () => world.requests.at(-1)!.body.messages[0].content.match(/(?<=- )\w+(?=: About)/g);
+
+  const untrusted = await world.print("/shared");
+  expect(untrusted.stderr).toMatch(/broken\/SKILL.md is skipped. It has no front matter/);
+  expect([listed(), lastPrompt(world).includes("the project's")]).toEqual([["home", "shared"], false]);
+  const { runtime, session } = await world.open({
+    trust: true,
+    profile: { file: "p", skillDirs: [join(world.root, "host")] },
+  });
+  await session.prompt("Hi");
+  expect(listed()).toEqual(["deep", "home", "hosted", "shared"]);
+  expect((await runtime.runCommand("shared", "", new AbortController().signal)).prompt).toContain("the project's");
+});
+
+test("a body is sent only when it is loaded, and the skill's files may be read without asking", async () => {
+  const world = await createWorld({
+    script: [
+      call("skill", { name: "PDF" }),
+      () => call("read", { path: join(world.configDir, "skills/pdf/forms.md") }),
+      call("skill", { name: "deploy" }),
+      done,
+    ],
+  });
+  writeFiles(world.configDir, {
+    "skills/pdf/SKILL.md": skill("pdf"),
+    "skills/pdf/forms.md": "Forms",
+    "skills/deploy/SKILL.md": skill("deploy", "disable-model-invocation: true\n"),
+  });
+  expect((await world.print("Go", ["--permission-mode", "default"])).code).toBe(0);
+  expect(JSON.stringify(world.requests[0]!.body)).not.toMatch(/Body of|deploy/);
+  expect(toolResults(world.requests.at(-1)!)).toEqual([
+    expect.stringMatching(/skills\/pdf\n\nBody of pdf/),
+    "Forms",
+    "Only the user may start deploy.",
+  ]);
+});
+
+test("-p expands templates, leaves other slashes alone, and declares no skill tool for templates alone", async () => {
+  const world = await createWorld({ script: done });
+  writeFiles(world.configDir, {
+    "prompts/Review.md": "---\nargument-hint: [file] [why]\n---\nReview $1 for $2.",
+    "prompts/plain.md": "Be plain.",
+    "prompts/compact.md": "Mine",
+  });
+  const sent = async (prompt: string) => world.print(prompt).then(() => lastPrompt(world));
+  expect(await sent('/review a.ts "race conditions"')).toBe("Review a.ts for race conditions.");
+  expect(await sent("/plain about x")).toBe("Be plain.\n\nabout x");
+  expect(await sent("/usr/bin is full")).toBe("/usr/bin is full");
+  expect(toolNames(world.requests[0]!)).not.toContain("skill");
+  expect((await world.print("/compact")).stderr).toContain("/compact is taken");
+});
+
+test("arguments stay text, and prices and a skill's scripts are no placeholders", () => {
+  expect(fillArguments("$1|$ARGUMENTS|\\$2|$5.99|$10", "$& don't $2", true).text).toBe("$&|$& don't $2|$2|$5.99|$10");
+  expect(fillArguments('awk "{print $1}" "$@"', "x", false)).toEqual({ text: 'awk "{print $1}" "$@"', used: false });
+});
+
+test("a program's registry works, a skill that comes later is announced, and a long list is bounded", async () => {
+  const world = await createWorld({ script: done });
+  const registry = new SkillRegistry();
+  registry.register(parseSkillMarkdown(skill("first")));
+  const { session, tool } = await world.open({}, { plugins: [skills({ registry })] });
+  await session.prompt("One");
+  registry.register(parseSkillMarkdown(skill("second")));
+  await session.prompt("Two");
+  expect(lastPrompt(world)).toContain("- second: About second");
+  expect((await tool("skill", { name: "second" })).text).toContain("Body of second");
+  const many = Array.from({ length: 200 }, (_, i) => ({ name: `s${i}`, description: "word ".repeat(200), body: "" }));
+  expect(renderAvailableSkills(many).length).toBeLessThan(16_500);
+});
