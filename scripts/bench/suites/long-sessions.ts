@@ -18,7 +18,9 @@ async function longRun(ama: string, turns: number) {
   let [pid, turn, peakMiB] = [0, 0, 0];
   const { requests } = await runScenario(ama, {
     args: ["-p", "Read the notes."],
-    files: Object.fromEntries(Array.from({ length: NOTES }, (_, i) => [`${i}.txt`, "".padEnd(2048, `Line of note ${i}.\n`)])),
+    files: Object.fromEntries(
+      Array.from({ length: NOTES }, (_, i) => [`${i}.txt`, "".padEnd(2048, `Line of note ${i}.\n`)]),
+    ),
     config: { providers: { openai: { models: [{ id: "mock", contextWindow: 32_000 }] } } },
     contextWindow: 32_000,
     onSpawn(spawned) {
@@ -33,7 +35,12 @@ async function longRun(ama: string, turns: number) {
   });
   const sum = (key: "cachedTokens" | "promptTokens") => requests.reduce((total, request) => total + request[key], 0);
   const summaries = requests.filter(isSummary).length;
-  return { peakMiB, gap: mean(gapsOf(requests).slice(-100)), summaries, cached: sum("cachedTokens") / sum("promptTokens") };
+  return {
+    peakMiB,
+    gap: mean(gapsOf(requests).slice(-100)),
+    summaries,
+    cached: sum("cachedTokens") / sum("promptTokens"),
+  };
 }
 
 async function growth(ama: string): Promise<Figure[]> {
@@ -44,9 +51,27 @@ async function growth(ama: string): Promise<Figure[]> {
   ) as [number, number, number, number];
   const { summaries, cached } = runs[0]![1];
   return [
-    { name: "Peak memory, 2,000 turns over 200", value: longPeak / shortPeak, unit: "×", atMost: 1.5, detail: `${longPeak.toFixed(0)} MiB; ${shortPeak.toFixed(0)} MiB` },
-    { name: "Gap between the last 100 turns, 2,000 turns over 200", value: longGap / shortGap, unit: "×", atMost: 2, detail: `${ms(longGap)}; ${ms(shortGap)}` },
-    { name: "Prompt tokens cached over 2,000 turns", value: cached * 100, unit: "%", atLeast: 85, detail: `${summaries} summaries` },
+    {
+      name: "Peak memory, 2,000 turns over 200",
+      value: longPeak / shortPeak,
+      unit: "×",
+      atMost: 1.5,
+      detail: `${longPeak.toFixed(0)} MiB; ${shortPeak.toFixed(0)} MiB`,
+    },
+    {
+      name: "Gap between the last 100 turns, 2,000 turns over 200",
+      value: longGap / shortGap,
+      unit: "×",
+      atMost: 2,
+      detail: `${ms(longGap)}; ${ms(shortGap)}`,
+    },
+    {
+      name: "Prompt tokens cached over 2,000 turns",
+      value: cached * 100,
+      unit: "%",
+      atLeast: 85,
+      detail: `${summaries} summaries`,
+    },
   ];
 }
 
@@ -55,7 +80,10 @@ async function snapshots(ama: string): Promise<Figure[]> {
   const git = (...args: string[]) => {
     const startedAt = performance.now();
     const identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0"];
-    const { success, stderr } = Bun.spawnSync(["git", ...identity, ...args], { cwd: join(home, "project"), env: { PATH: process.env.PATH } });
+    const { success, stderr } = Bun.spawnSync(["git", ...identity, ...args], {
+      cwd: join(home, "project"),
+      env: { PATH: process.env.PATH },
+    });
     if (!success) throw new Error(String(stderr));
     return performance.now() - startedAt;
   };
@@ -74,16 +102,26 @@ async function snapshots(ama: string): Promise<Figure[]> {
     return { before: gapsOf(requests)[0]!, after: exitedAt - requests.at(-1)!.endedAt! };
   };
   try {
-    const source = (i: number) => [`${i % 40}/${Math.floor(i / 40) % 25}/${i}.ts`, `export const value = ${i};\n`.repeat(40)];
+    const source = (i: number) => [
+      `${i % 40}/${Math.floor(i / 40) % 25}/${i}.ts`,
+      `export const value = ${i};\n`.repeat(40),
+    ];
     await turn(false, Object.fromEntries(Array.from({ length: REPOSITORY_FILES }, (_, i) => source(i))));
     for (const args of [["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"], ["status"]]) git(...args);
     const first = await turn(true);
     const runs = [];
-    for (let run = 0; run < RUNS; run++) runs.push({ on: await turn(true), off: await turn(false), status: git("status", "--porcelain") });
+    for (let run = 0; run < RUNS; run++)
+      runs.push({ on: await turn(true), off: await turn(false), status: git("status", "--porcelain") });
     const status = median(runs.map((run) => run.status));
     const costs = (["before", "after"] as const).map((end) => {
       const cost = median(runs.map(({ on }) => on[end])) - median(runs.map(({ off }) => off[end]));
-      return { name: `A snapshot of 20,000 files ${end} a turn, over git status`, value: cost / status, unit: "×", atMost: 5, detail: `${ms(cost)}; ${ms(status)}` };
+      return {
+        name: `A snapshot of 20,000 files ${end} a turn, over git status`,
+        value: cost / status,
+        unit: "×",
+        atMost: 5,
+        detail: `${ms(cost)}; ${ms(status)}`,
+      };
     });
     return [...costs, { name: "The first snapshot of them", value: first.before, unit: "ms" }];
   } finally {

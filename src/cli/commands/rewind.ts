@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { isatty } from "node:tty";
 import { hasWork, outcomeText, previewText } from "../../features/checkpoints/describe.ts";
+import { workspacesOf } from "../../features/checkpoints/records.ts";
 import { type RewindOptions, type RewindTarget, rewind } from "../../features/checkpoints/rewind.ts";
 import { openWorkspace } from "../../features/checkpoints/workspace.ts";
 import { SessionLog } from "../../session/log.ts";
@@ -100,7 +101,8 @@ export const command: Command = {
     const processes = new ProcessRunner();
     try {
       if (args.has("list")) return void listTurns(invocation, log);
-      const { cwd } = log.header;
+      const [here, folders] = [realPath(invocation.cwd), workspacesOf(log)];
+      const cwd = folders.includes(here) ? here : (folders.at(-1) ?? log.header.cwd);
       if (options.restore !== "conversation" && !statIfExists(cwd)?.isDirectory())
         console.note(`The session's folder, ${cwd}, is gone. Files are restored to where they were.`);
       const dataDir = dirname(sessions.root);

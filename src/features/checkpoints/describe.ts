@@ -30,7 +30,7 @@ export function previewText(result: RewindResult): string {
   return [
     turn === undefined ? "Undo the last rewind." : `Back to before turn ${turn}: ${oneLine(prompt, 70)}`,
     result.conversation ? "The conversation goes back." : "The conversation stays as it is.",
-    ...(files.length ? section("Files:", actions) : ["No file changes."]),
+    ...(files.length ? section("Files:", actions) : ["No recorded change to a file is taken back."]),
     ...notes(
       "Conflicts, kept as they are now:",
       conflicts.filter(({ path }) => !replaced.has(path)),

@@ -39,7 +39,15 @@ function stretchesAfter(log: SessionLog, entryId: number): (Turn | Step<"rewind"
     if (record.entryId <= entryId) continue;
     if (record.step === "rewind") stretches.push(record);
     else if (record.step === "before") {
-      if (open) open.after = { ...record, step: "after", paths: {}, late: true };
+      const tree = record.workspace === open?.before.workspace ? record.tree : undefined;
+      if (open)
+        open.after = {
+          step: "after",
+          tree,
+          gap: tree ? undefined : "a turn has no closing snapshot",
+          paths: {},
+          late: true,
+        };
       open = { before: record, paths: new Map() };
       stretches.push(open);
     } else if (open && record.step === "paths") {
@@ -54,9 +62,10 @@ function stretchesAfter(log: SessionLog, entryId: number): (Turn | Step<"rewind"
 
 async function closeNow(workspace: Workspace, { before, paths }: Turn): Promise<Step<"after">> {
   const { store } = workspace;
+  const earlier = before.tree === undefined ? undefined : { tree: before.tree, verdicts: new Map() };
   return store.exclusively(async () => {
-    const taken = await (before.tree ? takeSnapshot(workspace, new Map()) : Promise.resolve(undefined)).then(
-      (tree) => ({ tree }),
+    const taken = await (earlier ? takeSnapshot(workspace, earlier) : Promise.resolve(undefined)).then(
+      (snapshot) => ({ tree: snapshot?.tree }),
       (error: unknown) => ({ gap: `the snapshot failed (${messageOf(error)})` }),
     );
     const states = Object.fromEntries([...paths.keys()].map((path) => [path, stateAt(path, store)]));
@@ -103,6 +112,11 @@ export async function fileHistory(log: SessionLog, workspace: Workspace, sinceEn
   };
 
   for (const stretch of stretchesAfter(log, sinceEntryId)) {
+    const folder = ("step" in stretch ? stretch : stretch.before).workspace;
+    if (folder !== workspace.path) {
+      gaps.add(`What the session changed while it worked in ${folder} is covered only from there.`);
+      continue;
+    }
     if ("step" in stretch) {
       for (const change of stretch.changes) add(change, true);
       continue;

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
 import { codeOf } from "../../system/errors.ts";
@@ -51,8 +51,9 @@ export class ObjectStore {
     return join(this.gitDir, "objects", id.slice(0, 2), id.slice(2));
   }
 
+  /** A power cut can leave an object empty. */
   has(id: string): boolean {
-    return existsSync(this.pathOf(id));
+    return Boolean(statSync(this.pathOf(id), { throwIfNoEntry: false })?.size);
   }
 
   putBlob(content: Uint8Array): string {
@@ -112,7 +113,7 @@ export class ObjectStore {
   #put(object: Buffer): string {
     const id = Bun.SHA1.hash(object, "hex");
     const path = this.pathOf(id);
-    if (existsSync(path)) return id;
+    if (this.has(id)) return id;
     const packed = deflateSync(object, { level: 1 });
     const temporary = join(this.gitDir, "objects", "incoming");
     try {

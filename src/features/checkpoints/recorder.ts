@@ -4,13 +4,12 @@ import { messageOf } from "../../system/errors.ts";
 import type { State } from "./nodes.ts";
 import { pruneIfDue } from "./prune.ts";
 import { appendRecord } from "./records.ts";
-import { obstacleTo, stateAt, takeSnapshot } from "./snapshot.ts";
-import { type Verdicts, WorkspaceTooLarge } from "./survey.ts";
+import { obstacleTo, type Snapshot, stateAt, takeSnapshot } from "./snapshot.ts";
+import { WorkspaceTooLarge } from "./survey.ts";
 import type { Workspace } from "./workspace.ts";
 
 interface OpenTurn {
-  hasTree: boolean;
-  verdicts: Verdicts;
+  before?: Snapshot;
   paths: Set<string>;
 }
 
@@ -47,10 +46,10 @@ export class Recorder {
       if (!open) return;
       this.#open = undefined;
       const { store } = this.#workspace;
-      const taken = open.hasTree ? await this.#snapshot(open.verdicts) : {};
+      const { snapshot, gap } = open.before ? await this.#snapshot(open.before) : {};
       await store.exclusively(() => {
         const paths = Object.fromEntries([...open.paths].map((path) => [path, stateAt(path, store)]));
-        appendRecord(this.#session.log, { step: "after", ...taken, paths });
+        appendRecord(this.#session.log, { step: "after", tree: snapshot?.tree, gap, paths });
         pruneIfDue(store);
       });
     });
@@ -64,20 +63,21 @@ export class Recorder {
   }
 
   async #begin(signal: AbortSignal | undefined): Promise<OpenTurn | undefined> {
-    const verdicts: Verdicts = new Map();
-    const taken = await this.#snapshot(verdicts, signal);
+    const { snapshot, gap } = await this.#snapshot(undefined, signal);
     // The call will not run.
     if (signal?.aborted) return undefined;
-    if (taken.gap) this.#session.warnOnce(`Rewind covers write and edit here, but not commands: ${taken.gap}.`);
-    appendRecord(this.#session.log, { step: "before", ...taken });
-    this.#open = { hasTree: taken.tree !== undefined, verdicts, paths: new Set() };
+    if (gap) this.#session.warnOnce(`Rewind covers write and edit here, but not commands: ${gap}.`);
+    appendRecord(this.#session.log, { step: "before", workspace: this.#workspace.path, tree: snapshot?.tree, gap });
+    this.#open = { before: snapshot, paths: new Set() };
     return this.#open;
   }
 
-  async #snapshot(verdicts: Verdicts, signal?: AbortSignal): Promise<{ tree?: string; gap?: string }> {
+  async #snapshot(earlier?: Snapshot, signal?: AbortSignal): Promise<{ snapshot?: Snapshot; gap?: string }> {
     if (this.#obstacle) return { gap: this.#obstacle };
     try {
-      return { tree: await this.#workspace.store.exclusively(() => takeSnapshot(this.#workspace, verdicts, signal)) };
+      return {
+        snapshot: await this.#workspace.store.exclusively(() => takeSnapshot(this.#workspace, earlier, signal)),
+      };
     } catch (error) {
       if (error instanceof WorkspaceTooLarge) this.#obstacle = error.message;
       return { gap: this.#obstacle ?? `the snapshot failed (${messageOf(error)})` };

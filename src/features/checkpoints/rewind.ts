@@ -119,7 +119,7 @@ export async function rewind(target: RewindTarget, options: RewindOptions = {}):
   const apply = (): PathNote[] => {
     const changes = plan.steps.map((step) => ({ ...step, before: stateAt(step.path, store) }));
     if (past.closing) appendRecord(log, past.closing);
-    appendRecord(log, { step: "rewind", changes, conversation: result.conversation });
+    appendRecord(log, { step: "rewind", workspace: workspace.path, changes, conversation: result.conversation });
     return restore(store, changes);
   };
   const failed = plan.steps.length ? await store.exclusively(apply) : apply();

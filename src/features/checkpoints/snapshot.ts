@@ -6,6 +6,7 @@ import { homeDir, isInside, realPath } from "../../system/paths.ts";
 import { leftOut, type Node, type State } from "./nodes.ts";
 import { blobId, type ObjectStore, type Tree } from "./objects.ts";
 import { type Found, MAX_FILE_BYTES, survey, tooLarge, type Verdicts } from "./survey.ts";
+import { lookUp } from "./trees.ts";
 import type { Workspace } from "./workspace.ts";
 
 const CACHE_VERSION = 1;
@@ -20,7 +21,7 @@ interface StatCache {
   folders: [path: string, tree: string, stamps: string][];
 }
 
-export const statCacheFile = (store: ObjectStore): string => join(store.gitDir, "stat-cache.json");
+const statCacheFile = (store: ObjectStore): string => join(store.gitDir, "stat-cache.json");
 
 function readStatCache(store: ObjectStore): StatCache {
   try {
@@ -79,15 +80,22 @@ function stampOf(name: string, { ino, size, mode, ctimeMs, mtimeMs }: Stats, sta
   return `${ino} ${size} ${mode} ${Math.floor(ctimeMs)} ${Math.floor(mtimeMs)} ${name}`;
 }
 
+export interface Snapshot {
+  tree: string;
+  verdicts: Verdicts;
+}
+
 /**
- * Saves the workspace, and gives its tree. Call it inside `store.exclusively`. A path in `verdicts` is treated as it was
- * then, so that a turn which edits .gitignore is still compared with like.
+ * Saves the workspace. Call it inside `store.exclusively`. It covers what `earlier` covered, so that a turn which edits
+ * .gitignore is still compared with like.
  */
-export async function takeSnapshot(workspace: Workspace, verdicts: Verdicts, signal?: AbortSignal): Promise<string> {
+export async function takeSnapshot(workspace: Workspace, earlier?: Snapshot, signal?: AbortSignal): Promise<Snapshot> {
   const { store } = workspace;
   const startedAt = Date.now();
   const cache = readStatCache(store);
-  const root = await survey(workspace, verdicts, verdicts.size ? [] : cache.asked, signal);
+  const verdicts: Verdicts = new Map(earlier?.verdicts);
+  const wasCovered = (path: string): boolean => Boolean(lookUp(workspace, earlier?.tree, join(workspace.path, path)));
+  const root = await survey(workspace, verdicts, { expected: verdicts.size ? [] : cache.asked, wasCovered, signal });
   const known = new Map(cache.folders.map((folder) => [folder[0], folder]));
   const next: StatCache = { version: CACHE_VERSION, asked: [], folders: [] };
   let breathedAt = performance.now();
@@ -106,7 +114,7 @@ export async function takeSnapshot(workspace: Workspace, verdicts: Verdicts, sig
     const joined = stamps.map((stamp) => stamp ?? "?").join("/");
     let id = joined === oldStamps && !stamps.includes(undefined) ? oldId : undefined;
     if (!id) {
-      const oldTree = oldId ? store.readTree(oldId) : undefined;
+      const oldTree = oldId && store.has(oldId) ? store.readTree(oldId) : undefined;
       const unchanged = new Set(oldStamps?.split("/"));
       for (const [index, { name, path: file, stats }] of inside.entries()) {
         if (tree.has(name) || !stats) continue;
@@ -128,5 +136,5 @@ export async function takeSnapshot(workspace: Workspace, verdicts: Verdicts, sig
   store.keep("tree", id);
   writeFileSync(`${statCacheFile(store)}.new`, JSON.stringify(next));
   renameSync(`${statCacheFile(store)}.new`, statCacheFile(store));
-  return id;
+  return { tree: id, verdicts };
 }

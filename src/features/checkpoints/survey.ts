@@ -24,6 +24,14 @@ export interface Found {
   inside?: Found[];
 }
 
+interface SurveyOptions {
+  /** The paths that git was asked about last time. */
+  expected: string[];
+  /** Such a path stays in, although git now ignores it. */
+  wasCovered(path: string): boolean;
+  signal?: AbortSignal;
+}
+
 export const tooLarge = (stats: Stats): Node => leftOut("too large", `${stats.size} ${stats.mtimeMs}`);
 
 function reasonToSkip(name: string, absolute: string, stats: Stats, own: string[]): Node | undefined {
@@ -40,13 +48,12 @@ function reasonToSkip(name: string, absolute: string, stats: Stats, own: string[
 export async function survey(
   workspace: Workspace,
   verdicts: Verdicts,
-  expected: string[],
-  signal?: AbortSignal,
+  { expected, wasCovered, signal }: SurveyOptions,
 ): Promise<Found> {
   const ask = ignoreOracle(workspace, signal);
   const learn = async (paths: string[]): Promise<void> => {
     const ignored = await ask(paths);
-    for (const path of paths) verdicts.set(path, ignored.has(path));
+    for (const path of paths) verdicts.set(path, ignored.has(path) && !wasCovered(path));
   };
   const undecided: Found[] = [];
   let [paths, bytes] = [0, 0];

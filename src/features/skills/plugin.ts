@@ -27,7 +27,9 @@ function skillCommand(skill: SkillDefinition): SlashCommand {
   const run = async (typed: string): Promise<{ prompt: string }> => {
     const args = typed.trim();
     const { text, used } = fillArguments(skill.body, args, false);
-    return { prompt: `${skillText(skill, text)}\n\n${used || !args ? "Follow this skill now." : args}` };
+    return {
+      prompt: `Follow the ${skill.name} skill${used || !args ? "." : `: ${args}`}\n\n${skillText(skill, text)}`,
+    };
   };
   return {
     name: commandName(skill.name),

@@ -8,7 +8,7 @@ import { commitAll } from "../../support/files.ts";
 import { agentWorld, edit, fingerprint, sh, write } from "./support.ts";
 
 const files = {
-  ".gitignore": ".env\nnode_modules/\n",
+  ".gitignore": ".env\n!.env/\nnode_modules/\n",
   ".gitattributes": "* text=auto\n",
   ".env": "TOKEN=a\n",
   "crlf.txt": "a\r\nb\r\n",

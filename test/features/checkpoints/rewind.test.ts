@@ -1,5 +1,6 @@
 import { expect, test } from "bun:test";
 import {
+  chmodSync,
   existsSync,
   mkdirSync,
   readdirSync,
@@ -13,6 +14,7 @@ import { join } from "node:path";
 import { rewindSession, workspaceOf } from "../../../src/features/checkpoints/live.ts";
 import { prune, removeAbandonedStores } from "../../../src/features/checkpoints/prune.ts";
 import { recordsOf } from "../../../src/features/checkpoints/records.ts";
+import { workspaceKey } from "../../../src/system/paths.ts";
 import { commitAll, git, readText, tempDir, writeFiles } from "../../support/files.ts";
 import { until } from "../../support/wait.ts";
 import { expectEachExtendsTheLast } from "../../support/wire.ts";
@@ -291,4 +293,49 @@ test("/rewind asks for a turn and a scope and hands the prompt back; /diff shows
   expect(JSON.stringify(session.messages)).not.toContain("Second");
   expect(await runtime.runCommand("rewind", "1", signal)).toEqual({ text: "Nothing was changed." });
   expect(existsSync(join(world.dataDir, "checkpoints"))).toBe(false);
+});
+
+test("what a turn starts to ignore, or makes too large for an ignored file, is still restored", async () => {
+  const world = await agentWorld({
+    files: { ".gitignore": "*.log\n.env\n", "data/a.txt": "a", "small.log": "a", ".env": "a" },
+  });
+  const before = fingerprint(world.cwd);
+  const { session } = await world.open();
+  world.plan(
+    sh(
+      "echo data/ >> .gitignore; echo b > data/a.txt; head -c 2000000 /dev/zero >> small.log; rm .env; mkdir .env; touch .env/x",
+    ),
+  );
+  await session.prompt("Go");
+  await rewindSession(session);
+  expect(fingerprint(world.cwd)).toEqual(before);
+});
+
+test("a session that was resumed in another folder is rewound in each by itself", async () => {
+  const world = await agentWorld({ files: { "a.txt": "a" } });
+  const twin = tempDir({ "a.txt": "a" });
+  world.plan(sh("rm a.txt"));
+  const { sessionId } = (await world.print("One")).result;
+  world.plan(sh("rm a.txt"));
+  await world.print("Two", ["-r", sessionId], { cwd: twin });
+  const rewindIn = (cwd: string) => world.run(["rewind", sessionId, "--turn", "1", "--files-only", "--yes"], { cwd });
+  expect((await rewindIn(world.cwd)).stdout).toContain(`while it worked in ${twin}`);
+  expect([readdirSync(world.cwd), readdirSync(twin)]).toEqual([["a.txt"], []]);
+  await rewindIn(twin);
+  expect(readdirSync(twin)).toEqual(["a.txt"]);
+});
+
+test("checkpoints and a name of format 1 still open", async () => {
+  const world = await agentWorld({ files: { "made.txt": "made\n" } });
+  chmodSync(join(world.cwd, "made.txt"), 0o644);
+  const fixture = (name: string) => readText(import.meta.dir, "../../fixtures", name);
+  const key = workspaceKey(world.cwd);
+  writeFiles(join(world.dataDir, "sessions", key), {
+    "old.jsonl": fixture("checkpoints-v1.jsonl").replaceAll("/project", world.cwd),
+    "old/name.json": fixture("session-name-v1.json"),
+  });
+  for (const [path, base64] of Object.entries<string>(JSON.parse(fixture("checkpoints-v1-objects.json"))))
+    writeFiles(join(world.dataDir, "checkpoints", key, "objects"), { [path]: Uint8Array.fromBase64(base64) });
+  expect((await world.run(["rewind", "Tidy up", "--yes"])).code).toBe(0);
+  expect(fingerprint(world.cwd)).toEqual({ notes: "40750 ", "notes/key": "100600 secret\r\n" });
 });
