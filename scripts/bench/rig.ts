@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import {
@@ -14,10 +14,26 @@ export interface Scenario extends ModelServerOptions {
   /** A home folder that outlasts the run. The workspace is `project` in it. */
   home?: string;
   onSpawn?(pid: number): void;
+  /** Adds up the peak resident memory of every process in the tree. Linux only. */
+  watchMemory?: boolean;
+}
+
+function recordPeaks(pid: number, peaks: Map<number, number>): void {
+  try {
+    const peak = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "latin1"));
+    if (peak) peaks.set(pid, Number(peak[1]));
+    for (const child of readFileSync(`/proc/${pid}/task/${pid}/children`, "latin1").match(/\d+/g) ?? [])
+      recordPeaks(Number(child), peaks);
+  } catch {
+    // It has just ended.
+  }
 }
 
 /** Runs the binary to its end in an empty home, against the scripted server. Throws unless it succeeds. */
-export async function runScenario(ama: string, { args, files = {}, config, home, onSpawn, ...options }: Scenario) {
+export async function runScenario(
+  ama: string,
+  { args, files = {}, config, home, onSpawn, watchMemory, ...options }: Scenario,
+) {
   const root = home ?? mkdtempSync(join(tmpdir(), "ama-bench-"));
   const server = await startModelServer(options);
   try {
@@ -31,9 +47,19 @@ export async function runScenario(ama: string, { args, files = {}, config, home,
     const env = { PATH: process.env.PATH, HOME: root, OPENAI_API_KEY: "none", OPENAI_BASE_URL: `${server.url}/v1` };
     const child = Bun.spawn([ama, ...args, "--model", "openai/mock"], { cwd, env, stderr: "pipe" });
     onSpawn?.(child.pid);
+    const startedAt = performance.now();
+    const peaks = new Map<number, number>();
+    const sampler = watchMemory ? setInterval(() => recordPeaks(child.pid, peaks), 100) : undefined;
     const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+    const wallMs = performance.now() - startedAt;
+    clearInterval(sampler);
     if (code !== 0) throw new Error(`ama ended with ${code}: ${stderr}`);
-    return { stdout, requests: server.requests };
+    return {
+      stdout,
+      requests: server.requests,
+      wallMs,
+      treeMiB: peaks.values().reduce((sum, kiB) => sum + kiB / 1024, 0),
+    };
   } finally {
     await server.stop();
     if (!home) rmSync(root, { recursive: true, force: true });

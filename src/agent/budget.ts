@@ -49,7 +49,15 @@ export class Budget {
 
   /** How a run ends when a limit has been reached. */
   exhausted(): Ending | undefined {
-    const { maxTurns, maxCostUsd, maxTotalTokens } = this.limits;
+    const { maxTurns } = this.limits;
+    if (maxTurns === undefined || this.#turns < maxTurns) return this.overspent();
+    const error = `The limit of ${count(maxTurns, "turn")} was reached (--max-turns).`;
+    return this.overspent() ?? { stopReason: "max-turns", error };
+  }
+
+  /** The same, for a turn that has been counted already. */
+  overspent(): Ending | undefined {
+    const { maxCostUsd, maxTotalTokens } = this.limits;
     if (this.remainingMs() === 0) return this.outOfTime;
     if (maxCostUsd !== undefined && (this.#spent.costUsd ?? 0) >= maxCostUsd) {
       return { stopReason: "budget", error: `The cost limit of ${formatCost(maxCostUsd)} was reached (--max-cost).` };
@@ -59,9 +67,6 @@ export class Budget {
         stopReason: "budget",
         error: `The limit of ${count(maxTotalTokens, "token")} was reached (--max-total-tokens).`,
       };
-    }
-    if (maxTurns !== undefined && this.#turns >= maxTurns) {
-      return { stopReason: "max-turns", error: `The limit of ${count(maxTurns, "turn")} was reached (--max-turns).` };
     }
     return undefined;
   }

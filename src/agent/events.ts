@@ -1,5 +1,6 @@
 import type { ContentBlock, Delta, FinishReason, ModelRef, ThinkingLevel, Usage } from "../model/types.ts";
 import type { PermissionMode } from "../permissions/modes.ts";
+import type { AgentReport } from "./agent-call.ts";
 import type { ApprovalDecision, ApprovalRequest } from "./approvals.ts";
 import type { Question } from "./attendant.ts";
 import type { StopReason } from "./run.ts";
@@ -61,6 +62,7 @@ export interface EventPayloads {
   /** Earlier messages have changed or gone. */
   context_rewrite: { cause: string };
   task_update: { task: TaskView };
+  subagent_end: { agent: AgentReport };
   notification: { level: NotificationLevel; message: string };
   /** An item for the status line. Without text, it is removed. */
   status: { key: string; text?: string };

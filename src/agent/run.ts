@@ -1,8 +1,10 @@
 import { modelName } from "../model/messages.ts";
 import type { ModelRef, Usage } from "../model/types.ts";
 import { addSpend, NO_USAGE, type Spend, totalTokens } from "../model/usage.ts";
+import type { AgentReport } from "./agent-call.ts";
 
 const MAX_DENIALS_KEPT = 1000;
+export const MAX_AGENT_REPORTS = 1000;
 
 export type StopReason =
   "completed" | "max-turns" | "aborted" | "error" | "truncated" | "text-loop-recovery" | "budget";
@@ -33,12 +35,15 @@ export interface RunResult extends Ending {
   usage: Usage & { totalTokens: number };
   costUsd?: number;
   structured?: unknown;
+  /** The subagents that ended during the run. Absent when there were none. */
+  agents?: AgentReport[];
 }
 
 /** One stretch of work, from a prompt until the agent settles. */
 export class Run {
   readonly #controller = new AbortController();
   readonly #denials: Denial[] = [];
+  readonly #agents: AgentReport[] = [];
   #ending: Ending | undefined;
   #unanswered = false;
   #spent: Spend = NO_USAGE;
@@ -71,6 +76,10 @@ export class Run {
     if (this.#denials.length < MAX_DENIALS_KEPT) this.#denials.push(denial);
   }
 
+  recordAgent(report: AgentReport): void {
+    if (this.#agents.length < MAX_AGENT_REPORTS) this.#agents.push(report);
+  }
+
   result(ending: Ending, sessionId: string, model: ModelRef): RunResult {
     const { costUsd, ...usage } = this.#spent;
     const { text, turnCount, toolCallCount, structured } = this;
@@ -86,6 +95,7 @@ export class Run {
       usage: { ...usage, totalTokens: totalTokens(usage) },
       costUsd,
       structured,
+      agents: this.#agents.length ? this.#agents : undefined,
     };
   }
 }

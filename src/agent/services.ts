@@ -11,6 +11,8 @@ import type { Session, SessionOptions } from "./session.ts";
 import type { TaskRegistry } from "./tasks.ts";
 
 export interface ChildOptions extends Partial<Pick<SessionOptions, "cwd" | "model" | "thinking" | "params">> {
+  /** Only these tools. */
+  tools?: string[];
   /** Attached after the plugins that every session gets. */
   plugins?: Plugin[];
 }

@@ -16,6 +16,7 @@ import { sessionFolder } from "../session/store.ts";
 import { MAX_TIMER_MS, untilAborted } from "../system/abort.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
 import { redact } from "../system/text.ts";
+import type { AgentCall, AgentOutcome, AgentReport } from "./agent-call.ts";
 import { Context } from "./context.ts";
 import { type AgentEvent, EventStream, type Listener, type NotificationLevel, type StartReason } from "./events.ts";
 import type { EndReason } from "./hook-events.ts";
@@ -26,6 +27,7 @@ import { type Plugin, PluginApi, type SlashCommand } from "./plugin.ts";
 import type { RecoveryOptions } from "./recovery.ts";
 import { type Denial, type Ending, Run, type RunResult } from "./run.ts";
 import type { Services } from "./services.ts";
+import { type Task, type TaskSpec, whoStopped } from "./tasks.ts";
 import { type Dispose, ToolRegistry } from "./tool-registry.ts";
 
 export interface SessionOptions {
@@ -63,6 +65,9 @@ export class Session {
     (reason) =>
       this.#run?.end({ stopReason: "aborted", warning: `A hook ended the run${reason ? `: ${reason}` : "."}` }),
   );
+  /** Has a subagent of this session do a call, and shows its events to `watch`. A plugin decides where it runs. */
+  runAgent: (call: AgentCall, signal: AbortSignal, watch?: Listener) => Promise<AgentOutcome> = () =>
+    Promise.reject(new Error("This session has no subagents."));
   params: RequestParams;
   recovery: RecoveryOptions | undefined;
   readonly #events = new EventStream();
@@ -283,6 +288,23 @@ export class Session {
   recordDenial(denial: Denial, unanswered: boolean): void {
     this.#run?.recordDenial(denial, unanswered);
     this.parent?.recordDenial(denial, unanswered);
+  }
+
+  recordAgent(agent: AgentReport): void {
+    this.root.#run?.recordAgent(agent);
+    this.root.emit({ type: "subagent_end", agent });
+  }
+
+  /** Starts a task of this session's own. The model is woken once with its result, and told if another stops it. */
+  startTask(spec: Omit<TaskSpec, "workspace" | "owner">): Task {
+    const task = this.services.tasks.start({ ...spec, workspace: this.root.cwd, owner: this.id });
+    void task.done.then(({ state, text }) => {
+      const name = `The background task ${task.view.id} (${task.view.label})`;
+      if (task.awaited || task.stoppedBy === this.id) return;
+      if (state !== "stopped") this.notice(`${name} has ended:\n${text}`, { wake: true });
+      else this.notice(`${name} was stopped${whoStopped(task)}. Do not start it again unless asked.`);
+    });
+    return task;
   }
 
   dispose(reason: EndReason = "exit"): Promise<void> {

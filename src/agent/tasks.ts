@@ -36,8 +36,18 @@ export interface Task {
   /** Never rejects. */
   readonly done: Promise<TaskOutcome>;
   output(): string;
-  stop(): void;
+  /** `by` is a session's id, or "user". Without it, ama stops the task because its owner has ended. */
+  stop(by?: string): void;
+  stoppedBy?: string;
+  /** How many of its owner's calls wait for it. They hand over its result, and no notice has to. */
+  awaited: number;
 }
+
+export const secondsOf = ({ startedAt, endedAt = Date.now() }: TaskView): number =>
+  Math.round((endedAt - startedAt) / 1000);
+
+export const whoStopped = ({ stoppedBy }: Task): string =>
+  stoppedBy === undefined ? "" : stoppedBy === "user" ? " by the user" : " by another agent";
 
 /** Everything that goes on after the call that started it has returned. */
 export class TaskRegistry {
@@ -61,7 +71,11 @@ export class TaskRegistry {
         this.#changed(view);
         return { state, text: outcome.text };
       });
-    const task: Task = { view, done, output: () => result ?? output?.() ?? "", stop: () => controller.abort() };
+    const stop = (by?: string): void => {
+      if (view.state === "running" && !controller.signal.aborted) task.stoppedBy = by;
+      controller.abort();
+    };
+    const task: Task = { view, done, stop, awaited: 0, output: () => result ?? output?.() ?? "" };
     this.#tasks.set(id, task);
     this.#changed(view);
     return task;

@@ -25,6 +25,10 @@ export async function requestTurn(session: Session, run: Run): Promise<Assistant
         estimatedTokens: prepared.transformedBy.length ? undefined : session.log.state.estimatedTokens,
         onAttempt() {
           streamed = "";
+          // Other agents may have spent the rest while this one waited.
+          const limit = session.services.budget.overspent();
+          if (limit) run.end(limit);
+          run.signal.throwIfAborted();
           session.emit({ type: "message_start" });
         },
         onDelta(delta) {

@@ -81,6 +81,8 @@ export async function runPrint(invocation: Invocation): Promise<number> {
 
   if (format === "text") printAnswer(invocation, result, schema !== undefined);
   else console.json(resultObject(result));
+  if (format === "text" && result.agents && exitCodeFor(result) === EXIT.limit)
+    console.note((await import("./agent-reports.ts")).agentsTable(result.agents));
   if (result.error) console.note(result.error);
   if (result.unanswered) {
     for (const line of new Set(result.deniedTools.map(({ toolName, reason }) => `${toolName} was denied: ${reason}`)))

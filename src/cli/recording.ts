@@ -1,8 +1,11 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
 import { NOT_RUN } from "../agent/pipeline.ts";
 import { textOf } from "../model/messages.ts";
 import { INTERRUPTED } from "../model/transcript.ts";
 import type { AssistantBlock, Message, ToolCallBlock, ToolResultMessage, UserMessage } from "../model/types.ts";
-import type { SessionLog } from "../session/log.ts";
+import { SessionLog } from "../session/log.ts";
+import { sessionFolder } from "../session/store.ts";
 
 /** A session's prompts and model turns, with its folder's path changed to the one that it is replayed in. */
 export interface Recording {
@@ -47,6 +50,30 @@ export function recordingOf(log: SessionLog, cwd: string): Recording {
   return recording;
 }
 
+/** Gives the turns of a session's subagents, each of which is known by its prompt. */
+export function subagentTurns(
+  log: SessionLog,
+  cwd: string,
+): (messages: readonly Message[]) => AssistantBlock[] | undefined {
+  const folder = join(sessionFolder(log.path ?? ""), "agents");
+  const unplayed = (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((name) => name.endsWith(".jsonl"))
+    .map((name) => SessionLog.open(join(folder, name), { readOnly: true }))
+    .sort((a, b) => a.header.createdAt.localeCompare(b.header.createdAt))
+    .map((child) => recordingOf(child, cwd).steps);
+  const playing = new WeakMap<Message, Recording["steps"]>();
+  return (messages) => {
+    const prompt = messages.find((message) => message.role === "user" && !message.origin);
+    if (!prompt) return undefined;
+    if (!playing.has(prompt)) {
+      const index = unplayed.findIndex(([first]) => first && "prompt" in first && Bun.deepEquals(first.prompt, prompt));
+      playing.set(prompt, index < 0 ? [] : (unplayed.splice(index, 1)[0]?.slice(1) ?? []));
+    }
+    const step = playing.get(prompt)?.shift();
+    return step && "turn" in step ? step.turn : undefined;
+  };
+}
+
 /** A result's lines, without what differs on every run: durations, task ids, the place of spilled output. */
 export function comparableLines({ content, isError }: Pick<ToolResultMessage, "content" | "isError">): string[] {
   const text = content
@@ -55,6 +82,8 @@ export function comparableLines({ content, isError }: Pick<ToolResultMessage, "c
   const steady = text
     .replace(/(?<=\s)\S*[/\\]outputs[/\\][\w-]+\.txt/g, "<file>")
     .replace(/\b\d+(?:\.\d+)? ?(?:ms|µs|s|seconds?)\b|(?<=duration_ms:? )[\d.]+/g, "<time>")
-    .replace(/\b(bash|agent|workflow)-[0-9a-f]{6}\b/g, "$1-<id>");
+    .replace(/\b(bash|agent|workflow)-[0-9a-f]{6}\b/g, "$1-<id>")
+    .replace(/\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b|(?<=\bama\/[\w-]+-)[0-9a-f]{8}\b/g, "<id>")
+    .replace(/\b\d+ tokens\b/g, "<tokens>");
   return [...steady.split("\n"), isError ? "(an error)" : "(a success)"];
 }

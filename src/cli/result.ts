@@ -4,33 +4,8 @@ import { EXIT } from "../system/errors.ts";
 
 /** The object that ends `json` and `stream-json` output. */
 export function resultObject(result: RunResult): object {
-  const {
-    sessionId,
-    model,
-    text,
-    stopReason,
-    turnCount,
-    toolCallCount,
-    deniedTools,
-    usage,
-    costUsd,
-    structured,
-    error,
-  } = result;
-  return {
-    type: "result",
-    sessionId,
-    model,
-    text,
-    stopReason,
-    turnCount,
-    toolCallCount,
-    deniedTools,
-    usage,
-    costUsd,
-    structured,
-    error,
-  };
+  const { unanswered: _unanswered, warning: _warning, ...shown } = result;
+  return { type: "result", ...shown };
 }
 
 /** The same for a run that never started. */

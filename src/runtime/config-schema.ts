@@ -103,6 +103,20 @@ export const configSchema = section({
 
   ui: section({ theme: choice(["auto", "dark", "light", "plain"]), notify: flag }),
 
+  agents: z.record(
+    text,
+    section({
+      description: text,
+      systemPrompt: text,
+      model: text,
+      thinking: thinkingLevel,
+      temperature: amount.check(z.maximum(2)),
+      tools: texts,
+      maxTurns: positive,
+      worktree: flag,
+    }),
+  ),
+
   bash: section({ passEnv: texts }),
 
   cache: section({ warming: choice(["off", "streaming", "idle"]) }),

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import type { Plugin } from "../agent/plugin.ts";
 import { promptCache } from "../features/cache/plugin.ts";
 import { checkpoints } from "../features/checkpoints/plugin.ts";
@@ -5,6 +6,9 @@ import { compaction } from "../features/compaction/plugin.ts";
 import { projectInstructions } from "../features/instructions/project-instructions.ts";
 import { systemPrompt } from "../features/instructions/system-prompt.ts";
 import { sessionTreeCommands } from "../features/session-tree/plugin.ts";
+import { subagents } from "../features/subagents/subagents.ts";
+import { tasks } from "../features/tasks/tasks.ts";
+import { workflows } from "../features/workflow/workflow.ts";
 import { findShell } from "../system/shell.ts";
 import { askUser } from "../tools/ask-user.ts";
 import { builtInTools } from "../tools/built-in.ts";
@@ -72,6 +76,14 @@ export const FEATURES: readonly Feature[] = [
   { perSession: discoveredSkills },
 
   // Many agents
+  { shared: ({ frontEnd }) => tasks(frontEnd === "print" || frontEnd === "sdk") },
+  {
+    shared({ settings: { config, dirs, cwd, trusted } }) {
+      const folders = [dirs.config, trusted && join(cwd, ".ama")].flatMap((base) => (base ? join(base, "agents") : []));
+      return subagents({ configured: config.agents, folders });
+    },
+  },
+  { shared: () => workflows },
 
   // Embedding
 

@@ -92,7 +92,7 @@ export class Runtime {
         (request, signal) => attendant.requestApproval(request, signal),
         approvalTimeoutMs > 0 ? approvalTimeoutMs : undefined,
       ),
-      resolveModel: (reference) => this.#resolveModel(reference),
+      resolveModel: async (reference) => (options.transport && options.model) || this.#resolveModel(reference),
       openChild: (parent, child) => this.#openChild(parent, child),
     };
     this.services.tasks.subscribe((task) => this.events.emit({ type: "task_update", task }));
@@ -224,14 +224,14 @@ export class Runtime {
     return session;
   }
 
-  #openChild(parent: Session, { plugins, ...options }: ChildOptions = {}): Promise<Session> {
+  #openChild(parent: Session, { plugins, tools, ...options }: ChildOptions = {}): Promise<Session> {
     const id = crypto.randomUUID();
     const { cwd = parent.cwd, model = parent.model, thinking = parent.thinking, params } = options;
     const rootFile = parent.root.log.file;
     const saved = rootFile && this.settings.overrides.saveSessions !== false;
     const path = saved ? join(sessionFolder(rootFile), "agents", `${id}.jsonl`) : undefined;
     const log = SessionLog.create({ id, cwd, path, parentSession: parent.id });
-    const setup = (parent.root.lastCustom(SETUP) ?? {}) as Setup;
+    const setup: Setup = { ...(parent.root.lastCustom(SETUP) as Setup | undefined), ...(tools && { tools }) };
     return this.#assemble(
       { log, cwd, model, thinking, params, parent, permissions: parent.permissions },
       setup,

@@ -14,9 +14,15 @@ const BEYOND_MINIMAL = ["grep", "glob", "task", "tool_search", "tool_call", "ski
 /** Asked for by flags of their own. */
 const ALWAYS_KEPT = ["StructuredOutput", "codemode"];
 
+/** In any letter case. A `*` at the end stands for the rest of a name, as in `mcp__github__*`. */
+function namesTool(given: string, name: string): boolean {
+  const [wanted, actual] = [given.toLowerCase(), name.toLowerCase()];
+  return wanted.endsWith("*") ? actual.startsWith(wanted.slice(0, -1)) : wanted === actual;
+}
+
 /** Narrows a session's tools to a preset, or to a list of names. */
 export function toolSelection(preset: ToolPreset, only: readonly string[] | undefined): Plugin {
-  const isNamed = (name: string): boolean => only?.some((each) => each.toLowerCase() === name.toLowerCase()) ?? false;
+  const isNamed = (name: string): boolean => only?.some((each) => namesTool(each, name)) ?? false;
   return {
     name: "tool selection",
     attach(api) {
@@ -42,9 +48,7 @@ export function toolSelection(preset: ToolPreset, only: readonly string[] | unde
 /** Refuses a name that no tool has. MCP tools arrive later, and are let through. */
 export function checkToolNames(session: Session, names: readonly string[]): void {
   const known = session.tools.all().map(({ name }) => name);
-  const unknown = names.find(
-    (name) => !name.startsWith("mcp__") && !known.some((each) => each.toLowerCase() === name.toLowerCase()),
-  );
+  const unknown = names.find((name) => !name.startsWith("mcp__") && !known.some((each) => namesTool(name, each)));
   if (unknown === undefined) return;
   throw new AmaError(
     EXIT.usage,

@@ -64,7 +64,7 @@ function answer(id, json, failure) {
 async function run(prelude, script) {
   prelude(host);
   try {
-    return stringify(host.returned(await script()));
+    return stringify(await host.returned(await script()));
   } catch (thrown) {
     throw thrown instanceof Error ? thrown : { name: "Error", message: host.format(thrown) };
   }

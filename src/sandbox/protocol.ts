@@ -4,6 +4,10 @@
 export const SANDBOX_FLAG = "--script-sandbox";
 export const SCRIPT_NAME = "script";
 
+/** The script's own line that is nearest the top of a stack trace. */
+export const scriptLineIn = (stack = ""): number | undefined =>
+  Number(new RegExp(`[( ]${SCRIPT_NAME}:(\\d+)`).exec(stack)?.[1]) || undefined;
+
 export interface Start {
   code: string;
   prelude: string;

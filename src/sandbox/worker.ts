@@ -4,7 +4,7 @@ import { EvalFlags, Intrinsics, JSException, type JSValueHandle, MAX_STACK_SIZE,
 import { LineSplitter } from "../system/line-splitter.ts";
 import { head } from "../system/text.ts";
 import bridgeSource from "./bridge.guest.js" with { type: "text" };
-import { type Answer, type Request, SCRIPT_NAME, type ScriptError, type Start } from "./protocol.ts";
+import { type Answer, type Request, SCRIPT_NAME, type ScriptError, type Start, scriptLineIn } from "./protocol.ts";
 
 const MEMORY_LIMIT_BYTES = 256 * 1024 * 1024;
 const MAX_VALUE_CHARS = 16 * 1024 * 1024;
@@ -33,7 +33,7 @@ function jsonOf(handle: JSValueHandle | undefined): string | undefined {
 
 function describe(thrown: unknown, lineCount: number): ScriptError {
   const { name = "Error", message = "", stack = "" } = thrown as Partial<Error>;
-  const line = Number(new RegExp(`[( ]${SCRIPT_NAME}:(\\d+)`).exec(stack)?.[1]);
+  const line = scriptLineIn(stack) ?? 0;
   const text = message === "out of memory" ? "out of memory: a script may use 256 MiB" : message;
   // An unclosed bracket is found on the line that the wrapper adds.
   return { name: head(name, 100), message: head(text, MAX_ERROR_CHARS), line: Math.min(line, lineCount) || undefined };

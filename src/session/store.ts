@@ -60,9 +60,11 @@ function namesIn(folder: string): string[] {
 /** The saved sessions: a folder for each workspace, and in it a log for each session. */
 export class SessionStore {
   readonly root: string;
+  readonly #wording: { noun: string; listCommand: string };
 
-  constructor(root: string) {
+  constructor(root: string, wording = { noun: "session", listCommand: "ama sessions list --all" }) {
     this.root = root;
+    this.#wording = wording;
   }
 
   pathFor(cwd: string, id: string): string {
@@ -124,12 +126,15 @@ export class SessionStore {
     if (only && !another) return only;
     if (only) {
       const ids = matches.slice(0, 5).map(idOf).join(", ");
-      throw new AmaError(EXIT.session, `Several sessions match "${reference}": ${ids}. Give more of the id.`);
+      throw new AmaError(
+        EXIT.session,
+        `Several ${this.#wording.noun}s match "${reference}": ${ids}. Give more of the id.`,
+      );
     }
     const starts = files.map((file) => idOf(file).slice(0, Math.max(reference.length, SHORT_ID_LENGTH)));
     throw new AmaError(
       EXIT.session,
-      `There is no session "${reference}".${didYouMean(reference, starts)} See: ama sessions list --all`,
+      `There is no ${this.#wording.noun} "${reference}".${didYouMean(reference, starts)} See: ${this.#wording.listCommand}`,
     );
   }
 

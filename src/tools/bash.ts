@@ -19,6 +19,8 @@ const MAX_COMMAND_BYTES = 128 * 1024 - 1;
 const NOTICE_CHARS = 600;
 const UPDATE_INTERVAL_MS = 100;
 
+const WHEN_UNATTENDED = " It may be stopped when you give your last answer; to wait for it, use long_tasks_output.";
+
 const schema = z.strictObject({
   command: z.string().check(z.minLength(1)),
   timeoutMs: z.optional(described(z.int().check(z.minimum(1)), `Default ${DEFAULT_TIMEOUT_MS}`)),
@@ -38,7 +40,7 @@ function howItEnded(
 }
 
 export function bashTool(session: Session, shell: Shell | undefined): ToolDefinition<BashInput> {
-  const { processes, tasks } = session.services;
+  const { processes } = session.services;
 
   const captureFor = (ctx: ToolContext): OutputCapture =>
     new OutputCapture({
@@ -89,23 +91,20 @@ export function bashTool(session: Session, shell: Shell | undefined): ToolDefini
 
   function startInBackground(argv: string[], { command, timeoutMs }: BashInput, ctx: ToolContext): ToolResult {
     const capture = captureFor(ctx);
-    const task = tasks.start({
+    const { view } = session.startTask({
       kind: "bash",
       label: oneLine(command, 100),
-      workspace: session.root.cwd,
-      owner: session.id,
       output: () => capture.read().text,
       async run(signal) {
         const { content, isError } = await run(argv, timeoutMs, capture, { ...ctx, signal, onUpdate() {} });
         return { state: isError ? "failed" : "ok", text: String(content) };
       },
     });
-    const { id, label } = task.view;
-    void task.done.then(({ state, text }) => {
-      if (state !== "stopped")
-        session.notice(`The background command ${id} (${label}) has ended:\n${text}`, { wake: true });
-    });
-    return { content: `Started in the background as ${id}. You will be told when it ends.`, details: { taskId: id } };
+    const unlessEnded = session.services.attendant.present && !session.depth ? "" : WHEN_UNATTENDED;
+    return {
+      content: `Started in the background as ${view.id}. You will be told when it ends.${unlessEnded}`,
+      details: { taskId: view.id },
+    };
   }
 
   return defineTool({

@@ -1,11 +1,11 @@
 import { scriptedModel, scriptedTransport } from "../../model/scripted.ts";
-import type { ToolResultMessage } from "../../model/types.ts";
+import type { AssistantBlock, ToolResultMessage, Transport } from "../../model/types.ts";
 import { Runtime } from "../../runtime/runtime.ts";
 import { EXIT } from "../../system/errors.ts";
 import { count, oneLine } from "../../system/text.ts";
 import type { Command } from "../command.ts";
 import { describeCall, diagnosticFor } from "../progress.ts";
-import { comparableLines, type Recording, recordingOf } from "../recording.ts";
+import { comparableLines, type Recording, recordingOf, subagentTurns } from "../recording.ts";
 import { readSession } from "../saved-sessions.ts";
 import { PERMISSION_FLAGS, settingsFor, TOOL_FLAGS } from "../session-flags.ts";
 import { watchSignals, withRuntime } from "../signals.ts";
@@ -36,9 +36,12 @@ export const command: Command = {
     const settings = await settingsFor(invocation, { saveSessions: false });
     const recording = recordingOf(log, settings.cwd);
     const steps = recording.steps.toReversed();
-    const transport = scriptedTransport(() => {
+    const subagentTurn = subagentTurns(log, settings.cwd);
+    const transport: Transport = scriptedTransport((messages) => {
+      const noTurn: AssistantBlock[] = [{ type: "text", text: "(The recording has no turn here.)" }];
+      if (messages[0] !== runtime.session.messages[0]) return subagentTurn(messages) ?? noTurn;
       const step = steps.at(-1);
-      if (!step || !("turn" in step)) return [{ type: "text", text: "(The recording has no turn here.)" }];
+      if (!step || !("turn" in step)) return noTurn;
       steps.pop();
       return step.turn;
     });

@@ -1,5 +1,8 @@
+import { workflowStore } from "../../features/workflow/saved-runs.ts";
 import { addSpend, formatCost, NO_USAGE, type Spend } from "../../model/usage.ts";
+import { userDirs } from "../../runtime/dirs.ts";
 import { usageByDay } from "../../session/stats.ts";
+import { realPath } from "../../system/paths.ts";
 import type { Invocation } from "../command.ts";
 import { table } from "../console.ts";
 import { noneText, sessionsInScope } from "./browse.ts";
@@ -27,8 +30,10 @@ export function stats(invocation: Invocation): void {
   const { args, console } = invocation;
   const days = args.positive("days", "whole number");
   const since = days ? startOfDaysAgo(days) : "";
+  const { data = "" } = userDirs(invocation.env);
+  const workflowRuns = workflowStore(data).list(args.has("all") ? undefined : realPath(invocation.cwd));
   const rows = usageByDay(
-    sessionsInScope(invocation).filter(({ updatedAt }) => updatedAt >= since),
+    [...sessionsInScope(invocation), ...workflowRuns].filter(({ updatedAt }) => updatedAt >= since),
     since,
   );
   const total = {

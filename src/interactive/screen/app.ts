@@ -25,6 +25,7 @@ import { promptHistory } from "./prompt-history.ts";
 import { QuestionDialog } from "./question-dialog.ts";
 import { keyHelp, Shortcuts } from "./shortcuts.ts";
 import { StatusLine } from "./status-line.ts";
+import { tasksCommand } from "./tasks-panel.ts";
 import { TerminalReports } from "./terminal-reports.ts";
 import { Themes } from "./themes.ts";
 import { Transcript } from "./transcript.ts";
@@ -76,7 +77,7 @@ export class App {
       quit: () => exit(EXIT.ok),
     });
     this.driver = new Driver(runtime, {
-      commands: [this.#themes.command, ...commands],
+      commands: [this.#themes.command, tasksCommand(this), ...commands],
       onEvent: (event) => this.#handleEvent(event),
       onCommand: (typed) => {
         if (typed?.startsWith("/")) this.transcript.echo(typed);

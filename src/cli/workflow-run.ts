@@ -1,0 +1,97 @@
+import type { AgentReport } from "../agent/agent-call.ts";
+import { MAX_AGENT_REPORTS } from "../agent/run.ts";
+import { MAX_CONCURRENCY } from "../features/workflow/engine.ts";
+import { beginRun, openJournal, type RunSource, runJournalled, sourceOf } from "../features/workflow/saved-runs.ts";
+import { Runtime } from "../runtime/runtime.ts";
+import { EXIT, messageOf } from "../system/errors.ts";
+import { readTextFile } from "../system/files.ts";
+import { resolvePath } from "../system/paths.ts";
+import { shellQuote } from "../system/shell.ts";
+import { agentsTable } from "./agent-reports.ts";
+import { usageError } from "./arguments.ts";
+import type { Invocation } from "./command.ts";
+import { diagnosticFor } from "./progress.ts";
+import { exitCodeFor } from "./result.ts";
+import { readFlagFile, settingsFor } from "./session-flags.ts";
+import { watchSignals, withRuntime } from "./signals.ts";
+import { WorkflowProgressView } from "./workflow-progress.ts";
+
+function argsFrom(invocation: Invocation): unknown {
+  const given = invocation.args.text("args");
+  if (given === undefined) return undefined;
+  const text = given.startsWith("@") ? readFlagFile("--args", given.slice(1), invocation) : given;
+  try {
+    return Bun.JSON5.parse(text);
+  } catch (error) {
+    throw usageError(`--args takes JSON, such as '{"base": "main"}', or @FILE. ${messageOf(error)}`);
+  }
+}
+
+/** What is given now, over what the run was given before. An edit to its file counts. */
+function resumed(given: Partial<RunSource>, earlier: RunSource | undefined): RunSource {
+  const file = given.file ?? earlier?.file;
+  const script = given.script ?? (file && readTextFile(file)) ?? earlier?.script;
+  if (!script?.trim())
+    throw usageError(file ? `${file} is empty.` : "Name the script, as in: ama workflow run review.js");
+  return { script, file, args: given.args ?? earlier?.args };
+}
+
+export async function runWorkflowFile(invocation: Invocation, path: string | undefined): Promise<number> {
+  const { args, console, cwd, env } = invocation;
+  const format = args.choice("output-format", ["text", "json"]) ?? "text";
+  const maxConcurrency = args.positive("max-concurrency", "whole number");
+  if (maxConcurrency && maxConcurrency > MAX_CONCURRENCY)
+    throw usageError(`--max-concurrency is at most ${MAX_CONCURRENCY}.`);
+  const given = {
+    args: argsFrom(invocation),
+    ...(path && { file: resolvePath(cwd, path, env), script: readFlagFile("workflow run", path, invocation) }),
+  };
+  const settings = await settingsFor(invocation);
+  const interruption = watchSignals();
+  const view = new WorkflowProgressView(env.TERM);
+  const runtime = new Runtime({ frontEnd: "print", settings });
+  const agents: AgentReport[] = [];
+  const denials = new Set<string>();
+  runtime.subscribe((event) => {
+    const diagnostic = diagnosticFor(event);
+    if (diagnostic) view.line(`ama: ${diagnostic}`);
+    if (event.type === "subagent_end" && agents.length < MAX_AGENT_REPORTS) agents.push(event.agent);
+  });
+
+  const log = openJournal(settings.dirs.data, settings.cwd, args.text("resume"));
+  const runId = log.header.id;
+  const source = resumed(given, sourceOf(log));
+  const ended = await withRuntime(runtime, interruption, async () => {
+    // The journal is the root session's log too, so it holds what was spent, and the agents' logs lie beside it.
+    const session = await runtime.adopt(log, "new");
+    beginRun(log, source);
+    view.line(`run: ${runId}`);
+    return runJournalled(log, {
+      ...runtime.services,
+      maxConcurrency,
+      signal: interruption.signal,
+      runAgent: session.runAgent,
+      onLog: (line) => view.line(line),
+      onProgress(event) {
+        if (event.type === "phase") view.phase(event.phase);
+        if (event.type !== "agent_end" || !event.outcome.diagnostics.unanswered) return;
+        for (const { toolName, reason } of event.outcome.diagnostics.deniedTools)
+          if (denials.size < 20) denials.add(`${toolName} was denied: ${reason}`);
+      },
+    });
+  });
+
+  const { result, phases, budget, stopReason, error } = ended;
+  const exitCode = interruption.exitCode ?? exitCodeFor(ended);
+  if (format === "json") console.json({ runId, result, phases, budget, stopReason, error, agents });
+  else if (typeof result === "string") console.print(result);
+  else if (result !== null) console.json(result, 2);
+  if (exitCode === EXIT.limit && format === "text") console.note(agentsTable(agents));
+  for (const line of [...denials, error]) if (line) console.note(line);
+  if (log.file && (exitCode !== EXIT.ok || phases.some(({ failed }) => failed))) {
+    console.note(
+      `To go on, and pay only for what is unfinished: ama workflow run ${path ? `${shellQuote(path)} ` : ""}--resume ${runId}`,
+    );
+  }
+  return exitCode;
+}

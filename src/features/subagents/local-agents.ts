@@ -1,0 +1,157 @@
+import type { AgentCall, AgentOutcome } from "../../agent/agent-call.ts";
+import type { Listener } from "../../agent/events.ts";
+import type { Plugin } from "../../agent/plugin.ts";
+import { Run, type RunResult } from "../../agent/run.ts";
+import type { Session } from "../../agent/session.ts";
+import { messageOf } from "../../system/errors.ts";
+import { count, head, oneLine } from "../../system/text.ts";
+import { type AgentConfig, type AgentRegistry, findAgent } from "./named-agents.ts";
+import { type Worktree, Worktrees } from "./worktree.ts";
+
+const MAX_REPORT_CHARS = 2000;
+const LABEL_LENGTH = 60;
+
+const BRIEFING =
+  "You are a subagent. The next message is your whole task, and nobody can answer questions. " +
+  "Only your last reply is passed on, so put in it all that was asked for.";
+const IN_A_WORKTREE =
+  "You are in a git worktree of your own. What you change there is committed to its branch when you finish.";
+
+export const labelOf = ({ label, agent, prompt }: AgentCall): string =>
+  oneLine(label ?? (agent ? `${agent}: ${prompt}` : prompt), LABEL_LENGTH);
+
+/** What makes a child session this agent. It adds nothing to the prefix that its siblings do not have too. */
+function playing({ systemPrompt, maxTurns }: AgentConfig, parent: Session): Plugin {
+  return {
+    name: "subagent",
+    attach(api) {
+      if (systemPrompt) api.addInstructions({ section: "agent", text: systemPrompt });
+      api.addGate(({ name }) => {
+        const found = parent.tools.get(name) && parent.tools.resolve(name, true);
+        return found && "refusal" in found ? { reason: found.refusal } : undefined;
+      });
+      if (!maxTurns) return;
+      api.hook("StepStart", ({ step }) => {
+        if (step > maxTurns)
+          api.session.run?.end({
+            stopReason: "max-turns",
+            error: `It reached its limit of ${count(maxTurns, "turn")}.`,
+          });
+      });
+    },
+  };
+}
+
+async function answeringWith(schema: AgentCall["schema"]): Promise<Plugin[]> {
+  if (!schema) return [];
+  const [{ structuredOutput }, { schemaProblem }] = await Promise.all([
+    import("../../tools/structured-output.ts"),
+    import("../../tools/schema-problem.ts"),
+  ]);
+  const problem = schemaProblem(schema);
+  if (problem) throw new Error(`The schema cannot be used. ${problem}`);
+  return [structuredOutput(schema)];
+}
+
+/** Runs agent calls in this process, each as a child session under its parent's rules, hooks and budget. */
+export class LocalAgents {
+  readonly #registry: AgentRegistry;
+  readonly #worktrees = new Worktrees();
+
+  constructor(registry: AgentRegistry) {
+    this.#registry = registry;
+  }
+
+  async run(parent: Session, call: AgentCall, signal: AbortSignal, watch?: Listener): Promise<AgentOutcome> {
+    const label = labelOf(call);
+    const toolNames: string[] = [];
+    let worktree: Worktree | undefined;
+    let ran: RunResult;
+    try {
+      signal.throwIfAborted();
+      const config = call.agent === undefined ? {} : findAgent(this.#registry, call.agent);
+      if (call.worktree ?? config.worktree) {
+        if (parent.permissions.mode === "plan") throw new Error("Plan mode allows no worktree.");
+        worktree = await this.#worktrees.open(parent.services, parent.cwd, call.agent ?? "agent");
+      }
+      ran = await this.#converse(parent, call, config, worktree, signal, (event) => {
+        if (event.type === "tool_execution_start" && !event.parentToolCallId) toolNames.push(event.toolName);
+        if (event.type === "retry")
+          parent.root.warnOnce(`A subagent is waiting to try again: ${event.error}`, "subagent retry");
+        watch?.(event);
+      });
+    } catch (error) {
+      ran = new Run().result(
+        signal.aborted ? { stopReason: "aborted" } : { stopReason: "error", error: messageOf(error) },
+        "",
+        parent.model,
+      );
+    }
+    const branch = await worktree?.close(label).catch((error: unknown) => {
+      ran = { ...ran, stopReason: "error", error: messageOf(error) };
+      return undefined;
+    });
+
+    const {
+      sessionId,
+      stopReason,
+      error,
+      usage,
+      costUsd,
+      text,
+      structured,
+      turnCount,
+      toolCallCount,
+      deniedTools,
+      unanswered,
+    } = ran;
+    const facts = { sessionId, stopReason, error, usage, costUsd, branch };
+    const answer = structured === undefined ? text : JSON.stringify(structured);
+    parent.recordAgent({ label, depth: parent.depth + 1, text: head(answer, MAX_REPORT_CHARS), ...facts });
+    return {
+      result: call.schema ? (structured ?? null) : text,
+      diagnostics: { ...facts, turnCount, toolCallCount, toolNames, deniedTools, unanswered },
+    };
+  }
+
+  async #converse(
+    parent: Session,
+    call: AgentCall,
+    config: AgentConfig,
+    worktree: Worktree | undefined,
+    signal: AbortSignal,
+    watch: Listener,
+  ): Promise<RunResult> {
+    const { services } = parent;
+    const reference = call.model ?? config.model;
+    const child = await services.openChild(parent, {
+      cwd: worktree?.cwd,
+      model: reference === undefined ? undefined : await services.resolveModel(reference),
+      thinking: config.thinking,
+      params: {
+        temperature: config.temperature ?? parent.params.temperature,
+        topP: parent.params.topP,
+        maxTokens: parent.params.maxTokens,
+      },
+      tools: config.tools,
+      plugins: [playing(config, parent), ...(await answeringWith(call.schema))],
+    });
+    const abort = (): void => void child.abort();
+    signal.addEventListener("abort", abort);
+    try {
+      signal.throwIfAborted();
+      const missing = config.tools?.filter(
+        (name) =>
+          !/^mcp__|\*$/.test(name) && !child.tools.all().some((tool) => tool.name.toLowerCase() === name.toLowerCase()),
+      );
+      if (missing?.length)
+        child.warnOnce(`The agent ${call.agent} names tools that do not exist: ${missing.join(", ")}.`);
+      child.subscribe(watch);
+      child.notice(worktree ? `${BRIEFING} ${IN_A_WORKTREE}` : BRIEFING);
+      return await child.prompt(call.prompt);
+    } finally {
+      signal.removeEventListener("abort", abort);
+      await child.dispose();
+    }
+  }
+}

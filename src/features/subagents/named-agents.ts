@@ -1,0 +1,56 @@
+import type { ThinkingLevel } from "../../model/types.ts";
+import { didYouMean } from "../../system/suggest.ts";
+
+export interface AgentConfig {
+  /** Tells the model when to use it. */
+  description?: string;
+  /** Added to the usual instructions. */
+  systemPrompt?: string;
+  model?: string;
+  thinking?: ThinkingLevel;
+  temperature?: number;
+  /** Narrows its parent's tools. */
+  tools?: string[];
+  maxTurns?: number;
+  worktree?: boolean;
+}
+
+export const EXPLORE: AgentConfig = {
+  description: "searches and reads, and changes nothing",
+  systemPrompt: "You explore: search and read, and change nothing. Report what you found, with paths and line numbers.",
+  tools: ["read", "grep", "glob"],
+};
+
+/** Agents by name, in any letter case. A later one replaces an earlier one. */
+export class AgentRegistry {
+  readonly #agents = new Map<string, AgentConfig & { name: string }>();
+
+  register(name: string, config: AgentConfig): void {
+    this.#agents.set(name.toLowerCase(), { ...config, name });
+  }
+
+  get(name: string): (AgentConfig & { name: string }) | undefined {
+    return this.#agents.get(name.toLowerCase());
+  }
+
+  list(): (AgentConfig & { name: string })[] {
+    return [...this.#agents.values()];
+  }
+}
+
+export function createAgentRegistryFromConfig({
+  agents = {},
+}: {
+  agents?: Record<string, AgentConfig>;
+}): AgentRegistry {
+  const registry = new AgentRegistry();
+  for (const [name, config] of Object.entries(agents)) registry.register(name, config);
+  return registry;
+}
+
+export function findAgent(registry: AgentRegistry, name: string): AgentConfig {
+  const found = registry.get(name);
+  if (found) return found;
+  const names = registry.list().map((agent) => agent.name);
+  throw new Error(`There is no agent "${name}".${didYouMean(name, names) || ` There are: ${names.join(", ")}.`}`);
+}

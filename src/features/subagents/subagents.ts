@@ -1,0 +1,68 @@
+import { existsSync } from "node:fs";
+import * as z from "zod/mini";
+import type { AgentCall, AgentOutcome } from "../../agent/agent-call.ts";
+import { defineTool, described } from "../../agent/define-tool.ts";
+import type { Listener } from "../../agent/events.ts";
+import type { Plugin } from "../../agent/plugin.ts";
+import type { Session } from "../../agent/session.ts";
+import { oneLine } from "../../system/text.ts";
+import type { LocalAgents } from "./local-agents.ts";
+import { type AgentConfig, type AgentRegistry, createAgentRegistryFromConfig, EXPLORE } from "./named-agents.ts";
+import type { TaskCounts } from "./task-call.ts";
+
+const MAX_DESCRIPTION_CHARS = 300;
+
+const schema = z.strictObject({
+  prompt: z.string().check(z.minLength(1)),
+  agent: z.optional(z.string()),
+  background: z.optional(described(z.boolean(), "Return now; you are told when it ends")),
+});
+
+export interface AgentSources {
+  configured?: Record<string, AgentConfig>;
+  /** Folders of `*.md`, from the lowest in rank. */
+  folders: string[];
+}
+
+/** The `task` tool, and the means to run an agent call. */
+export async function subagents({ configured, folders }: AgentSources): Promise<Plugin> {
+  const registry: AgentRegistry = createAgentRegistryFromConfig({ agents: { explore: EXPLORE, ...configured } });
+  const warnings: string[] = [];
+  for (const folder of folders.filter((each) => existsSync(each))) {
+    (await import("./agent-files.ts")).loadAgentFiles(registry, folder, (message) => warnings.push(message));
+  }
+  const listing = registry
+    .list()
+    .map(({ name, description }) => (description ? `${name} (${oneLine(description, MAX_DESCRIPTION_CHARS)})` : name));
+  const counts: TaskCounts = { running: 0, started: 0 };
+  let local: Promise<LocalAgents> | undefined;
+
+  async function run(parent: Session, call: AgentCall, signal: AbortSignal, watch?: Listener): Promise<AgentOutcome> {
+    local ??= import("./local-agents.ts").then(({ LocalAgents }) => new LocalAgents(registry));
+    return (await local).run(parent, call, signal, watch);
+  }
+
+  return {
+    name: "subagents",
+    attach(api) {
+      const { session } = api;
+      for (const warning of warnings.splice(0)) session.warn(warning);
+      session.runAgent = (call, signal, watch) => run(session, call, signal, watch);
+      if (!session.parent) {
+        api.on("before_agent_start", () => {
+          counts.started = 0;
+        });
+      }
+      api.addTool(
+        defineTool({
+          name: "task",
+          description: `Give a subagent a job that takes much reading or is independent. It sees only the prompt, and you only its answer. Several run side by side. Optional agent: ${listing.join("; ")}.`,
+          // Each call that the subagent makes is judged.
+          permission: "read",
+          schema,
+          execute: async (input, ctx) => (await import("./task-call.ts")).runTask(session, input, ctx, counts),
+        }),
+      );
+    },
+  };
+}

@@ -1,0 +1,83 @@
+import type { CommandResult } from "../../agent/plugin.ts";
+import type { Session } from "../../agent/session.ts";
+import { secondsOf, type Task, type TaskView } from "../../agent/tasks.ts";
+import type { ToolResult } from "../../agent/tool.ts";
+import type { CallNeeds } from "../../permissions/needs.ts";
+import { untilAborted, within } from "../../system/abort.ts";
+import { didYouMean } from "../../system/suggest.ts";
+
+const STOP_WAIT_MS = 5000;
+
+const tasksHere = (session: Session): Task[] =>
+  session.services.tasks.list().filter(({ view }) => view.workspace === session.root.cwd);
+
+function ownerOf({ owner }: TaskView, session: Session): string {
+  return owner === session.id ? "you" : owner === undefined ? "the user" : "another agent";
+}
+
+const describe = (view: TaskView, session: Session): string =>
+  `${view.id}: ${view.state}, ${secondsOf(view)} s, started by ${ownerOf(view, session)}: ${view.label}`;
+
+function find(session: Session, id: string): Task {
+  const task = tasksHere(session).find(({ view }) => view.id === id);
+  if (task) return task;
+  if (session.services.tasks.get(id)) throw new Error(`${id} belongs to another workspace.`);
+  const hint = didYouMean(
+    id,
+    tasksHere(session).map(({ view }) => view.id),
+  );
+  throw new Error(`There is no task "${id}".${hint}`);
+}
+
+export function listTasks(session: Session): ToolResult {
+  return {
+    content:
+      tasksHere(session)
+        .map(({ view }) => describe(view, session))
+        .join("\n") || "There are no tasks.",
+  };
+}
+
+/** With `waitSignal`, waits for the task to end. */
+export async function taskOutput(
+  session: Session,
+  id: string,
+  waitSignal: AbortSignal | undefined,
+): Promise<ToolResult> {
+  const task = find(session, id);
+  if (waitSignal) {
+    const isOwner = task.view.owner === session.id;
+    if (isOwner) task.awaited++;
+    await untilAborted(task.done, waitSignal);
+    if (isOwner) task.awaited--;
+  }
+  return { content: `${describe(task.view, session)}\n${task.output() || "(no output)"}` };
+}
+
+export function stopNeeds(session: Session, id: string): CallNeeds | undefined {
+  const view = session.services.tasks.get(id)?.view;
+  if (view && view.workspace !== session.root.cwd) return { blocked: `${id} belongs to another workspace` };
+  if (view?.state !== "running" || view.owner === session.id) return undefined;
+  return { permission: "execute", reason: `stops ${id} (${view.label}), which ${ownerOf(view, session)} started` };
+}
+
+export async function stopTask(session: Session, id: string, signal: AbortSignal): Promise<ToolResult> {
+  const task = find(session, id);
+  if (task.view.state !== "running") return { content: `${id} had already ended: ${task.view.state}.` };
+  task.stop(session.id);
+  const ended = await within(STOP_WAIT_MS, untilAborted(task.done, signal));
+  return { content: ended ? `Stopped ${id}.\n${ended.text}`.trimEnd() : `${id} was told to stop, and has not yet.` };
+}
+
+/** `/tasks`, `/tasks ID` and `/tasks stop ID`. */
+export function tasksCommand(session: Session, args: string): CommandResult {
+  const [first, second] = args.trim().split(/\s+/);
+  const row = ({ view }: Task): string => `${view.id}  ${view.state}  ${secondsOf(view)} s  ${view.label}`;
+  if (!first) return { text: tasksHere(session).map(row).join("\n") || "There are no background tasks." };
+  if (first === "stop" && !second) throw new Error("Name the task, as in: /tasks stop ID");
+  const task = find(session, first === "stop" ? (second ?? "") : first);
+  if (first !== "stop") return { text: `${row(task)}\n${task.output()}`.trimEnd() };
+  if (task.view.state !== "running") return { text: `${task.view.id} had already ended: ${task.view.state}.` };
+  task.stop("user");
+  return { text: `Stopping ${task.view.id}.` };
+}

@@ -1,0 +1,105 @@
+import * as z from "zod/mini";
+import { defineTool, described } from "../../agent/define-tool.ts";
+import type { Plugin, PluginApi } from "../../agent/plugin.ts";
+import type { Task, TaskView } from "../../agent/tasks.ts";
+import { untilAborted } from "../../system/abort.ts";
+
+const LIVE_TASKS = "ama.live-tasks";
+/** The kinds that spend tokens. They end with an interrupted run, and an unattended run waits for them. */
+const isAgentWork = ({ kind }: TaskView): boolean => kind === "agent" || kind === "workflow";
+
+const loadTools = () => import("./task-tools.ts");
+
+function addTools(api: PluginApi): void {
+  const { session } = api;
+  const common = { permission: "read", deferred: true } as const;
+  api.addTool(
+    defineTool({
+      ...common,
+      name: "long_tasks_list",
+      description:
+        "List this workspace's background commands, subagents, workflows and other long tasks, with their states.",
+      schema: z.strictObject({}),
+      execute: async () => (await loadTools()).listTasks(session),
+    }),
+  );
+  api.addTool(
+    defineTool({
+      ...common,
+      name: "long_tasks_output",
+      description:
+        "Get a background task's output so far, or wait for it to end. Do not poll: you are told when your own tasks end.",
+      schema: z.strictObject({
+        id: z.string(),
+        wait: z.optional(described(z.boolean(), "Return only when it has ended")),
+      }),
+      execute: async ({ id, wait }, ctx) => (await loadTools()).taskOutput(session, id, wait ? ctx.signal : undefined),
+    }),
+  );
+  api.addTool(
+    defineTool({
+      ...common,
+      name: "long_tasks_stop",
+      description: "Stop (kill, cancel) a background task.",
+      executionMode: "sequential",
+      schema: z.strictObject({ id: z.string() }),
+      needs: async ({ id }) => (await loadTools()).stopNeeds(session, id),
+      execute: async ({ id }, ctx) => (await loadTools()).stopTask(session, id, ctx.signal),
+    }),
+  );
+}
+
+/** Tells a resumed session of the tasks that it was still waiting for when an earlier process ended. */
+function rememberLiveTasks(api: PluginApi, own: () => Task[]): void {
+  const { session } = api;
+  const { tasks } = session.services;
+  const record = (): void =>
+    session.appendCustom(
+      LIVE_TASKS,
+      own().map(({ view }) => ({ id: view.id, label: view.label })),
+    );
+  api.onDetach(tasks.subscribe(({ owner }) => void (owner === session.id && record())));
+  api.on("before_agent_start", () => {
+    const lost = ((session.lastCustom(LIVE_TASKS) ?? []) as TaskView[]).filter(({ id }) => !tasks.get(id));
+    if (!lost.length) return;
+    const named = lost.map(({ id, label }) => `${id} (${label})`).join(", ");
+    session.notice(`These background tasks were cut off when ama last ended, and no result will come: ${named}.`);
+    record();
+  });
+}
+
+/** `waits` is for a front end where a run is all that there is, so that nothing could be woken after it. */
+export function tasks(waits: boolean): Plugin {
+  return {
+    name: "tasks",
+    attach(api) {
+      const { session } = api;
+      const registry = session.services.tasks;
+      const isOwn = ({ owner, kind }: TaskView): boolean => owner === session.id && kind !== "module";
+      const own = (): Task[] => registry.live().filter(({ view }) => isOwn(view));
+      const isOnlyRun = waits || session.depth > 0;
+      addTools(api);
+      api.addCommand({
+        name: "tasks",
+        description: "List background tasks, show one's output, or stop one",
+        argumentHint: "[ID|stop ID]",
+        duringRun: true,
+        run: async (args) => (await loadTools()).tasksCommand(session, args),
+      });
+      if (!session.parent) rememberLiveTasks(api, own);
+
+      api.hook("StepFinish", async ({ message, results }) => {
+        const { run, inbox } = session;
+        if (!isOnlyRun || !run || results.length || message.finishReason !== "stop") return;
+        while (!inbox.hasWork && !run.ending && own().some(({ view }) => isAgentWork(view))) {
+          await untilAborted(Promise.race(own().map(({ done }) => done)), run.signal);
+        }
+      });
+      api.hook("SessionStop", async ({ status }) => {
+        if (isOnlyRun) await registry.stopAll(isOwn);
+        else if (status === "aborted" || status === "budget")
+          await registry.stopAll((view) => isOwn(view) && isAgentWork(view));
+      });
+    },
+  };
+}

@@ -1,0 +1,216 @@
+import * as z from "zod/mini";
+import type { AgentOutcome, RunAgent } from "../../agent/agent-call.ts";
+import type { Budget } from "../../agent/budget.ts";
+import type { Ending } from "../../agent/run.ts";
+import type { Usage } from "../../model/types.ts";
+import { addSpend, NO_USAGE, type Spend, totalTokens } from "../../model/usage.ts";
+import { scriptLineIn } from "../../sandbox/protocol.ts";
+import { describeScriptError, runScript } from "../../sandbox/script.ts";
+import { MAX_TIMER_MS, within } from "../../system/abort.ts";
+import type { ProcessRunner } from "../../system/process.ts";
+import { check } from "../../system/schema.ts";
+import { head, oneLine } from "../../system/text.ts";
+import prelude from "./globals.guest.js" with { type: "text" };
+import { isFinished, Journal, type JournalEntry } from "./journal.ts";
+import { type Phase, Phases } from "./phases.ts";
+import { Slots } from "./slots.ts";
+
+const DEFAULT_CONCURRENCY = 8;
+export const MAX_CONCURRENCY = 100;
+const MAX_CALLS = 10_000;
+const MAX_LOG_CHARS = 10_000;
+/** A script that goes this long with no agent at work is in an endless loop. */
+const DEFAULT_MAX_IDLE_MS = 60_000;
+const WIND_UP_MS = 5000;
+
+const text = z.optional(z.string());
+const callSchema = z.strictObject({
+  prompt: z.string().check(z.minLength(1)),
+  agent: text,
+  model: text,
+  schema: z.optional(z.record(z.string(), z.unknown())),
+  worktree: z.optional(z.boolean()),
+  label: text,
+  phase: text,
+});
+const metaSchema = z.object({
+  name: text,
+  description: text,
+  maxConcurrency: z.optional(z.int().check(z.minimum(1), z.maximum(MAX_CONCURRENCY))),
+});
+const failureSchema = z.object({ message: z.string(), stack: text });
+
+export type WorkflowProgress =
+  | { type: "phase"; phase: Phase }
+  | { type: "agent_start"; label: string; phase?: string }
+  | { type: "agent_end"; label: string; phase?: string; reused: boolean; outcome: AgentOutcome };
+
+export interface WorkflowOptions {
+  script: string;
+  args?: unknown;
+  /** In place of the script's own `meta.maxConcurrency`. */
+  maxConcurrency?: number;
+  resumeFrom?: Iterable<JournalEntry>;
+  /** Told of each finished call before the script is. */
+  onCheckpoint?(entry: JournalEntry): unknown;
+  onProgress?(event: WorkflowProgress): void;
+  onLog?(message: string): void;
+  runAgent: RunAgent;
+  budget: Budget;
+  processes: ProcessRunner;
+  signal: AbortSignal;
+  maxIdleMs?: number;
+}
+
+export interface WorkflowBudget {
+  /** The limit in tokens, and what is left of it. Null without a limit. */
+  total: number | null;
+  remaining: number | null;
+  /** By this run. A call that comes from the journal costs nothing. */
+  spent: number;
+  usage: Usage;
+  costUsd?: number;
+}
+
+export interface WorkflowResult extends Ending {
+  name?: string;
+  /** What the script returned. */
+  result: unknown;
+  phases: Phase[];
+  budget: WorkflowBudget;
+  /** Whether an agent's call needed an approval that nobody gave or refused. */
+  unanswered: boolean;
+}
+
+function checked<T>(schema: z.core.$ZodType<T>, value: unknown, what: string): T {
+  const result = check(schema, value);
+  if (result.ok) return result.value;
+  throw new TypeError(`${what}: ${result.problems.join(" ")}`);
+}
+
+/** A script as the body of a function, with every line where it was. */
+const asFunctionBody = (script: string): string =>
+  script
+    .replace(/^\ufeff?(?:#!.*)?/, "")
+    .replace(/^([ \t]*)(?:export[ \t]+)?const[ \t]+meta[ \t]*=/m, "$1const meta = globalThis.meta =")
+    .replace(/^export[ \t]+default\b/m, "return");
+
+/** Runs a workflow script. It never rejects: how it ended is in the result. */
+export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowResult> {
+  const { budget, runAgent, onProgress, maxIdleMs = DEFAULT_MAX_IDLE_MS } = options;
+  const journal = new Journal(options.resumeFrom ?? []);
+  const phases = new Phases((phase) => onProgress?.({ type: "phase", phase }));
+  const slots = new Slots(Math.min(options.maxConcurrency ?? DEFAULT_CONCURRENCY, MAX_CONCURRENCY));
+  const running = new Set<Promise<unknown>>();
+  const stopper = new AbortController();
+  let [calls, unanswered] = [0, false];
+  let spent: Spend = NO_USAGE;
+  let name: string | undefined;
+  /** Set once a limit has kept a call from finishing. The script may still return what it has. */
+  let limit: Ending | undefined;
+
+  const log = (message: string): void => options.onLog?.(head(message, MAX_LOG_CHARS));
+  const fail = (error: string): void => stopper.abort({ stopReason: "error", error } satisfies Ending);
+  const idleTimer = setTimeout(
+    () => running.size || fail(`The script ran for ${maxIdleMs / 1000} s with no agent at work.`),
+    maxIdleMs,
+  );
+  const remainingMs = budget.remainingMs();
+  const deadline =
+    remainingMs === undefined
+      ? undefined
+      : setTimeout(() => stopper.abort(budget.outOfTime), Math.min(remainingMs, MAX_TIMER_MS));
+
+  function budgetNow(): WorkflowBudget {
+    const { costUsd, ...usage } = spent;
+    const total = budget.limits.maxTotalTokens ?? null;
+    return {
+      total,
+      spent: totalTokens(spent),
+      remaining: total && Math.max(0, total - totalTokens(budget.spent)),
+      usage,
+      costUsd,
+    };
+  }
+
+  async function agent(argument: unknown, signal: AbortSignal): Promise<AgentOutcome> {
+    if (++calls > MAX_CALLS) fail(`A workflow may make ${MAX_CALLS} agent calls.`);
+    signal.throwIfAborted();
+    const { phase, ...call } = checked(callSchema, argument, "agent()");
+    const label = oneLine(call.label ?? call.prompt, 60);
+    const { key, occurrence, outcome: known } = journal.next(call);
+    const countEnd = phases.addCall(phase);
+    const outcome =
+      known ??
+      (await slots.use(async () => {
+        if (signal.aborted || budget.exhausted()) return undefined;
+        onProgress?.({ type: "agent_start", label, phase });
+        const outcome = await runAgent(call, signal);
+        spent = addSpend(spent, outcome.diagnostics.usage, outcome.diagnostics.costUsd);
+        unanswered ||= outcome.diagnostics.unanswered;
+        if (isFinished(outcome)) await options.onCheckpoint?.({ version: 1, key, occurrence, label, phase, outcome });
+        return outcome;
+      }));
+    countEnd(outcome, known !== undefined);
+    if (outcome) onProgress?.({ type: "agent_end", label, phase, reused: known !== undefined, outcome });
+    const { stopReason, error } = outcome?.diagnostics ?? {};
+    if (stopReason === "error") log(`The agent "${label}" failed: ${error}`);
+    else if (stopReason !== "completed") limit ??= budget.exhausted();
+    if (!outcome) throw new Error(limit?.error ?? "The workflow was interrupted.");
+    return outcome;
+  }
+
+  const ended = await runScript(options.processes, {
+    code: asFunctionBody(options.script),
+    prelude,
+    signal: AbortSignal.any([options.signal, stopper.signal]),
+    maxConcurrentCalls: MAX_CALLS + 1,
+    functions: {
+      agent(argument, signal) {
+        const call = agent(argument, signal).finally(() => {
+          running.delete(call);
+          if (!signal.aborted) idleTimer.refresh();
+        });
+        running.add(call);
+        return call;
+      },
+      meta(value) {
+        const meta = checked(metaSchema, value, "meta");
+        name = meta.name;
+        if (meta.maxConcurrency && options.maxConcurrency === undefined) slots.size = meta.maxConcurrency;
+      },
+      branchFailed(value) {
+        const { message, stack } = failureSchema.parse(value);
+        const line = scriptLineIn(stack);
+        if (!limit) log(`A branch failed: ${message}${line ? ` (line ${line})` : ""}`);
+      },
+      phase: (title) => phases.enter(String(title)),
+      log: (message) => log(String(message)),
+      args: () => options.args ?? {},
+      budget: budgetNow,
+      maxConcurrency: () => slots.size,
+    },
+  });
+  clearTimeout(idleTimer);
+  clearTimeout(deadline);
+  await within(WIND_UP_MS, Promise.allSettled(running));
+  if (ended.cancelledCalls && "value" in ended)
+    log("The script ended with agents still at work, and they were stopped. Await every call.");
+
+  const failure: Ending | undefined =
+    "error" in ended ? { stopReason: "error", error: `Script error: ${describeScriptError(ended.error)}` } : undefined;
+  const ending: Ending = options.signal.aborted
+    ? { stopReason: "aborted" }
+    : stopper.signal.aborted
+      ? (limit ?? stopper.signal.reason)
+      : (limit ?? failure ?? { stopReason: "completed" });
+  phases.finish(ending.stopReason === "completed");
+  return {
+    name,
+    result: "value" in ended ? (ended.value ?? null) : null,
+    ...ending,
+    phases: phases.all,
+    budget: budgetNow(),
+    unanswered,
+  };
+}

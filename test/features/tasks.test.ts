@@ -1,0 +1,120 @@
+import { describe, expect, test } from "bun:test";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { textOf } from "../../src/model/messages.ts";
+import { lastMessage, promptOf, turnOf } from "../support/agents.ts";
+import { aborted } from "../support/tools.ts";
+import { isAlive, until } from "../support/wait.ts";
+import { call } from "../support/wire.ts";
+import { createWorld } from "../support/world.ts";
+
+const forever = { command: "echo $$ >pid.tmp; mv pid.tmp pid; sleep 300", background: true };
+const notices = (session: any): string[] => session.inbox.takeNotices().map(({ content }: any) => textOf(content));
+
+test("-p waits for a background subagent, is woken once by its answer, and ends leftover commands", async () => {
+  const parent = () => world.requests.filter((request) => promptOf(request) === "Go");
+  const world = await createWorld({
+    async script(request) {
+      if (promptOf(request) === "child") {
+        await until(() => parent()[1]?.endedAt && existsSync(join(world.cwd, "pid")));
+        return { text: "The answer" };
+      }
+      const toolCalls = [
+        { name: "task", args: { prompt: "child", background: true } },
+        { name: "bash", args: forever },
+      ];
+      return [{ toolCalls }, { text: "Waiting." }][turnOf(request)] ?? { text: lastMessage(request) };
+    },
+  });
+  const { code, result } = await world.print("Go");
+  expect({ code, ...result }).toMatchObject({
+    code: 0,
+    turnCount: 3,
+    text: expect.stringMatching(/agent-\w+ \(child\) has ended:\nThe answer/),
+  });
+  expect(isAlive(Number(world.read("pid")))).toBe(false);
+});
+
+test("a task can be listed, looked at and waited for, and then needs no notice", async () => {
+  const { tool, session } = await (await createWorld()).open({}, { frontEnd: "rpc" });
+  const { taskId: id } = (
+    await tool("bash", { command: "echo early; until [ -e go ]; do sleep 0.01; done; echo late", background: true })
+  ).details as any;
+  await until(async () => (await tool("long_tasks_output", { id })).text.endsWith("\nearly\n"));
+  expect((await tool("long_tasks_list", {})).text).toMatch(
+    new RegExp(`^${id}: running, \\d+ s, started by you: echo early`),
+  );
+  const waited = tool("long_tasks_output", { id, wait: true });
+  await until(() => session.services.tasks.get(id)!.awaited);
+  await tool("bash", { command: "touch go" });
+  expect((await waited).text).toMatch(/: ok,.*\nearly\nlate$/);
+  expect([notices(session), session.run]).toEqual([[], undefined]);
+});
+
+describe("stopping", () => {
+  const run = async (signal: AbortSignal) => {
+    await aborted(signal);
+    return { state: "ok", text: "" } as const;
+  };
+
+  test("one's own needs no approval, and no notice", async () => {
+    const { tool, session } = await (await createWorld()).open({ permissionMode: "default" });
+    const { view } = session.startTask({ kind: "bash", label: "mine", run });
+    expect((await tool("long_tasks_stop", { id: view.id })).text).toBe(`Stopped ${view.id}.`);
+    expect([view.state, notices(session)]).toEqual(["stopped", []]);
+  });
+
+  test.each(["allow", "deny"] as const)("another's asks (%s), and its owner is told", async (decision) => {
+    const { tool, session, runtime, events } = await (await createWorld()).open(
+      { permissionMode: "auto-edit" },
+      { attended: true },
+    );
+    const other = await runtime.services.openChild(session);
+    const { view } = other.startTask({ kind: "bash", label: "theirs", run });
+    const result = tool("long_tasks_stop", { id: view.id });
+    const request: any = await until(() => events.find(({ type }) => type === "permission_request"));
+    expect(request.preview.facts.join()).toContain("(theirs), which another agent started");
+    runtime.services.attendant.answerApproval(request.requestId, { decision });
+    await result;
+    expect(view.state).toBe(decision === "allow" ? "stopped" : "running");
+    expect(notices(other)).toEqual(
+      decision === "allow" ? [expect.stringContaining("was stopped by another agent")] : [],
+    );
+  });
+
+  test("the user's asks, and another workspace's is refused in every mode and not listed", async () => {
+    const { tool, session } = await (await createWorld()).open({ permissionMode: "default" });
+    const start = (workspace: string) =>
+      session.services.tasks.start({ kind: "module", label: "x", workspace, run }).view;
+    const [users, foreign] = [start(session.cwd), start("/elsewhere")];
+    expect((await tool("long_tasks_stop", { id: users.id })).text).toContain("approval is needed");
+    session.setMode("bypass");
+    expect((await tool("long_tasks_stop", { id: foreign.id })).text).toContain("another workspace");
+    expect((await tool("long_tasks_list", {})).text).not.toContain(foreign.id);
+    expect([users.state, foreign.state]).toEqual(["running", "running"]);
+  });
+
+  test("/tasks stop tells the owner that it was the user, and does not wake it", async () => {
+    const { session, runtime } = await (await createWorld()).open();
+    const task = session.startTask({ kind: "bash", label: "mine", run });
+    const command = async (args: string) =>
+      (await runtime.runCommand("tasks", args, new AbortController().signal)).text;
+    expect(await command("")).toContain(`${task.view.id}  running`);
+    await command(`stop ${task.view.id}`);
+    await task.done;
+    expect([session.run, notices(session)]).toEqual([undefined, [expect.stringContaining("stopped by the user")]]);
+  });
+});
+
+test("after a crash, the model is told that no result will come", async () => {
+  const world = await createWorld({
+    script: [call("bash", forever), { text: "Never", fault: { type: "stall" } }, { text: "1" }, { text: "2" }],
+  });
+  const { child, done } = world.spawn(["-p", "Go", "--permission-mode", "full-auto"]);
+  await until(() => world.requests[1]);
+  child.kill("SIGKILL");
+  await done;
+  await world.print("On", ["-c"]);
+  await world.print("More", ["-c"]);
+  expect(JSON.stringify(world.requests[3]!.body).match(/no result will come: bash-/g)).toHaveLength(1);
+});
