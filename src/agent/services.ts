@@ -36,6 +36,8 @@ export interface Services {
   tasks: TaskRegistry;
   approvals: Approvals;
   attendant: Attendant;
+  /** The id of the host adapter, once one is active. */
+  hostId?: string;
   /** The model for `provider/id`, with its key. */
   resolveModel(reference: string): Promise<Model>;
   /** A subagent's session: its own log and context, under its parent's rules. The caller disposes of it. */

@@ -3,6 +3,10 @@ import type { CommandEntry } from "./command.ts";
 /** Every subcommand, in the order of `ama --help`. */
 export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, CommandEntry>([
   ["demo", { summary: "Watch ama fix a failing test, with no key", load: () => import("./commands/demo.ts") }],
+  [
+    "doctor",
+    { summary: "Check the setup, and say how to fix each problem", load: () => import("./commands/doctor.ts") },
+  ],
 
   ["auth", { summary: "List, store and remove providers' keys", load: () => import("./commands/auth.ts") }],
   ["models", { summary: "List models, with their limits and prices", load: () => import("./commands/models.ts") }],

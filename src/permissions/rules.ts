@@ -1,4 +1,5 @@
 import { AmaError, EXIT } from "../system/errors.ts";
+import { didYouMean } from "../system/suggest.ts";
 
 export const RULE_ACTIONS = ["deny", "ask", "allow"] as const;
 export type RuleAction = (typeof RULE_ACTIONS)[number];
@@ -62,3 +63,14 @@ export function parseRuleLists(lists: RuleLists | undefined, file: string, key: 
 }
 
 export const describeRule = ({ action, text, source }: Rule): string => `the ${action} rule ${text} from ${source}`;
+
+/** A sentence to append when `name` is none of the `known` tools and is close to one. MCP tools arrive later. */
+export function misspeltTool(name: string, known: readonly string[]): string {
+  const isKnown = known.some((each) => each.toLowerCase() === name.toLowerCase());
+  return isKnown || /[*?]|^mcp__/.test(name)
+    ? ""
+    : didYouMean(
+        name,
+        known.filter((each) => Math.abs(each.length - name.length) < 3),
+      );
+}

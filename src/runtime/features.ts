@@ -13,6 +13,7 @@ import { findShell } from "../system/shell.ts";
 import { askUser } from "../tools/ask-user.ts";
 import { builtInTools } from "../tools/built-in.ts";
 import { canBeRewound, discoveredSkills, projectMemory } from "./long-sessions.ts";
+import { commandHooksFor, policyCommands, sandboxFor } from "./policy-features.ts";
 import type { Runtime } from "./runtime.ts";
 import { sessionCommands } from "./session-commands.ts";
 import { type CodemodeMode, type ToolPreset, toolSelection } from "./tool-selection.ts";
@@ -55,6 +56,9 @@ export const FEATURES: readonly Feature[] = [
   },
 
   // Policy
+  { shared: ({ settings }) => commandHooksFor(settings) },
+  { shared: ({ settings }) => sandboxFor(settings) },
+  { shared: ({ settings }) => policyCommands(settings) },
 
   // Scripts
   {

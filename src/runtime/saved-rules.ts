@@ -17,9 +17,11 @@ const savedRulesSchema = () =>
     workspaces: z.optional(z.record(z.string(), z.strictObject({ allow: z.array(z.string()) }))),
   });
 
+export const savedRulesFile = (dirs: Dirs): string | undefined => dirs.config && join(dirs.config, FILE_NAME);
+
 /** What the user has answered "always" to in this workspace. */
 export async function loadSavedRules(dirs: Dirs, workspace: string): Promise<Rule[]> {
-  const file = dirs.config && join(dirs.config, FILE_NAME);
+  const file = savedRulesFile(dirs);
   if (!file || !existsSync(file)) return [];
   const saved = await readSettings(file, savedRulesSchema());
   return parseRuleLists(saved?.workspaces?.[workspace], file, `workspaces["${workspace}"]`);

@@ -50,6 +50,10 @@ async function nearestRecord(file: string, cwd: string, env: Env): Promise<Trust
     .find((record) => record !== undefined);
 }
 
+export async function isRecordedAsTrusted({ cwd, env, dirs }: { cwd: string; env: Env; dirs: Dirs }): Promise<boolean> {
+  return dirs.config !== undefined && (await nearestRecord(join(dirs.config, "trust.json"), cwd, env)) === true;
+}
+
 export function recordTrust(dirs: Dirs, folder: string, record: TrustRecord): Promise<void> {
   return updateSettings(userFile(dirs, "trust.json"), trustSchema(), () => [
     { path: ["folders", folder], value: record },

@@ -5,6 +5,7 @@ import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } f
 import { spillPath } from "../agent/tool-output.ts";
 import { INTERRUPTED } from "../model/transcript.ts";
 import { OutputCapture } from "../system/output-capture.ts";
+import type { Env } from "../system/paths.ts";
 import type { ProcessExit } from "../system/process.ts";
 import { type Shell, UNATTENDED_ENV } from "../system/shell.ts";
 import { oneLine } from "../system/text.ts";
@@ -57,22 +58,28 @@ export function bashTool(session: Session, shell: Shell | undefined): ToolDefini
   ): Promise<ToolResult> {
     const startedAt = performance.now();
     let update: Timer | undefined;
-    const exit = await processes
-      .run({
-        argv,
-        cwd: ctx.cwd,
-        env: { ...ctx.env, ...UNATTENDED_ENV, PWD: ctx.cwd },
-        timeoutMs,
-        signal: ctx.signal,
-        onStdout(chunk) {
-          capture.add(chunk);
-          update ??= setTimeout(() => {
-            update = undefined;
-            ctx.onUpdate(capture.read().text);
-          }, UPDATE_INTERVAL_MS);
-        },
-      })
-      .finally(() => clearTimeout(update));
+    const start = (argv: string[], env: Env): Promise<ProcessExit> =>
+      processes
+        .run({
+          argv,
+          cwd: ctx.cwd,
+          env,
+          timeoutMs,
+          signal: ctx.signal,
+          onStdout(chunk) {
+            capture.add(chunk);
+            update ??= setTimeout(() => {
+              update = undefined;
+              ctx.onUpdate(capture.read().text);
+            }, UPDATE_INTERVAL_MS);
+          },
+        })
+        .finally(() => clearTimeout(update));
+    const env = { ...ctx.env, ...UNATTENDED_ENV, PWD: ctx.cwd };
+    const { confinement } = session.permissions;
+    const { result: exit, report } = confinement
+      ? await confinement.run({ argv, env, cwd: ctx.cwd }, start)
+      : { result: await start(argv, env), report: undefined };
     const { text: output, truncated, fullOutputPath } = capture.finish();
     const ending = howItEnded(exit, timeoutMs);
     const facts = {
@@ -82,7 +89,9 @@ export function bashTool(session: Session, shell: Shell | undefined): ToolDefini
       wallTimeMs: Math.round(performance.now() - startedAt),
     };
     return {
-      content: [output.trimEnd(), ending && `[${ending}]`].filter(Boolean).join("\n") || "(no output)",
+      content:
+        [output.trimEnd(), ending && `[${ending}]`, report && `[${report}]`].filter(Boolean).join("\n") ||
+        "(no output)",
       isError: ending !== undefined,
       details: facts,
       structured: exit.timedOut || exit.aborted ? undefined : { output, ...facts },

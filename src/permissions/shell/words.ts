@@ -16,6 +16,7 @@ const MAX_ALTERNATIVES = 256;
 const MAX_VALUE_CHARS = 256 * 1024;
 /** Marks where an unquoted value is split into arguments. */
 const BREAK = "\uffff";
+const SUBSTITUTION = /[$<>]\(|`/;
 
 /** What `{a,b}` or `{1..3}` stands for. Undefined for the forms that are not worked out. */
 function alternatives(braces: string): string[] | undefined {
@@ -96,6 +97,7 @@ export class Expander {
   number(arg: Arg, scope: Scope): void {
     const named = /^(?:[A-Za-z_]\w*|[?#])$/.test(arg.text) ? variableValue(arg.text, scope, this.#findings.env) : arg;
     if (named && (isNumber(named) || /^\s*-?\d[\w#]*\s*$/.test(named.text))) return;
+    if (SUBSTITUTION.test(arg.text)) this.#findings.opaque(arg.text, "holds a command that the shell may run");
     this.#findings.command([literal("let"), arg]).effect = "evaluates text as arithmetic, which can run commands";
   }
 
@@ -173,6 +175,10 @@ export class Expander {
         if (!prefix && !index && !operation) return value;
         if (operation?.type === "Transform" && operation.operand.value === "P") {
           this.#findings.opaque(part.text, "runs a variable's text");
+        }
+        // The parser may split these elsewhere than bash does, and so miss the command.
+        if (SUBSTITUTION.test(part.text) && (operation?.type !== "Default" || /['\\]/.test(part.text))) {
+          this.#findings.opaque(part.text, "holds a command in a place where it is not understood");
         }
         if (prefix === "!" || operation?.type === "Unknown") this.fromEnvironment.push(part.text);
         const numbers = [index, ...(operation?.type === "Slice" ? [operation.offset, operation.length] : [])];

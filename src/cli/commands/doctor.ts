@@ -1,0 +1,183 @@
+import { accessSync, constants, existsSync } from "node:fs";
+import { isAbsolute, join } from "node:path";
+import { describeHook, loadHooks } from "../../features/command-hooks/hooks-file.ts";
+import { sandboxSupport } from "../../features/os-sandbox/kernel.ts";
+import { sandboxProblem } from "../../features/os-sandbox/os-sandbox.ts";
+import { modelName } from "../../model/messages.ts";
+import { summarize } from "../../permissions/summary.ts";
+import { ModelCatalog } from "../../runtime/model-catalog.ts";
+import { permissionsFor, sandboxChoice } from "../../runtime/policy.ts";
+import { hookSources } from "../../runtime/policy-features.ts";
+import type { Settings } from "../../runtime/settings.ts";
+import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
+import { statIfExists } from "../../system/files.ts";
+import { ancestors, resolvePath } from "../../system/paths.ts";
+import { ProcessRunner } from "../../system/process.ts";
+import { isRecord } from "../../system/records.ts";
+import { findShell, shellQuote } from "../../system/shell.ts";
+import { count, redact } from "../../system/text.ts";
+import { AMA_VERSION } from "../../system/version.ts";
+import { usageError } from "../arguments.ts";
+import type { Command } from "../command.ts";
+import { PERMISSION_FLAGS, settingsFor } from "../session-flags.ts";
+
+/** A fact, or a problem together with its fix. A problem that would stop a start has that start's exit code. */
+type Finding = string | { problem: string; exitCode?: number };
+type Check = (settings: Settings) => Finding[] | Promise<Finding[]>;
+
+function may(path: string, access: number): boolean {
+  try {
+    accessSync(path, access);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+const keysOf = (config: object): string[] =>
+  Object.entries(config).flatMap(([key, value]) =>
+    isRecord(value)
+      ? Object.keys(value).map((inner) => `${key}.${inner}`)
+      : key === "version" || key === "$schema"
+        ? []
+        : key,
+  );
+
+const configuration: Check = ({ dirs, layers }) => [
+  ...(dirs.config ? [] : [{ problem: "There is no folder for settings. Set HOME or AMA_CONFIG_DIR." }]),
+  ...(dirs.config && layers[0]?.source !== "user" ? [`user: ${join(dirs.config, "config.json")} (not there)`] : []),
+  ...layers.flatMap(({ source, file, config, ignored = [] }): Finding[] => [
+    `${source}: ${file} sets ${keysOf(config).join(", ") || "nothing"}`,
+    ...(ignored.length
+      ? [
+          {
+            problem: `${file}: ${ignored.join(", ")} ignored, as a project can only tighten. Move what you want to your own config.json.`,
+          },
+        ]
+      : []),
+  ]),
+];
+
+const storage: Check = ({ dirs: { data } }) => {
+  const existing = data && ancestors(data).find((folder) => existsSync(folder));
+  if (existing && may(existing, constants.W_OK) && statIfExists(existing)?.isDirectory())
+    return [`Sessions are kept in ${data}`];
+  return [
+    {
+      problem: `Sessions cannot be saved${data ? ` in ${data}` : ""}. Set AMA_DATA_DIR to a folder that you can write to.`,
+    },
+  ];
+};
+
+const keys: Check = ({ config, env, credentials }) => {
+  const catalog = new ModelCatalog(config, env, credentials, new ProcessRunner());
+  const findings = catalog.available().map(({ id }): Finding => {
+    const source = credentials.sourceOf(id);
+    const variable = /^\$\{?(\w+)\}?$/.exec(source?.setting ?? "")?.[1];
+    if (variable && !env[variable]?.trim())
+      return { problem: `${id}: its key comes from $${variable}, which is not set. Set it.` };
+    return `${id}: ${source ? `key from ${source.from}` : "needs no key"}`;
+  });
+  const { authFile } = credentials;
+  if (authFile && process.platform !== "win32" && (statIfExists(authFile)?.mode ?? 0) & 0o077) {
+    findings.push({ problem: `Others can read ${authFile}. Run: chmod 600 ${shellQuote(authFile)}` });
+  }
+  try {
+    const model = catalog.identify();
+    const { needsKey, keyEnv, id } = catalog.provider(model.provider);
+    findings.push(`Default model: ${modelName(model)}`);
+    if (needsKey && !credentials.sourceOf(id))
+      findings.push({ problem: `There is no key for ${id}. Set ${keyEnv[0]}, or run: ama auth set ${id}` });
+  } catch (error) {
+    findings.push({ problem: messageOf(error) });
+  }
+  return findings;
+};
+
+const trust: Check = ({ cwd, trusted, trust: { decidedBy, items } }) => [
+  `${cwd} is ${trusted ? "" : "not "}trusted${decidedBy ? `, by ${decidedBy}` : ""}`,
+  ...(trusted || !items.length
+    ? []
+    : [
+        {
+          problem: `Skipped as untrusted: ${items.join(", ")}. Read them, then run "ama permissions trust" or pass --trust.`,
+        },
+      ]),
+];
+
+const hooks: Check = async (settings) => {
+  const loaded = await loadHooks(hookSources(settings));
+  const listed = loaded.hooks.flatMap((hook): Finding[] => {
+    // Only a plain path can be looked for without running anything.
+    const program = /^[\w.~-]*\/[\w./-]+(?=\s|$)/.exec(hook.command)?.[0];
+    const path = program && resolvePath(settings.cwd, program, settings.env);
+    if (!path || may(path, constants.X_OK)) return [describeHook(hook)];
+    const missing = `${path} does not exist. Correct the command in ${hook.file}${isAbsolute(program) ? "" : ": it runs in the workspace"}.`;
+    return [
+      describeHook(hook),
+      { problem: existsSync(path) ? `${path} cannot be run. Run: chmod +x ${shellQuote(path)}` : missing },
+    ];
+  });
+  return [...(listed.length ? listed : ["None"]), ...loaded.warnings.map((problem) => ({ problem }))];
+};
+
+const shell: Check = ({ env }) => {
+  const found = findShell(env);
+  return [
+    found ? `${found.name}: ${found.path}` : { problem: "There is no shell, so no command can run. Install bash." },
+  ];
+};
+
+const sandbox: Check = (settings) => {
+  const choice = sandboxChoice(settings);
+  const support = sandboxSupport();
+  if (!choice)
+    return [
+      "abi" in support
+        ? `Off. --sandbox works here (Landlock version ${support.abi})`
+        : `Off, and not available. ${support.problem}`,
+    ];
+  const problem = sandboxProblem([...permissionsFor(settings, "").roots, ...choice.writable], settings.dirs);
+  return [problem ? { problem, exitCode: EXIT.config } : `On, ${choice.network ? "with" : "without"} network`];
+};
+
+const CHECKS: Readonly<Record<string, Check>> = {
+  Configuration: configuration,
+  Storage: storage,
+  "Models and keys": keys,
+  Permissions: (settings) => summarize(permissionsFor(settings, "")),
+  Trust: trust,
+  Hooks: hooks,
+  Shell: shell,
+  Sandbox: sandbox,
+};
+
+const asFinding = (error: unknown): Finding => ({
+  problem: messageOf(error),
+  exitCode: error instanceof AmaError ? error.exitCode : EXIT.failed,
+});
+
+export const command: Command = {
+  about:
+    "Shows what ama would start with in this folder, and each problem with its fix. It runs no hook and sends nothing.",
+  usage: ["doctor"],
+  flags: PERMISSION_FLAGS,
+  examples: ["ama doctor", "ama doctor --trust --sandbox"],
+  async run(invocation) {
+    const { args, console } = invocation;
+    if (args.words.length) throw usageError("ama doctor takes only flags. See: ama doctor --help");
+    const settings = await settingsFor(invocation);
+    const lines = [`ama ${AMA_VERSION} on ${process.platform} ${process.arch}`];
+    const problems: Exclude<Finding, string>[] = [];
+    for (const [title, check] of Object.entries(CHECKS)) {
+      lines.push("", title);
+      for (const finding of await Promise.try(check, settings).catch((error: unknown) => [asFinding(error)])) {
+        if (typeof finding !== "string") problems.push(finding);
+        lines.push(typeof finding === "string" ? `  ${finding}` : `  ! ${finding.problem.replaceAll("\n", "\n    ")}`);
+      }
+    }
+    lines.push("", problems.length ? `${count(problems.length, "problem")}, marked with "!".` : "No problems.");
+    console.print(redact(lines.join("\n"), settings.credentials.secrets));
+    return problems.find(({ exitCode }) => exitCode)?.exitCode;
+  },
+};

@@ -1,0 +1,152 @@
+import { existsSync } from "node:fs";
+import type { DecisionEvents, HookOutcome, ToolUse } from "../../agent/hook-events.ts";
+import type { Plugin } from "../../agent/plugin.ts";
+import type { Session } from "../../agent/session.ts";
+import { misspeltTool } from "../../permissions/rules.ts";
+import { messageOf } from "../../system/errors.ts";
+import { type Env, resolvePath } from "../../system/paths.ts";
+import { findShell } from "../../system/shell.ts";
+import { oneLine } from "../../system/text.ts";
+import { type CommandEvent, type CommandHook, describeHook, type LoadedHooks } from "./hooks-file.ts";
+import { fileOf, matchOf } from "./matcher.ts";
+import { failure, interpret, type Reading } from "./outcome.ts";
+
+const DEFAULT_TIMEOUT_MS = 60_000;
+/** These are about the user's session and the user's prompts, which a subagent has neither of. */
+const TOP_LEVEL_ONLY: readonly CommandEvent[] = ["SessionStart", "SessionEnd", "UserPromptSubmit"];
+/** What the bus carries besides the fields that hooks are promised. */
+const NOT_SENT = ["origin", "durationMs", "blockCount"];
+
+export interface CommandHooksOptions {
+  timeoutMs?: number;
+  /** Asked before each use of a project's hook, since trust can be withdrawn. */
+  isTrusted?(): boolean;
+}
+
+type Payload = DecisionEvents[CommandEvent];
+
+function shellFor(env: Env): string[] {
+  if (process.platform !== "win32") return ["/bin/sh", "-c"];
+  const bash = env.AMA_HOOK_SHELL || findShell(env)?.path;
+  return bash ? [bash, "-c"] : [env.ComSpec ?? "cmd", "/d", "/s", "/c"];
+}
+
+function inputFor(session: Session, event: CommandEvent, payload: Payload): string {
+  const { file } = session.log;
+  return JSON.stringify({
+    hookEventName: event,
+    sessionId: session.id,
+    sessionFile: file && existsSync(file) ? file : undefined,
+    cwd: session.cwd,
+    model: { provider: session.model.provider, id: session.model.id },
+    permissionMode: session.permissions.mode,
+    depth: session.depth,
+    host: session.services.hostId,
+    ...Object.fromEntries(Object.entries(payload).filter(([key]) => !NOT_SENT.includes(key))),
+  });
+}
+
+function envFor({ id, cwd, services }: Session, event: CommandEvent, use: ToolUse | undefined): Env {
+  const file = use && /^(?:read|write|edit)$/i.test(use.toolName) ? fileOf(use) : undefined;
+  return {
+    ...services.commandEnv,
+    PWD: cwd,
+    AMA_HOOK_EVENT: event,
+    AMA_SESSION_ID: id,
+    AMA_CWD: cwd,
+    AMA_TOOL_NAME: use?.toolName,
+    AMA_FILE: file && resolvePath(cwd, file, services.env),
+  };
+}
+
+async function execute(
+  session: Session,
+  hook: CommandHook,
+  input: string,
+  env: Env,
+  timeoutMs: number,
+): Promise<Reading> {
+  const { event, command } = hook;
+  const startedAt = performance.now();
+  // These two also tell of a run that was interrupted.
+  const signal = event === "Notification" || event === "SessionEnd" ? undefined : session.run?.signal;
+  let exitCode: number | null = null;
+  try {
+    const argv = [...shellFor(env), command];
+    const ended = await session.services.processes.capture({ argv, cwd: session.cwd, env, input, timeoutMs, signal });
+    exitCode = ended.timedOut ? null : ended.exitCode;
+    return ended.aborted ? { outcome: {}, problems: [] } : interpret(hook, ended, timeoutMs);
+  } catch (error) {
+    return failure(hook, `could not be started: ${messageOf(error)}`);
+  } finally {
+    const durationMs = Math.round(performance.now() - startedAt);
+    session.root.emit({ type: "hook_executed", event, command, exitCode, durationMs });
+  }
+}
+
+/** Starts every hook that matches, side by side, and gives their outcomes in the order in which they are configured. */
+async function runHooks(
+  session: Session,
+  event: CommandEvent,
+  hooks: CommandHook[],
+  payload: Payload,
+  { timeoutMs = DEFAULT_TIMEOUT_MS, isTrusted }: CommandHooksOptions,
+): Promise<HookOutcome[]> {
+  const use = "toolName" in payload ? payload : undefined;
+  let input: string | undefined;
+  const run = async (hook: CommandHook): Promise<HookOutcome> => {
+    const match = use && hook.matcher ? await matchOf(hook.matcher, use, session.cwd, session.services.env) : "whole";
+    if (!match) return {};
+    const name = `${event} hook \`${oneLine(hook.command, 80)}\``;
+    if (hook.source === "project" && isTrusted?.() === false) {
+      // Otherwise a command could switch a guard off, just by touching .ama/.
+      return event === "PreToolUse"
+        ? { decision: "ask", reason: `the ${name} cannot run, as the folder is no longer trusted` }
+        : {};
+    }
+    input ??= inputFor(session, event, payload);
+    const { outcome, problems } = await execute(
+      session,
+      hook,
+      input,
+      envFor(session, event, use),
+      hook.timeoutMs ?? timeoutMs,
+    );
+    for (const problem of problems) session.warn(`The ${name} (${hook.file}) ${problem}`);
+    // A hook for one command does not vouch for what is chained to it.
+    return match === "part" && outcome.decision === "allow" ? { ...outcome, decision: undefined } : outcome;
+  };
+  return Promise.all(hooks.map(run));
+}
+
+/** Puts the commands of hooks.json on the hook bus. */
+export function commandHooks({ hooks, warnings }: LoadedHooks, options: CommandHooksOptions = {}): Plugin {
+  return {
+    name: "hooks.json",
+    attach(api) {
+      const { session } = api;
+      for (const [event, ofEvent] of Map.groupBy(hooks, (hook) => hook.event)) {
+        if (session.depth && TOP_LEVEL_ONLY.includes(event)) continue;
+        api.hook(event, (payload: Payload) => runHooks(session, event, ofEvent, payload, options));
+      }
+      api.on("session_start", () => {
+        const known = session.tools.all().map(({ name }) => name);
+        for (const warning of warnings) session.warnOnce(warning);
+        for (const { matcher, file } of hooks) {
+          for (const { tool } of Array.isArray(matcher) ? matcher : []) {
+            const hint = misspeltTool(tool, known);
+            if (hint) session.warnOnce(`${file}: a matcher names "${tool}", which is no tool.${hint}`);
+          }
+        }
+      });
+      if (!hooks.length) return;
+      const text = hooks.map(describeHook).join("\n");
+      api.addCommand({
+        name: "hooks",
+        description: "List the command hooks",
+        duringRun: true,
+        run: async () => ({ text }),
+      });
+    },
+  };
+}

@@ -1,0 +1,82 @@
+import type { ToolUse } from "../../agent/hook-events.ts";
+import { FILE_TOOLS } from "../../permissions/rules.ts";
+import { messageOf } from "../../system/errors.ts";
+import { displayPath, type Env, realPath, resolvePath } from "../../system/paths.ts";
+import { isRecord } from "../../system/records.ts";
+import { matchesWildcard } from "../../system/wildcard.ts";
+
+/** Any one of its choices may fit. */
+export type Matcher = RegExp | { tool: string; pattern?: string }[];
+
+/** Splits at each `|` that is outside brackets. */
+function choicesOf(text: string): string[] {
+  const choices = [""];
+  let depth = 0;
+  for (const character of text) {
+    depth += character === "(" ? 1 : character === ")" ? -1 : 0;
+    if (character === "|" && depth === 0) choices.push("");
+    else choices[choices.length - 1] += character;
+  }
+  if (depth) throw new Error("Its brackets do not pair up.");
+  return choices;
+}
+
+/** Throws an error that says what is wrong with it. */
+export function parseMatcher(given = ""): Matcher {
+  const text = given.trim() || "*";
+  const [, source, flags] = /^\/(.+)\/(\w*)$/s.exec(text) ?? [];
+  try {
+    if (source) return new RegExp(source, flags?.replace(/[gy]/g, ""));
+  } catch (error) {
+    throw new Error(`${messageOf(error)}.`);
+  }
+  return choicesOf(text).map((choice) => {
+    const [, tool, pattern] = /^([\w*?-]+)(?:\((.+)\))?$/s.exec(choice.trim()) ?? [];
+    if (tool) return { tool, pattern };
+    throw new Error(
+      /[.^$+[\\]/.test(choice)
+        ? `A regular expression goes between slashes, as in /${text}/. Claude Code leaves them out.`
+        : "Write it like bash, write|edit, canvas_*, bash(git push*) or /regex/.",
+    );
+  });
+}
+
+export function fileOf({ toolName, toolInput }: ToolUse): string | undefined {
+  const isFileTool = FILE_TOOLS.includes(toolName.toLowerCase()) && isRecord(toolInput);
+  return isFileTool && typeof toolInput.path === "string" ? toolInput.path : undefined;
+}
+
+/** "part" is for a command line of which only one command fits, as in `cd a && git push`. */
+export async function matchOf(
+  matcher: Matcher,
+  use: ToolUse,
+  cwd: string,
+  env: Env,
+): Promise<"whole" | "part" | undefined> {
+  const { toolName, toolInput } = use;
+  if (matcher instanceof RegExp) return matcher.test(toolName) ? "whole" : undefined;
+  const named = matcher.filter(({ tool }) => matchesWildcard(tool.toLowerCase(), toolName.toLowerCase()));
+  const patterns = named.flatMap(({ pattern }) => pattern ?? []);
+  if (patterns.length < named.length) return "whole";
+  if (!patterns.length) return undefined;
+  const fits = (text: string): boolean => patterns.some((pattern) => matchesWildcard(pattern, text));
+
+  const file = fileOf(use);
+  if (file !== undefined) {
+    const absolute = resolvePath(cwd, file, env);
+    const real = realPath(absolute);
+    if (fits(real) || fits(displayPath(cwd, real))) return "whole";
+    return [file, absolute, displayPath(cwd, absolute)].some(fits) ? "part" : undefined;
+  }
+  const command = toolName.toLowerCase() === "bash" && isRecord(toolInput) ? toolInput.command : undefined;
+  if (typeof command !== "string") return fits(JSON.stringify(toolInput) ?? "") ? "whole" : undefined;
+  if (fits(command)) return "whole";
+  const [{ shellNeeds }, { restrictsCommand }] = await Promise.all([
+    import("../../permissions/shell/analyze.ts"),
+    import("../../permissions/command-match.ts"),
+  ]);
+  const inside = shellNeeds(command, { cwd, env, roots: [cwd], tracksFiles: false }).some(
+    (need) => need.kind === "command" && patterns.some((pattern) => restrictsCommand(pattern, need) === "yes"),
+  );
+  return inside ? "part" : undefined;
+}

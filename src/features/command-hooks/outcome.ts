@@ -1,0 +1,106 @@
+import * as z from "zod/mini";
+import type { HookOutcome } from "../../agent/hook-events.ts";
+import type { CapturedProcess } from "../../system/process.ts";
+import { isRecord } from "../../system/records.ts";
+import { check } from "../../system/schema.ts";
+import { didYouMean } from "../../system/suggest.ts";
+import { head, oneLine } from "../../system/text.ts";
+import { claudeOutput } from "./claude-code.ts";
+import type { CommandEvent, CommandHook } from "./hooks-file.ts";
+
+const MAX_REASON_CHARS = 10_000;
+
+const FIELDS = {
+  decision: z.enum(["allow", "deny", "ask", "block"]),
+  reason: z.string(),
+  updatedInput: z.unknown(),
+  updatedPrompt: z.string(),
+  additionalContext: z.string(),
+  customInstructions: z.string(),
+  continue: z.boolean(),
+  suppressOutput: z.boolean(),
+};
+
+/** The fields that only some events act on. */
+const EVENTS_OF: Readonly<Record<string, readonly CommandEvent[]>> = {
+  updatedInput: ["PreToolUse"],
+  updatedPrompt: ["UserPromptSubmit"],
+  additionalContext: ["SessionStart", "UserPromptSubmit", "PostToolUse"],
+  customInstructions: ["PreCompact"],
+};
+
+export interface Reading {
+  outcome: HookOutcome;
+  /** Each continues "The hook …". */
+  problems: string[];
+}
+
+/** How this event says no, if it can. */
+const refusalFor = (event: CommandEvent): "deny" | "block" | undefined =>
+  event === "PreToolUse" ? "deny" : event === "Notification" || event === "SessionEnd" ? undefined : "block";
+
+function readOutput(event: CommandEvent, output: Record<string, unknown>): Reading {
+  const claude = claudeOutput(output);
+  const problems = claude ? [claude.problem] : [];
+  const fields: Record<string, unknown> = {};
+  for (const [key, value] of Object.entries({ ...output, ...claude?.refusal })) {
+    if (value === null || value === undefined) continue;
+    const schema = Object.hasOwn(FIELDS, key) ? FIELDS[key as keyof typeof FIELDS] : undefined;
+    const checked = schema && check(z.object({ [key]: schema }), { [key]: value });
+    if (!checked) {
+      const hint = claude ? "" : didYouMean(key, Object.keys(FIELDS));
+      if (hint) problems.push(`returned "${key}", which is ignored.${hint}`);
+    } else if (!checked.ok) problems.push(`returned a field that is ignored: ${checked.problems.join(" ")}`);
+    else if (EVENTS_OF[key]?.includes(event) === false) problems.push(`returned "${key}", which ${event} ignores`);
+    else fields[key] = value;
+  }
+  const { decision: given, ...outcome } = fields as HookOutcome;
+  const refuses = given === "deny" || given === "block";
+  const decision = refuses ? refusalFor(event) : event === "PreToolUse" ? given : undefined;
+  if (given && !decision) problems.push(`returned the decision "${given}", which ${event} ignores`);
+  return { outcome: { ...outcome, decision, continue: fields.continue === false ? false : undefined }, problems };
+}
+
+/** A hook that broke. It blocks only where it has to, and then in words that nobody could take for the user's. */
+export function failure(hook: CommandHook, problem: string, timedOut = false): Reading {
+  const closes = hook.failClosed ? !hook.event.endsWith("Stop") : timedOut && hook.event === "PreToolUse";
+  const decision = closes ? refusalFor(hook.event) : undefined;
+  const reason = `the ${hook.event} hook \`${oneLine(hook.command, 80)}\` failed: it ${problem}`;
+  return { outcome: decision ? { decision, reason } : {}, problems: [problem] };
+}
+
+/** What a hook's exit code and output mean. */
+export function interpret(hook: CommandHook, ended: CapturedProcess, timeoutMs: number): Reading {
+  const { exitCode, signal, timedOut, stdout, stderr, truncated } = ended;
+  if (timedOut) return failure(hook, `timed out after ${timeoutMs} ms`, true);
+  if (exitCode === 2) {
+    const reason = head(stderr.trim(), MAX_REASON_CHARS) || `the hook \`${oneLine(hook.command, 80)}\` blocked it`;
+    const decision = refusalFor(hook.event);
+    return { outcome: decision ? { decision, reason } : {}, problems: [] };
+  }
+  if (exitCode !== 0) {
+    const last = stderr
+      .trim()
+      .split("\n")
+      .slice(-3)
+      .map((line) => oneLine(line, 300))
+      .join("\n");
+    return failure(
+      hook,
+      `${exitCode === null ? `was killed by ${signal}` : `exited with ${exitCode}`}${last && `: ${last}`}`,
+    );
+  }
+  const text = stdout.trim();
+  if (!text.startsWith("{")) return { outcome: {}, problems: [] };
+  let output: unknown;
+  try {
+    output = JSON.parse(text);
+  } catch {
+    return failure(hook, truncated ? "printed more than 1 MiB" : "printed something that starts like JSON and is not");
+  }
+  const reading = readOutput(hook.event, isRecord(output) ? output : {});
+  const [problem] = reading.problems;
+  return problem && hook.failClosed
+    ? { ...reading, outcome: { ...reading.outcome, ...failure(hook, problem).outcome } }
+    : reading;
+}

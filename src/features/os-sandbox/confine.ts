@@ -1,0 +1,15 @@
+import { writeSync } from "node:fs";
+import { messageOf } from "../../system/errors.ts";
+import { confine } from "./kernel.ts";
+import type { Walls } from "./protocol.ts";
+
+const [walls = "", program = "", ...args] = process.argv.slice(3);
+try {
+  const parsed: Walls = JSON.parse(walls);
+  process.chdir(parsed.cwd);
+  confine(parsed);
+  process.execve?.(program, [program, ...args], process.env);
+} catch (error) {
+  writeSync(2, `ama: the command was not run, since it could not be confined: ${messageOf(error)}\n`);
+}
+process.exit(126);

@@ -1,0 +1,143 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Plugin } from "../../agent/plugin.ts";
+import type { Session } from "../../agent/session.ts";
+import type { Confinement } from "../../permissions/permissions.ts";
+import { AmaError, EXIT } from "../../system/errors.ts";
+import { displayPath, isInside, realPath } from "../../system/paths.ts";
+import { sandboxSupport } from "./kernel.ts";
+import { CONFINE_FLAG, type Walls } from "./protocol.ts";
+import { changedPaths, type Snapshot, snapshot } from "./watch.ts";
+
+declare const AMA_EXECUTABLE: true | undefined;
+
+const MAX_PATHS_NAMED = 10;
+/** They may be links to somewhere else, as in a repository of dotfiles. */
+const FILES_WITH_KEYS = ["auth.json", "config.json", "mcp.json"];
+
+export interface SandboxOptions {
+  byUser: boolean;
+  network: boolean;
+  /** Folders besides the workspace. */
+  writable: string[];
+  dirs: { config?: string; data?: string };
+  /** Called when a command has changed files that are run, or obeyed, outside the sandbox. */
+  onTampering(session: Session, what: string): Promise<void>;
+}
+
+/** Why commands cannot be confined to these folders, with the fix. */
+export function sandboxProblem(writable: readonly string[], dirs: SandboxOptions["dirs"]): string | undefined {
+  const support = sandboxSupport();
+  if ("problem" in support) return support.problem;
+  for (const [kind, own] of Object.entries(dirs)) {
+    const around = own && writable.find((folder) => isInside(realPath(folder), realPath(own)));
+    if (!around) continue;
+    const fix = `Work in a folder further down, or move it with AMA_${kind.toUpperCase()}_DIR.`;
+    return `ama's ${kind} folder, ${own}, lies inside ${around}, which commands could write to. ${fix}`;
+  }
+  return undefined;
+}
+
+function launcher(): string[] {
+  if (typeof AMA_EXECUTABLE !== "undefined") return [process.execPath, CONFINE_FLAG];
+  // Started in the workspace, Bun would run the preload of its bunfig.toml before anything is confined.
+  return [
+    process.execPath,
+    `--cwd=${import.meta.dir}`,
+    "--no-env-file",
+    join(import.meta.dir, "confine.ts"),
+    CONFINE_FLAG,
+  ];
+}
+
+/** Watches the files that Landlock cannot guard, from one command to the next for as long as a run lasts. */
+class Watch {
+  readonly #session: Session;
+  readonly #onTampering: SandboxOptions["onTampering"];
+  readonly #last = new Map<string, Snapshot>();
+  #running = 0;
+
+  constructor(session: Session, onTampering: SandboxOptions["onTampering"]) {
+    this.#session = session;
+    this.#onTampering = onTampering;
+  }
+
+  async during<T>(roots: readonly string[], command: () => Promise<T>): Promise<{ result: T; report?: string }> {
+    for (const root of roots) if (!this.#last.has(root)) this.#last.set(root, snapshot(root));
+    this.#running++;
+    try {
+      return { result: await command(), report: await this.#check() };
+    } finally {
+      this.#running--;
+    }
+  }
+
+  /** Reports what has changed since the last look, and gives the words for the model. */
+  async #check(): Promise<string | undefined> {
+    const changed = [...this.#last].flatMap(([root, before]) => {
+      const after = snapshot(root);
+      this.#last.set(root, after);
+      return changedPaths(before, after).map((path) => displayPath(this.#session.cwd, path));
+    });
+    if (!changed.length) return undefined;
+    const more = changed.length > MAX_PATHS_NAMED ? ` and ${changed.length - MAX_PATHS_NAMED} more` : "";
+    const what = `A sandboxed command changed ${changed.slice(0, MAX_PATHS_NAMED).join(", ")}${more}`;
+    this.#session.warn(
+      `${what}. Such files are run or obeyed outside the sandbox: look at them before you use git or ama here.`,
+    );
+    await this.#onTampering(this.#session, `${what}.`);
+    return `${what}, and the user has been told.`;
+  }
+
+  /** Before a change that is not a command's: the user's own, or an approved edit. */
+  async end(): Promise<void> {
+    await this.#check();
+    if (!this.#running) this.#last.clear();
+  }
+}
+
+function confinementFor(session: Session, watch: Watch, options: SandboxOptions): Confinement {
+  const { config } = options.dirs;
+  return {
+    liftsQuestions: options.byUser,
+    async run({ argv, env, cwd }, start) {
+      const temporary = join(session.services.scratch.path, "tmp");
+      mkdirSync(temporary, { recursive: true });
+      const roots = [...new Set([cwd, ...session.permissions.roots])];
+      const walls: Walls = {
+        cwd,
+        writable: [...roots, temporary, ...options.writable],
+        hidden: config ? ["", ...FILES_WITH_KEYS].map((name) => realPath(join(config, name))) : [],
+        network: options.network,
+      };
+      // Either variable would have the launcher run other code before it is confined.
+      const confined = { ...env, TMPDIR: temporary, BUN_OPTIONS: undefined, BUN_BE_BUN: undefined };
+      return watch.during(roots, () => start([...launcher(), JSON.stringify(walls), ...argv], confined));
+    },
+  };
+}
+
+/** Confines what `bash` runs. Where that cannot be done, the session does not open. */
+export function osSandbox(options: SandboxOptions): Plugin {
+  const watches = new WeakMap<Session, Watch>();
+  return {
+    name: "sandbox",
+    attach(api) {
+      const { session } = api;
+      const watch = watches.get(session.root) ?? new Watch(session, options.onTampering);
+      if (!session.depth) {
+        const problem = sandboxProblem([...session.permissions.roots, ...options.writable], options.dirs);
+        if (problem) throw new AmaError(EXIT.config, `The sandbox cannot be used. ${problem}`);
+        watches.set(session, watch);
+        session.permissions.confinement = confinementFor(session, watch, options);
+        api.hook("SessionStop", () => watch.end());
+      }
+      api.hook("BeforeToolExecute", ({ tool }) => (tool.permission === "write" ? watch.end() : undefined));
+      const places = ["the workspace", "$TMPDIR", ...options.writable].join(", ");
+      api.addInstructions({
+        section: "sandbox",
+        text: `Commands run in a sandbox: they can write only in ${places}${options.network ? "" : ", and have no network"}.`,
+      });
+    },
+  };
+}

@@ -1,0 +1,45 @@
+import { lstatSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+
+/** What git or ama would later run, or obey, outside the sandbox. */
+const WATCHED = [
+  ".git/hooks",
+  ".git/config",
+  ".git/config.worktree",
+  ".git/commondir",
+  ".ama",
+  ".agents/skills",
+  ".mcp.json",
+];
+const MAX_ENTRIES = 5000;
+
+/** For each file, something that changes whenever the file does. A change time cannot be set back. */
+export type Snapshot = Map<string, string>;
+
+export function snapshot(root: string): Snapshot {
+  const marks: Snapshot = new Map();
+  const visit = (path: string, descends: boolean): void => {
+    try {
+      const own = lstatSync(path, { bigint: true, throwIfNoEntry: false });
+      if (!own) return;
+      const target = own.isSymbolicLink() ? statSync(path, { bigint: true, throwIfNoEntry: false }) : own;
+      const isFolder = target?.isDirectory() ?? false;
+      marks.set(
+        path,
+        isFolder ? `${own.ino} ${target?.ino}` : `${own.ino} ${target?.ino} ${target?.size} ${target?.ctimeNs}`,
+      );
+      if (!isFolder || !descends) return;
+      // What is too large to watch always counts as changed.
+      if (marks.size > MAX_ENTRIES) marks.set(path, crypto.randomUUID());
+      else for (const name of readdirSync(path)) visit(join(path, name), true);
+    } catch (error) {
+      marks.set(path, String(error));
+    }
+  };
+  visit(join(root, ".git"), false);
+  for (const path of WATCHED) visit(join(root, path), true);
+  return marks;
+}
+
+export const changedPaths = (before: Snapshot, after: Snapshot): string[] =>
+  [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path)).sort();
