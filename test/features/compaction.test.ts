@@ -70,7 +70,7 @@ test("old results are pruned in one batch before any summary, and history_search
   expect(first.events.flatMap((event) => (event.type === "context_rewrite" ? event.cause : []))).toEqual(["pruning"]);
   expect(world.requests.some(isSummary)).toBe(false);
   expect(sent(world.requests.at(-1)!)).not.toContain("marker-1-end");
-  expect(toolNames(world.requests[0]!)).not.toContain("history_search");
+  expect(sent(world.requests[0]!)).not.toContain("history_search");
   expect(toolNames(world.requests.at(-1)!)).toContain("history_search");
   await first.runtime.dispose();
 

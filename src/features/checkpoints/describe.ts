@@ -1,5 +1,6 @@
+import { dirname } from "node:path";
 import { count, oneLine } from "../../system/text.ts";
-import type { RewindResult } from "./rewind.ts";
+import type { FileAction, RewindResult } from "./rewind.ts";
 import type { PathNote } from "./trees.ts";
 
 const MAX_LINES = 40;
@@ -18,19 +19,34 @@ const notes = (heading: string, items: PathNote[]): string[] =>
     items.map(({ path, reason }) => `${printable(path)}: ${reason}`),
   );
 
+/** In a long list, a folder that comes or goes whole stands for all that is in it. */
+function actionLines(files: FileAction[]): string[] {
+  const rows: { file: FileAction; inside: number }[] = [];
+  const wholeFolders = new Map<string, (typeof rows)[number]>();
+  for (const file of files) {
+    const above = wholeFolders.get(dirname(file.path));
+    const row = above ?? { file, inside: 0 };
+    if (above) above.inside++;
+    else rows.push(row);
+    const isWhole = file.folder && (file.action === "recreate" || file.action === "delete");
+    if (isWhole && files.length > MAX_LINES) wholeFolders.set(file.path, row);
+  }
+  return rows.map(
+    ({ file: { action, path, folder }, inside }) =>
+      `${action.padEnd(8)}  ${printable(path)}${folder ? "/" : ""}${inside ? `, with ${count(inside, "path")} in it` : ""}`,
+  );
+}
+
 export const hasWork = ({ conversation, files }: RewindResult): boolean => conversation || files.length > 0;
 
 /** What a rewind would do. */
 export function previewText(result: RewindResult): string {
   const { turn, prompt = "", files, conflicts } = result;
   const replaced = new Set(files.map(({ path }) => path));
-  const actions = files.map(
-    ({ action, path, folder }) => `${action.padEnd(8)}  ${printable(path)}${folder ? "/" : ""}`,
-  );
   return [
     turn === undefined ? "Undo the last rewind." : `Back to before turn ${turn}: ${oneLine(prompt, 70)}`,
     result.conversation ? "The conversation goes back." : "The conversation stays as it is.",
-    ...(files.length ? section("Files:", actions) : ["No recorded change to a file is taken back."]),
+    ...(files.length ? section("Files:", actionLines(files)) : ["No recorded change to a file is taken back."]),
     ...notes(
       "Conflicts, kept as they are now:",
       conflicts.filter(({ path }) => !replaced.has(path)),

@@ -1,4 +1,4 @@
-import { chmodSync, lstatSync, mkdirSync, rmdirSync, symlinkSync, unlinkSync } from "node:fs";
+import { chmodSync, lstatSync, mkdirSync, rmdirSync, symlinkSync, unlinkSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { messageOf } from "../../system/errors.ts";
 import { writeFileSafely } from "../../system/files.ts";
@@ -21,9 +21,11 @@ function put(store: ObjectStore, { path, before }: Change, node: Node): void {
   if (isLink(node)) symlinkSync(store.read(node.id), path);
   if (!isFile(node)) return;
   const isThere = before !== null && isFile(before);
-  if (!isThere || before.id !== node.id) {
+  // A new file puts nothing at risk, and syncing each of thousands would take most of the time.
+  if (!isThere) writeFileSync(path, store.read(node.id), { flag: "wx", mode: node.mode & PERMISSIONS });
+  else if (before.id !== node.id) {
     const content = store.read(node.id);
-    if (isThere && !(before.mode & 0o200)) chmodSync(path, (before.mode & PERMISSIONS) | 0o200);
+    if (!(before.mode & 0o200)) chmodSync(path, (before.mode & PERMISSIONS) | 0o200);
     writeFileSafely(path, content, node.mode & PERMISSIONS);
   }
   if (lstatSync(path).mode !== node.mode) chmodSync(path, node.mode & PERMISSIONS);

@@ -8,6 +8,8 @@ import type { HistoryQuery } from "./history-search.ts";
 import { CARRIED, windowOf } from "./state.ts";
 import { type AutoCompactOptions, compactionThreshold } from "./threshold.ts";
 
+const NOTHING_DROPPED = { reason: "Nothing has been dropped yet: the whole conversation is in view." };
+
 export interface CompactionOptions extends Partial<AutoCompactOptions> {
   /** False leaves only `/compact`. */
   auto?: boolean;
@@ -18,10 +20,6 @@ function historySearchTool(session: Session): ToolDefinition<HistoryQuery> {
     name: "history_search",
     description: "Search all of this conversation, with what compaction has dropped or cleared.",
     permission: "read",
-    /** It is declared by the first rewrite that drops anything. */
-    get deferred() {
-      return !session.lastCustom(CARRIED);
-    },
     get schema() {
       const entry = described(z.int(), "A hit's number, to read it whole");
       return z.strictObject({ query: z.optional(z.string()), entry: z.optional(entry) });
@@ -44,6 +42,10 @@ export function compaction({ auto = true, contextWindow, compactBuffer }: Compac
       };
 
       api.addTool(historySearchTool(session));
+      // The first rewrite that drops anything also declares the tool, so it costs no tokens before and no miss then.
+      api.addGate(({ name }) =>
+        name === "history_search" && !session.lastCustom(CARRIED) ? NOTHING_DROPPED : undefined,
+      );
       api.addCommand({
         name: "compact",
         description: "Replace the conversation so far with a summary",

@@ -33,7 +33,7 @@ const step = fc.oneof(
   fc.tuple(path, path).map(([from, to]) => [sh(`mv '${from}' '${to}'`)]),
   fc.tuple(fc.constantFrom("700", "755", "764", "2770"), path).map(([mode, to]) => [sh(`chmod ${mode} '${to}'`)]),
   path.map((to) => [sh(`[ -f '${to}' ] && chmod 400 '${to}'`)]),
-  path.map((to) => [sh(`printf 'x\\r\\n' >> '${to}'`)]),
+  path.map((to) => [sh(`printf '#\\r\\n' >> '${to}'`)]),
   path.map((to) => [sh(`rm -rf '${to}'; mkdir -p '${to}'`)]),
   fc.tuple(path, path).map(([target, to]) => [sh(`rm -rf '${to}'; ln -s '${target}' '${to}'`)]),
 );

@@ -339,3 +339,13 @@ test("checkpoints and a name of format 1 still open", async () => {
   expect((await world.run(["rewind", "Tidy up", "--yes"])).code).toBe(0);
   expect(fingerprint(world.cwd)).toEqual({ notes: "40750 ", "notes/key": "100600 secret\r\n" });
 });
+
+test("a large folder is one line of the preview, and hides no other change", async () => {
+  const files = Object.fromEntries(Array.from({ length: 60 }, (_, i) => [`big/${i % 2}/${i}`, "x"]));
+  const world = await agentWorld({ files: { ...files, "z.txt": "z" } });
+  const { runtime, session } = await world.open({ permissionMode: "bypass" });
+  world.plan(sh("rm -r big z.txt"));
+  await session.prompt("Go");
+  const { text } = await runtime.runCommand("rewind", "", signal);
+  expect(text).toContain("  recreate  big/, with 62 paths in it\n  recreate  z.txt\nNothing was changed.");
+});
