@@ -3,10 +3,11 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { textOf } from "../../src/model/messages.ts";
 import { lastMessage, promptOf, turnOf } from "../support/agents.ts";
+import { KEYS, startInTerminal } from "../support/terminal.ts";
 import { aborted } from "../support/tools.ts";
 import { isAlive, until } from "../support/wait.ts";
 import { call } from "../support/wire.ts";
-import { createWorld } from "../support/world.ts";
+import { AMA, createWorld } from "../support/world.ts";
 
 const forever = { command: "echo $$ >pid.tmp; mv pid.tmp pid; sleep 300", background: true };
 const notices = (session: any): string[] => session.inbox.takeNotices().map(({ content }: any) => textOf(content));
@@ -117,4 +118,25 @@ test("after a crash, the model is told that no result will come", async () => {
   await world.print("On", ["-c"]);
   await world.print("More", ["-c"]);
   expect(JSON.stringify(world.requests[3]!.body).match(/no result will come: bash-/g)).toHaveLength(1);
+});
+
+test("/tasks shows live rows, and stops one only on the second press", async () => {
+  const command = "echo $$ >pid; until [ -e go ]; do sleep 0.01; done; echo LATE$((1+1)); sleep 300";
+  const world = await createWorld({ script: [call("bash", { command, background: true }), { text: "Started." }] });
+  const terminal = startInTerminal([AMA, "--permission-mode", "full-auto", "Go"], world);
+  await terminal.see("Started.");
+  terminal.enter("/tasks");
+  await terminal.see(/❯ running .*echo \$\$/);
+  await Bun.write(join(world.cwd, "go"), "");
+  await terminal.see("LATE2");
+  terminal.press("x");
+  await terminal.see("x again to stop");
+  terminal.press(KEYS.escape);
+  await terminal.gone("x again to stop");
+  terminal.press("x");
+  await terminal.see("x again to stop");
+  expect(isAlive(Number(world.read("pid")))).toBe(true);
+  terminal.press("x");
+  await terminal.see("❯ stopped");
+  expect(isAlive(Number(world.read("pid")))).toBe(false);
 });
