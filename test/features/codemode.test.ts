@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { readdirSync, readFileSync } from "node:fs";
 import { declare, typeOf } from "../../src/features/codemode/declarations.ts";
-import { jsonLines, readText } from "../support/files.ts";
+import { jsonLines, readText, writeFiles } from "../support/files.ts";
 import { aborted, withTool } from "../support/tools.ts";
 import { isAlive, until } from "../support/wait.ts";
 import { call, expectEachExtendsTheLast, toolNames, toolResults } from "../support/wire.ts";
@@ -202,6 +202,71 @@ describe("scripts", () => {
       ["codemode", undefined],
     ]);
     expect(JSON.stringify(world.requests[1]!.body) + readText(session.log.file!)).not.toContain("UNSEEN");
+  });
+});
+
+describe.each(["directly", "from a script"])("a call made %s", (how) => {
+  async function attempt(command: string, flags: string[], hooks = {}) {
+    const code = `try { return (await tools.bash(${JSON.stringify({ command })})).output.trim() } catch (error) { return error.message }`;
+    const turn = how === "directly" ? call("bash", { command }) : call("codemode", { code });
+    const world = await createWorld({ script: [turn, { text: "Done." }] });
+    writeFiles(world.configDir, { "hooks.json": { version: 1, hooks } });
+    const { code: exit, result } = await world.print("Go", ["--codemode", "on", ...flags]);
+    const text = toolResults(world.requests[1]!)[0]!.replace(/^Script completed.*\n/, "");
+    return { world, exit, text, denied: result.deniedTools.map(({ toolName }: any) => toolName) };
+  }
+  const onBash = (event: string, command: string) => ({
+    [event]: [{ matcher: "bash", hooks: [{ type: "command", command }] }],
+  });
+  const says = (output: object) => `echo '${JSON.stringify(output)}'`;
+
+  test("is refused by a deny rule", async () => {
+    expect(await attempt("touch a", ["--deny", "bash(touch *)"])).toMatchObject({
+      exit: 0,
+      denied: ["bash"],
+      text: expect.stringMatching(/^Denied.*bash\(touch \*\)/),
+    });
+  });
+
+  test("is shown to a hook under its real name, and judged as the hook has changed it", async () => {
+    const hooks = onBash("PreToolUse", `cat >seen; ${says({ updatedInput: { command: "echo changed" } })}`);
+    const { world, text } = await attempt("echo given", [], hooks);
+    const { toolName, viaCodemode, parentToolCallId } = JSON.parse(world.read("seen"));
+    expect([text, toolName]).toEqual(["changed", "bash"]);
+    expect([viaCodemode, typeof parentToolCallId]).toEqual(
+      how === "directly" ? [undefined, "undefined"] : [true, "string"],
+    );
+    expect((await attempt("echo given", ["--deny", "bash(echo changed)"], hooks)).denied).toEqual(["bash"]);
+  });
+
+  test("is blocked by a hook before it, and objected to by one after it", async () => {
+    expect((await attempt("echo a", [], onBash("PreToolUse", "echo No way >&2; exit 2"))).text).toMatch(
+      /^Denied.*No way/,
+    );
+    expect((await attempt("echo a", [], onBash("PostToolUse", "echo Bad result >&2; exit 2"))).text).toMatch(
+      /^a\n.*Bad result/s,
+    );
+    expect((await attempt("echo a", [], onBash("PostToolUse", says({ additionalContext: "A note" })))).text).toMatch(
+      /^a\n.*A note/,
+    );
+  });
+
+  test("that needs approval ends an unattended run with 7", async () => {
+    expect(await attempt("touch a", ["--permission-mode", "default"])).toMatchObject({ exit: 7, denied: ["bash"] });
+  });
+
+  test.each(["allow", "deny"] as const)("waits for the user, who may %s it", async (decision) => {
+    const { runtime, tool, events, world } = await scripting({}, { permissionMode: "default" }, { attended: true });
+    const input = { path: "new", content: "N" };
+    const result =
+      how === "directly"
+        ? tool("write", input)
+        : tool("codemode", { code: `await tools.write(${JSON.stringify(input)})` });
+    const request: any = await until(() => events.find(({ type }) => type === "permission_request"));
+    expect(request).toMatchObject({ toolName: "write", input, preview: { diff: expect.stringContaining("+N") } });
+    runtime.services.attendant.answerApproval(request.requestId, { decision });
+    expect((await result).isError).toBe(decision === "deny");
+    expect(readdirSync(world.cwd).includes("new")).toBe(decision === "allow");
   });
 });
 

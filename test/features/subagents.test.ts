@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseAgentFile } from "../../src/features/subagents/agent-files.ts";
 import { lastMessage, promptOf, turnOf } from "../support/agents.ts";
-import { commitAll, git, readText, tempDir, writeFiles } from "../support/files.ts";
+import { commitAll, git, jsonLines, readText, tempDir, writeFiles } from "../support/files.ts";
 import type { LoggedRequest, Turn, TurnFunction } from "../support/model-server/server.ts";
 import { isAlive, until } from "../support/wait.ts";
 import { call, toolNames, toolResults } from "../support/wire.ts";
@@ -72,6 +72,21 @@ describe("a subagent has its parent's limits", () => {
     expect((await world.print("Go", flags)).code).toBe(code);
     expect(toolResults(world.requests.at(-1)!)[0]).toContain(told);
     expect(existsSync(join(world.cwd, "a"))).toBe(false);
+  });
+
+  test("the same hooks see its calls, and SubagentStop can send it back to work", async () => {
+    const world = await createWorld({ script });
+    const hook = (command: string) => [{ hooks: [{ type: "command", command }] }];
+    const once = "[ -e stopped ] || { cat >stopped; echo Check again >&2; exit 2; }";
+    writeFiles(world.configDir, {
+      "hooks.json": { hooks: { PreToolUse: hook("cat >>seen; echo >>seen"), SubagentStop: hook(once) } },
+    });
+    await world.print("Go");
+    expect(jsonLines(world.read("seen")).map(({ toolName, depth }) => [toolName, depth])).toEqual([
+      ["task", 0],
+      ["write", 1],
+    ]);
+    expect(toolResults(world.requests.at(-1)!)[0]).toContain("Check again");
   });
 
   test("a named agent cannot have a tool that its parent lacks", async () => {
