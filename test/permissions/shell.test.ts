@@ -103,6 +103,22 @@ test("reading outside the workspace or from the environment asks, by whatever ro
   expect((await under()).other("ask", commands)).toEqual([]);
 });
 
+test("an option is found however its program lets it be written", async () => {
+  const { under } = workspace();
+  const disguised = lines(`
+    xxd -ps README.md out
+    xxd README.md -out
+    tree -Lo 2 out
+    sed --expr 'w out' README.md
+    git shortlog -n --output=out
+    awk 1 -v /etc/passwd
+    cat {,}~/x
+    echo [<(ls)]`);
+  expect((await under()).other("ask", disguised)).toEqual([]);
+  const { other } = await under("default", { deny: ["read(.env)"] });
+  expect(other("allow", ["grep -r x src --exclude=.env"])).toEqual([]);
+});
+
 test("quoted operators and literal heredocs are data", async () => {
   const { other } = await workspace().under("default", {
     allow: ["bash(git diff*)", "bash(head*)"],

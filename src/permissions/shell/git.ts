@@ -14,6 +14,8 @@ const history: Reader = {
   files: "-O --contents --ignore-revs-file",
   output: "--output",
   never: NEVER,
+  // Which options take a value differs between subcommands.
+  neverLike: /^--output(?:=|$)/,
 };
 
 const READING: ReadonlyMap<string, Reader> = new Map([

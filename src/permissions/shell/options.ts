@@ -5,11 +5,12 @@ const names = (list: string): string[] => list.split(" ");
 /** A program's arguments, read as getopt would. Lists of options are written as one string: `"-n --lines"`. */
 export class Options {
   readonly operands: Arg[] = [];
+  readonly #valued: string;
   readonly #given: { name: string; value?: Arg }[] = [];
 
   /** `valued` take a value. With `stopAtOperand`, the first operand ends the options, as it does for a wrapper. */
   constructor(args: readonly Arg[], valued = "", stopAtOperand = false) {
-    const takesValue = (name: string): boolean => ` ${valued} `.includes(` ${name} `);
+    this.#valued = ` ${valued} `;
     let ended = false;
     for (let i = 0; i < args.length; i++) {
       const arg = args[i] as Arg;
@@ -20,14 +21,14 @@ export class Options {
       } else if (text === "--") ended = true;
       else if (text.startsWith("--")) {
         const [name = text, attached] = text.split(/=(.*)/s);
-        const value = attached === undefined ? (takesValue(name) ? args[++i] : undefined) : literal(attached);
+        const value = attached === undefined ? (this.#takesValue(name) ? args[++i] : undefined) : literal(attached);
         this.#given.push({ name, value });
       } else {
         for (let at = 1; at < text.length; at++) {
           const name = `-${text[at]}`;
           const rest = text.slice(at + 1);
-          this.#given.push({ name, value: takesValue(name) ? (rest ? literal(rest) : args[++i]) : undefined });
-          if (takesValue(name)) break;
+          this.#given.push({ name, value: this.#takesValue(name) ? (rest ? literal(rest) : args[++i]) : undefined });
+          if (this.#takesValue(name)) break;
         }
       }
     }
@@ -56,11 +57,20 @@ export class Options {
     return this.#matching(list).flatMap(({ value }) => value ?? []);
   }
 
+  /** Whether one of these came without its value, as it does when it is cut short. */
+  lacksValue(list: string): boolean {
+    return this.#matching(list).some(({ value }) => !value);
+  }
+
+  #takesValue(name: string): boolean {
+    return this.#valued.includes(` ${name} `);
+  }
+
   #matching(list: string): { name: string; value?: Arg }[] {
     if (!list || !this.#given.length) return [];
     const wanted = names(list);
     return this.#given.filter(({ name }) =>
-      wanted.some((each) => each === name || (name.length > 2 && each.startsWith(name))),
+      wanted.some((each) => each === name || (name.length > 2 && !this.#takesValue(name) && each.startsWith(name))),
     );
   }
 }

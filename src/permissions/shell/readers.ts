@@ -15,6 +15,10 @@ export interface Reader {
   output?: string;
   /** Other options with which it writes, runs a program or reads what cannot be told. */
   never?: string;
+  /** The same, for a program that does not read its options as getopt does: it is tried on each argument. */
+  neverLike?: RegExp;
+  /** Whatever follows the first operand is an operand too. */
+  optionsFirst?: boolean;
   /** The first operand is a pattern or a script, unless one of these options gives it. */
   script?: string;
   isPlain?(script: string): boolean;
@@ -34,14 +38,15 @@ export const UNKNOWN_ARGUMENT = "has an argument that cannot be told beforehand"
 export function read(reader: Reader, invocation: Invocation): Arg | undefined {
   const { args, need, scope, walker } = invocation;
   const { valued = "", files = "", output = "", never = "", script, namesOnly } = reader;
-  const options = new Options(args, `${valued} ${files} ${output}`);
+  const options = new Options(args, `${valued} ${files} ${output}`, reader.optionsFirst);
   const operands = [...options.operands];
   const scripts = script === undefined ? [] : options.has(script) ? options.values(script) : operands.splice(0, 1);
   const written = [...operands.splice(reader.maxOperands ?? operands.length), ...options.values(output)];
-  const forbidden = options.find(`${never} ${output}`.trim());
+  const forbidden =
+    options.find(`${never} ${output}`.trim()) ?? args.find(({ text }) => reader.neverLike?.test(text))?.text;
   if (forbidden) need.effect = `does more than read, with ${forbidden}`;
   else if (written.length) need.effect = "writes its last operand";
-  else if (reader.isPlain && !scripts.every(({ text }) => reader.isPlain?.(text)))
+  else if (reader.isPlain && (options.lacksValue(script ?? "") || !scripts.every(({ text }) => reader.isPlain?.(text))))
     need.effect = "has a script that may do more than read";
   // One listing may be many operands, and takes whatever place it falls into.
   const isOperand = (arg: Arg): boolean => operands.includes(arg) && reader.maxOperands === undefined;
@@ -122,6 +127,7 @@ const awk: Reader = {
   never:
     "-f --file -e --source -E --exec -i --include -l --load -d --dump-variables -o --pretty-print -p --profile -D --debug -W",
   script: "",
+  optionsFirst: true,
   isPlain: isPlainAwk,
 };
 const checksum: Reader = { valued: "-a", never: "-c --check" };
@@ -137,11 +143,10 @@ const fd: Reader = {
 
 const DESCRIPTIONS: Readonly<Record<string, Reader>> = {
   ...Object.fromEntries(
-    "cat tac rev nl cmp comm expand unexpand fold fmt column strings od hexdump base64 cksum"
-      .split(" ")
-      .map((name) => [name, {}]),
+    "cat tac rev nl cmp comm expand unexpand fold fmt column strings od hexdump".split(" ").map((name) => [name, {}]),
   ),
-  ...Object.fromEntries("md5sum sha1sum sha256sum sha512sum shasum".split(" ").map((name) => [name, checksum])),
+  ...Object.fromEntries("md5sum sha1sum sha256sum sha512sum shasum cksum".split(" ").map((name) => [name, checksum])),
+  base64: { output: "-o --output", files: "-i --input" },
   head: ends,
   tail: ends,
   ls: { namesOnly: true, here: true, valued: "-I --ignore -w --width", search: followingWith("-L --dereference") },
@@ -150,6 +155,7 @@ const DESCRIPTIONS: Readonly<Record<string, Reader>> = {
     here: true,
     valued: "-L -I -P --filelimit",
     output: "-o",
+    neverLike: /^-(?!-).*[oR]/,
     never: "-R --fromfile --fromtabfile --infofile --hintro --houtro --gitfile",
     search: followingWith("-l"),
   },
@@ -174,8 +180,8 @@ const DESCRIPTIONS: Readonly<Record<string, Reader>> = {
   cut: { valued: "-d -f -c -b --delimiter --fields" },
   paste: { valued: "-d" },
   join: { valued: "-t -1 -2 -j -o -e -a -v" },
-  xxd: { valued: "-l -s -c -g", maxOperands: 1 },
-  uniq: { valued: "-f -s -w", maxOperands: 1, prints: filtering("-u -d") },
+  xxd: { valued: "-l -s -c -g", neverLike: /^-[-a-z]{2}|^--$/i, optionsFirst: true, maxOperands: 1 },
+  uniq: { valued: "-f -s -w", optionsFirst: true, maxOperands: 1, prints: filtering("-u -d") },
   sort: {
     valued: "-k -t -S --key --field-separator",
     files: "--random-source",

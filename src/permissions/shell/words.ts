@@ -101,8 +101,12 @@ export class Expander {
     this.#findings.command([literal("let"), arg]).effect = "evaluates text as arithmetic, which can run commands";
   }
 
+  #misplaced({ text }: WordPart): void {
+    this.#findings.opaque(text, "holds a command in a place where it is not understood");
+  }
+
   #withHome(word: Pick<Word, "text">, text: string, scope: Scope, quote: (home: string) => string): string {
-    if (!word.text.startsWith("~")) return text;
+    if (!/^[~{]/.test(word.text)) return text;
     const home = variableValue("HOME", scope, this.#findings.env)?.text || UNKNOWN;
     return text.replace(/^~[^/]*/, (tilde) => (tilde === "~" ? quote(home) : UNKNOWN));
   }
@@ -128,6 +132,9 @@ export class Expander {
       );
     };
     const add = (part: WordPart, quoted: boolean): void => {
+      // Inside brackets and braces, the parser takes for text what bash runs.
+      if (/^(?:Glob|ExtendedGlob|BraceExpansion)$/.test(part.type) && SUBSTITUTION.test(part.text))
+        this.#misplaced(part);
       if (part.type === "DoubleQuoted" || part.type === "LocaleString") for (const each of part.parts) add(each, true);
       else if (part.type === "Literal" || part.type === "SingleQuoted" || part.type === "AnsiCQuoted") {
         append([escapeGlob(part.value).replaceAll(BREAK, UNKNOWN)]);
@@ -177,8 +184,8 @@ export class Expander {
           this.#findings.opaque(part.text, "runs a variable's text");
         }
         // The parser may split these elsewhere than bash does, and so miss the command.
-        if (SUBSTITUTION.test(part.text) && (operation?.type !== "Default" || /['\\]/.test(part.text))) {
-          this.#findings.opaque(part.text, "holds a command in a place where it is not understood");
+        if (SUBSTITUTION.test(part.text) && (operation?.type !== "Default" || /['\\]|[<>]\(/.test(part.text))) {
+          this.#misplaced(part);
         }
         if (prefix === "!" || operation?.type === "Unknown") this.fromEnvironment.push(part.text);
         const numbers = [index, ...(operation?.type === "Slice" ? [operation.offset, operation.length] : [])];
