@@ -87,6 +87,8 @@ export function noticeFor(event: AgentEvent): { level: NotificationLevel; messag
       return event.stopReason === "aborted" ? { level: "info", message: "Interrupted." } : undefined;
     case "agent_settled":
       return event.warning ? { level: "warn", message: event.warning } : undefined;
+    case "session_compact":
+      return { level: "info", message: `A summary has replaced the conversation's ${event.tokensBefore} tokens.` };
     case "task_update": {
       const { id, label, state } = event.task;
       const how = {

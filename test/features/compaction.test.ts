@@ -220,6 +220,7 @@ test("kept prompts are bounded: long ones are cut before a short one is touched,
   ]);
   expect(Buffer.byteLength(pasted.prompts.join(""))).toBeLessThan(4200);
   expect(pasted.prompts.join("").isWellFormed()).toBe(true);
+  expect(boundedPrompts(["Go", "Tabs", "Spaces", "Tabs"], 4000).prompts).toEqual(["Go", "Spaces", "Tabs"]);
   const many = boundedPrompts(
     Array.from({ length: 1000 }, (_, i) => `wish ${i}`),
     800,

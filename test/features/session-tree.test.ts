@@ -2,7 +2,10 @@ import { expect, test } from "bun:test";
 import { existsSync, utimesSync } from "node:fs";
 import { rewindSession } from "../../src/features/checkpoints/live.ts";
 import { forkSession } from "../../src/features/session-tree/fork.ts";
+import { Runtime } from "../../src/runtime/runtime.ts";
+import { loadSettings } from "../../src/runtime/settings.ts";
 import { sessionMarkdown } from "../../src/session/markdown.ts";
+import { afterTest } from "../support/cleanup.ts";
 import { readText } from "../support/files.ts";
 import { APIS, call, expectEachExtendsTheLast } from "../support/wire.ts";
 import { createWorld } from "../support/world.ts";
@@ -95,4 +98,21 @@ test("an export is Markdown in which no text can break out of its place", async 
     /<h1>&lt;b&gt;My.*<h2>User<\/h2>\n<p>Read it.*<code>a&lt;b&gt;<\/code>.*<strong>read<\/strong>.*<p>Done\.<\/p>/s,
   );
   for (const live of ["<script", "<img", "\x1b"]) expect(html).not.toContain(live);
+});
+
+test("with no data folder, a session still compacts, forks and rewinds", async () => {
+  const world = await createWorld({ script: [call("bash", { command: "touch made" }), done, done] });
+  const settings = await loadSettings(
+    world.cwd,
+    world.env,
+    { permissionMode: "full-auto" },
+    { config: world.configDir },
+  );
+  const runtime = new Runtime({ frontEnd: "sdk", settings, attended: true });
+  afterTest(() => runtime.dispose());
+  await (await runtime.open()).prompt("One");
+  expect((await runtime.runCommand("compact", "", signal)).text).toStartWith("Compacted");
+  await forkSession(runtime);
+  expect((await rewindSession(runtime.session)).files).toMatchObject([{ path: "made", action: "delete" }]);
+  expect([runtime.session.messages, existsSync(world.dataDir)]).toEqual([[], false]);
 });

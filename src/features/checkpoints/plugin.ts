@@ -26,7 +26,8 @@ export function checkpoints(): Plugin {
       const endTurn = async (): Promise<void> => (await recorders.get(root))?.endTurn();
 
       api.hook("BeforeToolExecute", async (use) => {
-        if (use.tool.permission === "read" || use.tool.annotations?.readOnly) return;
+        // A call outside any run is the user's own, and no turn would end after it.
+        if (!session.run || use.tool.permission === "read" || use.tool.annotations?.readOnly) return;
         const call = { toolName: use.toolName, permission: use.tool.permission, input: use.toolInput };
         const mayBeFirst = use.toolName === "bash" && !(await recorders.get(root))?.hasOpenTurn;
         if (mayBeFirst && (await session.permissions.onlyReads(call, { cwd: session.cwd }))) return;

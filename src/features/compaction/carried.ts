@@ -70,10 +70,11 @@ function tasksOf({ id, services }: Session): string[] {
 
 /** The text that stands for all that was dropped. `context` is what other features want kept. */
 export function compactedText(session: Session, carried: Carried, context: string[], summary: string): string {
+  const canSearch = "tool" in session.tools.resolve("history_search", true);
   const list = (heading: string, items: string[]): string =>
     items.length ? `${heading}\n- ${items.join("\n- ")}` : "";
   return [
-    "The conversation was compacted to save room. history_search finds anything that was dropped.",
+    `The conversation was compacted to save room.${canSearch ? " history_search finds anything that was dropped." : ""}`,
     promptsSection(carried),
     `Your summary of it:\n<summary>\n${summary}\n</summary>`,
     list("Files that you have written or edited:", carried.changed),

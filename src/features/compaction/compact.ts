@@ -90,8 +90,8 @@ export async function summariseHistory(session: Session, request: CompactRequest
 
   const { start, tail } = split(history, request);
   const carried = carry(session, history.slice(0, start), room);
-  const opening = noticeMessage(compactedText(session, carried, context, summary), "compaction");
   session.appendCustom(CARRIED, carried);
+  const opening = noticeMessage(compactedText(session, carried, context, summary), "compaction");
   await session.context.rewrite("compaction", [opening, ...tail, ...session.messages.slice(history.length)]);
   const tokensAfter = log.state.contextTokens;
   session.emit({ type: "session_compact", tokensBefore });

@@ -35,7 +35,9 @@ export function fairShare(lengths: number[], total: number): number {
 
 /** The user's messages within `maxBytes`. Long ones lose their middle first; then the oldest go, but never the first. */
 export function boundedPrompts(all: string[], maxBytes: number): KeptPrompts {
-  const [first, ...later] = [...new Set(all.filter((text) => text.trim()))];
+  const [first, ...rest] = all.filter((text) => text.trim());
+  // Of a wish that is repeated, the last time counts: it may take back one in between.
+  const later = [...new Set(rest.reverse())].reverse();
   if (first === undefined) return { prompts: [], omitted: 0 };
   const sizeOf = (text: string): number => Buffer.byteLength(text);
   const cut = (text: string, bytes: number): string => clipped(text, Math.floor((bytes * text.length) / sizeOf(text)));

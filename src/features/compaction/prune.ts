@@ -3,7 +3,6 @@ import { estimateMessages } from "../../model/usage.ts";
 import type { Room } from "./room.ts";
 import { cleared } from "./trim.ts";
 
-const PLACEHOLDER = "[Cleared to save room. history_search finds it.]";
 /** Their results are instructions, not data. */
 const NEVER_PRUNED = ["skill", "tool_search"];
 const MAX_RECENT_TOKENS = 40_000;
@@ -20,7 +19,7 @@ export function pruned(messages: readonly Message[], room: Room): Message[] | un
     if (message?.role !== "tool" || NEVER_PRUNED.includes(message.toolName)) continue;
     recent -= estimateMessages([message]);
     if (recent >= 0 || index > lastReply) continue;
-    const shorter = cleared(message, PLACEHOLDER);
+    const shorter = cleared(message);
     if (shorter !== message) result[index] = { ...shorter, details: undefined };
   }
   const size = estimateMessages(result);

@@ -45,10 +45,12 @@ export function groupsOf<M extends CompactMessage>(messages: readonly M[]): M[][
 
 export const isInstruction = ({ role }: CompactMessage): boolean => role === "system" || role === "developer";
 
-export function cleared<M extends CompactMessage>(result: M, placeholder = "[Old result cleared to save room.]"): M {
+export function cleared<M extends CompactMessage>(result: M): M {
   const hasImage =
     Array.isArray(result.content) && result.content.some((part) => isRecord(part) && part.type !== "text");
-  return hasImage || plainText(result).length >= MIN_CLEARED_CHARS ? withText(result, placeholder) : result;
+  return hasImage || plainText(result).length >= MIN_CLEARED_CHARS
+    ? withText(result, "[Old result cleared to save room.]")
+    : result;
 }
 
 /** Replaces all but the latest `keepRecent` tool results with a placeholder. Results that the model has not answered stay. */

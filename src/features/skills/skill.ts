@@ -24,7 +24,7 @@ export interface SkillDefinition {
 export const commandName = (name: string): string =>
   name
     .toLowerCase()
-    .replace(/[^\p{L}\p{N}_.:]+/gu, "-")
+    .replace(/[^\p{L}\p{N}_:]+/gu, "-")
     .replace(/^-|-$/g, "");
 
 /** The field with this name, however its words are joined. */

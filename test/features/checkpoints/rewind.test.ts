@@ -106,6 +106,16 @@ test("an edit between two turns is a conflict for a rewind past it, and none for
   expectEachExtendsTheLast(world.requests);
 });
 
+test("a call that the user makes between turns is not taken for the agent's", async () => {
+  const world = await agentWorld();
+  const { session, tool } = await world.open();
+  world.plan(sh("touch by-agent"));
+  await session.prompt("Go");
+  await tool("bash", { command: "touch by-user" });
+  await rewindSession(session);
+  expect(readdirSync(world.cwd)).toEqual(["by-user"]);
+});
+
 test("a folder that the user has replaced with a link is not written through", async () => {
   const world = await agentWorld({ files: { "dir/a.txt": "a", "dir/b.txt": "b" } });
   const elsewhere = tempDir();
