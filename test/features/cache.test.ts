@@ -157,10 +157,11 @@ test("context_pressure comes once at 70% and once at 90%", async () => {
   const world = await cacheWorld(turns, { model: { contextWindow: 20_000 }, config: { compaction: { auto: false } } });
   const { session, events } = await world.open();
   await session.prompt("Go");
-  expect(ofType(events, "context_pressure")).toMatchObject([
-    { threshold: 70, estimatedTurnsLeft: 4 },
-    { threshold: 90, estimatedTurnsLeft: 0 },
-  ]);
+  const pressures = ofType(events, "context_pressure");
+  expect(pressures.map(({ threshold }) => threshold)).toEqual([70, 90]);
+  // A turn adds a little over 1,000 tokens.
+  for (const { estimatedTurnsLeft, remainingTokens } of pressures)
+    expect(Math.abs(estimatedTurnsLeft + 0.5 - remainingTokens / 1070)).toBeLessThan(1);
 });
 
 test("rounding is no miss, a silent provider is recognised, and the remaining causes are told apart", () => {

@@ -85,7 +85,7 @@ test("prompts, rules, files, tasks and features' state outlive two summaries tha
     reads: 0,
     files: { "AGENTS.md": "Root rule.", "sub/AGENTS.md": "Sub rule.", "sub/a.txt": "a" },
   });
-  const { runtime, session, events } = await world.open();
+  const { runtime, session, events } = await world.open({}, { frontEnd: "interactive" });
   const hooks: unknown[] = [];
   session.hooks.on(
     "PreCompact",

@@ -6,6 +6,7 @@ import { scriptedModel, scriptedTransport } from "../../model/scripted.ts";
 import { Runtime } from "../../runtime/runtime.ts";
 import { loadSettings } from "../../runtime/settings.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
+import { findGit, runGit } from "../../system/git.ts";
 import { isRecord } from "../../system/records.ts";
 import { ScratchDir } from "../../system/scratch.ts";
 import type { Command } from "../command.ts";
@@ -55,9 +56,11 @@ export const command: Command = {
       });
       console.print(INTRODUCTION);
       await withRuntime(runtime, interruption, async () => {
-        const git = Bun.which("git", { PATH: env.PATH ?? "" });
-        if (git)
-          await runtime.services.processes.capture({ argv: [git, "init", "--quiet", "--template="], cwd, env: {} });
+        if (findGit(env))
+          await runGit(runtime.services.processes, ["init", "--quiet", "--template="], {
+            cwd,
+            env: { PATH: env.PATH },
+          });
         await (await runtime.open()).prompt(DEMO_PROMPT);
       });
       if (interruption.exitCode !== undefined) return interruption.exitCode;
