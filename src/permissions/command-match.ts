@@ -26,15 +26,17 @@ export function allowsCommand(pattern: string, { words, settings, shown }: Comma
 }
 
 const isOption = (word: string): boolean => word.length > 1 && word.startsWith("-");
-const MAX_LEADING_OPTIONS = 200;
+const MAX_SUBCOMMAND_GUESSES = 16;
 
 /** The arguments as they stand, and from each word that may be the subcommand after leading options. */
 function withoutLeadingOptions(args: string[]): string[][] {
   const starts = [args];
-  for (let i = 1; i < Math.min(args.length, MAX_LEADING_OPTIONS); i++) {
+  for (let i = 1; i < args.length; i++) {
     const [before = "", word = ""] = [args[i - 1], args[i]];
     if (!isOption(before) && !isOption(args[i - 2] ?? "")) break;
-    if (!isOption(word)) starts.push(args.slice(i));
+    if (isOption(word)) continue;
+    if (starts.length > MAX_SUBCOMMAND_GUESSES) return [...starts, [UNKNOWN]];
+    starts.push(args.slice(i));
   }
   return starts;
 }

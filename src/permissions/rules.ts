@@ -47,7 +47,7 @@ export function parseRule(given: string | RuleObject, action: RuleAction, source
   const text =
     typeof given === "string" ? given.trim() : `${given.permission}${given.pattern ? `(${given.pattern})` : ""}`;
   const [, name, inBrackets] = /^([\w*?-]+)\s*(?:\((.*)\))?$/s.exec(text) ?? [];
-  const [tool, pattern] = [name?.toLowerCase(), inBrackets?.trim()];
+  const [tool, pattern] = [name?.toLowerCase(), inBrackets?.trim().replaceAll("\u00a0", " ")];
   const stated = typeof given === "string" ? action : (given.action ?? action);
   const problem =
     stated === action ? problemWith(action, tool, pattern) : `Its action is ${stated}, in the ${action} list.`;

@@ -190,6 +190,7 @@ test("a denied command is denied however it is written, by a reason that names t
     alias g=git
     IFS=,; x=git,commit; $x
     x='a[$(git commit)]'; ((x))
+    git ${"-c a=b ".repeat(300)}commit
     npm --silent publish
     git push origin main --force
     rm -f -r x
@@ -199,6 +200,18 @@ test("a denied command is denied however it is written, by a reason that names t
   expect(
     other("allow", ["git log --grep commit", "echo git commit", "git push origin main", "rm -r x", "git log $(cat x)"]),
   ).toEqual([]);
+});
+
+test("where the parser and bash are known to differ, nothing is allowed", async () => {
+  const { other } = await workspace().under("full-auto");
+  const differing = [
+    "x=($(ls))y",
+    'echo "$\\\n(ls)"',
+    "x=(@(\nls\n))",
+    "echo ${PWD/$(./ls)/x}",
+    `echo "\${x:-'$(ls)'}"`,
+  ];
+  expect(other("ask", differing)).toEqual([]);
 });
 
 test("a redirect is a write to wherever it leads", async () => {
@@ -325,11 +338,13 @@ test("a command past a limit asks", async () => {
     `${"env ".repeat(5000)}ls`,
     `${"eval ".repeat(5000)}ls`,
     "ls;".repeat(20_000),
+    `cat ${"a ".repeat(50_000)}`,
+    `a=xx;${"a=$a$a;".repeat(16)}echo ${'"$a" '.repeat(20_000)}`,
     `echo ${"a".repeat(200_000)}`,
   ].map((command) => bash(command));
   for (const { verdict, reason } of reasons) {
     expect(verdict).toBe("ask");
-    expect(reason).toMatch(/nested more than 64|more than 10000 parts|longer than 128 KiB/);
+    expect(reason).toMatch(/nested more than 64|too many parts|longer than 128 KiB/);
     expect(reason.length).toBeLessThan(1000);
   }
 });

@@ -29,6 +29,10 @@ test("each mode gives its own answers", async () => {
   expect(got).toEqual(calls);
 });
 
+test("a rule that was copied with a no-break space still holds", async () => {
+  expect((await workspace().under("bypass", { deny: ["bash(git\u00a0push*)"] })).bash("git push").verdict).toBe("deny");
+});
+
 test("nothing lifts plan mode", async () => {
   const { call } = await workspace().under("plan", { allow: ["write", "bash", "deploy"] });
   const lifted = { hook: { decision: "allow" }, declared: { consent: "given" } };

@@ -23,7 +23,7 @@ function choicesOf(text: string): string[] {
 
 /** Throws an error that says what is wrong with it. */
 export function parseMatcher(given = ""): Matcher {
-  const text = given.trim() || "*";
+  const text = given.trim().replaceAll("\u00a0", " ") || "*";
   const [, source, flags] = /^\/(.+)\/(\w*)$/s.exec(text) ?? [];
   try {
     if (source) return new RegExp(source, flags?.replace(/[gy]/g, ""));

@@ -40,6 +40,9 @@ export class Walker {
   source(text: string, scope: Scope): Arg | undefined {
     if (text.length > MAX_SCRIPT_CHARS) throw new PastLimit("is longer than 128 KiB");
     this.findings.spend(text.length / 100);
+    // Bash joins such lines before it reads `$(`, and the parser does not.
+    if (/[$<>(]\\\n/.test(text))
+      this.findings.opaque(text, "breaks a line inside an operator, which is not understood");
     return this.#script({ ...parse(text), source: text }, scope, text);
   }
 
@@ -201,6 +204,8 @@ export class Walker {
   #assigned({ name, value, index, append }: Assignment, scope: Scope): Arg {
     if (index) this.#words.number(this.#words.value(index, scope), scope);
     if (value.type === "Word") {
+      // As in `a=($(b))c`, which the parser takes for plain text.
+      if (value.text.startsWith("(")) this.findings.opaque(`${name}=${value.text}`, "cannot be parsed");
       const arg = this.#words.value(value, scope);
       if (!append) return index ? { ...arg, text: arg.text + UNKNOWN } : arg;
       return {

@@ -7,7 +7,8 @@ import { notablePaths, type Search } from "./tree.ts";
 import { hidesCode, isHarmlessSetting, isPrivateVariable } from "./variables.ts";
 
 const MAX_NESTING = 64;
-const MAX_STEPS = 10_000;
+/** A step is about one word, command or file. */
+const MAX_STEPS = 20_000;
 const MAX_GLOB_NAMES = 100_000;
 const MAX_SEARCHES = 20;
 
@@ -56,7 +57,7 @@ export class Findings {
 
   spend(steps: number): void {
     this.#steps += steps;
-    if (this.#steps > MAX_STEPS) throw new PastLimit(`has more than ${MAX_STEPS} parts`);
+    if (this.#steps > MAX_STEPS) throw new PastLimit("has too many parts");
   }
 
   nested<T>(visit: () => T): T {
@@ -104,6 +105,7 @@ export class Findings {
     return (isAbsolute(arg.text) ? [""] : scope.folders).map((folder) => {
       // Not normalised: a ".." counts after the links before it.
       const joined = folder ? `${folder}/${arg.text}` : arg.text;
+      this.spend(arg.text.length / 10);
       // /proc/self would be resolved for ama, and not for the command.
       if (
         folder === UNKNOWN ||

@@ -43,6 +43,7 @@ export class Expander {
   /** The arguments that a word becomes. */
   fields(word: Word, scope: Scope): Arg[] {
     const source = word.text;
+    this.#findings.spend(1);
     if (!word.parts) return [{ text: this.#withHome(word, word.value, scope, (home) => home), source }];
     const { patterns, sole } = this.#patterns(word.parts, scope, true);
     if (sole && !isKnown(sole)) return [{ ...sole, source }];
@@ -126,6 +127,7 @@ export class Expander {
     let pieces = 0;
     const append = (choices: string[]): void => {
       pieces++;
+      this.#findings.spend((patterns.length * (1 + (choices[0]?.length ?? 0) / 10)) / 100);
       const fitting = patterns.length * choices.length <= MAX_ALTERNATIVES ? choices : [UNKNOWN];
       patterns = patterns.flatMap((start) =>
         fitting.map((end) => (start.length + end.length > MAX_VALUE_CHARS ? UNKNOWN : start + end)),
@@ -133,7 +135,10 @@ export class Expander {
     };
     const add = (part: WordPart, quoted: boolean): void => {
       // Inside brackets and braces, the parser takes for text what bash runs.
-      if (/^(?:Glob|ExtendedGlob|BraceExpansion)$/.test(part.type) && SUBSTITUTION.test(part.text))
+      if (
+        /^(?:Glob|ExtendedGlob|BraceExpansion)$/.test(part.type) &&
+        (SUBSTITUTION.test(part.text) || /[\n;&]/.test(part.text))
+      )
         this.#misplaced(part);
       if (part.type === "DoubleQuoted" || part.type === "LocaleString") for (const each of part.parts) add(each, true);
       else if (part.type === "Literal" || part.type === "SingleQuoted" || part.type === "AnsiCQuoted") {
@@ -164,6 +169,8 @@ export class Expander {
       case "SimpleExpansion":
         return this.#variable(part.text.slice(1), scope);
       case "CommandExpansion": {
+        // Each level is parsed anew.
+        this.#findings.spend(part.text.length / 25);
         const output = this.#substitute(part.script, scope) ?? UNKNOWN_ARG;
         // `${ command; }` runs in this shell.
         if (part.text.startsWith("${"))
