@@ -19,6 +19,12 @@ const ALIASES: ReadonlyMap<string, string> = new Map([
   ["clear", "new"],
 ]);
 
+/** A Markdown image begins with the same character. */
+export const isShellCommand = (text: string): boolean => /^!(?!\[[^ ])/.test(text);
+
+/** Text that is sent to the model whatever it begins with. */
+export const asPrompt = (text: string): string => (isShellCommand(text) || COMMAND.test(text) ? ` ${text}` : text);
+
 /** What the driver needs of the terminal interface, or of line mode. */
 export interface Surface {
   /** The front end's own commands, such as `/quit`. */
@@ -90,6 +96,11 @@ export class Driver {
     return opening;
   }
 
+  /** The prompt from the command line may be a `/command`, but never one for the shell. */
+  static firstInput({ prompt }: Launch): string {
+    return isShellCommand(prompt) ? asPrompt(prompt) : prompt;
+  }
+
   /** Resolves once a command has finished or a prompt is on its way, and rejects when the input was refused. */
   submit(input: string, delivery: "steer" | "followUp" = "steer"): Promise<void> {
     const text = input.trimEnd();
@@ -97,7 +108,7 @@ export class Driver {
     const name = ALIASES.get(typedName.toLowerCase()) ?? typedName;
     const handle = async (): Promise<void> => {
       if (name) await this.#runCommand(text, name, args, delivery);
-      else if (text.startsWith("!")) await this.#runShell(text);
+      else if (isShellCommand(text)) await this.#runShell(text);
       else if (text) await this.#send(text, delivery);
     };
     // Leaving waits for nothing.
@@ -140,8 +151,14 @@ export class Driver {
       if (!lacksModel || !runtime.services.attendant.present || this.#isOpen) throw error;
       const { overrides, config } = runtime.settings;
       const wanted = overrides.model ?? config.defaultModel;
-      if (wanted || choice !== "new")
-        this.#surface.onEvent({ type: "notification", level: "warn", message: error.message });
+      const notice =
+        wanted || choice !== "new"
+          ? ({ level: "warn", message: error.message } as const)
+          : ({
+              level: "info",
+              message: 'No model is set up yet. To see ama work without one, run "ama demo".',
+            } as const);
+      this.#surface.onEvent({ type: "notification", ...notice });
       const model = await (await import("../runtime/commands/login.ts")).setUpProvider(runtime, signal);
       if (!model) throw error;
       overrides.model = model;

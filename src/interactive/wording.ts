@@ -130,9 +130,8 @@ export function approvalTitle({ toolName, reason, context }: ApprovalRequest): s
   return reason === "dangerous" ? `Allow this dangerous ${toolName} call${who}?` : `Allow ${toolName}${who}?`;
 }
 
-/** The whole of what would run, and its language. Nothing when a diff says it better. */
-export function approvalSubject({ input, preview }: ApprovalRequest): { text: string; language: string } | undefined {
-  if (preview.diff) return undefined;
+/** The whole of what would run, and its language. */
+export function approvalSubject({ input }: ApprovalRequest): { text: string; language: string } {
   const { command, background, timeoutMs: _, ...rest } = isRecord(input) ? input : { input };
   if (typeof command !== "string" || Object.keys(rest).length)
     return { text: JSON.stringify(input, null, 2) ?? "", language: "json" };

@@ -115,7 +115,8 @@ export function truncateToWidth(text: string, width: number, ellipsis = "…"): 
   if (visibleWidth(text) <= width) return text;
   const mark = visibleWidth(ellipsis) <= width ? ellipsis : "";
   // Bun's slice is quick on a very long text, but may give a cell too many.
-  return sliceByColumn(Bun.sliceAnsi(text, 0, Math.max(0, width)), 0, width - visibleWidth(mark)) + mark;
+  const kept = sliceByColumn(Bun.sliceAnsi(text, 0, Math.max(0, width)), 0, width - visibleWidth(mark));
+  return kept.endsWith(SGR_RESET) ? kept.slice(0, -SGR_RESET.length) + mark + SGR_RESET : kept + mark;
 }
 
 /** Spaces up to `width` cells. A wider text is left as it is. */

@@ -33,6 +33,7 @@ export class ProcessTerminal implements Terminal {
   readonly reflow = detectCapabilities().reflow;
   #release: (() => void) | undefined;
   #gone = false;
+  #hasRun = false;
 
   get columns(): number {
     return process.stdout.columns || 80;
@@ -74,6 +75,9 @@ export class ProcessTerminal implements Terminal {
     stdin.on("error", onGone).setRawMode?.(true);
     stdin.on("data", onData).on("end", onGone).resume();
     this.write(MODES_ON);
+    // A process that was suspended has not been told of a resize meanwhile.
+    if (this.#hasRun && process.platform !== "win32") process.kill(process.pid, "SIGWINCH");
+    this.#hasRun = true;
   }
 
   stop(): void {

@@ -1,4 +1,4 @@
-import { type Component, isFocusable } from "./component.ts";
+import { type Component, CURSOR_MARKER, isFocusable } from "./component.ts";
 import { Container } from "./components/container.ts";
 import { compositeOverlays, type Overlay } from "./components/overlay.ts";
 import { Painter } from "./painter.ts";
@@ -10,6 +10,8 @@ export const SYNC_END = "\x1b[?2026l";
 /** The most characters in one write. */
 export const WRITE_CHUNK_SIZE = 16_384;
 export const MIN_RENDER_INTERVAL_MS = 16;
+/** Resizes come in bursts, and tmux tells of all but the first a quarter of a second late. */
+const RESIZE_SETTLE_MS = 500;
 
 /** Sees input before the focused component does, and keeps it from that by returning true. */
 export type InputListener = (data: string) => boolean | undefined;
@@ -28,6 +30,7 @@ export class TUI extends Container {
   #printed: string[] = [];
   #focus: Component | undefined;
   #running = false;
+  #resizing: Timer | undefined;
   #scheduled: { cancel(): void; urgent: boolean } | undefined;
   #renderedAt = Number.NEGATIVE_INFINITY;
 
@@ -43,7 +46,7 @@ export class TUI extends Container {
     this.#running = true;
     this.terminal.start({
       onInput: (data) => this.handleInput(data),
-      onResize: () => this.redraw(),
+      onResize: () => this.#handleResize(),
       onClose: () => this.onClose?.(),
     });
     this.renderNow();
@@ -56,6 +59,7 @@ export class TUI extends Container {
       this.#paint(options.clear ? [] : this.#frame());
       this.terminal.write(this.#painter.release());
     } finally {
+      this.#endResize();
       this.#running = false;
       this.terminal.stop();
     }
@@ -91,6 +95,7 @@ export class TUI extends Container {
   }
 
   handleInput(data: string): void {
+    this.#endResize();
     if (![...this.#listeners].some((listener) => listener(data))) this.#focus?.handleInput?.(data);
     this.#schedule(true);
   }
@@ -110,6 +115,20 @@ export class TUI extends Container {
     this.renderNow();
   }
 
+  #handleResize(): void {
+    this.#endResize();
+    this.#resizing = setTimeout(() => {
+      this.#endResize();
+      this.renderNow();
+    }, RESIZE_SETTLE_MS);
+    this.redraw();
+  }
+
+  #endResize(): void {
+    clearTimeout(this.#resizing);
+    this.#resizing = undefined;
+  }
+
   /** The echo of a key is urgent, and waits only for the keys that came with it. */
   #schedule(urgent: boolean): void {
     if (!this.#running || (this.#scheduled && (this.#scheduled.urgent || !urgent))) return;
@@ -126,7 +145,9 @@ export class TUI extends Container {
 
   #frame(): string[] {
     const { columns } = this.terminal;
-    return compositeOverlays(this.render(columns), [...this.#overlays], columns);
+    const rows = compositeOverlays(this.render(columns), [...this.#overlays], columns);
+    // Without a caret, a frame can be found again whatever the size really is.
+    return this.#resizing ? rows.map((row) => row.replace(CURSOR_MARKER, "")) : rows;
   }
 
   #paint(frame: string[]): void {

@@ -24,7 +24,7 @@ export function approvalQuestion(
 ): LineQuestion {
   const choices = approvalChoices(request);
   const { facts, diff } = request.preview;
-  const subject = diff ?? approvalSubject(request)?.text ?? "";
+  const subject = diff ?? approvalSubject(request).text;
   const prompt = `Answer y, n, or 1 to ${choices.length}: `;
   let wantsNote = false;
   return {

@@ -93,7 +93,7 @@ class LineMode {
     this.#driver = driver;
     await driver.open(this.#launch);
     this.#opened.resolve(driver);
-    await this.#submit(this.#launch.prompt);
+    await this.#submit(Driver.firstInput(this.#launch));
     if (!piped) return;
     await driver.session?.idle();
     for await (const line of pipedLines()) {

@@ -14,6 +14,7 @@ const MAX_QUEUED_SHOWN = 3;
 export class Activity implements Component {
   readonly #loader: Loader;
   readonly #look: Look;
+  readonly #held = new Set<{ row: string }>();
   #queued: string[] = [];
   #phase = "Working";
   #todo: string | undefined;
@@ -36,6 +37,13 @@ export class Activity implements Component {
     if (!busy) [this.#phase, this.#todo] = ["Working", undefined];
     if (busy && !waitingForUser) this.#loader.start(this.#busySince);
     else this.#loader.stop();
+  }
+
+  /** Shows input that waits for a command to finish. */
+  showUntil(text: string, sent: Promise<unknown>): void {
+    const held = { row: `↳ next: ${printable(oneLine(text, 200))}` };
+    this.#held.add(held);
+    void sent.then(() => this.#held.delete(held));
   }
 
   handle(event: AgentEvent): void {
@@ -61,6 +69,7 @@ export class Activity implements Component {
     const hidden = this.#queued.length - MAX_QUEUED_SHOWN;
     const hint = `${hidden > 0 ? `${hidden} more · ` : ""}${keyName(this.#look, "app.unqueue")} to edit`;
     const queued = this.#queued.length ? [...this.#queued.slice(0, MAX_QUEUED_SHOWN), `  ${hint}`] : [];
-    return [...this.#loader.render(width), ...queued.map((row) => theme.muted(truncateToWidth(`  ${row}`, width)))];
+    const waiting = [...[...this.#held].slice(0, MAX_QUEUED_SHOWN).map(({ row }) => row), ...queued];
+    return [...this.#loader.render(width), ...waiting.map((row) => theme.muted(truncateToWidth(`  ${row}`, width)))];
   }
 }

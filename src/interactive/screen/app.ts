@@ -11,7 +11,7 @@ import { defaultKeybindings, loadKeybindingsFile } from "../../tui/keybindings.t
 import type { Terminal } from "../../tui/terminal.ts";
 import { TUI } from "../../tui/tui.ts";
 import { wrapTextWithAnsi } from "../../tui/wrap.ts";
-import { Driver } from "../driver.ts";
+import { asPrompt, Driver } from "../driver.ts";
 import type { Launch } from "../launch.ts";
 import { ownCommands } from "../own-commands.ts";
 import { replayEvents } from "../replay.ts";
@@ -94,7 +94,7 @@ export class App {
     });
     const complete = (before: string) => completer.complete(before);
     this.editor = new Editor({ ...look, placeholder: PLACEHOLDERS.idle, history: this.#history.load, complete });
-    this.editor.onSubmit = (text) => this.send(text, "steer");
+    this.editor.onSubmit = (text, shown) => this.send(text, "steer", shown);
     this.panels = new Panels(this.editor, look, () => this.#update());
 
     const { transcript, panels, editor } = this;
@@ -126,7 +126,7 @@ export class App {
     // A resumed conversation is printed at once, and for good, so its colours must be known.
     const colours = launch.choice === "new" ? undefined : this.#reports.settled;
     const opened = this.driver.open(launch, colours);
-    this.send(launch.prompt, "steer");
+    this.send(Driver.firstInput(launch), "steer");
     await opened;
   }
 
@@ -143,15 +143,17 @@ export class App {
     });
   }
 
-  /** Input that is refused goes back into the editor. */
-  send(text: string, delivery: "steer" | "followUp"): void {
-    if (!text.trim()) return;
-    this.editor.addToHistory(text.trimEnd());
-    this.#history.save(text.trimEnd());
-    this.driver.submit(text, delivery).catch((error: unknown) => {
+  /** Input that is refused goes back into the editor. What a collapsed paste begins with is never a command. */
+  send(input: string, delivery: "steer" | "followUp", shown = input): void {
+    const text = (input[0] === shown[0] ? input : asPrompt(input)).trimEnd();
+    if (!text) return;
+    this.editor.addToHistory(text);
+    this.#history.save(text);
+    const sent = this.driver.submit(text, delivery).catch((error: unknown) => {
       this.transcript.notice("error", messageOf(error));
-      if (!/^\/\S*\s*$/.test(text)) this.restore([text]);
+      if (!/^\/\S*$/.test(text)) this.restore([text]);
     });
+    if (this.driver.commandRunning && !text.startsWith("/")) this.#activity.showUntil(text, sent);
   }
 
   /** Puts texts into the editor, before what is there. */
@@ -206,7 +208,7 @@ export class App {
 
   #askApproval(request: AgentEvent<"permission_request">): void {
     const { services, session } = this.driver.runtime;
-    const dialog = new ApprovalDialog(request, this.look, (answer) => {
+    const dialog = new ApprovalDialog(request, session.cwd, this.look, (answer) => {
       this.panels.close(request.requestId);
       if (!answer) void session.abort();
       services.attendant.answerApproval(request.requestId, answer ?? { decision: "deny" });

@@ -1,5 +1,5 @@
 import type { ApprovalAnswer, ApprovalRequest } from "../../agent/approvals.ts";
-import { revealControls } from "../../tui/ansi.ts";
+import { revealControls, truncateToWidth } from "../../tui/ansi.ts";
 import { Diff } from "../../tui/components/diff.ts";
 import { Editor } from "../../tui/components/editor.ts";
 import { createHighlighter } from "../../tui/highlight.ts";
@@ -10,9 +10,13 @@ import { keyName, type Look } from "./look.ts";
 import { FRAME_WIDTH, framed, hintRows, type Panel } from "./panel.ts";
 import { Scroller } from "./scroller.ts";
 
+/** With less room than this for what is being judged, the choices are set tightly. */
+const MIN_BODY_ROWS = 8;
+
 /** Asks whether a call may run, and shows all that it would do. */
 export class ApprovalDialog implements Panel {
   readonly #request: ApprovalRequest;
+  readonly #cwd: string;
   readonly #look: Look;
   /** Undefined stops the run. */
   readonly #answer: (answer: ApprovalAnswer | undefined) => void;
@@ -22,8 +26,9 @@ export class ApprovalDialog implements Panel {
   #note: Editor | undefined;
   #body: { width: number; rows: string[] } | undefined;
 
-  constructor(request: ApprovalRequest, look: Look, answer: (answer: ApprovalAnswer | undefined) => void) {
+  constructor(request: ApprovalRequest, cwd: string, look: Look, answer: (answer: ApprovalAnswer | undefined) => void) {
     this.#request = request;
+    this.#cwd = cwd;
     this.#look = look;
     this.#answer = answer;
     this.#choices = approvalChoices(request);
@@ -65,30 +70,42 @@ export class ApprovalDialog implements Panel {
     const hints = this.#note
       ? [`${enter} deny`, `${cancel} back`]
       : [`1–${this.#choices.length} or ${enter} choose`, `${cancel} stop the run`];
-    const controls =
-      this.#note?.render(room) ?? this.#choices.flatMap((each, i) => this.#choiceRows(each, i, room, active));
-    const footer = ["", ...controls, ...(active ? hintRows(hints, room, look) : [])];
     if (this.#body?.width !== room) this.#body = { width: room, rows: this.#bodyRows(room) };
-    const body = this.#scroller.window(this.#body.rows, height - title.length - footer.length);
-    return framed([...title, ...body, ...footer], width, colour);
+    const footerOf = (tight: boolean): string[] => [
+      ...(tight ? [] : [""]),
+      ...(this.#note?.render(room) ??
+        this.#choices.flatMap((each, i) => this.#choiceRows(each, i, room, active, tight))),
+      ...(active && !tight ? hintRows(hints, room, look) : []),
+    ];
+    const spare = height - title.length;
+    const footer = footerOf(spare - footerOf(false).length < Math.min(this.#body.rows.length, MIN_BODY_ROWS));
+    return framed(
+      [...title, ...this.#scroller.window(this.#body.rows, spare - footer.length), ...footer],
+      width,
+      colour,
+    );
   }
 
-  #choiceRows({ label }: ApprovalChoice, index: number, width: number, active: boolean): string[] {
+  #choiceRows({ label }: ApprovalChoice, index: number, width: number, active: boolean, tight: boolean): string[] {
     const { theme } = this.#look;
     const current = active && index === this.#index;
-    const rows = hang(wrapTextWithAnsi(revealControls(label), width - 5), `${current ? "❯" : " "} ${index + 1}. `);
+    const text = revealControls(label);
+    const lines = tight && !current ? [truncateToWidth(text, width - 5)] : wrapTextWithAnsi(text, width - 5);
+    const rows = hang(lines, `${current ? "❯" : " "} ${index + 1}. `);
     return rows.map((row) => (current ? theme.accent(theme.bold(row)) : active ? row : theme.muted(row)));
   }
 
   #bodyRows(width: number): string[] {
     const { theme } = this.#look;
     const { facts, diff } = this.#request.preview;
-    const subject = approvalSubject(this.#request);
-    const highlight = createHighlighter(subject?.language ?? "", theme);
-    const code = subject?.text.split("\n").map((line) => highlight(revealControls(line))) ?? [];
-    const reasons = facts.flatMap((fact) => wrapTextWithAnsi(theme.muted(revealControls(fact)), width));
+    const reasons = facts
+      .map((fact) => revealControls(fact.replaceAll(` ${this.#cwd}/`, " ")))
+      .flatMap((fact) => wrapTextWithAnsi(theme.muted(fact), width));
     if (diff) return [...reasons, "", ...new Diff(diff, { theme, fileNames: false }).render(width)];
-    return [...reasons, "", ...hang(wrapTextWithAnsi(code.join("\n"), width - 2, { words: false }), "  ")];
+    const { text, language } = approvalSubject(this.#request);
+    const highlight = createHighlighter(language, theme);
+    const code = text.split("\n").map((line) => highlight(revealControls(line)));
+    return ["", ...hang(wrapTextWithAnsi(code.join("\n"), width - 2, { words: false }), "  "), "", ...reasons];
   }
 
   #choose(index: number): void {

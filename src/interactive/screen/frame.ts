@@ -1,6 +1,7 @@
 import type { Component } from "../../tui/component.ts";
 import type { Editor } from "../../tui/components/editor.ts";
 import type { Terminal } from "../../tui/terminal.ts";
+import { isShellCommand } from "../driver.ts";
 import type { Look } from "./look.ts";
 import type { Panels } from "./panels.ts";
 
@@ -12,6 +13,11 @@ export interface FrameParts {
   panels: Panels;
   editor: Editor;
   status: Component;
+}
+
+function shellHint(draft: string): string | undefined {
+  if (!isShellCommand(draft)) return undefined;
+  return `Runs in your shell. The model ${draft.startsWith("!!") ? "is not told" : "sees the output"}.`;
 }
 
 /**
@@ -37,9 +43,11 @@ export class Frame implements Component {
     editor.drawnCaret = (work.length > 0 || panels.isOpen) && !editor.buffer.text && !editor.menuOpen;
 
     const menu = editor.focused ? editor.renderMenu(width) : [];
-    const below = menu.length ? menu : this.hint ? [look.theme.warning(this.hint)] : status.render(width);
+    const hint = this.hint ?? shellHint(editor.buffer.text);
+    const below = menu.length ? menu : hint ? [look.theme.warning(hint)] : status.render(width);
     const input = panels.hasKeyboard ? [] : editor.renderText(width);
-    const bottom = [...input, look.theme.border("─".repeat(width)), ...below];
+    const rule = look.theme.border("─".repeat(width));
+    const bottom = [...input, rule, ...below.slice(0, panels.isOpen && !menu.length ? 1 : undefined)];
     const panel = panels.render(width, height - bottom.length - work.length - 2);
     const middle = [...(work.length ? ["", ...work] : []), "", ...panel];
     const room = Math.min(height - bottom.length - middle.length, Math.ceil(height * 0.6));

@@ -63,12 +63,12 @@ export class QuestionDialog implements Panel {
     this.#input.focused = active;
     const input = this.#input.render(room);
     const text = [...wrapTextWithAnsi(theme.bold(printable(this.#question.title)), room), ...this.#body.render(room)];
-    const spare = height - input.length - hints.length - 1;
+    const spare = height - input.length - hints.length - (this.#isPicker ? 1 : 2);
     this.#list.maxVisible = Math.min(MAX_VISIBLE_OPTIONS, spare - Math.min(text.length, 3) - 1);
     const list = this.#items.length ? [...this.#list.render(room), ...this.#fullOption(room)] : [];
     const options = active ? list : list.map((row) => theme.muted(printable(row).replace(/^❯/, " ")));
     const heading = this.#scroller.window(text, spare - options.length);
-    const controls = this.#isPicker ? [...input, ...options] : [...options, ...input];
+    const controls = this.#isPicker ? [...input, ...options] : [...options, "", ...input];
     return framed([...heading, "", ...controls, ...hints], width, theme.accent);
   }
 
@@ -77,7 +77,10 @@ export class QuestionDialog implements Panel {
     const { label = "", description = "" } = this.#list.selected ?? {};
     const isCut = width < 40 || this.#list.render(width).some((row) => row.includes("❯") && row.includes("…"));
     if (this.#isPicker || !isCut || Bun.stringWidth(label + description) < width - 2) return [];
-    const rows = wrapTextWithAnsi(printable([label, description].filter(Boolean).join(": ")), width);
+    const rows = wrapTextWithAnsi(
+      printable(Bun.stringWidth(label) > width * 0.6 ? `${label} ${description}` : description),
+      width,
+    );
     return ["", ...rows.slice(0, 5).map(this.#look.theme.muted)];
   }
 
@@ -93,6 +96,7 @@ export class QuestionDialog implements Panel {
     }
     const named =
       options[Number(typed) - 1] ?? options.find(({ label }) => label.toLowerCase() === typed.toLowerCase());
+    if (named && !freeText && /^\d$/.test(typed) && options.length < 10) this.#answer(named.value);
     this.#list.setItems(named ? this.#items : freeText ? [...this.#items, ...own] : filterItems(this.#items, typed));
     this.#list.select(named?.value ?? typed);
   }

@@ -30,7 +30,7 @@ export class Scroller {
     if (!this.#last) return [...rows];
     const top = Math.min(this.top, this.#last);
     const keys = `${keyName(this.#look, "select.pageUp")}/${keyName(this.#look, "select.pageDown")}`;
-    const place = `… ${top + 1}–${top + this.#page} of ${rows.length} lines (${keys})`;
+    const place = `… ${keys}: lines ${top + 1}–${top + this.#page} of ${rows.length}`;
     return [...rows.slice(top, top + this.#page), this.#look.theme.warning(place)];
   }
 }

@@ -60,9 +60,9 @@ export class Shortcuts {
       "app.clear": () => this.#clear(leaving),
       "app.exit": editor.buffer.text ? undefined : () => this.#leave(leaving || !app.driver.busy, "app.exit"),
       "app.followUp": () => {
-        const text = editor.getText();
+        const [text, shown] = [editor.getText(), editor.buffer.text];
         editor.setText("");
-        app.send(text, "followUp");
+        app.send(text, "followUp", shown);
       },
       "app.unqueue": () => app.restore(app.driver.unqueue()),
       "app.expand": () => this.#expand(),

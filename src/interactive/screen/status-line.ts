@@ -63,7 +63,7 @@ export class StatusLine implements Component {
     const right = [
       ...[...this.#items.values()].map(theme.muted),
       this.#runningTasks.size ? theme.accent(count(this.#runningTasks.size, "task")) : "",
-      ...new Meter(contextTokens / contextWindow, { cells: 5, theme }).render(width),
+      ...new Meter(contextTokens / contextWindow, { label: "ctx", cells: 5, theme }).render(width),
       costUsd === undefined ? "" : theme.muted(`${estimated ? "~" : ""}${formatCost(costUsd)}`),
       cacheHitRate === undefined ? "" : theme.muted(`cache ${Math.round(cacheHitRate * 100)}%`),
     ];

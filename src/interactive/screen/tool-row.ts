@@ -20,7 +20,6 @@ const MAX_LIVE_CHARS = 4000;
 
 /** One tool call: a row, and under it the calls that it makes and the end of its output. */
 export class ToolRow implements Detail {
-  end: ToolEnd | undefined;
   partial = "";
   readonly #call: AgentEvent<"tool_execution_start">;
   readonly #tool: ToolDefinition | undefined;
@@ -28,12 +27,18 @@ export class ToolRow implements Detail {
   readonly #subject: string;
   readonly #inner: ToolRow[] = [];
   #innerCount = 0;
+  #end: ToolEnd | undefined;
+  #outcome: ReturnType<typeof outcomeOf> | undefined;
 
   constructor(call: AgentEvent<"tool_execution_start">, tool: ToolDefinition | undefined, cwd: string, look: Look) {
     this.#call = call;
     this.#tool = tool;
     this.#look = look;
     this.#subject = subjectOf(call.input, cwd);
+  }
+
+  get end(): ToolEnd | undefined {
+    return this.#end;
   }
 
   get toolName(): string {
@@ -50,6 +55,11 @@ export class ToolRow implements Detail {
 
   get #name(): string {
     return printable(this.#tool?.label ?? this.#call.toolName).replaceAll("\n", " ");
+  }
+
+  finish(end: ToolEnd): void {
+    this.#end = end;
+    this.#outcome = outcomeOf(end);
   }
 
   addInner(row: ToolRow): void {
@@ -93,7 +103,7 @@ export class ToolRow implements Detail {
     const mark = !end ? theme.accent("○") : end.isError ? theme.error("✗") : theme.success("✓");
     const time =
       end && end.durationMs >= 2000 && this.#call.toolName !== "ask_user" ? formatElapsed(end.durationMs) : "";
-    const facts = [end && outcomeOf(end).summary, time].filter(Boolean).join(" · ");
+    const facts = [this.#outcome?.summary, time].filter(Boolean).join(" · ");
     const aside = facts && width >= 40 ? ` · ${facts}` : "";
     const room = width - 2 - visibleWidth(aside);
     const [own] = attempt(() => this.#tool?.renderCall?.(this.#call.input, room)) ?? [];
@@ -117,7 +127,7 @@ export class ToolRow implements Detail {
     const [diff, todos] = [diffOf(end), todosOf(end)];
     if (diff) return head(new Diff(diff, { theme, fileNames: false }).render(width), SHOWN.diff);
     if (todos) return todos.flatMap((item) => this.#todoRows(item, width));
-    const { lines } = outcomeOf(end);
+    const { lines = [] } = this.#outcome ?? {};
     const isUsers = end.toolName === USER_SHELL;
     // A command's news is at the end of its output. Anything else begins with it.
     if (isUsers || (end.toolName === "bash" && end.result.details)) {

@@ -212,8 +212,7 @@ export class Transcript implements Component {
   }
 
   #endCall(event: AgentEvent<"tool_execution_end">): void {
-    const row = this.#calls.get(event.toolCallId);
-    if (row) row.end = event;
+    this.#calls.get(event.toolCallId)?.finish(event);
     this.#calls.delete(event.toolCallId);
     for (let [first] = this.#waiting; first?.end; [first] = this.#waiting) {
       this.print(first.render(this.#width), "compact");

@@ -48,8 +48,8 @@ export class Editor implements Component, Focusable {
   maxRows = 10;
   /** Draws the caret as a cell, and leaves the terminal's cursor out of it. */
   drawnCaret = false;
-  /** Gets the text with its pastes in place. The editor has been emptied by then. */
-  onSubmit: ((text: string) => void) | undefined;
+  /** Gets the text with its pastes in place, and as it was shown. The editor has been emptied by then. */
+  onSubmit: ((text: string, shown: string) => void) | undefined;
   onChange: (() => void) | undefined;
   readonly #options: EditorOptions;
   readonly #theme: Theme;
@@ -212,9 +212,9 @@ export class Editor implements Component, Focusable {
   }
 
   #submit(): void {
-    const text = this.getText();
+    const [text, shown] = [this.getText(), this.buffer.text];
     this.setText("");
-    this.onSubmit?.(text);
+    this.onSubmit?.(text, shown);
   }
 
   /** Up from the first row, or down from the last, goes through the history. */
