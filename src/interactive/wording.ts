@@ -3,6 +3,7 @@ import type { ApprovalDecision, ApprovalRequest } from "../agent/approvals.ts";
 import type { AgentEvent, NotificationLevel } from "../agent/events.ts";
 import { mainArgument } from "../agent/main-argument.ts";
 import { textOf } from "../model/messages.ts";
+import { formatTokens } from "../model/usage.ts";
 import { displayPath } from "../system/paths.ts";
 import { isRecord } from "../system/records.ts";
 import { count, oneLine } from "../system/text.ts";
@@ -88,7 +89,10 @@ export function noticeFor(event: AgentEvent): { level: NotificationLevel; messag
     case "agent_settled":
       return event.warning ? { level: "warn", message: event.warning } : undefined;
     case "session_compact":
-      return { level: "info", message: `A summary has replaced the conversation's ${event.tokensBefore} tokens.` };
+      return {
+        level: "info",
+        message: `Earlier turns were summarised, at ${formatTokens(event.tokensBefore)} tokens.`,
+      };
     case "task_update": {
       const { id, label, state } = event.task;
       const how = {

@@ -70,6 +70,7 @@ export {
   detectCapabilities,
   detectColorDepth,
   plainTheme,
+  type Reflow,
   rgbTo16,
   rgbTo256,
   THEME_PALETTES,

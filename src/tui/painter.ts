@@ -1,6 +1,7 @@
 import { SGR_RESET, safeRow, truncateToWidth, visibleWidth } from "./ansi.ts";
 import { CURSOR_MARKER } from "./component.ts";
 import { HIDE_CURSOR, SHOW_CURSOR, type Terminal } from "./terminal.ts";
+import { wrapTextWithAnsi } from "./wrap.ts";
 
 const WRAP_OFF = "\x1b[?7l";
 const WRAP_ON = "\x1b[?7h";
@@ -25,9 +26,12 @@ export class Painter {
   /** As the components gave them, and as they were drawn. */
   #given: string[] = [];
   #drawn: string[] = [];
-  /** Without a caret the cursor waits at the frame's first cell, the one place that no reflow can move from it. */
+  /** Without a caret the cursor waits at the frame's first cell, from which most terminals' reflow cannot move it. */
   #caret: Position | undefined;
   #size = "";
+  #height = 0;
+  /** The frame's first row on the screen, supposing that the program began at the top. */
+  #top = 0;
 
   constructor(terminal: Terminal) {
     this.#terminal = terminal;
@@ -53,7 +57,9 @@ export class Painter {
       at = row;
     };
     if (whole) {
-      output += `\r${up(this.#rowsAboveCursor(columns))}${CLEAR_DOWN}`;
+      const above = this.#rowsAboveCursor(columns, height);
+      output += `\r${up(above)}${CLEAR_DOWN}`;
+      this.#top = Math.max(0, Math.min(this.#top + at, height - 1) - above) + printed.length;
       for (const row of printed) output += `${closed(safeRow(row).replaceAll(CURSOR_MARKER, ""))}\r\n`;
       [at, this.#given, this.#drawn] = [0, [], []];
     }
@@ -76,7 +82,8 @@ export class Painter {
     this.#caret = caretIn(rows, columns);
     moveTo(this.#caret?.row ?? 0);
     if (this.#caret) output += `\x1b[${this.#caret.column + 1}G${SHOW_CURSOR}`;
-    [this.#given, this.#drawn, this.#size] = [rows, drawn, size];
+    [this.#given, this.#drawn, this.#size, this.#height] = [rows, drawn, size, height];
+    this.#top = Math.min(this.#top, height - rows.length);
     return output + WRAP_ON;
   }
 
@@ -88,12 +95,17 @@ export class Painter {
   }
 
   /** How far up the frame begins, now that a narrower terminal may have wrapped its rows. */
-  #rowsAboveCursor(columns: number): number {
+  #rowsAboveCursor(columns: number, height: number): number {
     const { row = 0, column = 0 } = this.#caret ?? {};
     const { reflow } = this.#terminal;
+    const added = (rows: string[]): number =>
+      rows.reduce((sum, text) => sum + wrapTextWithAnsi(text, columns, { words: false }).length - 1, 0);
     if (reflow === "none") return row;
-    const heights = this.#drawn.slice(0, row).map((text) => Math.ceil(visibleWidth(text) / columns) || 1);
-    return heights.reduce((sum, height) => sum + height, reflow === "all" ? Math.floor(column / columns) : 0);
+    const above = row + added(this.#drawn.slice(0, row));
+    if (reflow === "follows-text") return above + Math.floor(column / columns);
+    // The cursor's own row is cut instead of wrapped, and a lower screen first drops the rows below it.
+    const kept = Math.max(0, Math.min(height, this.#height) - this.#top);
+    return above + added(this.#drawn.slice(row + 1, kept));
   }
 }
 

@@ -1,6 +1,6 @@
 import { writeSync } from "node:fs";
 import { StdinBuffer } from "./stdin-buffer.ts";
-import { type Capabilities, detectCapabilities } from "./theme.ts";
+import { detectCapabilities, type Reflow } from "./theme.ts";
 
 export const BRACKETED_PASTE_ON = "\x1b[?2004h";
 export const BRACKETED_PASTE_OFF = "\x1b[?2004l";
@@ -10,6 +10,15 @@ export const HIDE_CURSOR = "\x1b[?25l";
 /** Besides pastes: focus reports, and both ways of telling Shift+Enter from Enter. */
 const MODES_ON = `${BRACKETED_PASTE_ON}\x1b[?1004h\x1b[>1u\x1b[>4;2m`;
 const MODES_OFF = `\x1b[>4;0m\x1b[<u\x1b[?1004l${BRACKETED_PASTE_OFF}${SHOW_CURSOR}`;
+
+/** Not at once, or the answer would be typed into the shell after a program that fails as it starts. */
+const IDENTIFY_AFTER_MS = 250;
+
+/** From a terminal's secondary device attributes. The first are those of xterm.js, and the second of xterm itself. */
+function reflowOf(attributes: string): Reflow {
+  if (attributes.endsWith(">0;276;0c")) return "keeps-bottom";
+  return />41;(?:[3-9]\d\d);/.test(attributes) ? "none" : "follows-text";
+}
 
 export interface TerminalListener {
   /** One key, run of text or paste. */
@@ -22,18 +31,23 @@ export interface TerminalListener {
 export interface Terminal {
   readonly columns: number;
   readonly rows: number;
-  readonly reflow: Capabilities["reflow"];
+  readonly reflow: Reflow;
   start(listener: TerminalListener): void;
   stop(): void;
   write(data: string): void;
+  /** Looks at the size now, and reports a resize whose signal has not been handled yet. */
+  refreshSize?(): void;
 }
 
 /** This process's terminal. Its modes are put back by `stop`, or else when the process exits. */
 export class ProcessTerminal implements Terminal {
-  readonly reflow = detectCapabilities().reflow;
+  #reflow = detectCapabilities().reflow;
   #release: (() => void) | undefined;
   #gone = false;
-  #hasRun = false;
+
+  get reflow(): Reflow {
+    return this.#reflow ?? "keeps-bottom";
+  }
 
   get columns(): number {
     return process.stdout.columns || 80;
@@ -46,7 +60,11 @@ export class ProcessTerminal implements Terminal {
   start(listener: TerminalListener): void {
     if (this.#release) return;
     const { stdin, stdout } = process;
-    const buffer = new StdinBuffer((data) => listener.onInput(data));
+    const buffer = new StdinBuffer((data) => {
+      if (data.startsWith("\x1b[>") && data.endsWith("c")) this.#reflow = reflowOf(data);
+      else listener.onInput(data);
+    });
+    const asking = this.#reflow ? undefined : setTimeout(() => this.write("\x1b[>c"), IDENTIFY_AFTER_MS);
     const onData = (chunk: Uint8Array): void => buffer.push(chunk);
     const onResize = (): void => listener.onResize();
     const onGone = (): void => {
@@ -56,6 +74,7 @@ export class ProcessTerminal implements Terminal {
     };
     const onExit = (): void => this.stop();
     this.#release = () => {
+      clearTimeout(asking);
       buffer.dispose();
       process.off("exit", onExit);
       stdout.off("resize", onResize);
@@ -75,14 +94,15 @@ export class ProcessTerminal implements Terminal {
     stdin.on("error", onGone).setRawMode?.(true);
     stdin.on("data", onData).on("end", onGone).resume();
     this.write(MODES_ON);
-    // A process that was suspended has not been told of a resize meanwhile.
-    if (this.#hasRun && process.platform !== "win32") process.kill(process.pid, "SIGWINCH");
-    this.#hasRun = true;
   }
 
   stop(): void {
     this.#release?.();
     this.#release = undefined;
+  }
+
+  refreshSize(): void {
+    if (!this.#gone) (process.stdout as { _refreshSize?(): void })._refreshSize?.();
   }
 
   write(data: string): void {
@@ -92,7 +112,7 @@ export class ProcessTerminal implements Terminal {
 
 /** A terminal for tests: it keeps what is written, and is typed into by `send`. */
 export class MemoryTerminal implements Terminal {
-  readonly reflow = "not-cursor-row";
+  readonly reflow: Reflow = "keeps-bottom";
   columns: number;
   rows: number;
   /** Everything written so far. */

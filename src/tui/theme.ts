@@ -89,21 +89,26 @@ export function detectColorDepth(env: Env = process.env): ColorDepth {
   return TERM.includes("256") ? 8 : 4;
 }
 
+export type Reflow = "follows-text" | "keeps-bottom" | "none";
+
 export interface Capabilities {
   colorDepth: ColorDepth;
   /** Undefined when the environment does not say. */
   background: "dark" | "light" | undefined;
-  /** Which rows the terminal wraps anew when it gets narrower. */
-  reflow: "all" | "not-cursor-row" | "none";
+  /**
+   * What becomes of the cursor when a narrower terminal wraps its rows anew. In most it stays with its text; in xterm.js,
+   * and so in VS Code, it keeps its distance from the bottom; some wrap nothing. Undefined when it has to be asked.
+   */
+  reflow: Reflow | undefined;
 }
 
 export function detectCapabilities(env: Env = process.env): Capabilities {
   const background = /;(\d+)$/.exec(env.COLORFGBG ?? "")?.[1];
-  const multiplexed = env.TMUX || /^(?:tmux|screen)/.test(env.TERM ?? "");
+  const followsText = /^(?:tmux|screen)|kitty|ghostty|alacritty|wezterm|foot/.test(env.TERM ?? "");
   return {
     colorDepth: detectColorDepth(env),
     background: background ? (background === "7" || background === "15" ? "light" : "dark") : undefined,
-    reflow: multiplexed ? "all" : env.XTERM_VERSION || env.TERM === "linux" ? "none" : "not-cursor-row",
+    reflow: followsText ? "follows-text" : env.TERM === "linux" ? "none" : undefined,
   };
 }
 

@@ -106,7 +106,9 @@ export class TUI extends Container {
   }
 
   renderNow(): void {
-    if (this.#running) this.#paint(this.#frame());
+    if (!this.#running) return;
+    this.terminal.refreshSize?.();
+    this.#paint(this.#frame());
   }
 
   /** Draws every row of the frame again, as after something else has written to the terminal. */
@@ -146,8 +148,10 @@ export class TUI extends Container {
   #frame(): string[] {
     const { columns } = this.terminal;
     const rows = compositeOverlays(this.render(columns), [...this.#overlays], columns);
-    // Without a caret, a frame can be found again whatever the size really is.
-    return this.#resizing ? rows.map((row) => row.replace(CURSOR_MARKER, "")) : rows;
+    // Without a caret, such a terminal keeps the cursor at the frame's start, whatever its size really is.
+    return this.#resizing && this.terminal.reflow === "follows-text"
+      ? rows.map((row) => row.replace(CURSOR_MARKER, ""))
+      : rows;
   }
 
   #paint(frame: string[]): void {

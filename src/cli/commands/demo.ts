@@ -20,7 +20,7 @@ The loop, the tools and the files are real, in a temporary repository that is re
 
 const NEXT_STEPS = `To start for real, in your own project:
   export ANTHROPIC_API_KEY=...    or another provider's key; see: ama auth
-  ama -p "Fix the failing test" --permission-mode full-auto
+  ama                             or, for one run: ama -p "Explain this project"
 With a local server, add: --model ollama/MODEL`;
 
 function narration(event: AgentEvent): string | undefined {
