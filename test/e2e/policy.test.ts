@@ -124,7 +124,8 @@ test("permissions check answers 10,000 lines in order, and runs nothing", async 
   const answers = jsonLines(stdout);
   expect([code, stderr, answers.length]).toEqual([0, "", 10_000]);
   expect([answers[0].verdict, answers[400].verdict]).toEqual(["allow", "ask"]);
-  expect(answers.filter(({ reason }) => reason.includes("not understood"))).toEqual([]);
+  // The words that an exception in the analysis would give.
+  expect(answers.filter(({ reason }) => reason.includes("so it is not understood"))).toEqual([]);
   expect(existsSync(join(world.cwd, "x"))).toBe(false);
 });
 

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, symlinkSync } from "node:fs";
+import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { runTool } from "../../src/agent/pipeline.ts";
 import { sandboxSupport } from "../../src/features/os-sandbox/kernel.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { commitAll, git, readText, writeFiles } from "../support/files.ts";
@@ -165,6 +166,20 @@ describe.skipIf("problem" in support)("under --sandbox", () => {
     expect([runtime.settings.trusted, (await tool("read", { path: "early.js" })).isError]).toEqual([false, true]);
     expect(events.filter(({ type }) => type === "hook_executed")).toHaveLength(1);
     expect(existsSync(join(world.root, "early"))).toBe(false);
+  });
+
+  test("a subagent is confined to its own folder and the workspace, and may have that folder removed", async () => {
+    const world = await createWorld();
+    const tree = join(world.root, "tree");
+    writeFiles(tree, { ".git": "gitdir: elsewhere" });
+    const { runtime, session, tool, warnings } = await world.open({ sandbox: true });
+    const child = await runtime.services.openChild(session, { cwd: tree });
+    const input = { command: "touch inside ../outside" };
+    await runTool(child, { id: "c", name: "bash", input }, { signal: new AbortController().signal });
+    expect([existsSync(join(tree, "inside")), existsSync(join(world.root, "outside"))]).toEqual([true, false]);
+    await child.dispose();
+    rmSync(tree, { recursive: true });
+    expect([(await tool("bash", { command: "true" })).text, warnings()]).toEqual(["(no output)", []]);
   });
 
   test("a project can turn the sandbox on, but not silence questions with it", async () => {

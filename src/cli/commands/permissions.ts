@@ -14,7 +14,17 @@ import { stdinIsPiped } from "../stdin.ts";
 
 const MAX_LINE_CHARS = 32 * 1024 * 1024;
 /** No session is opened, so no tool is there to say its class. Any other tool counts as `execute`. */
-const READING_TOOLS = ["tool_search", "todo", "skill", "codemode", "structuredoutput"];
+const READING_TOOLS = [
+  "tool_search",
+  "todo",
+  "skill",
+  "task",
+  "ask_user",
+  "history_search",
+  "long_tasks_list",
+  "codemode",
+  "structuredoutput",
+];
 
 function callFrom(value: unknown): JudgedCall {
   if (!isRecord(value) || typeof value.toolName !== "string") throw new Error('it must be {"toolName": …, "input": …}');
@@ -24,7 +34,11 @@ function callFrom(value: unknown): JudgedCall {
   const needed = name === "bash" ? "command" : ["read", "write", "edit"].includes(name) ? "path" : undefined;
   if (needed && !(isRecord(input) && typeof input[needed] === "string"))
     throw new Error(`${name} needs input.${needed}`);
-  return { toolName, input, permission: READING_TOOLS.includes(name) ? "read" : "execute" };
+  return {
+    toolName,
+    input,
+    permission: READING_TOOLS.includes(name) ? "read" : name === "memory" ? "write" : "execute",
+  };
 }
 
 /** `bash(ls)` as the call that it would cover. */

@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { Plugin } from "../../agent/plugin.ts";
 import type { Session } from "../../agent/session.ts";
@@ -75,6 +75,8 @@ class Watch {
   /** Reports what has changed since the last look, and gives the words for the model. */
   async #check(): Promise<string | undefined> {
     const changed = [...this.#last].flatMap(([root, before]) => {
+      // A subagent's worktree goes when its work is done.
+      if (!existsSync(root)) return [];
       const after = snapshot(root);
       this.#last.set(root, after);
       return changedPaths(before, after).map((path) => displayPath(this.#session.cwd, path));

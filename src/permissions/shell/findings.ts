@@ -10,6 +10,7 @@ const MAX_NESTING = 64;
 /** A step is about one word, command or file. */
 const MAX_STEPS = 20_000;
 const MAX_GLOB_NAMES = 100_000;
+const MAX_PATH_DEPTH = 100;
 const MAX_SEARCHES = 20;
 
 const NOT_A_FILE = /^\/dev\/(?:null|zero|u?random|std(?:in|out|err)|fd\/\d+)$/;
@@ -109,7 +110,7 @@ export class Findings {
       // /proc/self would be resolved for ama, and not for the command.
       if (
         folder === UNKNOWN ||
-        joined.length > 4096 ||
+        joined.split("/").length > MAX_PATH_DEPTH ||
         /\/proc\/+(?:thread-)?self\/+(?:cwd|fd|root)|\/dev\/+fd\//.test(joined)
       )
         return undefined;
