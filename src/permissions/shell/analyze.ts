@@ -22,12 +22,12 @@ const MAX_UNROLLED = 200;
 /** Goes through a script in the order in which it would run. Each visit gives what the node prints, if that is known. */
 export class Walker {
   readonly findings: Findings;
-  readonly functions = new Set<string>();
-  /** The functions whose bodies are being gone through. */
-  readonly defining: string[] = [];
   /** The states in which `break` and `continue` left a loop's body. */
   readonly jumps: Scope[] = [];
   readonly #words: Expander;
+  /** Every definition of each function, since which one counts may depend on a condition. */
+  readonly #functions = new Map<string, Map<SyntaxNode, string>>();
+  readonly #calling = new Set<string>();
   #rounds = 1;
   /** What the positions of the nodes in hand refer to. */
   #text = "";
@@ -44,6 +44,29 @@ export class Walker {
     if (/[$<>(]\\\n/.test(text))
       this.findings.opaque(text, "breaks a line inside an operator, which is not understood");
     return this.#script({ ...parse(text), source: text }, scope, text);
+  }
+
+  hasFunction(name: string): boolean {
+    return this.#functions.has(name);
+  }
+
+  /** Goes through a function's body as it would run from here. */
+  callFunction(name: string, scope: Scope): void {
+    if (this.#calling.has(name)) {
+      this.findings.command([literal(name)]).danger = "calls itself, and may never stop";
+      return;
+    }
+    const outerText = this.#text;
+    this.#calling.add(name);
+    for (const [body, text] of [...(this.#functions.get(name) ?? [])]) {
+      this.#text = text;
+      this.#maybe(scope, (inner) => {
+        for (const key of inner.variables.keys()) if (/^\d/.test(key)) inner.variables.delete(key);
+        this.#visit(body, inner);
+      });
+    }
+    this.#calling.delete(name);
+    this.#text = outerText;
   }
 
   #script(script: ParsedScript | undefined, scope: Scope, shown: string): Arg | undefined {
@@ -163,12 +186,11 @@ export class Walker {
       case "Function": {
         const name = node.name.value;
         this.findings.command([literal("function"), literal(name)]).effect = "can stand in for any command";
-        this.functions.add(name);
+        this.#functions.set(name, (this.#functions.get(name) ?? new Map()).set(node.body, this.#text));
+        // It may be called where that cannot be seen, as by a trap or through `export -f`.
         const inner = scope.copy();
         inner.forgetVariables();
-        this.defining.push(name);
-        this.#visit(node.body, inner);
-        this.defining.pop();
+        this.callFunction(name, inner);
         return undefined;
       }
       case "ArithmeticCommand":

@@ -6,7 +6,7 @@ import { dangerOf } from "./danger.ts";
 import { find } from "./find.ts";
 import { git } from "./git.ts";
 import { READERS } from "./readers.ts";
-import { type Arg, isKnown, type Scope } from "./scope.ts";
+import { type Arg, isKnown, type Scope, UNKNOWN_ARG } from "./scope.ts";
 import { hidesCode } from "./variables.ts";
 import { WRAPPERS } from "./wrappers.ts";
 import { guessFiles } from "./writers.ts";
@@ -69,6 +69,8 @@ export function runCommand(walker: Walker, { args: all, settings, scope, secret 
         runCommand(walker, { args: inner, settings: [...settings, ...more], scope: innerScope, secret }),
       ),
   };
+  // A function may have taken the name, so both it and the program are judged.
+  const caller = walker.hasFunction(program.text) ? scope.copy() : undefined;
   const known = PROGRAMS.get(name);
   const output = known?.(invocation);
   need.danger ??= dangerOf(invocation);
@@ -76,10 +78,10 @@ export function runCommand(walker: Walker, { args: all, settings, scope, secret 
     need.effect = RUNS;
     guessFiles(invocation);
   }
-  if (walker.functions.has(program.text)) {
-    if (walker.defining.includes(program.text)) need.danger = "calls itself, and may never stop";
-    scope.forgetVariables();
-    scope.folders = [UNKNOWN];
+  if (caller) {
+    for (const setting of settings) caller.variables.set(setting.split("=")[0] ?? "", UNKNOWN_ARG);
+    walker.callFunction(program.text, caller);
+    scope.merge(caller);
     return undefined;
   }
   const wraps = Object.hasOwn(WRAPPERS, name);
