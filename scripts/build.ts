@@ -1,9 +1,12 @@
-// Compiles src/main.ts into one executable: `bun scripts/build.ts [OUTFILE]`.
+// Compiles src/main.ts into one executable for this machine: `bun scripts/build.ts [OUTFILE]`.
 import { mkdirSync, renameSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
 
-const root = join(import.meta.dir, "..");
+export const root = join(import.meta.dir, "..");
+
+const lacksGlibc = process.platform === "linux" && !(process.report.getReport() as any).header.glibcVersionRuntime;
+export const HOST_TARGET = `${process.platform.replace("win32", "windows")}-${process.arch}${lacksGlibc ? "-musl" : ""}`;
 
 /** Replaces the module that finds ripgrep in node_modules with one that embeds it. */
 const embedRipgrep = (path: string): Bun.BunPlugin => ({
@@ -17,27 +20,41 @@ const embedRipgrep = (path: string): Bun.BunPlugin => ({
   },
 });
 
-export async function build(outfile: string): Promise<void> {
+/** Gives the source files that went into the executable. */
+export async function build(
+  outfile: string,
+  {
+    target = HOST_TARGET,
+    ripgrep = rgPath,
+    releaseUrl,
+  }: { target?: string; ripgrep?: string; releaseUrl?: string } = {},
+): Promise<string[]> {
   mkdirSync(dirname(outfile), { recursive: true });
-  const unfinished = `${outfile}.${process.pid}.tmp`;
-  await Bun.build({
+  const suffix = target.startsWith("windows") ? ".exe" : "";
+  const name = basename(outfile, suffix) + suffix;
+  const unfinished = join(dirname(outfile), `${process.pid}.${name}`);
+  const { metafile } = await Bun.build({
     entrypoints: [join(root, "src/main.ts"), join(root, "src/sandbox/worker.ts")],
-    define: { AMA_EXECUTABLE: "true" },
+    define: { AMA_BUILD: JSON.stringify({ target, releaseUrl }) },
     format: "esm",
     minify: true,
     bytecode: true,
     splitting: true,
-    plugins: [embedRipgrep(rgPath)],
+    metafile: true,
+    plugins: [embedRipgrep(ripgrep)],
     compile: {
       outfile: unfinished,
+      ...(target !== HOST_TARGET && { target: `bun-${target}` as Bun.Build.CompileTarget }),
       // A repository's .env and bunfig.toml must never reach the agent that works in it.
       autoloadDotenv: false,
       autoloadBunfig: false,
       // Start-up code runs once, and compiling it costs more than it saves. main.ts sets this back.
       jitPolicy: 8,
+      trim: true,
     },
   });
-  renameSync(unfinished, outfile);
+  renameSync(unfinished, join(dirname(outfile), name));
+  return Object.keys(metafile!.inputs).map((file) => resolve(file));
 }
 
 if (import.meta.main) await build(resolve(process.argv[2] ?? process.env.AMA_BIN ?? join(root, "dist/ama")));

@@ -5,6 +5,8 @@ import { didYouMean } from "../system/suggest.ts";
 /** As cac writes it, such as `-r, --resume [id]` or `--model <provider/id>`, and its line of help. */
 export type Flag = readonly [spelling: string, help: string];
 
+export const HELP_FLAG: Flag = ["-h, --help", "Show this help"];
+
 export const usageError = (message: string): AmaError => new AmaError(EXIT.usage, message);
 
 /** cac turns "007" into 7 and takes "-x" for a flag. A value that starts with this stays as it was typed. */

@@ -28,4 +28,10 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
     "replay",
     { summary: "Run a session's tool calls again, with no model", load: () => import("./commands/replay.ts") },
   ],
+
+  [
+    "completions",
+    { summary: "Print completions for bash, zsh or fish", load: () => import("./commands/completions.ts") },
+  ],
+  ["update", { summary: "Install the latest release", load: () => import("./commands/update.ts") }],
 ]);

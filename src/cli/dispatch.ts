@@ -1,9 +1,7 @@
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
-import { Arguments, type Flag } from "./arguments.ts";
+import { Arguments, HELP_FLAG } from "./arguments.ts";
 import { COMMANDS } from "./command-table.ts";
 import { Console } from "./console.ts";
-
-const HELP: Flag = ["-h, --help", "Show this help"];
 
 /** Runs a command line and gives its exit code, once all output has been taken. */
 export async function dispatch(given: string[]): Promise<number> {
@@ -14,7 +12,7 @@ export async function dispatch(given: string[]): Promise<number> {
   let exitCode: number = EXIT.ok;
   try {
     const { command } = await (entry ? entry.load() : import("./agent-command.ts"));
-    const args = new Arguments(argv.slice(entry ? 1 : 0), [...command.flags, HELP]);
+    const args = new Arguments(argv.slice(entry ? 1 : 0), [...command.flags, HELP_FLAG]);
     if (args.has("help")) {
       const subcommands = entry ? [] : [...COMMANDS].map(([name, { summary }]) => [name, summary] as const);
       console.print((await import("./help.ts")).helpText(command, subcommands));

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Session } from "../agent/session.ts";
 import { OutputCapture } from "../system/output-capture.ts";
-import { findShell, UNATTENDED_ENV } from "../system/shell.ts";
+import { findShell, shellCommand } from "../system/shell.ts";
 import { redact } from "../system/text.ts";
 
 const MAX_OUTPUT_LINES = 2000;
@@ -21,8 +21,6 @@ export async function runUserCommand(
   { signal, share, onOutput }: UserCommandOptions,
 ): Promise<{ text: string; failed: boolean }> {
   const { processes, env, commandEnv, maxToolResultChars, scratch, secrets } = session.services;
-  const shell = findShell(env);
-  if (!shell) throw new Error("There is no shell on this machine.");
   const capture = new OutputCapture({
     maxChars: maxToolResultChars,
     maxLines: MAX_OUTPUT_LINES,
@@ -31,9 +29,7 @@ export async function runUserCommand(
   let update: Timer | undefined;
   const { exitCode, aborted, ...exit } = await processes
     .run({
-      argv: [shell.path, "-c", "--", command],
-      cwd: session.cwd,
-      env: { ...commandEnv, ...UNATTENDED_ENV, PWD: session.cwd },
+      ...shellCommand(findShell(env), command, session.cwd, commandEnv),
       signal,
       onStdout(chunk) {
         capture.add(chunk);

@@ -1,7 +1,5 @@
 // What ama and the sandbox say to each other, as JSON lines. A script's values travel inside as JSON text.
 
-/** The argument that makes the executable a sandbox. */
-export const SANDBOX_FLAG = "--script-sandbox";
 export const SCRIPT_NAME = "script";
 
 /** The script's own line that is nearest the top of a stack trace. */

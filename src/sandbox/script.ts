@@ -2,13 +2,12 @@ import { join } from "node:path";
 import type { FileSink } from "bun";
 import { within } from "../system/abort.ts";
 import { messageOf } from "../system/errors.ts";
+import { helperCommand } from "../system/executable.ts";
+import { SANDBOX_FLAG } from "../system/helper-flags.ts";
 import { LineSplitter } from "../system/line-splitter.ts";
 import type { ProcessExit, ProcessRunner } from "../system/process.ts";
 import { oneLine } from "../system/text.ts";
-import { type Answer, type Request, SANDBOX_FLAG, type ScriptError, type Start } from "./protocol.ts";
-
-/** Set by ama's own build, and not when another program compiles ama into itself. */
-declare const AMA_EXECUTABLE: true | undefined;
+import type { Answer, Request, ScriptError, Start } from "./protocol.ts";
 
 const MAX_SCRIPT_CHARS = 1024 * 1024;
 /** How long cancelled calls have to wind up before the outcome is given. */
@@ -46,13 +45,6 @@ const errorOf = (thrown: unknown): ScriptError => ({
   name: thrown instanceof Error ? thrown.name : "Error",
   message: messageOf(thrown),
 });
-
-function sandboxCommand(): { argv: string[]; cwd: string } {
-  const parent = String(process.pid);
-  if (typeof AMA_EXECUTABLE !== "undefined") return { argv: [process.execPath, SANDBOX_FLAG, parent], cwd: "/" };
-  if (Bun.isStandaloneExecutable) throw new Error("Scripts need the ama executable, or ama running under Bun.");
-  return { argv: [process.execPath, "--no-env-file", join(import.meta.dir, "child.ts"), parent], cwd: import.meta.dir };
-}
 
 function whyItStopped(exit: ProcessExit, timeoutMs: number | undefined, stderr: string): ScriptError {
   if (exit.timedOut) return { name: "TimeoutError", message: `The script ran for more than ${timeoutMs} ms.` };
@@ -106,7 +98,8 @@ export async function runScript(processes: ProcessRunner, options: ScriptOptions
   Promise.try(() => {
     if (code.length > MAX_SCRIPT_CHARS) throw new RangeError("The script is longer than 1 MiB.");
     return processes.run({
-      ...sandboxCommand(),
+      argv: [...helperCommand(SANDBOX_FLAG, join(import.meta.dir, "child.ts")), String(process.pid)],
+      cwd: "/",
       env: {},
       timeoutMs,
       signal,

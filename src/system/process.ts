@@ -1,4 +1,4 @@
-import { closeSync } from "node:fs";
+import { closeSync, existsSync } from "node:fs";
 import type { FileSink, Spawn, Subprocess } from "bun";
 import { MAX_TIMER_MS, within } from "./abort.ts";
 import type { Env } from "./paths.ts";
@@ -71,10 +71,13 @@ export class ProcessRunner {
     let child: Subprocess;
     try {
       signal?.throwIfAborted();
-      const stdin = options.onStdin ? "pipe" : input?.length ? Buffer.from(input) : "ignore";
+      // "ignore" needs a /dev/null, which a bare container lacks.
+      const needsPipe = options.onStdin || (process.platform === "linux" && !existsSync("/dev/null"));
+      const stdin = input?.length ? Buffer.from(input) : needsPipe ? "pipe" : "ignore";
       const output = pipe?.writeFd ?? "pipe";
       child = this.spawn(argv, { cwd, env, stdin, stdout: output, stderr: output });
-      options.onStdin?.(child.stdin as FileSink);
+      if (options.onStdin) options.onStdin(child.stdin as FileSink);
+      else if (stdin === "pipe") void (child.stdin as FileSink).end();
     } catch (error) {
       if (pipe) closeSync(pipe.readFd);
       if (signal?.aborted) return { exitCode: null, signal: null, timedOut: false, aborted: true };

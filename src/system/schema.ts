@@ -1,7 +1,6 @@
 import * as z from "zod/mini";
 import { isRecord } from "./records.ts";
 import { didYouMean } from "./suggest.ts";
-import { oneLine } from "./text.ts";
 
 export type Checked<T> = { ok: true; value: T } | { ok: false; problems: string[] };
 
@@ -9,6 +8,7 @@ type Schema = z.core.$ZodType;
 type Path = readonly PropertyKey[];
 
 const MAX_PROBLEMS = 10;
+const MAX_SHOWN_CHARS = 20;
 
 /** Validates a value, and words each problem for the person or model that wrote it. */
 export function check<T>(schema: z.core.$ZodType<T>, value: unknown): Checked<T> {
@@ -49,10 +49,17 @@ export function valueAt(root: unknown, path: Path): unknown {
   );
 }
 
+/** A short value as it is, and any other by its kind: it may be a key in the wrong place. */
+function shown(value: unknown): string {
+  const json = JSON.stringify(value) ?? "";
+  if (json.length <= MAX_SHOWN_CHARS) return json;
+  return Array.isArray(value) ? "a list" : isRecord(value) ? "an object" : `a ${typeof value}`;
+}
+
 function describe(issue: z.core.$ZodIssue, schema: Schema, root: unknown): string[] {
   const place = issue.path.length ? `"${pathText(issue.path)}"` : "The value";
   const value = valueAt(root, issue.path);
-  const actual = oneLine(JSON.stringify(value) ?? "", 60);
+  const actual = shown(value);
   if (value === undefined && issue.code !== "custom") return [`${place} is missing.`];
   switch (issue.code) {
     case "unrecognized_keys": {
@@ -68,7 +75,7 @@ function describe(issue: z.core.$ZodIssue, schema: Schema, root: unknown): strin
       const allowed = issue.values.map(String);
       const choice = allowed.length > 1 ? `one of ${allowed.join(", ")}` : allowed[0];
       return [
-        `${place} must be ${choice}, not ${actual}.${typeof value === "string" ? didYouMean(value, allowed) : ""}`,
+        `${place} must be ${choice}, not ${actual}.${typeof value !== "string" ? "" : allowed.includes(value) ? " Leave out the quotes." : didYouMean(value, allowed)}`,
       ];
     }
     case "too_small":

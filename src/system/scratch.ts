@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { realPath } from "./paths.ts";
@@ -8,6 +8,8 @@ export class ScratchDir {
   #path: string | undefined;
 
   get path(): string {
+    // A bare container may have none.
+    if (!this.#path) mkdirSync(tmpdir(), { recursive: true });
     this.#path ??= realPath(mkdtempSync(join(tmpdir(), "ama-")));
     return this.#path;
   }

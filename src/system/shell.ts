@@ -1,4 +1,7 @@
 import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { helperCommand } from "./executable.ts";
+import { BUN_SHELL_FLAG } from "./helper-flags.ts";
 import type { Env } from "./paths.ts";
 
 export interface Shell {
@@ -17,6 +20,15 @@ export function findShell(env: Env): Shell | undefined {
   if (bash) return { path: bash, name: "bash" };
   const sh = find("sh", "/bin/sh");
   return sh ? { path: sh, name: "POSIX sh" } : undefined;
+}
+
+/** How to run `command` with nobody at its terminal. Where there is no shell, Bun Shell stands in. */
+export function shellCommand(shell: Shell | undefined, command: string, cwd: string, base: Env): { argv: string[]; env: Env; cwd: string } {
+  const env = { ...base, ...UNATTENDED_ENV, PWD: cwd };
+  if (shell) return { argv: [shell.path, "-c", "--", command], env, cwd };
+  const argv = [...helperCommand(BUN_SHELL_FLAG, join(import.meta.dir, "bun-shell.ts")), cwd, command];
+  // Without it, cat and cp are built in on Windows only.
+  return { argv, env: { ...env, BUN_ENABLE_EXPERIMENTAL_SHELL_BUILTINS: "1" }, cwd };
 }
 
 /** Stops commands from waiting for a person: no pager, editor, password prompt or colour. */

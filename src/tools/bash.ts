@@ -7,7 +7,7 @@ import { INTERRUPTED } from "../model/transcript.ts";
 import { OutputCapture } from "../system/output-capture.ts";
 import type { Env } from "../system/paths.ts";
 import type { ProcessExit } from "../system/process.ts";
-import { type Shell, UNATTENDED_ENV } from "../system/shell.ts";
+import { type Shell, shellCommand } from "../system/shell.ts";
 import { oneLine } from "../system/text.ts";
 
 const DEFAULT_TIMEOUT_MS = 120_000;
@@ -21,6 +21,10 @@ const NOTICE_CHARS = 600;
 const UPDATE_INTERVAL_MS = 100;
 
 const WHEN_UNATTENDED = " It may be stopped when you give your last answer; to wait for it, use long_tasks_output.";
+
+const ABOUT_BUN_SHELL =
+  " This machine has no real shell. Pipes, &&, ||, if, redirects, globs and $(...) work; loops, functions, here-documents and & do not." +
+  " Built in: cd, ls, cat, cp, mv, rm, mkdir, touch, echo, pwd, which, seq. Other programs may be missing.";
 
 const schema = z.strictObject({
   command: z.string().check(z.minLength(1)),
@@ -51,7 +55,7 @@ export function bashTool(session: Session, shell: Shell | undefined): ToolDefini
     });
 
   async function run(
-    argv: string[],
+    command: string,
     timeoutMs: number | undefined,
     capture: OutputCapture,
     ctx: ToolContext,
@@ -75,7 +79,7 @@ export function bashTool(session: Session, shell: Shell | undefined): ToolDefini
           },
         })
         .finally(() => clearTimeout(update));
-    const env = { ...ctx.env, ...UNATTENDED_ENV, PWD: ctx.cwd };
+    const { argv, env } = shellCommand(shell, command, ctx.cwd, ctx.env);
     const { confinement } = session.permissions;
     const { result: exit, report } = confinement
       ? await confinement.run({ argv, env, cwd: ctx.cwd }, start)
@@ -98,14 +102,14 @@ export function bashTool(session: Session, shell: Shell | undefined): ToolDefini
     };
   }
 
-  function startInBackground(argv: string[], { command, timeoutMs }: BashInput, ctx: ToolContext): ToolResult {
+  function startInBackground({ command, timeoutMs }: BashInput, ctx: ToolContext): ToolResult {
     const capture = captureFor(ctx);
     const { view } = session.startTask({
       kind: "bash",
       label: oneLine(command, 100),
       output: () => capture.read().text,
       async run(signal) {
-        const { content, isError } = await run(argv, timeoutMs, capture, { ...ctx, signal, onUpdate() {} });
+        const { content, isError } = await run(command, timeoutMs, capture, { ...ctx, signal, onUpdate() {} });
         return { state: isError ? "failed" : "ok", text: String(content) };
       },
     });
@@ -118,18 +122,16 @@ export function bashTool(session: Session, shell: Shell | undefined): ToolDefini
 
   return defineTool({
     name: "bash",
-    description: `Run a ${shell?.name ?? "shell"} command in the working directory, with no input and no state kept between calls. Long output keeps its end.`,
+    description: `Run a ${shell?.name ?? "Bun Shell"} command in the working directory, with no input and no state kept between calls. Long output keeps its end.${shell ? "" : ABOUT_BUN_SHELL}`,
     permission: "execute",
     schema,
     async execute(input, ctx) {
-      if (!shell) return errorResult("There is no shell on this machine. Use the file and search tools.");
       if (input.command.includes("\0")) return errorResult("The command holds a NUL character.");
       if (Buffer.byteLength(input.command) > MAX_COMMAND_BYTES) {
         return errorResult("The command is longer than 128 KiB. Put it in a file with write, and run that.");
       }
-      const argv = [shell.path, "-c", "--", input.command];
-      if (input.background) return startInBackground(argv, input, ctx);
-      return run(argv, Math.min(input.timeoutMs ?? DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS), captureFor(ctx), ctx);
+      if (input.background) return startInBackground(input, ctx);
+      return run(input.command, Math.min(input.timeoutMs ?? DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS), captureFor(ctx), ctx);
     },
   });
 }

@@ -18,7 +18,7 @@ test("neighbouring reads run side by side, and a write waits for them and holds 
   };
   const toolCalls = [
     { name: "look", args: { id: "a", waitFor: "-b" } },
-    { name: "look", args: { id: "b" } },
+    { name: "look", args: { id: "b", waitFor: "+a" } },
     { name: "change", args: { id: "c" } },
     { name: "change", args: { id: "d" } },
     { name: "look", args: { id: "e" } },
@@ -26,7 +26,7 @@ test("neighbouring reads run side by side, and a write waits for them and holds 
   const world = await createWorld({ script: [{ toolCalls }, { text: "Done." }] });
   const plugins = [withTool("look", execute), withTool("change", execute, { permission: "execute" })];
   await (await world.open({}, { plugins })).session.prompt("Go");
-  expect(order.join(" ")).toBe("+a +b -b -a +c -c +d -d +e -e");
+  expect(order.join(" ")).toMatch(/^(\+a \+b|\+b \+a) -b -a \+c -c \+d -d \+e -e$/);
   expect(toolResults(world.requests[1]!)).toEqual(["a", "b", "c", "d", "e"]);
 });
 

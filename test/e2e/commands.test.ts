@@ -64,6 +64,8 @@ describe("configuration", () => {
   test.each([
     [{ defaultModle: "a/b" }, /config\.json.*"defaultModle".*"defaultModel"/],
     [{ providers: { mock: { baseURL: "http://x" } } }, /"providers\.mock\.baseURL".*"baseUrl"/],
+    [{ version: "1" }, /Leave out the quotes/],
+    [{ providers: { other: "sk-misplaced-0123456789" } }, /"providers\.other" must be an object, not a string\.\n$/],
     [{ version: 2 }, /needs a newer ama/],
   ])("%j is named, with the way out", async (config, message) => {
     expect(await (await createWorld({ config })).run(["-p", "Hi"])).toMatchObject({

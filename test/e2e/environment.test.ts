@@ -2,11 +2,12 @@ import { describe, expect, test } from "bun:test";
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
+import { bareRoot, canChangeRoot } from "../support/bare-root.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { tempDir } from "../support/files.ts";
 import { answer, startGateway } from "../support/gateway.ts";
 import { APIS, call, toolResults } from "../support/wire.ts";
-import { AMA, createWorld, KEY } from "../support/world.ts";
+import { createWorld, KEY } from "../support/world.ts";
 
 test("a project's .env and bunfig.toml have no effect on ama or its children", async () => {
   const world = await createWorld({
@@ -48,10 +49,8 @@ test.each([
 });
 
 const busybox = Bun.which("busybox");
-const inNewRoot = ["unshare", "--map-root-user", "--root"];
-const canChangeRoot = Bun.which("unshare") && Bun.spawnSync([...inNewRoot, "/", "true"]).success;
 
-test.if(Boolean(busybox && canChangeRoot))(
+test.if(Boolean(busybox) && canChangeRoot)(
   "with BusyBox and no bash, git, ripgrep or HOME, the shell and search work",
   async () => {
     const script = [
@@ -60,35 +59,46 @@ test.if(Boolean(busybox && canChangeRoot))(
       { text: "Done." },
     ];
     const world = await createWorld({ script });
-    const root = tempDir({ "dev/null": "", "work/.keep": "", "tmp/.keep": "" });
-    const libraries = Bun.spawnSync(["ldd", AMA, busybox!])
-      .stdout.toString()
-      .match(/\/\S+\.so\S*/g)!;
-    Bun.spawnSync(["cp", "--parents", "--dereference", ...new Set(libraries), root]);
-    Bun.spawnSync(["cp", "--reflink=auto", AMA, busybox!, root]);
+    const { root, run } = bareRoot({ "dev/null": "", "work/.keep": "", "tmp/.keep": "" }, [busybox!]);
     mkdirSync(join(root, "bin"));
     for (const name of ["sh", "ls"]) symlinkSync("/busybox", join(root, "bin", name));
-    const env = { PATH: "/bin", OPENAI_API_KEY: KEY, OPENAI_BASE_URL: `${world.server.url}/v1` };
-    const child = Bun.spawn(
-      [
-        Bun.which("unshare")!,
-        ...inNewRoot.slice(1),
-        root,
-        "--wd=/work",
-        "/ama",
-        "-p",
-        "Go",
-        "--permission-mode",
-        "full-auto",
-      ],
-      { env, stderr: "pipe" },
-    );
-    expect(await child.stdout.text()).toBe("Done.\n");
-    expect(await child.stderr.text()).toContain("not being saved");
+    expect(await run(world.server.url, ["-p", "Go", "--permission-mode", "full-auto"])).toEqual({
+      code: 0,
+      stdout: "Done.\n",
+      stderr: expect.stringContaining("not being saved"),
+    });
     expect(toolResults(world.requests[2]!)).toEqual(["ls\nsh", "a:1:needle"]);
     expect(JSON.stringify(world.requests[0]!.body.tools)).toContain("POSIX sh");
   },
 );
+
+test.if(canChangeRoot)("with no shell, /proc, /dev, /tmp, HOME or passwd, every tool works", async () => {
+  const calls = [
+    call("write", { path: "src/b", content: "hay\n" }),
+    call("edit", { path: "src/b", oldText: "hay", newText: "needle" }),
+    call("read", { path: "a" }),
+    call("grep", { pattern: "needle" }),
+    call("glob", { pattern: "b" }),
+    call("codemode", { code: 'return tools.read({ path: "src/b" })' }),
+    call("bash", { command: "cp a c && cat c src/b | cat; missing" }),
+    call("bash", { command: "yes >endless", timeoutMs: 100 }),
+  ];
+  const world = await createWorld({ script: [...calls, { text: "Done." }] });
+  const { run } = bareRoot({ "work/a": "A\n" });
+  expect(await run(world.server.url, ["-p", "Go", "--permission-mode", "full-auto", "--codemode", "on"])).toMatchObject(
+    { code: 0, stdout: "Done.\n" },
+  );
+  expect(toolResults(world.requests.at(-1)!).slice(1)).toEqual([
+    "Edited src/b at line 1.",
+    "A\n",
+    "src/b:1:needle",
+    "src/b",
+    expect.stringMatching(/^Script completed.*\nneedle\n$/),
+    expect.stringMatching(/^A\nneedle\n.*not found: missing\n\[Exit code 1/),
+    expect.stringContaining("Timed out"),
+  ]);
+  expect(JSON.stringify(world.requests[0]!.body.tools)).toContain("Bun Shell");
+});
 
 describe.if(Boolean(Bun.which("openssl")))("behind a proxy with a private certificate authority", () => {
   async function setUp() {

@@ -26,7 +26,7 @@ const sandboxOf = (parent: number) =>
       try {
         return (
           isAlive(pid) &&
-          readFileSync(`/proc/${pid}/cmdline`, "utf8").match(new RegExp(`(--script-sandbox|child\\.ts)\0${parent}\0`))
+          readFileSync(`/proc/${pid}/cmdline`, "utf8").match(new RegExp(`--script-sandbox\0${parent}\0`))
         );
       } catch {
         return false;

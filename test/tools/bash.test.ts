@@ -9,7 +9,7 @@ import { createWorld, KEY, type WorldOptions } from "../support/world.ts";
 
 async function shell(options?: WorldOptions) {
   const world = await createWorld(options);
-  const opened = await world.open({ permissionMode: "bypass" });
+  const opened = await world.open({ permissionMode: "bypass" }, { frontEnd: "rpc" });
   return { world, ...opened, bash: (command: string, more = {}) => opened.tool("bash", { command, ...more }) };
 }
 

@@ -124,7 +124,9 @@ const hooks: Check = async (settings) => {
 const shell: Check = ({ env }) => {
   const found = findShell(env);
   return [
-    found ? `${found.name}: ${found.path}` : { problem: "There is no shell, so no command can run. Install bash." },
+    found
+      ? `${found.name}: ${found.path}`
+      : { problem: "There is no shell: commands run in Bun Shell, and hooks cannot run. Install bash." },
   ];
 };
 

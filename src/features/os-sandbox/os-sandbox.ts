@@ -4,12 +4,12 @@ import type { Plugin } from "../../agent/plugin.ts";
 import type { Session } from "../../agent/session.ts";
 import type { Confinement } from "../../permissions/permissions.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
+import { helperCommand } from "../../system/executable.ts";
+import { CONFINE_FLAG } from "../../system/helper-flags.ts";
 import { displayPath, isInside, realPath } from "../../system/paths.ts";
 import { sandboxSupport } from "./kernel.ts";
-import { CONFINE_FLAG, type Walls } from "./protocol.ts";
+import type { Walls } from "./protocol.ts";
 import { changedPaths, type Snapshot, snapshot } from "./watch.ts";
-
-declare const AMA_EXECUTABLE: true | undefined;
 
 const MAX_PATHS_NAMED = 10;
 /** They may be links to somewhere else, as in a repository of dotfiles. */
@@ -38,17 +38,7 @@ export function sandboxProblem(writable: readonly string[], dirs: SandboxOptions
   return undefined;
 }
 
-function launcher(): string[] {
-  if (typeof AMA_EXECUTABLE !== "undefined") return [process.execPath, CONFINE_FLAG];
-  // Started in the workspace, Bun would run the preload of its bunfig.toml before anything is confined.
-  return [
-    process.execPath,
-    `--cwd=${import.meta.dir}`,
-    "--no-env-file",
-    join(import.meta.dir, "confine.ts"),
-    CONFINE_FLAG,
-  ];
-}
+const launcher = (): string[] => helperCommand(CONFINE_FLAG, join(import.meta.dir, "confine.ts"));
 
 /** Watches the files that Landlock cannot guard, from one command to the next for as long as a run lasts. */
 class Watch {

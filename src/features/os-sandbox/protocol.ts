@@ -1,6 +1,4 @@
-/** `ama FLAG CONFINEMENT PROGRAM ARGS…` confines itself, and becomes the program. */
-export const CONFINE_FLAG = "--ama-confine";
-
+/** `ama FLAG WALLS PROGRAM ARGS…` confines itself to these, and becomes the program. */
 export interface Walls {
   cwd: string;
   writable: string[];

@@ -1,0 +1,4 @@
+// First arguments that make the executable one of its own helper programs. See main.ts.
+export const SANDBOX_FLAG = "--script-sandbox";
+export const CONFINE_FLAG = "--ama-confine";
+export const BUN_SHELL_FLAG = "--bun-shell";

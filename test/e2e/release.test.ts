@@ -1,0 +1,165 @@
+import { afterAll, beforeAll, describe, expect, test } from "bun:test";
+import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, symlinkSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { HOST_TARGET, root } from "../../scripts/build.ts";
+import { AMA_VERSION } from "../../src/system/version.ts";
+import { readText, tempDir } from "../support/files.ts";
+
+const ARCHIVE = `ama-${HOST_TARGET}.tar.gz`;
+const release = mkdtempSync(join(tmpdir(), "ama-release-test-"));
+/** Served in place of the release's own files, under a path that a test picks. */
+const variants = new Map<string, Record<string, string | Uint8Array | (() => Response)>>();
+let server: Bun.Server<undefined>;
+
+beforeAll(async () => {
+  server = Bun.serve({
+    hostname: "127.0.0.1",
+    port: 0,
+    fetch(request) {
+      const [name = "", variant = ""] = new URL(request.url).pathname.split("/").reverse();
+      const replaced = variants.get(variant)?.[name];
+      return typeof replaced === "function" ? replaced() : new Response(replaced ?? Bun.file(join(release, name)));
+    },
+    error: () => new Response("", { status: 404 }),
+  });
+  await Bun.$`${process.execPath} ${root}/scripts/release/release.ts --target ${HOST_TARGET} --url ${server.url.origin} --out ${release}`.quiet();
+}, 120_000);
+
+afterAll(async () => {
+  await server.stop(true);
+  rmSync(release, { recursive: true });
+});
+
+function serving(files: Record<string, string | Uint8Array | (() => Response)>): string {
+  variants.set(`v${variants.size}`, files);
+  return `${server.url.origin}/v${variants.size - 1}`;
+}
+
+/** A release whose program is this shell script. */
+async function releaseOf(program: string, version = "99.0.0") {
+  const archive = await new Bun.Archive({ ama: `#!/bin/sh\n${program}\n` }, { compress: "gzip" }).bytes();
+  return {
+    [ARCHIVE]: archive,
+    VERSION: `${version}\r\n`,
+    SHA256SUMS: `${Bun.CryptoHasher.hash("sha256", archive, "hex")}  ${ARCHIVE}\r\n`,
+  };
+}
+
+async function run(argv: string[], env: object, stdin = "") {
+  const child = Bun.spawn(argv, { env: { PATH: process.env.PATH, ...env }, stdin: Buffer.from(stdin), stderr: "pipe" });
+  const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
+  return { stdout, stderr, code };
+}
+
+const installer = () => readText(release, "install.sh");
+
+const brokenReleases = async () => {
+  const good = await releaseOf("echo 99.0.0");
+  return [
+    [{ ...good, [ARCHIVE]: (await releaseOf("echo other"))[ARCHIVE]! }, "does not match its checksum"],
+    [{ ...good, [ARCHIVE]: (good[ARCHIVE] as Uint8Array).subarray(0, 40) }, "does not match its checksum"],
+    [{ ...good, [ARCHIVE]: () => new Response("", { status: 404 }) }, "could not be fetched"],
+    [{ ...good, SHA256SUMS: "<html>" }, `has no ${ARCHIVE}`],
+    [await releaseOf("exit 127"), "does not start on this machine"],
+  ] as const;
+};
+
+test("the archive holds a program within the size limit, and the licences of what is in it", async () => {
+  const files = await new Bun.Archive(readFileSync(join(release, ARCHIVE))).files();
+  expect([...files.keys()].sort()).toEqual(["LICENSE", "THIRD-PARTY.md", "ama"]);
+  expect(files.get("ama")!.size).toBeLessThanOrEqual(125 * 2 ** 20);
+  expect(await files.get("THIRD-PARTY.md")!.text()).toMatch(
+    /## Bun .*## ripgrep .*## openai .*Apache License.*## zod /s,
+  );
+  expect(await Bun.$`sha256sum -c SHA256SUMS`.cwd(release).text()).toBe(
+    `${ARCHIVE}: OK\ninstall.sh: OK\nVERSION: OK\n`,
+  );
+});
+
+describe("install.sh", () => {
+  const busybox = Bun.which("busybox");
+
+  test.each([["sh", "curl -fsSL"], ...(busybox ? [["BusyBox", "wget -qO-"]] : [])])(
+    "under %s, installs a program that passes the demo, and says how to mend PATH",
+    async (name, fetcher) => {
+      const HOME = join(tempDir(), "a 'b");
+      let { PATH } = process.env;
+      if (name === "BusyBox") {
+        PATH = tempDir();
+        for (const applet of Bun.spawnSync([busybox!, "--list"]).stdout.toString().trim().split("\n"))
+          symlinkSync(busybox!, join(PATH, applet));
+      }
+      const env = { HOME, PATH };
+      const { code, stdout } = await run(["sh", "-c", `${fetcher} ${server.url.origin}/install.sh | sh`], env);
+      expect([code, readdirSync(join(HOME, ".local/bin"))]).toEqual([0, ["ama"]]);
+      const advice = /^ {2}export PATH.*/m.exec(stdout)![0];
+      expect(await run(["sh", "-c", `${advice}; ama demo`], env)).toMatchObject({
+        code: 0,
+        stdout: expect.stringContaining("The tests pass."),
+      });
+    },
+  );
+
+  test("a bad download leaves the old program as it was", async () => {
+    const AMA_INSTALL_DIR = tempDir({ ama: "old" });
+    for (const [files, message] of await brokenReleases()) {
+      expect(await run(["sh"], { AMA_INSTALL_DIR, AMA_RELEASE_URL: serving(files) }, installer())).toMatchObject({
+        code: 1,
+        stderr: expect.stringContaining(message),
+      });
+      expect([readdirSync(AMA_INSTALL_DIR), readText(AMA_INSTALL_DIR, "ama")]).toEqual([["ama"], "old"]);
+    }
+  });
+
+  test("cut off after any line, it changes nothing", async () => {
+    const env = { AMA_INSTALL_DIR: tempDir({ ama: "old" }), AMA_RELEASE_URL: serving(await releaseOf("echo 99.0.0")) };
+    const lines = installer().trimEnd().split("\n");
+    for (let length = 1; length < lines.length; length++) await run(["sh"], env, lines.slice(0, length).join("\n"));
+    expect([readdirSync(env.AMA_INSTALL_DIR), readText(env.AMA_INSTALL_DIR, "ama")]).toEqual([["ama"], "old"]);
+    expect((await run(["sh"], env, installer())).stdout).toStartWith("Installed ama 99.0.0");
+  });
+
+  test.each([
+    ["Linux aarch64", "has no ama-linux-arm64"],
+    ["Darwin x86_64", "has no ama-darwin-"],
+    ["Linux riscv64", "no build for riscv64"],
+    ["MINGW64_NT x86_64", "ama-windows-x64.tar.gz"],
+  ])("on %s, it looks for the right archive", async (system, message) => {
+    const [os, cpu] = system.split(" ");
+    const bin = tempDir({ uname: `#!/bin/sh\n[ "$1" = -s ] && echo ${os} || echo ${cpu}` });
+    chmodSync(join(bin, "uname"), 0o755);
+    const env = {
+      HOME: tempDir(),
+      PATH: `${bin}:${process.env.PATH}`,
+      AMA_RELEASE_URL: serving({ SHA256SUMS: "none" }),
+    };
+    expect((await run(["sh"], env, installer())).stderr).toContain(message);
+  });
+
+  test("with no address, it says which to set", async () => {
+    expect((await run(["sh", join(root, "scripts/release/install.sh")], { HOME: tempDir() })).stderr).toContain(
+      "Set AMA_RELEASE_URL",
+    );
+  });
+});
+
+test("ama update installs only a newer release that is whole and starts, through a link too", async () => {
+  const folder = tempDir();
+  await Bun.$`tar -xzf ${join(release, ARCHIVE)} ama`.cwd(folder);
+  const link = join(tempDir(), "ama");
+  symlinkSync(join(folder, "ama"), link);
+  const update = (files?: any, ...flags: string[]) =>
+    run([link, "update", ...flags], { AMA_RELEASE_URL: files && serving(files) });
+  const { ino } = statSync(link);
+
+  expect((await update()).stdout).toContain(`${AMA_VERSION} is up to date`);
+  expect((await update(await releaseOf("echo old", "0.0.1"))).stdout).toContain("up to date");
+  expect((await update(await releaseOf("echo new"), "--check")).stdout).toContain("99.0.0 is out");
+  for (const [files, message] of await brokenReleases())
+    expect(await update(files)).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+  expect([readdirSync(folder), statSync(link).ino]).toEqual([["ama"], ino]);
+
+  expect((await update(await releaseOf("echo new"))).code).toBe(0);
+  expect([(await run([join(folder, "ama")], {})).stdout, readdirSync(folder)]).toEqual(["new\n", ["ama"]]);
+});
