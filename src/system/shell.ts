@@ -23,7 +23,12 @@ export function findShell(env: Env): Shell | undefined {
 }
 
 /** How to run `command` with nobody at its terminal. Where there is no shell, Bun Shell stands in. */
-export function shellCommand(shell: Shell | undefined, command: string, cwd: string, base: Env): { argv: string[]; env: Env; cwd: string } {
+export function shellCommand(
+  shell: Shell | undefined,
+  command: string,
+  cwd: string,
+  base: Env,
+): { argv: string[]; env: Env; cwd: string } {
   const env = { ...base, ...UNATTENDED_ENV, PWD: cwd };
   if (shell) return { argv: [shell.path, "-c", "--", command], env, cwd };
   const argv = [...helperCommand(BUN_SHELL_FLAG, join(import.meta.dir, "bun-shell.ts")), cwd, command];
