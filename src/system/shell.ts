@@ -32,8 +32,7 @@ export function shellCommand(
   const env = { ...base, ...UNATTENDED_ENV, PWD: cwd };
   if (shell) return { argv: [shell.path, "-c", "--", command], env, cwd };
   const argv = [...helperCommand(BUN_SHELL_FLAG, join(import.meta.dir, "bun-shell.ts")), cwd, command];
-  // Without it, cat and cp are built in on Windows only.
-  return { argv, env: { ...env, BUN_ENABLE_EXPERIMENTAL_SHELL_BUILTINS: "1" }, cwd };
+  return { argv, env, cwd };
 }
 
 /** Stops commands from waiting for a person: no pager, editor, password prompt or colour. */

@@ -24,7 +24,7 @@ const WHEN_UNATTENDED = " It may be stopped when you give your last answer; to w
 
 const ABOUT_BUN_SHELL =
   " This machine has no real shell. Pipes, &&, ||, if, redirects, globs and $(...) work; loops, functions, here-documents and & do not." +
-  " Built in: cd, ls, cat, cp, mv, rm, mkdir, touch, echo, pwd, which, seq. Other programs may be missing.";
+  " Built in: cd, ls, mv, rm, mkdir, touch, echo, pwd, which, seq. Other programs, even cat, may be missing.";
 
 const schema = z.strictObject({
   command: z.string().check(z.minLength(1)),

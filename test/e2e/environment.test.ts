@@ -80,7 +80,7 @@ test.if(canChangeRoot)("with no shell, /proc, /dev, /tmp, HOME or passwd, every 
     call("grep", { pattern: "needle" }),
     call("glob", { pattern: "b" }),
     call("codemode", { code: 'return tools.read({ path: "src/b" })' }),
-    call("bash", { command: "cp a c && cat c src/b | cat; missing" }),
+    call("bash", { command: "mv a src/c && echo $(pwd) src/c*; missing" }),
     call("bash", { command: "yes >endless", timeoutMs: 100 }),
   ];
   const world = await createWorld({ script: [...calls, { text: "Done." }] });
@@ -94,7 +94,7 @@ test.if(canChangeRoot)("with no shell, /proc, /dev, /tmp, HOME or passwd, every 
     "src/b:1:needle",
     "src/b",
     expect.stringMatching(/^Script completed.*\nneedle\n$/),
-    expect.stringMatching(/^A\nneedle\n.*not found: missing\n\[Exit code 1/),
+    expect.stringMatching(/^\/work src\/c\n.*not found: missing\n\[Exit code 1/),
     expect.stringContaining("Timed out"),
   ]);
   expect(JSON.stringify(world.requests[0]!.body.tools)).toContain("Bun Shell");

@@ -22,6 +22,7 @@ const READING_TOOLS = [
   "ask_user",
   "history_search",
   "long_tasks_list",
+  "long_tasks_output",
   "codemode",
   "structuredoutput",
 ];
