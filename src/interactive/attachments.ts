@@ -1,7 +1,9 @@
+import { unescape as percentDecoded } from "node:querystring";
 import type { ImageBlock } from "../model/types.ts";
 import { messageOf } from "../system/errors.ts";
 import { looksLikeImage, MAX_IMAGE_FILE_BYTES, prepareImage } from "../system/image.ts";
 import { type Env, resolvePath } from "../system/paths.ts";
+import { shouldCollapse } from "../tui/components/editor-paste.ts";
 
 const MAX_IMAGES = 20;
 
@@ -11,12 +13,16 @@ const WORD = /(?<!\S)@?(?:"([^"\n]{1,1024})"|'([^'\n]{1,1024})'|((?:\\.|\S){1,10
 /** A path as it is written after `@`. */
 export const mention = (path: string): string => (/\s/.test(path) ? `@"${path}"` : `@${path}`);
 
-/** The image files that a prompt names with `@`, or by a whole path. A bare `logo.png` is only talked about. */
+/**
+ * The image files that a prompt names with `@`, or by a whole path. A bare `logo.png` is only talked about, and so are
+ * the paths in a long text, such as a pasted log.
+ */
 function imagePaths(text: string, cwd: string, env: Env): string[] {
+  const isShort = !shouldCollapse(text);
   const paths = [...text.matchAll(WORD)].flatMap(([word, double, single, bare = ""]) => {
     const written = double ?? single ?? bare.replace(/\\([ ()'&])/g, "$1").replace(/[.,;:!?)，。]+$/, "");
-    const path = written.startsWith("file:///") ? Bun.fileURLToPath(written) : written;
-    const meant = word.startsWith("@") || /^(?:\/|~\/|[A-Za-z]:\\)/.test(path);
+    const path = written.startsWith("file:///") ? percentDecoded(written.slice("file://".length)) : written;
+    const meant = word.startsWith("@") || (isShort && /^(?:\/|~\/|[A-Za-z]:\\)/.test(path));
     return meant && looksLikeImage(path) ? [resolvePath(cwd, path, env)] : [];
   });
   return [...new Set(paths)];

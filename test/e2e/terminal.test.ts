@@ -226,6 +226,19 @@ test.each([
   if (how === "SIGTERM") await ama.waitUntil(() => !ama.screen.emulator.modes.bracketedPasteMode);
 });
 
+test("a crash gives the terminal back, keeps the session and says what happened", async () => {
+  const files = {
+    "fault.js": 'process.on("SIGUSR2", () => setTimeout(() => { throw new Error("a planted fault"); }));',
+  };
+  const world = await createWorld({ files, script: [{ text: "Hello." }] });
+  const ama = startAma(world, ["Hi"], { env: { BUN_OPTIONS: `--preload ${world.cwd}/fault.js` } });
+  await ama.see(/Hello\..*Ask anything/s);
+  ama.child.kill("SIGUSR2");
+  expect(await ama.child.exited).toBe(1);
+  await ama.see(/To go on: ama -r \w+\nama: a planted fault$/);
+  expect(ama.screen.emulator.modes.bracketedPasteMode).toBe(false);
+});
+
 test("the first run asks about trust once, takes an address and a key, and goes on with the prompt", async () => {
   const world = await createWorld({ files: { ".ama/hooks.json": {} }, script: () => ({ text: "Hello there." }) });
   rmSync(join(world.configDir, "config.json"));

@@ -64,6 +64,10 @@ test("a long diff scrolls inside its dialog, and a typed y answers it", async ()
   ui.enter("Go");
   await ui.see(ARMED);
   expect(ui.visible()).not.toContain("line 30.");
+  ui.press(KEYS.ctrl("o"));
+  await ui.see("←→ earlier");
+  ui.press(KEYS.ctrl("o"));
+  await ui.see(ARMED);
   ui.press(KEYS.pageDown.repeat(4));
   await ui.see(/Allow write.*line 30\./s);
   ui.enter("y");

@@ -2,6 +2,7 @@ import { expect, spyOn, test } from "bun:test";
 import { chmodSync } from "node:fs";
 import { join } from "node:path";
 import type { Plugin } from "../../src/agent/plugin.ts";
+import { imagesNamedIn } from "../../src/interactive/attachments.ts";
 import { readText, tempDir } from "../support/files.ts";
 import { png } from "../support/images.ts";
 import { IDLE, openInterface } from "../support/interface.ts";
@@ -119,6 +120,14 @@ test("@ completes files that are not ignored, and attaches an image; a broken on
   ui.press(KEYS.tab, KEYS.tab, KEYS.enter);
   await ui.see(/@"my shots\/a.png"\n {2}\[1 image\]\n\nA picture\./);
   expect(sent(world).split("data:image/png")).toHaveLength(2);
+});
+
+test("a dropped image is attached however the terminal spells it, and a path in a pasted log is not", async () => {
+  const cwd = tempDir({ "a b.png": png(4, 4) });
+  const named = async (text: string) => (await imagesNamedIn(text, cwd, {})).length;
+  const dropped = [`'${cwd}/a b.png'`, `${cwd}/a\\ b.png`, `file://${cwd}/a%20b.png`];
+  expect(await Promise.all(dropped.map((path) => named(`See ${path} now`)))).toEqual([1, 1, 1]);
+  expect([await named(`${dropped[1]}\n`.repeat(30)), await named("file:///%zz%2F.png @gone.png")]).toEqual([0, 0]);
 });
 
 test("the clipboard gives an image and takes a reply, through the system's program or the terminal", async () => {

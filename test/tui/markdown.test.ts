@@ -82,6 +82,11 @@ test("streaming gives the rows of the whole text, however it is cut", () => {
     expect(streamed(chunksOf(SAMPLE, size), 40, { theme }).rows).toEqual(new Markdown(SAMPLE, { theme }).render(40));
 });
 
+test("a fence that opens on an item's own line ends where it should", () => {
+  const { rows } = streamed(["1. ```sh\n   make\n   ```\n\n**Then** rest."], 40);
+  expect(rows.map((row) => row.trim()).filter(Boolean)).toEqual(["1.", "make", "Then rest."]);
+});
+
 test("any mix of Markdown fits its width, keeps its words, and holds no control", () => {
   const marks = [
     "\n",

@@ -227,7 +227,8 @@ export class App {
       this.panels.close(question.requestId);
       attendant.answerQuestion(question.requestId, answer);
     });
-    this.panels.open(question.requestId, dialog, !isPicker);
+    // A slow command may ask when the user has begun to type again.
+    this.panels.open(question.requestId, dialog, !isPicker || this.editor.buffer.text !== "");
     if (!isPicker) this.#notify("ama needs your answer");
   }
 

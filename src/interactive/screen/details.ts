@@ -53,7 +53,6 @@ export class DetailViewer implements Panel {
       "select.down": () => scroller.by(1),
       "select.confirm": this.#close,
       "select.cancel": this.#close,
-      "app.expand": this.#close,
     });
     if (action) action();
     else if (parseKey(data) === "q") this.#close();

@@ -44,6 +44,10 @@ export class Panels {
     return this.#open.some(({ sudden }) => sudden);
   }
 
+  has(id: string): boolean {
+    return this.#open.some((shown) => shown.id === id);
+  }
+
   open(id: string, panel: Panel, sudden: boolean): void {
     this.#open.push({ id, panel, sudden, state: "active" });
     this.#raise();

@@ -88,7 +88,9 @@ export class QuestionDialog implements Panel {
     const typed = this.#input.getText().trim();
     const { freeText, options } = this.#question;
     const own =
-      freeText && typed ? [{ value: typed, label: this.#isPicker ? `Use "${typed}"` : "Your own answer" }] : [];
+      freeText && typed
+        ? [{ value: typed, label: this.#isPicker && !this.#question.secret ? `Use "${typed}"` : "Your own answer" }]
+        : [];
     if (this.#isPicker || !typed) {
       this.#list.setItems([...filterItems(this.#items, typed), ...own]);
       if (!typed) this.#list.select(this.#question.current ?? "");

@@ -41,6 +41,7 @@ export class Shortcuts {
     const app = this.#app;
     const action = app.look.keybindings.pick<() => void>(data, {
       "app.cycleMode": () => this.#cycleMode(),
+      "app.expand": () => this.#toggleDetails(),
       "app.redraw": () => app.tui.redraw(),
       "app.suspend": () => this.#suspend(),
     });
@@ -65,7 +66,7 @@ export class Shortcuts {
         app.send(text, "followUp", shown);
       },
       "app.unqueue": () => app.restore(app.driver.unqueue()),
-      "app.expand": () => this.#expand(),
+
       "app.externalEditor": () => this.#editExternally(),
       "app.pasteImage": () => this.#pasteImage(),
     });
@@ -95,10 +96,11 @@ export class Shortcuts {
     session.setMode(modes[modes.indexOf(session.permissions.mode) + 1] ?? "default");
   }
 
-  #expand(): void {
+  #toggleDetails(): void {
     const { transcript, panels, look, driver, frame } = this.#app;
     const viewer = new DetailViewer(transcript.details, driver.busy, look, () => panels.close("details"));
-    if (transcript.details.length) panels.open("details", viewer, false);
+    if (panels.has("details")) panels.close("details");
+    else if (transcript.details.length) panels.open("details", viewer, false);
     else frame.hint = "Nothing is folded yet";
   }
 

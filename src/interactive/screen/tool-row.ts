@@ -101,8 +101,8 @@ export class ToolRow implements Detail {
     const { theme } = this.#look;
     const { end } = this;
     const mark = !end ? theme.accent("○") : end.isError ? theme.error("✗") : theme.success("✓");
-    const time =
-      end && end.durationMs >= 2000 && this.#call.toolName !== "ask_user" ? formatElapsed(end.durationMs) : "";
+    const waitedForUser = this.toolName === "ask_user" || this.#outcome?.summary === "denied";
+    const time = end && end.durationMs >= 2000 && !waitedForUser ? formatElapsed(end.durationMs) : "";
     const facts = [this.#outcome?.summary, time].filter(Boolean).join(" · ");
     const aside = facts && width >= 40 ? ` · ${facts}` : "";
     const room = width - 2 - visibleWidth(aside);

@@ -12,6 +12,7 @@ const MAX_OPEN_LINES = 12;
 
 const FENCE = /^( *)(`{3,}(?=[^`]*$)|~{3,})\s*(\S*)/;
 const ITEM = /^(?:[-*+]|\d{1,9}[.)]) /;
+const ITEM_WITH_FENCE = /^( *(?:[-*+]|\d{1,9}[.)]) +)((?:`{3,}|~{3,})[^`]*)$/;
 const HEADING = /^#{1,6} /;
 const TABLE_RULE = /^(?=.*\|)[ |:]*-[ |:-]*$/;
 
@@ -72,6 +73,12 @@ export class MarkdownStream implements Component {
   }
 
   #addLine(line: string, width: number): void {
+    const [, bullet, rest] = (!this.#fence && ITEM_WITH_FENCE.exec(line)) || [];
+    if (bullet && rest) {
+      this.#addLine(bullet, width);
+      this.#addLine(" ".repeat(bullet.length) + rest, width);
+      return;
+    }
     const [, spaces = "", marker, language = ""] = FENCE.exec(line) ?? [];
     if (this.#fence) {
       const closes = marker?.startsWith(this.#fence.marker) && !language && spaces.length < this.#fence.indent + 4;
