@@ -1,0 +1,140 @@
+import * as z from "zod/mini";
+import type { Env } from "../../system/paths.ts";
+import { isRecord } from "../../system/records.ts";
+import { check, keysAt } from "../../system/schema.ts";
+import { checkSettings, readJsonFile } from "../../system/settings-file.ts";
+import { didYouMean } from "../../system/suggest.ts";
+
+const filled = z.string().check(z.minLength(1));
+/** People write ports and switches without quotes. */
+const scalar = z.pipe(
+  z.transform((value: unknown) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value)),
+  z.string(),
+);
+const spelling = (value: unknown): unknown =>
+  typeof value === "string" ? value.toLowerCase().replace(/^streamable[-_]?http$/, "http") : value;
+
+const oauthSchema = z.strictObject({
+  clientId: z.optional(filled),
+  clientSecret: z.optional(filled),
+  clientMetadataUrl: z.optional(filled),
+  scope: z.optional(filled),
+  callbackPort: z.optional(z.int().check(z.minimum(1), z.maximum(65_535))),
+  grant: z.optional(z.enum(["authorization_code", "client_credentials"])),
+  privateKey: z.optional(filled),
+  algorithm: z.optional(filled),
+});
+
+const serverSchema = z
+  .strictObject({
+    type: z.optional(z.pipe(z.transform(spelling), z.enum(["stdio", "http", "sse"]))),
+    command: z.optional(filled),
+    args: z.optional(z.array(scalar)),
+    env: z.optional(z.record(z.string(), scalar)),
+    cwd: z.optional(filled),
+    url: z.optional(filled),
+    headers: z.optional(z.record(z.string(), scalar)),
+    oauth: z.optional(oauthSchema),
+    timeoutMs: z.optional(z.int().check(z.minimum(1), z.maximum(2 ** 31 - 1))),
+    disabled: z.optional(z.boolean()),
+    description: z.optional(z.string()),
+  })
+  .check(
+    z.refine(({ command, url }) => !command !== !url, 'needs either "command" or "url"'),
+    z.refine(
+      ({ type, url }) => !type || (type === "stdio") === !url,
+      'has a "type" that does not fit its "command" or "url"',
+    ),
+  );
+
+export const mcpFileSchema = z.strictObject({
+  $schema: z.optional(z.string()),
+  version: z.optional(z.literal(1)),
+  mcpServers: z.optional(z.record(z.string(), serverSchema)),
+});
+
+/** One entry of `mcpServers`. */
+export type ServerConfig = z.output<typeof serverSchema>;
+
+export interface McpSource {
+  /** A project's servers need trust. */
+  scope: "user" | "project";
+  file: string;
+}
+
+export interface ConfiguredServer {
+  name: string;
+  config: ServerConfig;
+  /** Undefined for one that a program has handed over, whose values are taken as they are. */
+  source?: McpSource;
+}
+
+export function checkServerConfig(name: string, value: unknown): ServerConfig {
+  const checked = check(serverSchema, value);
+  if (checked.ok) return checked.value;
+  throw new Error(`The MCP server ${name}: ${checked.problems.join(" ")}`);
+}
+
+/** A project's file is shared with other programs, whose keys must not stop the start. */
+function withoutForeignKeys(
+  value: unknown,
+  file: string,
+  warn: (message: string) => void,
+  path: string[] = [],
+): unknown {
+  if (!isRecord(value)) return value;
+  const known = keysAt(mcpFileSchema, path);
+  const kept = Object.entries(value).flatMap(([key, each]) => {
+    if (!known.length || known.includes(key)) return [[key, withoutForeignKeys(each, file, warn, [...path, key])]];
+    warn(`${file}: ignored the unknown key "${[...path, key].join(".")}".${didYouMean(key, known)}`);
+    return [];
+  });
+  return Object.fromEntries(kept);
+}
+
+/** The servers of these files. Of two with one name, the later file's counts. */
+export async function loadServers(
+  sources: readonly McpSource[],
+  warn: (message: string) => void,
+): Promise<ConfiguredServer[]> {
+  const servers = new Map<string, ConfiguredServer>();
+  for (const source of sources) {
+    const { file, scope } = source;
+    const written = (await readJsonFile(file)) ?? {};
+    const value = scope === "project" ? withoutForeignKeys(written, file, warn) : written;
+    for (const [name, config] of Object.entries(checkSettings(file, value, mcpFileSchema).mcpServers ?? {}))
+      servers.set(name, { name, config, source });
+  }
+  return [...servers.values()];
+}
+
+const SECRET_NAME = /auth|key|token|secret|passw|credential|cookie|(?:^|_)pat$/i;
+
+/** The entry with `${NAME}` and `${NAME:-default}` filled in. Throws when a variable is missing. */
+export function expandVariables(config: ServerConfig, env: Env, secrets?: Set<string>): ServerConfig {
+  const expand = (text: string): string =>
+    text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_match, name: string, fallback?: string) => {
+      const value = env[name] || (fallback ?? env[name]);
+      if (value === undefined) throw new Error(`it needs the variable ${name}, which is not set`);
+      if (SECRET_NAME.test(name) && isSecretValue(value)) secrets?.add(value);
+      return value;
+    });
+  return JSON.parse(JSON.stringify(config), (_key, value: unknown) =>
+    typeof value === "string" ? expand(value) : value,
+  );
+}
+
+/** A setting such as KEY_FILE or AUTH_URL names a place, which results may well mention. */
+const isSecretValue = (value: string): boolean => !/^(?:~?\/[\w.-]+\/|https?:\/\/[^@?]*$)/.test(value);
+
+/** The values of an entry that must stay out of results, logs and errors. */
+export function secretsIn({ env, headers, oauth }: ServerConfig): string[] {
+  const named = Object.entries({ ...env, ...headers }).flatMap(([name, value]) =>
+    SECRET_NAME.test(name) && isSecretValue(value) ? [value.replace(/^(?:bearer|basic|token) +/i, "").trim()] : [],
+  );
+  return [...named, oauth?.clientSecret ?? "", oauth?.privateKey ?? ""].filter(Boolean);
+}
+
+/** What is run or contacted, without what may be a key. */
+export const targetOf = ({ command, args = [], url = "" }: ServerConfig): string =>
+  command ? [command, ...args].join(" ") : url.replace(/(?<=\/\/)[^/@]*@/, "").replace(/\?.*/s, "?…");
