@@ -48,6 +48,8 @@ export async function build(
       // A repository's .env and bunfig.toml must never reach the agent that works in it.
       autoloadDotenv: false,
       autoloadBunfig: false,
+      // So that the packages which a host adapter or a module imports can be resolved. It runs no code.
+      autoloadPackageJson: true,
       // Start-up code runs once, and compiling it costs more than it saves. main.ts sets this back.
       jitPolicy: 8,
       trim: true,

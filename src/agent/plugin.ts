@@ -31,6 +31,8 @@ export interface Plugin {
   name: string;
   /** Called for each session, subagents' included. State that belongs to one session lives in this call. */
   attach(api: PluginApi): void | Promise<void>;
+  /** Awaited after `session_shutdown`, while the last session is still open. */
+  shutdown?(): void | Promise<void>;
   /** Called once, when the runtime ends, for what its sessions shared. */
   dispose?(): void | Promise<void>;
 }

@@ -39,6 +39,8 @@ export interface SessionOptions {
   params?: RequestParams;
   permissions: Permissions;
   parent?: Session;
+  /** Counts only without a parent. */
+  depth?: number;
   recovery?: RecoveryOptions;
 }
 
@@ -87,7 +89,7 @@ export class Session {
     this.permissions = options.permissions;
     this.parent = options.parent;
     this.root = options.parent?.root ?? this;
-    this.depth = options.parent ? options.parent.depth + 1 : 0;
+    this.depth = options.parent ? options.parent.depth + 1 : (options.depth ?? 0);
     this.params = options.params ?? {};
     this.recovery = options.recovery;
     this.#model = options.model;
@@ -152,10 +154,16 @@ export class Session {
   }
 
   /** Announces the session, once its plugins are attached. Only at start-up may a hook stop it. */
-  async start(reason: StartReason, atStartup: boolean): Promise<void> {
+  start(reason: StartReason, atStartup: boolean): Promise<void> {
+    // A listener may start a run, which must wait for the hooks.
+    return this.exclusively(() => this.#announce(reason, atStartup));
+  }
+
+  async #announce(reason: StartReason, atStartup: boolean): Promise<void> {
     this.emit({ type: "session_start", sessionId: this.id, sessionFile: this.log.file, cwd: this.cwd, reason });
     const outcome = await this.hooks.decide("SessionStart", { source: reason });
     if (atStartup && (blocks(outcome) || outcome.continue === false)) {
+      this.#run?.end({ stopReason: "aborted" });
       throw new AmaError(
         EXIT.startStopped,
         `A SessionStart hook stopped the start${outcome.reason ? `: ${outcome.reason}` : "."}`,

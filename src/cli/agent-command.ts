@@ -1,7 +1,7 @@
 import { AMA_VERSION } from "../system/version.ts";
 import { usageError } from "./arguments.ts";
 import type { Command } from "./command.ts";
-import { LIMIT_FLAGS, MODEL_FLAGS, PERMISSION_FLAGS, TOOL_FLAGS } from "./session-flags.ts";
+import { HOST_FLAGS, LIMIT_FLAGS, MODEL_FLAGS, PERMISSION_FLAGS, TOOL_FLAGS } from "./session-flags.ts";
 
 /** `ama` with no subcommand: picks the front end. */
 export const command: Command = {
@@ -24,6 +24,7 @@ export const command: Command = {
     ...PERMISSION_FLAGS,
     ...TOOL_FLAGS,
     ...LIMIT_FLAGS,
+    ...HOST_FLAGS,
     ["-v, --version", "Show the version"],
   ],
   examples: [

@@ -1,3 +1,4 @@
+import type { Profile } from "../runtime/config.ts";
 import type { Env } from "../system/paths.ts";
 import type { Arguments, Flag } from "./arguments.ts";
 import type { Console } from "./console.ts";
@@ -7,6 +8,8 @@ export interface Invocation {
   cwd: string;
   env: Env;
   console: Console;
+  /** What `--profile` names, for a command that takes it. */
+  profile?: Profile;
 }
 
 export interface Command {

@@ -16,7 +16,11 @@ export async function dispatch(given: string[]): Promise<number> {
     if (args.has("help")) {
       const subcommands = entry ? [] : [...COMMANDS].map(([name, { summary }]) => [name, summary] as const);
       console.print((await import("./help.ts")).helpText(command, subcommands));
-    } else exitCode = (await command.run({ args, cwd: process.cwd(), env, console })) ?? EXIT.ok;
+    } else {
+      const [cwd, file] = [process.cwd(), args.text("profile")];
+      const profile = file ? await (await import("../runtime/profile.ts")).loadProfile(file, cwd, env) : undefined;
+      exitCode = (await command.run({ args, cwd, env, console, profile })) ?? EXIT.ok;
+    }
   } catch (error) {
     exitCode = error instanceof AmaError ? error.exitCode : EXIT.failed;
     console.note(env.AMA_DEBUG && error instanceof Error ? String(error.stack) : messageOf(error));

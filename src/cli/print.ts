@@ -73,6 +73,8 @@ export async function runPrint(invocation: Invocation): Promise<number> {
         await untilAborted(console.stdout.flush(), session.run.signal);
     };
     session.hooks.on("StepFinish", keepPace, "-p");
+    // A host adapter may have sent a message of its own.
+    await session.idle();
     const mayBeCommand = prompt[0]?.type === "text" && prompt[0].text.startsWith("/");
     const ran =
       mayBeCommand && (await (await import("./print-command.ts")).runAsCommand(runtime, prompt, interruption.signal));

@@ -6,7 +6,8 @@ import { AmaError, EXIT } from "../system/errors.ts";
 import { usageError } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
 
-export function sessionStore({ env }: Invocation): SessionStore {
+export function sessionStore({ env, profile }: Invocation): SessionStore {
+  if (profile?.sessionDir) return new SessionStore(profile.sessionDir);
   const { data } = userDirs(env);
   if (!data) throw new AmaError(EXIT.session, "There is no folder for sessions. Set HOME or AMA_DATA_DIR.");
   return new SessionStore(join(data, "sessions"));

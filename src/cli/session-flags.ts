@@ -30,6 +30,9 @@ export const TOOL_FLAGS: readonly Flag[] = [
   ["--codemode <off|on|only>", "Let the model call tools from a script"],
 ];
 
+export const PROFILE_FLAG: Flag = ["--profile <file>", "Lay a host's settings over your own"];
+export const HOST_FLAGS: readonly Flag[] = [["--host <module>", "Load a host adapter"], PROFILE_FLAG];
+
 export const LIMIT_FLAGS: readonly Flag[] = [
   ["--max-turns <n>", "Stop after this many model turns"],
   ["--max-cost <usd>", "Stop once this much has been spent"],
@@ -52,6 +55,7 @@ export function readFlagFile(flag: string, path: string, { cwd, env }: Invocatio
 function overridesFrom(invocation: Invocation): Overrides {
   const { args, cwd, env } = invocation;
   const prompt = args.text("system-prompt");
+  const host = args.text("host");
   const maxTime = args.positive("max-time", "number");
   if (args.has("trust") && args.has("no-trust")) throw usageError("Give either --trust or --no-trust, not both.");
   return {
@@ -72,6 +76,10 @@ function overridesFrom(invocation: Invocation): Overrides {
     preset: args.choice("tools-preset", TOOL_PRESETS),
     tools: args.has("tools") ? args.list("tools").flatMap((list) => list.split(/[\s,]+/).filter(Boolean)) : undefined,
     codemode: args.choice("codemode", CODEMODE_MODES),
+
+    profile: invocation.profile,
+    host: host && resolvePath(cwd, host, env),
+    importUserCode: async (path) => (await import("./user-code.ts")).importUserCode(path),
 
     limits: {
       maxTurns: args.positive("max-turns", "whole number"),

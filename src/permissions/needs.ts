@@ -2,7 +2,8 @@ import { type Env, realPath, resolvePath } from "../system/paths.ts";
 import { isRecord } from "../system/records.ts";
 import { FILE_TOOLS } from "./rules.ts";
 
-export type PermissionClass = "read" | "write" | "execute";
+export const PERMISSION_CLASSES = ["read", "write", "execute"] as const;
+export type PermissionClass = (typeof PERMISSION_CLASSES)[number];
 
 /** Stands, in a command's words, for text that is known only when the command runs. */
 export const UNKNOWN = "\0";

@@ -25,6 +25,11 @@ export interface ConfigLayer {
 export interface Profile {
   file: string;
   config?: Config;
+  host?: string;
+  /** Texts, already read. */
+  instructions?: string[];
+  authFile?: string;
+  sessionDir?: string;
   hooksFile?: string;
   skillDirs?: string[];
   trustProject?: boolean;

@@ -12,6 +12,7 @@ import { workflows } from "../features/workflow/workflow.ts";
 import { findShell } from "../system/shell.ts";
 import { askUser } from "../tools/ask-user.ts";
 import { builtInTools } from "../tools/built-in.ts";
+import { hostFor, profileInstructions } from "./embedding.ts";
 import { canBeRewound, discoveredSkills, projectMemory } from "./long-sessions.ts";
 import { commandHooksFor, policyCommands, sandboxFor } from "./policy-features.ts";
 import type { Runtime } from "./runtime.ts";
@@ -90,6 +91,8 @@ export const FEATURES: readonly Feature[] = [
   { shared: () => workflows },
 
   // Embedding
+  { shared: profileInstructions },
+  { shared: hostFor },
 
   // Modules
 ];

@@ -15,8 +15,10 @@ export function permissionsFor(settings: Settings, sessionId: string, mode?: Per
     env,
     rules: settings.rules,
     addedDirs: overrides.addedDirs,
-    planFile: dirs.data && join(dirs.data, "plans", `${sessionId}.md`),
-    ownDirs: [dirs.config ?? [], dirs.data ?? []].flat(),
+    planFile: overrides.planFile ?? (dirs.data && join(dirs.data, "plans", `${sessionId}.md`)),
+    ownDirs: [dirs.config, dirs.data, overrides.profile?.sessionDir, overrides.profile?.authFile].flatMap(
+      (path) => path ?? [],
+    ),
     async save(rules) {
       const file = await updateSavedRules(dirs, cwd, (saved) => [...saved, ...rules]);
       settings.rules = [...settings.rules, ...rules.map((rule) => parseRule(rule, "allow", file))];

@@ -42,6 +42,8 @@ export interface RuntimeOptions {
   /** In place of the configured model, and of the network. */
   model?: Model;
   transport?: Transport;
+  /** How deep its top-level sessions are, when they work for another agent. */
+  depth?: number;
 }
 
 /** Which session to open: a new one, the workspace's latest, or one named by id or path. */
@@ -73,7 +75,8 @@ export class Runtime {
     this.frontEnd = options.frontEnd;
     this.settings = options.settings;
     this.models = new ModelCatalog(config, env, credentials, processes);
-    this.store = dirs.data ? new SessionStore(join(dirs.data, "sessions")) : undefined;
+    const sessionDir = overrides.profile?.sessionDir ?? (dirs.data && join(dirs.data, "sessions"));
+    this.store = sessionDir ? new SessionStore(sessionDir) : undefined;
     this.services = {
       env,
       commandEnv: credentials.commandEnv(),
@@ -165,20 +168,25 @@ export class Runtime {
     this.#disposed ??= Promise.resolve().then(async () => {
       await this.#session?.abort();
       if (this.#session) this.events.emit({ type: "session_shutdown" });
+      await this.#tellShared("shutdown");
       await this.services.tasks.stopAll();
       await this.#session?.dispose("exit");
-      for (const loading of [...this.#shared.values()].reverse()) {
-        const plugin = await Promise.resolve(loading).catch(() => undefined);
-        try {
-          if (plugin) await plugin.dispose?.();
-        } catch (error) {
-          this.#warn(`${plugin ? plugin.name : "A plugin"} failed while closing: ${messageOf(error)}`);
-        }
-      }
+      await this.#tellShared("dispose");
       await this.services.processes.dispose();
       this.services.scratch.dispose();
     });
     return this.#disposed;
+  }
+
+  async #tellShared(step: "shutdown" | "dispose"): Promise<void> {
+    for (const loading of [...this.#shared.values()].reverse()) {
+      const plugin = await Promise.resolve(loading).catch(() => undefined);
+      try {
+        if (plugin) await plugin[step]?.();
+      } catch (error) {
+        this.#warn(`${plugin ? plugin.name : "A plugin"} failed while closing: ${messageOf(error)}`);
+      }
+    }
   }
 
   #warn(message: string): void {
@@ -240,7 +248,7 @@ export class Runtime {
   }
 
   async #assemble(options: Omit<SessionOptions, "services">, setup: Setup, extra: Plugin[] = []): Promise<Session> {
-    const session = new Session({ ...options, services: this.services });
+    const session = new Session({ ...options, depth: this.#options.depth, services: this.services });
     if (!options.parent) session.subscribe((event) => this.events.emit(event));
     for (const feature of this.#options.features ?? FEATURES) {
       if (feature.shared && !this.#shared.has(feature)) this.#shared.set(feature, feature.shared(this));

@@ -26,6 +26,12 @@ export interface Overrides {
   /** Called only when the folder holds something that needs trust, and nothing else has decided. */
   askTrust?: AskTrust;
   profile?: Profile;
+  /** The path of a host adapter, in place of the profile's. */
+  host?: string;
+  /** Loads a file of the user's code, with its imports of `ama-agent` resolved to this program. */
+  importUserCode?(path: string): Promise<Record<string, unknown>>;
+  /** The one file that plan mode may write, in place of one in the data folder. */
+  planFile?: string;
 
   preset?: ToolPreset;
   tools?: string[];
@@ -72,7 +78,8 @@ export async function loadSettings(
       (action) => overrides.rules?.[action]?.map((rule) => parseRule(rule, action, `--${action}`)) ?? [],
     ),
   ];
-  const credentials = await Credentials.load(config, env, dirs.config && join(dirs.config, "auth.json"));
+  const authFile = overrides.profile?.authFile ?? (dirs.config && join(dirs.config, "auth.json"));
+  const credentials = await Credentials.load(config, env, authFile);
   const warnings = layers.flatMap(({ file, ignored = [] }) =>
     ignored.length ? `${file}: ignored ${ignored.join(", ")}. A project can only tighten your settings.` : [],
   );

@@ -19,7 +19,7 @@ import { count, redact } from "../../system/text.ts";
 import { AMA_VERSION } from "../../system/version.ts";
 import { usageError } from "../arguments.ts";
 import type { Command } from "../command.ts";
-import { PERMISSION_FLAGS, settingsFor } from "../session-flags.ts";
+import { PERMISSION_FLAGS, PROFILE_FLAG, settingsFor } from "../session-flags.ts";
 
 /** A fact, or a problem together with its fix. A problem that would stop a start has that start's exit code. */
 type Finding = string | { problem: string; exitCode?: number };
@@ -163,7 +163,7 @@ export const command: Command = {
   about:
     "Shows what ama would start with in this folder, and each problem with its fix. It runs no hook and sends nothing.",
   usage: ["doctor"],
-  flags: PERMISSION_FLAGS,
+  flags: [...PERMISSION_FLAGS, PROFILE_FLAG],
   examples: ["ama doctor", "ama doctor --trust --sandbox"],
   async run(invocation) {
     const { args, console } = invocation;

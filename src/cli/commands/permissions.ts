@@ -9,7 +9,7 @@ import { EXIT, messageOf } from "../../system/errors.ts";
 import { isRecord } from "../../system/records.ts";
 import { usageError } from "../arguments.ts";
 import type { Command, Invocation } from "../command.ts";
-import { PERMISSION_FLAGS, settingsFor } from "../session-flags.ts";
+import { PERMISSION_FLAGS, PROFILE_FLAG, settingsFor } from "../session-flags.ts";
 import { stdinIsPiped } from "../stdin.ts";
 
 const MAX_LINE_CHARS = 32 * 1024 * 1024;
@@ -113,7 +113,7 @@ export const command: Command = {
     'permissions forget RULE        removes a rule that "always" saved for this folder',
     "permissions trust | untrust    records in trust.json whether this folder is trusted",
   ],
-  flags: PERMISSION_FLAGS,
+  flags: [...PERMISSION_FLAGS, PROFILE_FLAG],
   examples: [
     "ama permissions check 'bash(git diff | head)'",
     "ama permissions check --permission-mode auto-edit < calls.jsonl",

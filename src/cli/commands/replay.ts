@@ -7,7 +7,7 @@ import type { Command } from "../command.ts";
 import { describeCall, diagnosticFor } from "../progress.ts";
 import { comparableLines, type Recording, recordingOf, subagentTurns } from "../recording.ts";
 import { readSession } from "../saved-sessions.ts";
-import { PERMISSION_FLAGS, settingsFor, TOOL_FLAGS } from "../session-flags.ts";
+import { HOST_FLAGS, PERMISSION_FLAGS, settingsFor, TOOL_FLAGS } from "../session-flags.ts";
 import { watchSignals, withRuntime } from "../signals.ts";
 
 function differenceOf(recording: Recording, result: ToolResultMessage): string | undefined {
@@ -28,7 +28,7 @@ export const command: Command = {
     "Plays a session's model turns against today's tools, hooks and rules, in this folder and with no model.\n" +
     "The calls really run. Exit 1 names the first result that differs.",
   usage: ["replay SESSION"],
-  flags: [...PERMISSION_FLAGS, ...TOOL_FLAGS],
+  flags: [...PERMISSION_FLAGS, ...TOOL_FLAGS, ...HOST_FLAGS],
   examples: ["ama replay 3f2a9c1e --permission-mode full-auto"],
   async run(invocation) {
     const { args, console } = invocation;

@@ -75,6 +75,7 @@ export const command: Command = {
     "What you have changed since stays, and a rewind can itself be undone.",
   usage: ["rewind SESSION"],
   flags: [
+    ["--profile <file>", "Use the sessionDir of this profile"],
     ["--turn <n>", "Go back to before this turn (default: the last)"],
     ["--list", "Show the turns and their numbers"],
     ["--files-only", "Leave the conversation as it is"],

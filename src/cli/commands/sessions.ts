@@ -58,6 +58,7 @@ export const command: Command = {
     ["--dry-run", "prune: only list them"],
     ["-y, --yes", "prune: do not ask"],
     ["--json", "Print JSON; for show, an entry a line"],
+    ["--profile <file>", "Use the sessionDir of this profile"],
   ],
   examples: [
     "ama sessions search migration --all",

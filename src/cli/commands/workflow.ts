@@ -10,7 +10,7 @@ import { oneLine } from "../../system/text.ts";
 import { usageError } from "../arguments.ts";
 import type { Command, Invocation } from "../command.ts";
 import { table } from "../console.ts";
-import { LIMIT_FLAGS, MODEL_FLAGS, PERMISSION_FLAGS, TOOL_FLAGS } from "../session-flags.ts";
+import { HOST_FLAGS, LIMIT_FLAGS, MODEL_FLAGS, PERMISSION_FLAGS, TOOL_FLAGS } from "../session-flags.ts";
 
 const UNFINISHED = "unfinished";
 
@@ -78,6 +78,7 @@ export const command: Command = {
     ...MODEL_FLAGS,
     ...PERMISSION_FLAGS,
     ...TOOL_FLAGS,
+    ...HOST_FLAGS,
     ...LIMIT_FLAGS,
   ],
   examples: [`ama workflow run review-changes.js --args '{"base": "main"}' --max-cost 2`, "ama workflow show 3f2a9c1e"],

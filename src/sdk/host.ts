@@ -1,0 +1,16 @@
+/// <reference path="../assets.d.ts" />
+export type { ApprovalRequest } from "../agent/approvals.ts";
+export type { WarmDecision } from "../agent/hook-events.ts";
+export type { ToolResult } from "../agent/tool.ts";
+export {
+  type ApprovalBroker,
+  HOST_API_VERSION,
+  type HostAdapter,
+  type HostApi,
+  type HostEvents,
+  type HostModule,
+  type InstructionSource,
+  type ToolContext,
+  type ToolDefinition,
+} from "../features/host/types.ts";
+export type { ContentBlock, JsonSchema } from "../model/types.ts";
