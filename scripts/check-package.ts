@@ -1,0 +1,75 @@
+// Installs the package outside the checkout, from its tarball and from a git URL, with Bun and with npm. Each must give
+// a working `ama` command, and under Bun every entry point must import and type-check.
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { $ } from "bun";
+import { exports, name, version } from "../package.json";
+import { root } from "./build.ts";
+
+const scratch = mkdtempSync(join(tmpdir(), "ama-package-"));
+process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
+
+const tarball = join(scratch, "package.tgz");
+await $`${process.execPath} pm pack --quiet --filename ${tarball}`.cwd(root).quiet();
+
+// A repository of what is tracked now, committed or not.
+const repository = join(scratch, "ama.git");
+const git = ["git", "-c", "user.name=check", "-c", "user.email=check@example.invalid"];
+const snapshot = (await $`${git} stash create`.cwd(root).text()).trim() || "HEAD";
+mkdirSync(repository);
+await $`git archive ${snapshot} | tar -xC ${repository}`.cwd(root);
+await $`git init -q && git add -A && ${git} commit -qm Package`.cwd(repository);
+
+/** Bun is on the path for a project that Bun made, and for one that npm made it is not. */
+function pathFor(installer: string): string {
+  const folder = join(scratch, `path-${installer}`);
+  mkdirSync(folder, { recursive: true });
+  for (const program of installer === "bun" ? ["bun"] : ["node", "npm", "npx"]) {
+    rmSync(join(folder, program), { force: true });
+    symlinkSync(program === "bun" ? process.execPath : Bun.which(program)!, join(folder, program));
+  }
+  return `${folder}:/usr/bin:/bin`;
+}
+
+const entryPoints = Object.keys(exports).map((path) => name + path.slice(1));
+const consumer = entryPoints
+  .map(
+    (entry, i) =>
+      `import * as entry${i} from "${entry}";\n// @ts-expect-error It has types, so this name is known to be missing.\nentry${i}["no such export"]?.toString();`,
+  )
+  .join("\n");
+const compilerOptions = {
+  module: "preserve",
+  target: "esnext",
+  lib: ["esnext"],
+  strict: true,
+  noEmit: true,
+  skipLibCheck: true,
+  allowImportingTsExtensions: true,
+  types: ["bun-types"],
+};
+
+for (const installer of ["bun", "npm"]) {
+  for (const source of [tarball, `git+file://${repository}`]) {
+    const project = mkdtempSync(join(scratch, "project-"));
+    const env = { ...process.env, PATH: pathFor(installer), XDG_CACHE_HOME: join(scratch, "cache") };
+    writeFileSync(join(project, "package.json"), '{"private": true}');
+    await $`${installer} ${installer === "bun" ? "add" : "install"} ${source}`.cwd(project).env(env).quiet();
+
+    // The project's own Bun settings must not reach the agent.
+    writeFileSync(join(project, "bunfig.toml"), 'preload = ["./missing.ts"]');
+    const ama = (...args: string[]) => $`node_modules/.bin/ama ${args}`.cwd(project).env(env).text();
+    if ((await ama("--version")).trim() !== version || !(await ama("demo")).includes("The tests pass."))
+      throw new Error("The ama command does not work.");
+    rmSync(join(project, "bunfig.toml"));
+
+    writeFileSync(join(project, "consumer.ts"), `${consumer}\nconsole.log(${entryPoints.map((_, i) => `entry${i}`)})`);
+    writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions, files: ["consumer.ts"] }));
+    await $`${process.execPath} consumer.ts`.cwd(project).quiet();
+    await $`${process.execPath} ${join(root, "node_modules/.bin/tsc")}`.cwd(project);
+    console.log(
+      `${installer}, from ${source === tarball ? "the tarball" : "git"}: the command and ${entryPoints.length} entry points work.`,
+    );
+  }
+}
