@@ -136,6 +136,10 @@ export function approvalTitle({ toolName, reason, context }: ApprovalRequest): s
 
 /** The whole of what would run, and its language. */
 export function approvalSubject({ input }: ApprovalRequest): { text: string; language: string } {
+  if (isRecord(input) && typeof input.script === "string") {
+    const { script, ...others } = input;
+    return { text: Object.keys(others).length ? `// ${JSON.stringify(others)}\n${script}` : script, language: "js" };
+  }
   const { command, background, timeoutMs: _, ...rest } = isRecord(input) ? input : { input };
   if (typeof command !== "string" || Object.keys(rest).length)
     return { text: JSON.stringify(input, null, 2) ?? "", language: "json" };

@@ -35,9 +35,6 @@ export const workflows: Plugin = {
           session.depth
             ? { blocked: "a subagent cannot start a workflow" }
             : { reason: "starts a workflow, which may run many agents", reads: path ? [path] : undefined },
-        preview: async ({ script, path, resume }) => ({
-          facts: script?.split("\n") ?? [path ? `Runs ${path}` : `Resumes ${resume}`],
-        }),
         execute: async (input, ctx) => (await import("./workflow-call.ts")).runWorkflowCall(session, input, ctx),
       }),
     );
