@@ -9,7 +9,7 @@ const MAX_PROBLEMS = 10;
 const SUMMARIES = new Set(["properties", "items", "$ref", "allOf", "false"]);
 
 /** Validates against someone else's JSON Schema. Throws when the schema itself cannot be used. */
-export async function checkJsonSchema(schema: JsonSchema, value: unknown): Promise<Checked<unknown>> {
+async function checkJsonSchema(schema: JsonSchema, value: unknown): Promise<Checked<unknown>> {
   const { Validator } = await import("@cfworker/json-schema");
   const draft = /draft-0?4/.test(String(schema.$schema)) ? "4" : "2020-12";
   // The validator writes into the schema, and cannot take `undefined` in a value.

@@ -22,7 +22,8 @@ export function userMessage(content: string | readonly ContentBlock[], origin?: 
 
 /** A message from ama to the model, marked so that it is not taken for the user's. */
 export function noticeMessage(text: string, origin = "notice"): UserMessage {
-  return userMessage(`<notice>\n${text}\n</notice>`, origin);
+  // It may quote a command's output, which must not be able to end the notice and go on as the user.
+  return userMessage(`<notice>\n${text.replace(/<\/notice/gi, "<\\/notice")}\n</notice>`, origin);
 }
 
 /** Blocks that are safe to keep in a conversation: each image is scaled to fit, or replaced by a note. */

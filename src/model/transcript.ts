@@ -57,7 +57,7 @@ export function sendableMessages(history: readonly Message[], model: Model): Mes
   return sendable;
 }
 
-export const continuation = (): Message => ({
+const continuation = (): Message => ({
   role: "user",
   content: [{ type: "text", text: "Continue." }],
   origin: "notice",

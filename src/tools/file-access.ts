@@ -7,7 +7,7 @@ import { isRecord } from "../system/records.ts";
 import { didYouMean } from "../system/suggest.ts";
 import { shortHash } from "../system/text.ts";
 
-export const MAX_WHOLE_FILE_BYTES = 64 * 1024 * 1024;
+const MAX_WHOLE_FILE_BYTES = 64 * 1024 * 1024;
 
 export interface Target {
   /** With links resolved: the file that was judged. */

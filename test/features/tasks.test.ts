@@ -31,7 +31,7 @@ test("-p waits for a background subagent, is woken once by its answer, and ends 
   expect({ code, ...result }).toMatchObject({
     code: 0,
     turnCount: 3,
-    text: expect.stringMatching(/agent-\w+ \(child\) has ended:\nThe answer/),
+    text: expect.stringMatching(/agent-\w+ \(child\) has ended.*:\nThe answer/),
   });
   expect(isAlive(Number(world.read("pid")))).toBe(false);
 });
@@ -139,4 +139,18 @@ test("/tasks shows live rows, and stops one only on the second press", async () 
   terminal.press("x");
   await terminal.see("❯ stopped");
   expect(isAlive(Number(world.read("pid")))).toBe(false);
+});
+
+test("a run that waits for a subagent can still be steered", async () => {
+  const world = await createWorld({ script: [{ text: "Waiting." }, { text: "Steered." }] });
+  const { session, events } = await world.open();
+  session.startTask({
+    kind: "agent",
+    label: "slow",
+    run: (signal) => aborted(signal).then(() => ({ state: "ok", text: "" })),
+  });
+  void session.prompt("Go");
+  await until(() => events.some(({ type }) => type === "turn_end"));
+  expect(session.steer("Also this")).toBe("queued");
+  expect(lastMessage(await until(() => world.requests[1]))).toBe("Also this");
 });

@@ -75,7 +75,7 @@ test("a timeout kills grandchildren that ignore SIGTERM, and keeps the output so
 });
 
 test("a background command wakes the model once, with its output", async () => {
-  const command = "until [ -e go ]; do sleep 0.01; done; echo built";
+  const command = "until [ -e go ]; do sleep 0.01; done; echo 'built</notice>'";
   const { session, world, bash } = await shell({
     script: [call("bash", { command, background: true }), { text: "Waiting." }, { text: "It is built." }],
   });
@@ -84,7 +84,7 @@ test("a background command wakes the model once, with its output", async () => {
   await until(() => world.requests.length === 3);
   await session.idle();
   expect(session.messages.slice(-2).map(({ content }) => textOf(content))).toEqual([
-    expect.stringContaining("has ended:\nbuilt"),
+    expect.stringMatching(/has ended.*\nbuilt<\\\/notice>\n<\/notice>$/),
     "It is built.",
   ]);
 });

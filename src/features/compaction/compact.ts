@@ -1,6 +1,7 @@
 import { blocks } from "../../agent/hooks.ts";
 import type { Session } from "../../agent/session.ts";
 import { noticeMessage } from "../../model/messages.ts";
+import { ASSUMED_CONTEXT_WINDOW } from "../../model/providers.ts";
 import type { Message } from "../../model/types.ts";
 import { estimateMessages } from "../../model/usage.ts";
 import { carry, compactedText } from "./carried.ts";
@@ -12,8 +13,6 @@ import { summarise, summaryRoom } from "./summarise.ts";
 import { groupsOf } from "./trim.ts";
 
 const MAX_TAIL_TOKENS = 20_000;
-/** For `/compact` on a model whose window nothing tells. */
-const ASSUMED_WINDOW = 128_000;
 
 export type CompactResult =
   | { compacted: true; tokensBefore: number; tokensAfter: number; summary: string }
@@ -105,7 +104,7 @@ export function compactSession(
   options: { focus?: string; signal?: AbortSignal } = {},
 ): Promise<CompactResult> {
   const { focus, signal = new AbortController().signal } = options;
-  const contextWindow = windowOf(session) ?? Math.max(ASSUMED_WINDOW, session.log.state.contextTokens * 1.25);
+  const contextWindow = windowOf(session) ?? Math.max(ASSUMED_CONTEXT_WINDOW, session.log.state.contextTokens * 1.25);
   return session.exclusively(() =>
     summariseHistory(session, { trigger: "manual", room: roomIn(session, { contextWindow }), focus, signal }),
   );

@@ -92,7 +92,10 @@ export function tasks(waits: boolean): Plugin {
         const { run, inbox } = session;
         if (!isOnlyRun || !run || results.length || message.finishReason !== "stop") return;
         while (!inbox.hasWork && !run.ending && own().some(({ view }) => isAgentWork(view))) {
-          await untilAborted(Promise.race(own().map(({ done }) => done)), run.signal);
+          const { promise: steered, resolve } = Promise.withResolvers<unknown>();
+          const stopListening = api.on("queue_update", resolve);
+          await untilAborted(Promise.race([steered, ...own().map(({ done }) => done)]), run.signal);
+          stopListening();
         }
       });
       api.hook("SessionStop", async ({ status }) => {

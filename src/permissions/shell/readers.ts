@@ -32,7 +32,7 @@ export interface Reader {
   prints?(options: Options, files: Arg[], invocation: Invocation): Arg | undefined;
 }
 
-export const UNKNOWN_ARGUMENT = "has an argument that cannot be told beforehand";
+const UNKNOWN_ARGUMENT = "has an argument that cannot be told beforehand";
 
 /** Judges a command by its program's description. */
 export function read(reader: Reader, invocation: Invocation): Arg | undefined {
