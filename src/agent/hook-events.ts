@@ -62,6 +62,8 @@ export interface DecisionEvents {
   /** A run is over. */
   SessionStop: { status: StopReason };
   UserPromptSubmit: { prompt: string; origin?: string };
+  /** A `/name` is wanted that no plugin has added. One that is still loading can have the look-up wait. */
+  CommandMissing: { name: string };
   /** Before each turn's request is put together: the place to add a notice or to rewrite the context. */
   StepStart: { step: number };
   StepFinish: { step: number; message: AssistantMessage; results: ToolResultMessage[] };

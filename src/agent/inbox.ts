@@ -51,6 +51,13 @@ export class Inbox {
     return taken;
   }
 
+  /** Gives the user's own queued messages back. Those of hosts and features stay. */
+  takeBack(): string[] {
+    const taken = this.clear();
+    for (const message of taken) if (message.origin) this.add("followUp", message);
+    return taken.flatMap(({ origin, content }) => (origin ? [] : [textOf(content)]));
+  }
+
   /** Empties both queues, and gives back what they held. */
   clear(): UserMessage[] {
     const taken = [...this.#steering.splice(0), ...this.#followUps.splice(0)];

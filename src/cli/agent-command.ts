@@ -9,11 +9,14 @@ export const command: Command = {
   usage: [
     "[prompt]           the terminal interface",
     "-p [prompt] [-]    one run; piped input is added to the prompt",
+    "--mode rpc|acp     driven by a program or an editor, on standard input and output",
     "COMMAND --help",
   ],
   flags: [
     ["-p, --print", "Run once without an interface, and print the answer"],
     ["--no-tui", "Line mode: plain text, with no cursor movement"],
+    ["--mode <rpc|acp>", "Speak JSON lines to a program, or the Agent Client Protocol to an editor"],
+    ["--print-schema", "With --mode rpc: print the protocol's JSON Schema"],
     ["--output-format <format>", "With -p: text, json or stream-json"],
     ["--json-schema <file>", "With -p: answer with JSON that fits this schema"],
     ["--image <file>", "Attach an image to the prompt (repeatable)"],
@@ -35,6 +38,7 @@ export const command: Command = {
     const { args, console } = invocation;
     if (args.has("version")) return void console.print(AMA_VERSION);
     if (args.has("continue") && args.has("resume")) throw usageError("Give either --continue or --resume, not both.");
+    if (args.has("mode") || args.has("print-schema")) return (await import("./protocol.ts")).runProtocol(invocation);
     if (args.has("print")) return (await import("./print.ts")).runPrint(invocation);
     return (await import("./attended.ts")).runAttended(invocation);
   },

@@ -1,6 +1,6 @@
 import { Run, type RunResult } from "../agent/run.ts";
-import { textOf } from "../model/messages.ts";
 import type { ContentBlock } from "../model/types.ts";
+import { runCommandIn } from "../runtime/prompt-command.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { messageOf } from "../system/errors.ts";
 
@@ -10,14 +10,11 @@ export async function runAsCommand(
   prompt: ContentBlock[],
   signal: AbortSignal,
 ): Promise<RunResult | undefined> {
-  const [, name = "", args = ""] = /^\/(\S+)\s*(.*)$/s.exec(textOf(prompt)) ?? [];
-  if (!runtime.session.commands.has(name.toLowerCase())) return undefined;
   const run = new Run();
   try {
-    const result = await runtime.runCommand(name.toLowerCase(), args, signal);
-    const images = prompt.filter((block) => block.type === "image");
-    if (result.prompt !== undefined)
-      return await runtime.session.prompt([{ type: "text", text: result.prompt }, ...images]);
+    const result = await runCommandIn(runtime, prompt, signal);
+    if (!result) return undefined;
+    if (result.content) return await runtime.session.prompt(result.content);
     run.text = result.text ?? "";
   } catch (error) {
     run.end(signal.aborted ? { stopReason: "aborted" } : { stopReason: "error", error: messageOf(error) });

@@ -8,6 +8,7 @@ import { isRecord } from "../system/records.ts";
 import { writeStderr } from "../system/stdio.ts";
 import { usageError } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
+import { keepPace } from "./keep-pace.ts";
 import { diagnosticFor, progressLines } from "./progress.ts";
 import { printPrompt, sessionChoice } from "./prompt-input.ts";
 import { exitCodeFor, failureResult, resultObject } from "./result.ts";
@@ -15,8 +16,6 @@ import { readFlagFile, settingsFor } from "./session-flags.ts";
 import { watchSignals, withRuntime } from "./signals.ts";
 
 const OUTPUT_FORMATS = ["text", "json", "stream-json"] as const;
-/** Past this much unread output, the next turn waits for the reader. */
-const MAX_BACKLOG_CHARS = 4 * 1024 * 1024;
 
 async function schemaPlugin(source: string, invocation: Invocation): Promise<Plugin> {
   const [{ structuredOutput }, { schemaProblem }] = await Promise.all([
@@ -56,7 +55,7 @@ export async function runPrint(invocation: Invocation): Promise<number> {
     return interruption.exitCode ?? EXIT.failed;
   }
 
-  const runtime = new Runtime({ frontEnd: "print", settings, plugins });
+  const runtime = new Runtime({ frontEnd: "print", settings, plugins: [...plugins, keepPace(console.stdout)] });
   runtime.subscribe((event) => {
     const diagnostic = diagnosticFor(event);
     if (diagnostic) console.note(diagnostic);
@@ -68,11 +67,6 @@ export async function runPrint(invocation: Invocation): Promise<number> {
     const session = await runtime.open(choice);
     if (schema !== undefined) session.context.refreeze("flags");
     console.stdout.onClosed = () => void session.abort();
-    const keepPace = async (): Promise<void> => {
-      if (console.stdout.backlog > MAX_BACKLOG_CHARS && session.run)
-        await untilAborted(console.stdout.flush(), session.run.signal);
-    };
-    session.hooks.on("StepFinish", keepPace, "-p");
     // A host adapter may have sent a message of its own.
     await session.idle();
     const mayBeCommand = prompt[0]?.type === "text" && prompt[0].text.startsWith("/");

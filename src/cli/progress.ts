@@ -1,14 +1,7 @@
 import type { AgentEvent, Listener } from "../agent/events.ts";
-import { mainArgument } from "../agent/main-argument.ts";
+import { describeCall } from "../agent/main-argument.ts";
 import { textOf } from "../model/messages.ts";
 import { inert, oneLine } from "../system/text.ts";
-
-const SUMMARY_LENGTH = 100;
-
-/** A call in a few words: its name and its main argument. */
-export function describeCall(toolName: string, input: unknown): string {
-  return `${toolName} ${oneLine(mainArgument(input) ?? JSON.stringify(input) ?? "", SUMMARY_LENGTH)}`;
-}
 
 /** What must be said even when nobody watches: warnings, and why there is a wait. */
 export function diagnosticFor(event: AgentEvent): string | undefined {

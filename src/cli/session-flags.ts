@@ -92,6 +92,12 @@ function overridesFrom(invocation: Invocation): Overrides {
 }
 
 /** The user's files, under whichever of the flags above the command takes. */
-export function settingsFor(invocation: Invocation, more: Overrides = {}): Promise<Settings> {
-  return loadSettings(invocation.cwd, invocation.env, { ...overridesFrom(invocation), ...more });
+export function settingsFor(
+  invocation: Invocation,
+  more: Overrides = {},
+  workspace = invocation.cwd,
+): Promise<Settings> {
+  const flags = overridesFrom(invocation);
+  const addedDirs = [...(flags.addedDirs ?? []), ...(more.addedDirs ?? [])];
+  return loadSettings(workspace, invocation.env, { ...flags, ...more, addedDirs });
 }

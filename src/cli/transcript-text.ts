@@ -1,8 +1,8 @@
+import { describeCall } from "../agent/main-argument.ts";
 import { modelName, textOf } from "../model/messages.ts";
 import type { Message } from "../model/types.ts";
 import type { Entry } from "../session/entries.ts";
 import { count, head } from "../system/text.ts";
-import { describeCall } from "./progress.ts";
 
 const RESULT_LINES_SHOWN = 8;
 

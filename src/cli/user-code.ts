@@ -7,6 +7,7 @@ import { isRecord } from "../system/records.ts";
  */
 export const ENTRY_POINTS: Readonly<Record<string, () => Record<string, unknown>>> = {
   "ama-agent/host": () => require("../sdk/host.ts"),
+  "ama-agent/rpc": () => require("../rpc/index.ts"),
   "ama-agent/tui": () => require("../tui/index.ts"),
 };
 

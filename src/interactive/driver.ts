@@ -2,7 +2,6 @@ import type { AgentEvent } from "../agent/events.ts";
 import type { CommandResult, SlashCommand } from "../agent/plugin.ts";
 import type { RunResult } from "../agent/run.ts";
 import type { Session } from "../agent/session.ts";
-import { textOf } from "../model/messages.ts";
 import type { ImageBlock } from "../model/types.ts";
 import type { Runtime, SessionChoice } from "../runtime/runtime.ts";
 import { SHORT_ID_LENGTH } from "../session/store.ts";
@@ -129,10 +128,7 @@ export class Driver {
 
   /** Takes the user's queued messages back. */
   unqueue(): string[] {
-    const { inbox } = this.session ?? {};
-    const taken = inbox?.clear() ?? [];
-    for (const message of taken) if (message.origin) inbox?.add("followUp", message);
-    return taken.flatMap(({ origin, content }) => (origin ? [] : [textOf(content)]));
+    return this.session?.inbox.takeBack() ?? [];
   }
 
   dispose(): Promise<void> {

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Limits } from "../agent/budget.ts";
+import type { ConfiguredServer } from "../features/mcp/config.ts";
 import type { ThinkingLevel } from "../model/types.ts";
 import type { PermissionMode } from "../permissions/modes.ts";
 import { parseRule, parseRuleLists, RULE_ACTIONS, type Rule, type RuleLists } from "../permissions/rules.ts";
@@ -36,6 +37,8 @@ export interface Overrides {
   preset?: ToolPreset;
   tools?: string[];
   codemode?: CodemodeMode;
+  /** Besides those of the files, and in place of any of theirs with the same name. */
+  mcpServers?: ConfiguredServer[];
 
   limits?: Limits;
   /** False keeps sessions in memory. */

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { AgentEvent } from "../../agent/events.ts";
+import { describeCall } from "../../agent/main-argument.ts";
 import { textOf } from "../../model/messages.ts";
 import { scriptedModel, scriptedTransport } from "../../model/scripted.ts";
 import { Runtime } from "../../runtime/runtime.ts";
@@ -11,7 +12,6 @@ import { isRecord } from "../../system/records.ts";
 import { ScratchDir } from "../../system/scratch.ts";
 import type { Command } from "../command.ts";
 import { DEMO_FILES, DEMO_PROMPT, DEMO_TURNS } from "../demo-project.ts";
-import { describeCall } from "../progress.ts";
 import { watchSignals, withRuntime } from "../signals.ts";
 import { excerpt } from "../transcript-text.ts";
 

@@ -1,10 +1,11 @@
+import { describeCall } from "../../agent/main-argument.ts";
 import { scriptedModel, scriptedTransport } from "../../model/scripted.ts";
 import type { AssistantBlock, ToolResultMessage, Transport } from "../../model/types.ts";
 import { Runtime } from "../../runtime/runtime.ts";
 import { EXIT } from "../../system/errors.ts";
 import { count, oneLine } from "../../system/text.ts";
 import type { Command } from "../command.ts";
-import { describeCall, diagnosticFor } from "../progress.ts";
+import { diagnosticFor } from "../progress.ts";
 import { comparableLines, type Recording, recordingOf, subagentTurns } from "../recording.ts";
 import { readSession } from "../saved-sessions.ts";
 import { HOST_FLAGS, PERMISSION_FLAGS, settingsFor, TOOL_FLAGS } from "../session-flags.ts";

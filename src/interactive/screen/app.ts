@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { AgentEvent } from "../../agent/events.ts";
+import { replayEvents } from "../../runtime/replay-events.ts";
 import type { Runtime } from "../../runtime/runtime.ts";
 import { EXIT, messageOf } from "../../system/errors.ts";
 import { homeDir, isInside } from "../../system/paths.ts";
@@ -14,7 +15,6 @@ import { wrapTextWithAnsi } from "../../tui/wrap.ts";
 import { asPrompt, Driver } from "../driver.ts";
 import type { Launch } from "../launch.ts";
 import { ownCommands } from "../own-commands.ts";
-import { replayEvents } from "../replay.ts";
 import { Activity } from "./activity.ts";
 import { ApprovalDialog } from "./approval-dialog.ts";
 import { Completer } from "./completion.ts";

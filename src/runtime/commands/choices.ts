@@ -1,11 +1,12 @@
 import { modelName } from "../../model/messages.ts";
-import { type ModelInfo, THINKING_LEVELS } from "../../model/types.ts";
+import { type ModelInfo, type ModelRef, THINKING_LEVELS } from "../../model/types.ts";
 import { formatTokens } from "../../model/usage.ts";
 import { normalizeMode, PERMISSION_MODES, type PermissionMode } from "../../permissions/modes.ts";
 import { didYouMean } from "../../system/suggest.ts";
+import type { Runtime } from "../runtime.ts";
 import type { RuntimeCommand } from "../session-commands.ts";
 
-const MODE_MEANINGS: Record<PermissionMode, string> = {
+export const MODE_MEANINGS: Record<PermissionMode, string> = {
   plan: "Reads and plans; changes nothing",
   default: "Asks before edits and commands",
   "auto-edit": "Edits the workspace freely; asks before commands",
@@ -25,14 +26,15 @@ export function describeModel({ contextWindow, cost }: ModelInfo): string {
   return [contextWindow && `${formatTokens(contextWindow)} context`, price].filter(Boolean).join(" · ");
 }
 
+/** The models that can be used, the current one among them. */
+export function modelChoices({ models, session }: Runtime): (ModelInfo & ModelRef)[] {
+  const known = models.available().flatMap(({ id, models }) => models.map((each) => ({ ...each, provider: id })));
+  return known.some((each) => modelName(each) === modelName(session.model)) ? known : [session.model, ...known];
+}
+
 export const chooseModel: RuntimeCommand = async (runtime, args, signal) => {
-  const { model } = runtime.session;
-  const current = modelName(model);
-  const known = runtime.models
-    .available()
-    .flatMap(({ id, models }) => models.map((each) => ({ ...each, provider: id })));
-  const models = known.some((each) => modelName(each) === current) ? known : [model, ...known];
-  const options = models.map((each) => ({
+  const current = modelName(runtime.session.model);
+  const options = modelChoices(runtime).map((each) => ({
     value: modelName(each),
     label: modelName(each),
     description: describeModel(each),

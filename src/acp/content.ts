@@ -1,0 +1,50 @@
+import type { ContentBlock as AcpBlock, McpServer } from "@agentclientprotocol/sdk";
+import type { ConfiguredServer } from "../features/mcp/config.ts";
+import type { ContentBlock } from "../model/types.ts";
+
+/** A `file:` address as its path, which the tools take. Editors put a selection's lines after the `#`. */
+function placeOf(uri: string): string {
+  try {
+    return Bun.fileURLToPath(uri) + new URL(uri).hash;
+  } catch {
+    return uri;
+  }
+}
+
+/** An editor's prompt as the model gets it: the words with each mention in its place, then what was attached. */
+export function promptContent(blocks: readonly AcpBlock[]): ContentBlock[] {
+  const attached: ContentBlock[] = [];
+  let words = "";
+  let last: AcpBlock["type"] | undefined;
+  const mention = (uri: string): string => `${/\S$/.test(words) ? " " : ""}@${placeOf(uri)}`;
+  for (const block of blocks) {
+    if (block.type === "text") {
+      const gap = last === "text" ? "\n" : /\S$/.test(words) && /^[\p{L}\p{N}]/u.test(block.text) ? " " : "";
+      words += gap + block.text;
+    } else if (block.type === "resource_link") words += mention(block.uri);
+    else if (block.type === "image") attached.push({ type: "image", mimeType: block.mimeType, data: block.data });
+    else if (block.type === "resource") {
+      const { resource } = block;
+      words += mention(resource.uri);
+      if ("text" in resource) {
+        const from = JSON.stringify(placeOf(resource.uri));
+        attached.push({ type: "text", text: `<attachment from=${from}>\n${resource.text}\n</attachment>` });
+      } else if (resource.mimeType?.startsWith("image/"))
+        attached.push({ type: "image", mimeType: resource.mimeType, data: resource.blob });
+    } else attached.push({ type: "text", text: "[Audio was attached, which you cannot hear.]" });
+    last = block.type;
+  }
+  return [...(words.trim() ? [{ type: "text", text: words } as const] : []), ...attached];
+}
+
+const recordOf = (pairs: { name: string; value: string }[]): Record<string, string> =>
+  Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
+
+/** One of the editor's MCP servers, as an entry of mcp.json. */
+export function serverEntry(server: McpServer): ConfiguredServer {
+  const config =
+    "command" in server
+      ? { command: server.command, args: server.args, env: recordOf(server.env) }
+      : { type: server.type, url: server.url, headers: recordOf(server.headers) };
+  return { name: server.name, config };
+}

@@ -1,0 +1,219 @@
+import {
+  type ContentBlock as AcpBlock,
+  type AgentContext,
+  type ClientCapabilities,
+  methods,
+  type PromptResponse,
+  RequestError,
+  type SessionConfigOption,
+  type SessionModeState,
+  type SessionUpdate,
+  type StopReason,
+} from "@agentclientprotocol/sdk";
+import type { AgentEvent } from "../agent/events.ts";
+import type { CommandResult } from "../agent/plugin.ts";
+import type { ContentBlock } from "../model/types.ts";
+import { runCommandIn } from "../runtime/prompt-command.ts";
+import { replayEvents } from "../runtime/replay-events.ts";
+import type { Runtime, SessionChoice } from "../runtime/runtime.ts";
+import { messageOf } from "../system/errors.ts";
+import { promptContent } from "./content.ts";
+import { configOptionsOf, modesOf, setOption } from "./options.ts";
+import { type Asking, askApproval, askInForm, askWithButtons } from "./questions.ts";
+import { fenced } from "./tool-calls.ts";
+import { chunk, Updates } from "./updates.ts";
+
+/** The editor keeps the list of sessions, and is no place to type a key. */
+const NOT_IN_AN_EDITOR = ["new", "resume", "fork", "login"];
+
+const STOP_REASONS: Record<AgentEvent<"agent_end">["stopReason"], StopReason | undefined> = {
+  completed: "end_turn",
+  aborted: "cancelled",
+  truncated: "max_tokens",
+  "max-turns": "max_turn_requests",
+  budget: "max_turn_requests",
+  "text-loop-recovery": "end_turn",
+  error: undefined,
+};
+
+function commandOutput({ text, format, draft }: CommandResult): string {
+  const shown = text?.includes("\n") && format !== "markdown" ? fenced(text, format === "diff" ? "diff" : "") : text;
+  return [shown, draft && `Your prompt was:\n\n${draft}`].filter(Boolean).join("\n\n");
+}
+
+/** One of an editor's threads: its requests become a runtime's commands, and the runtime's events its updates. */
+export class AcpSession {
+  id = "";
+  readonly #runtime: Runtime;
+  readonly #client: AgentContext;
+  readonly #hasForms: boolean;
+  readonly #updates: Updates;
+  readonly #asking = new Map<string, AbortController>();
+  /** What happens before the editor knows the session waits here. */
+  #early: AgentEvent[] | undefined = [];
+  #prompting: AbortController | undefined;
+  #ending: AgentEvent<"agent_end"> | undefined;
+  #refused = false;
+  #commandsShown = "";
+  #sent: Promise<unknown> = Promise.resolve();
+
+  constructor(runtime: Runtime, client: AgentContext, capabilities: ClientCapabilities) {
+    this.#runtime = runtime;
+    this.#client = client;
+    this.#hasForms = Boolean(capabilities.elicitation?.form);
+    this.#updates = new Updates(runtime, Boolean(capabilities.session?.notices));
+    runtime.subscribe((event) => (this.#early ? void this.#early.push(event) : this.#handle(event)));
+  }
+
+  async open(choice: SessionChoice): Promise<void> {
+    const session = await this.#runtime.open(choice);
+    this.id = typeof choice === "object" ? choice.resume : session.id;
+    for (const name of NOT_IN_AN_EDITOR) {
+      const text = `/${name} is not available in an editor. Use its own threads, or run ama in a terminal.`;
+      session.commands.set(name, { name, description: "", duringRun: true, run: async () => ({ text }) });
+    }
+  }
+
+  /** What the response that opens the session says. Updates start once that has gone out. */
+  introduce(): { modes: SessionModeState; configOptions: SessionConfigOption[] } {
+    setTimeout(() => this.#goLive());
+    return { modes: modesOf(this.#runtime), configOptions: configOptionsOf(this.#runtime) };
+  }
+
+  async replay(): Promise<void> {
+    for (const event of replayEvents(this.#runtime.session, Number.POSITIVE_INFINITY)) {
+      if (event.type === "user_message" && !event.origin) this.#send(chunk("user_message_chunk", event.text));
+      for (const update of this.#updates.of(event)) this.#send(update);
+    }
+    this.#send(this.#updates.usage());
+    await this.#sent;
+  }
+
+  async configure(id: string, value: string): Promise<{ configOptions: SessionConfigOption[] }> {
+    await setOption(this.#runtime, id, value);
+    return { configOptions: configOptionsOf(this.#runtime) };
+  }
+
+  async prompt(blocks: AcpBlock[], withdrawn: AbortSignal): Promise<PromptResponse> {
+    const content = promptContent(blocks);
+    if (!content.length) throw RequestError.invalidParams(undefined, "the prompt is empty");
+    if (this.#prompting) throw RequestError.invalidRequest(undefined, "a prompt is in progress; cancel it first");
+    this.#goLive();
+    const prompting = new AbortController();
+    const cancel = (): void => this.cancel();
+    this.#prompting = prompting;
+    withdrawn.addEventListener("abort", cancel);
+    try {
+      const stopReason = await this.#carryOut(content, prompting.signal);
+      return { stopReason: prompting.signal.aborted ? "cancelled" : stopReason };
+    } catch (error) {
+      if (prompting.signal.aborted) return { stopReason: "cancelled" };
+      throw error;
+    } finally {
+      withdrawn.removeEventListener("abort", cancel);
+      this.#prompting = undefined;
+      this.#showCommands();
+      await this.#sent;
+    }
+  }
+
+  cancel(): void {
+    const { session } = this.#runtime;
+    this.#prompting?.abort();
+    session.inbox.takeBack();
+    void session.abort();
+  }
+
+  dispose(): Promise<void> {
+    this.#prompting?.abort();
+    this.#runtime.services.attendant.leave();
+    return this.#runtime.dispose();
+  }
+
+  async #carryOut(given: ContentBlock[], signal: AbortSignal): Promise<StopReason> {
+    const command = await runCommandIn(this.#runtime, given, signal);
+    const output = command && commandOutput(command);
+    if (output) this.#send(chunk("agent_message_chunk", `${output}\n\n`));
+    if (signal.aborted || (command && !command.content)) return "end_turn";
+
+    const { session } = this.#runtime;
+    // A background task's end may have started a run, which the prompt then joins.
+    session.followUp(command?.content ?? given);
+    await session.idle();
+    const { stopReason = "completed", error } = this.#ending ?? {};
+    const mapped = this.#refused && stopReason === "error" ? "refusal" : STOP_REASONS[stopReason];
+    if (!mapped) throw new Error(error ?? "The run failed.");
+    if (error) this.#send(this.#updates.notice("warn", error));
+    return mapped;
+  }
+
+  #goLive(): void {
+    const early = this.#early ?? [];
+    this.#early = undefined;
+    this.#showCommands();
+    for (const event of early) this.#handle(event);
+  }
+
+  #handle(event: AgentEvent): void {
+    for (const update of this.#updates.of(event)) this.#send(update);
+    if (event.type === "agent_start") this.#refused = false;
+    else if (event.type === "message_end") this.#refused = event.finishReason === "refusal";
+    else if (event.type === "agent_end") this.#ending = event;
+    else if (event.type === "status") this.#showCommands();
+    else if (event.type === "permission_request") void this.#approve(event);
+    else if (event.type === "question_request") void this.#answer(event);
+    else if (event.type === "tool_approval_resolved" || event.type === "question_resolved")
+      this.#asking.get(event.requestId)?.abort();
+  }
+
+  #send(update: SessionUpdate): void {
+    // When the editor has gone, the connection's end closes the session.
+    this.#sent = this.#client.notify(methods.client.session.update, { sessionId: this.id, update }).catch(() => {});
+  }
+
+  #showCommands(): void {
+    const availableCommands = [...this.#runtime.session.commands.values()]
+      .filter(({ name }) => !NOT_IN_AN_EDITOR.includes(name))
+      .map(({ name, description, argumentHint: hint }) => ({ name, description, input: hint ? { hint } : undefined }));
+    const shown = JSON.stringify(availableCommands);
+    if (shown !== this.#commandsShown) this.#send({ sessionUpdate: "available_commands_update", availableCommands });
+    this.#commandsShown = shown;
+  }
+
+  /** Undefined when the editor failed to ask, or the answer is no longer wanted. */
+  async #ask<T>(requestId: string, ask: (asking: Asking) => Promise<T>): Promise<T | undefined> {
+    const controller = new AbortController();
+    this.#asking.set(requestId, controller);
+    try {
+      return await ask({ client: this.#client, sessionId: this.id, signal: controller.signal });
+    } catch (error) {
+      if (!controller.signal.aborted) this.#runtime.session.warn(`The editor could not ask you: ${messageOf(error)}`);
+      return undefined;
+    } finally {
+      this.#asking.delete(requestId);
+    }
+  }
+
+  async #approve(request: AgentEvent<"permission_request">): Promise<void> {
+    const { session, services } = this.#runtime;
+    const { requestId, context } = request;
+    const { toolCallId } = context;
+    // A subagent's call is shown only for this question.
+    const isFollowed = this.#updates.follows(toolCallId);
+    const decision = (await this.#ask(requestId, (asking) => askApproval(asking, session, request))) ?? "deny";
+    const status = decision === "deny" ? "failed" : isFollowed ? "in_progress" : "completed";
+    this.#send({ sessionUpdate: "tool_call_update", toolCallId, status });
+    services.attendant.answerApproval(requestId, { decision });
+  }
+
+  async #answer(question: AgentEvent<"question_request">): Promise<void> {
+    const { requestId, options, secret, title } = question;
+    let answer: string | undefined;
+    if (this.#hasForms && !secret) answer = await this.#ask(requestId, (asking) => askInForm(asking, question));
+    else if (options.length) {
+      answer = await this.#ask(requestId, (asking) => askWithButtons(asking, requestId, question));
+      this.#send({ sessionUpdate: "tool_call_update", toolCallId: requestId, status: "completed" });
+    } else this.#send(this.#updates.notice("warn", `This editor has no way to take a typed answer to: ${title}`));
+    this.#runtime.services.attendant.answerQuestion(requestId, answer);
+  }
+}
