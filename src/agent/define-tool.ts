@@ -5,7 +5,7 @@ import type { ToolDefinition } from "./tool.ts";
 /** Keywords that cost tokens in every request and tell a model nothing. The schema still enforces them. */
 const UNDECLARED = new Set(["$schema", "additionalProperties", "minimum", "maximum", "exclusiveMinimum", "minLength"]);
 
-function declared(schema: z.core.$ZodType): JsonSchema {
+export function declaredSchema(schema: z.core.$ZodType): JsonSchema {
   const json = JSON.stringify(z.toJSONSchema(schema, { io: "input" }), (key, value: unknown) =>
     UNDECLARED.has(key) && typeof value !== "object" ? undefined : value,
   );
@@ -18,7 +18,7 @@ export function defineTool<I>(
 ): ToolDefinition<I> {
   let parameters: JsonSchema | undefined;
   const get = (): JsonSchema => {
-    parameters ??= declared(tool.schema);
+    parameters ??= declaredSchema(tool.schema);
     return parameters;
   };
   return Object.defineProperty(tool, "parameters", { get, enumerable: true }) as ToolDefinition<I>;

@@ -14,9 +14,9 @@ export interface Restriction {
 
 export type ToolGate = (tool: ToolDefinition) => Restriction | undefined;
 
-const TOOL_NAME = /^[a-zA-Z0-9_-]{1,64}$/;
+export const TOOL_NAME = /^[a-zA-Z0-9_-]{1,64}$/;
 
-export const declarationOf = ({ name, description, parameters }: ToolDefinition): ToolDeclaration => ({
+export const declarationOf = ({ name, description, parameters }: ToolDeclaration): ToolDeclaration => ({
   name,
   description,
   parameters,

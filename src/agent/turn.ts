@@ -62,7 +62,7 @@ export async function requestTurn(session: Session, run: Run): Promise<Assistant
   return undefined;
 }
 
-async function finalContent(session: Session, message: AssistantMessage): Promise<AssistantBlock[]> {
+export async function finalContent(session: Session, message: AssistantMessage): Promise<AssistantBlock[]> {
   const content: AssistantBlock[] = [];
   for (const block of message.content) {
     // The calls of a refused reply may be half made.

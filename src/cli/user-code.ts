@@ -6,6 +6,8 @@ import { isRecord } from "../system/records.ts";
  * `require` because CommonJS cannot wait.
  */
 export const ENTRY_POINTS: Readonly<Record<string, () => Record<string, unknown>>> = {
+  "ama-agent": () => require("../sdk/index.ts"),
+  "ama-agent/tools": () => require("../sdk/tools.ts"),
   "ama-agent/host": () => require("../sdk/host.ts"),
   "ama-agent/rpc": () => require("../rpc/index.ts"),
   "ama-agent/tui": () => require("../tui/index.ts"),

@@ -125,5 +125,7 @@ export const configSchema = section({
   memory: section({ enabled: flag }),
 });
 
+export { model as modelSchema, provider as providerSchema };
+
 export type Config = z.infer<typeof configSchema>;
 export type ProviderConfig = z.infer<typeof provider>;

@@ -9,7 +9,13 @@ import type { Config } from "./config-schema.ts";
 
 const KEY_COMMAND_TIMEOUT_MS = 60_000;
 const VARIABLE = /^\$(\w+)$|\$\{(\w+)\}/g;
-const OTHER_SECRET_VARIABLES = ["OPENAI_ADMIN_KEY", "OPENAI_CUSTOM_HEADERS", "ANTHROPIC_CUSTOM_HEADERS"];
+const OTHER_SECRET_VARIABLES = [
+  "OPENAI_ADMIN_KEY",
+  "OPENAI_CUSTOM_HEADERS",
+  "ANTHROPIC_CUSTOM_HEADERS",
+  "OTEL_EXPORTER_OTLP_HEADERS",
+  "OTEL_EXPORTER_OTLP_TRACES_HEADERS",
+];
 
 const authSchema = z.strictObject({
   version: z.optional(z.literal(1)),
@@ -39,6 +45,7 @@ export class Credentials {
   readonly #config: Config;
   readonly #env: Env;
   readonly #stored = new Map<string, string>();
+  readonly #given = new Map<string, string>();
   readonly #keyVariables: Set<string>;
   readonly #commandOutput = new Map<string, Promise<string>>();
 
@@ -87,7 +94,14 @@ export class Credentials {
     return variable ? { from: `$${variable}`, setting: `$${variable}` } : undefined;
   }
 
+  /** A key from a program. It comes before any other, and is taken as it is. */
+  give(provider: string, key: string): void {
+    this.#given.set(provider, key);
+    this.#remember(key);
+  }
+
   async keyFor(provider: string, processes: ProcessRunner): Promise<string | undefined> {
+    if (this.#given.has(provider)) return this.#given.get(provider);
     const source = this.sourceOf(provider);
     const key = source && (await this.expand(source.setting, `The key for ${provider}`, processes));
     this.#remember(key);

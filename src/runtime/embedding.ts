@@ -1,4 +1,5 @@
 import type { Plugin } from "../agent/plugin.ts";
+import { exportIsConfigured } from "../features/telemetry/enabled.ts";
 import type { Runtime } from "./runtime.ts";
 
 export function profileInstructions({ settings }: Runtime): Plugin | undefined {
@@ -11,4 +12,11 @@ export async function hostFor({ settings: { overrides }, frontEnd, events }: Run
   if (!path || !importCode) return undefined;
   const mode = frontEnd === "acp" || frontEnd === "sdk" ? "rpc" : frontEnd;
   return (await import("../features/host/host.ts")).hostAdapter({ path, mode, events, importCode });
+}
+
+/** A program that embeds ama has the variables for its own telemetry, and asks for ours with a `TelemetryManager`. */
+export async function telemetryFor({ settings: { env }, frontEnd, events }: Runtime): Promise<Plugin | undefined> {
+  if (frontEnd === "sdk" || !exportIsConfigured(env)) return undefined;
+  const { otlpTelemetry } = await import("../features/telemetry/otlp.ts");
+  return otlpTelemetry(env, (message) => events.emit({ type: "notification", level: "warn", message }));
 }

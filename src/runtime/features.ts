@@ -12,7 +12,7 @@ import { workflows } from "../features/workflow/workflow.ts";
 import { findShell } from "../system/shell.ts";
 import { askUser } from "../tools/ask-user.ts";
 import { builtInTools } from "../tools/built-in.ts";
-import { hostFor, profileInstructions } from "./embedding.ts";
+import { hostFor, profileInstructions, telemetryFor } from "./embedding.ts";
 import { canBeRewound, discoveredSkills, projectMemory } from "./long-sessions.ts";
 import { commandHooksFor, policyCommands, sandboxFor } from "./policy-features.ts";
 import type { Runtime } from "./runtime.ts";
@@ -92,6 +92,7 @@ export const FEATURES: readonly Feature[] = [
 
   // Embedding
   { shared: profileInstructions },
+  { shared: telemetryFor },
   { shared: hostFor },
 
   // Modules

@@ -26,13 +26,13 @@ const ABOUT_BUN_SHELL =
   " This machine has no real shell. Pipes, &&, ||, if, redirects, globs and $(...) work; loops, functions, here-documents and & do not." +
   " Built in: cd, ls, mv, rm, mkdir, touch, echo, pwd, which, seq. Other programs, even cat, may be missing.";
 
-const schema = z.strictObject({
+export const bashSchema = z.strictObject({
   command: z.string().check(z.minLength(1)),
   timeoutMs: z.optional(described(z.int().check(z.minimum(1)), `Default ${DEFAULT_TIMEOUT_MS}`)),
   background: z.optional(described(z.boolean(), "Return now; you are told when it ends, so do not poll")),
 });
 
-export type BashInput = z.infer<typeof schema>;
+export type BashInput = z.infer<typeof bashSchema>;
 
 function howItEnded(
   { exitCode, signal, timedOut, aborted }: ProcessExit,
@@ -43,6 +43,9 @@ function howItEnded(
   if (exitCode === null) return `Killed by ${signal}.`;
   return exitCode === 0 ? undefined : `Exit code ${exitCode}.`;
 }
+
+export const bashDescription = (shell: Shell | undefined): string =>
+  `Run a ${shell?.name ?? "Bun Shell"} command in the working directory, with no input and no state kept between calls. Long output keeps its end.${shell ? "" : ABOUT_BUN_SHELL}`;
 
 export function bashTool(session: Session, shell: Shell | undefined): ToolDefinition<BashInput> {
   const { processes } = session.services;
@@ -122,9 +125,9 @@ export function bashTool(session: Session, shell: Shell | undefined): ToolDefini
 
   return defineTool({
     name: "bash",
-    description: `Run a ${shell?.name ?? "Bun Shell"} command in the working directory, with no input and no state kept between calls. Long output keeps its end.${shell ? "" : ABOUT_BUN_SHELL}`,
+    description: bashDescription(shell),
     permission: "execute",
-    schema,
+    schema: bashSchema,
     async execute(input, ctx) {
       if (input.command.includes("\0")) return errorResult("The command holds a NUL character.");
       if (Buffer.byteLength(input.command) > MAX_COMMAND_BYTES) {

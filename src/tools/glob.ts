@@ -9,12 +9,16 @@ const MAX_COLLECTED = 100_000;
 
 const schema = z.strictObject({ pattern: z.string().check(z.minLength(1)), path: z.optional(z.string()) });
 
+export const GLOB = {
+  name: "glob",
+  description: "List the files that match a pattern, such as src/**/*.ts. Skips ignored files.",
+  permission: "read",
+  schema,
+} as const;
+
 export function globTool(session: Session): ToolDefinition<z.infer<typeof schema>> {
   return defineTool({
-    name: "glob",
-    description: "List the files that match a pattern, such as src/**/*.ts. Skips ignored files.",
-    permission: "read",
-    schema,
+    ...GLOB,
     async execute({ pattern, path }, ctx) {
       const root = searchRoot(path, ctx);
       // Models often repeat the folder in the pattern.

@@ -21,12 +21,16 @@ const schema = z.strictObject({
 
 const isMatch = (line: string): boolean => /^\d+:/.test(line);
 
+export const GREP = {
+  name: "grep",
+  description: "Search file contents with a ripgrep regex. Gives path:line:text, and skips ignored files.",
+  permission: "read",
+  schema,
+} as const;
+
 export function grepTool(session: Session): ToolDefinition<z.infer<typeof schema>> {
   return defineTool({
-    name: "grep",
-    description: "Search file contents with a ripgrep regex. Gives path:line:text, and skips ignored files.",
-    permission: "read",
-    schema,
+    ...GREP,
     async execute({ pattern, path, glob, ignoreCase, context = 0 }, ctx) {
       const root = searchRoot(path, ctx);
       // Not ripgrep's --glob, which would bring ignored files back in.

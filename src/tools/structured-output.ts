@@ -1,4 +1,5 @@
 import type { Plugin } from "../agent/plugin.ts";
+import type { ToolDefinition } from "../agent/tool.ts";
 import type { JsonSchema } from "../model/types.ts";
 import { isRecord } from "../system/records.ts";
 
@@ -20,6 +21,19 @@ function wrapped({ $schema, ...schema }: JsonSchema): JsonSchema {
 /** Makes a run end with a value that fits `schema`, in its result's `structured`. Wrong answers are sent back. */
 export function structuredOutput(schema: JsonSchema): Plugin {
   const wrap = needsWrapper(schema);
+  const tool: ToolDefinition = {
+    name: STRUCTURED_OUTPUT,
+    description: "Give your final answer. Call it once, when the work is done.",
+    parameters: wrap ? wrapped(schema) : schema,
+    permission: "read",
+    execute: async () => ({ content: "Accepted." }),
+  };
+  return insistingOn(tool, (input) => (wrap && isRecord(input) ? input.value : input));
+}
+
+/** Makes a run end with a call to `tool` that succeeds. */
+export function insistingOn(tool: ToolDefinition, answerIn = (input: unknown): unknown => input): Plugin {
+  const { name } = tool;
   return {
     name: "structured output",
     attach(api) {
@@ -32,14 +46,17 @@ export function structuredOutput(schema: JsonSchema): Plugin {
       };
 
       api.addTool({
-        name: STRUCTURED_OUTPUT,
-        description: "Give your final answer. Call it once, when the work is done.",
-        parameters: wrap ? wrapped(schema) : schema,
-        permission: "read",
-        promptGuidelines: [`End by calling ${STRUCTURED_OUTPUT} with your answer. A reply in text is not read.`],
-        async execute(input) {
-          if (session.run) session.run.structured = wrap && isRecord(input) ? input.value : input;
-          return { content: "Accepted.", terminate: true };
+        ...tool,
+        deferred: false,
+        promptGuidelines: [
+          `End by calling ${name} with your answer. A reply in text is not read.`,
+          ...(tool.promptGuidelines ?? []),
+        ],
+        async execute(input, ctx) {
+          const result = await tool.execute(input, ctx);
+          if (result.isError) return result;
+          if (session.run) session.run.structured = answerIn(input);
+          return { ...result, terminate: true };
         },
       });
       api.on("agent_start", () => {
@@ -50,17 +67,17 @@ export function structuredOutput(schema: JsonSchema): Plugin {
         const allowed =
           session.model.forcedToolChoice === true &&
           (params.thinking === "off" || !session.model.thinkingLevels?.length);
-        return force && allowed ? { ...params, toolChoice: { name: STRUCTURED_OUTPUT } } : undefined;
+        return force && allowed ? { ...params, toolChoice: { name } } : undefined;
       });
       api.hook("StepFinish", ({ message, results }) => {
         force = false;
         if (session.run?.structured !== undefined) return;
-        const rejected = results.find((result) => result.toolName === STRUCTURED_OUTPUT)?.content[0];
+        const rejected = results.find((result) => result.toolName === name)?.content[0];
         if (rejected?.type === "text") fail(rejected.text);
         if (results.length || message.finishReason !== "stop" || session.inbox.hasWork) return;
         fail("It answered in text.");
         force = true;
-        if (!session.run?.ending) session.notice(`Call ${STRUCTURED_OUTPUT} now, with your answer.`, { wake: true });
+        if (!session.run?.ending) session.notice(`Call ${name} now, with your answer.`, { wake: true });
       });
     },
   };

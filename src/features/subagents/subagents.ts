@@ -22,10 +22,12 @@ export interface AgentSources {
   configured?: Record<string, AgentConfig>;
   /** Folders of `*.md`, from the lowest in rank. */
   folders: string[];
+  /** False leaves out the `task` tool. */
+  tool?: boolean;
 }
 
 /** The `task` tool, and the means to run an agent call. */
-export async function subagents({ configured, folders }: AgentSources): Promise<Plugin> {
+export async function subagents({ configured, folders, tool = true }: AgentSources): Promise<Plugin> {
   const registry: AgentRegistry = createAgentRegistryFromConfig({ agents: { explore: EXPLORE, ...configured } });
   const warnings: string[] = [];
   for (const folder of folders.filter((each) => existsSync(each))) {
@@ -53,6 +55,7 @@ export async function subagents({ configured, folders }: AgentSources): Promise<
           counts.started = 0;
         });
       }
+      if (!tool) return;
       api.addTool(
         defineTool({
           name: "task",

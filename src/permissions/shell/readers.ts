@@ -237,6 +237,8 @@ const jq: Program = (invocation) => {
   return read({ valued: "--indent", never, script: "" }, { ...invocation, args: rest });
 };
 
+export const READER_NAMES = Object.keys(DESCRIPTIONS);
+
 export const READERS: Readonly<Record<string, Program>> = {
   ...Object.fromEntries(
     Object.entries(DESCRIPTIONS).map(([name, reader]): [string, Program] => [

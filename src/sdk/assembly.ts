@@ -1,0 +1,95 @@
+import { resolve } from "node:path";
+import type { ApprovalRequest } from "../agent/approvals.ts";
+import { approverFor } from "../agent/broker.ts";
+import type { Limits } from "../agent/budget.ts";
+import type { Plugin } from "../agent/plugin.ts";
+import type { Session } from "../agent/session.ts";
+import { scriptedModel } from "../model/scripted.ts";
+import { Credentials } from "../runtime/credentials.ts";
+import { Runtime } from "../runtime/runtime.ts";
+import type { Settings } from "../runtime/settings.ts";
+import { statIfExists } from "../system/files.ts";
+import { realPath } from "../system/paths.ts";
+import type { Gateway } from "./gateway.ts";
+import { AS_PLUGIN, asFeatures, printWarning } from "./internal.ts";
+import { modeNamed, PermissionManager, type PermissionModeName, POLICY, parseRules } from "./permission-manager.ts";
+
+export type ApprovalDecision = "allow" | "deny" | "allow_session";
+
+export interface Callbacks {
+  /** Answers when a call needs approval. Without an answer, the call is denied. */
+  onApproval?(
+    request: ApprovalRequest,
+    signal: AbortSignal,
+  ): ApprovalDecision | undefined | Promise<ApprovalDecision | undefined>;
+  /** By default, warnings go to `console.warn`. */
+  onWarning?(message: string): void;
+}
+
+export interface Assembly extends Callbacks {
+  /** Absent where no model is called. */
+  model?: { gateway: Gateway; id: string };
+  workdir?: string;
+  /** For when neither `workdir` nor the permission manager names one. */
+  fallbackWorkdir?: string;
+  sessionId?: string;
+  depth?: number;
+  limits?: Limits;
+  permissionManager?: PermissionManager;
+  permissionMode?: PermissionModeName;
+  allowedRules?: string[];
+  plugins: (Plugin | undefined | false)[];
+}
+
+export function existingFolder(path: string): string {
+  const folder = realPath(resolve(path));
+  if (!statIfExists(folder)?.isDirectory()) throw new Error(`The working directory ${folder} is not a folder.`);
+  return folder;
+}
+
+export function connectCallbacks(runtime: Runtime, { onApproval, onWarning = printWarning }: Callbacks): void {
+  if (onApproval) runtime.services.approvals.host = approverFor(onApproval);
+  runtime.subscribe((event) => {
+    if (event.type === "notification" && event.level !== "info") onWarning(event.message);
+    else if (event.type === "agent_settled" && event.warning) onWarning(event.warning);
+  });
+}
+
+/** Does `work` in a runtime of its own, made of the arguments alone: no file is read for it, and none is saved. */
+export async function withSession<T>(assembly: Assembly, work: (session: Session) => Promise<T>): Promise<T> {
+  const { permissionManager = new PermissionManager(), permissionMode, limits, depth } = assembly;
+  const { cwd: managed, mode, rules, addedDirs, planFile } = permissionManager[POLICY]();
+  const ownRules = parseRules(assembly.allowedRules ?? [], "allowedRules");
+  const env = { ...process.env };
+  const credentials = await Credentials.load({}, env, undefined);
+  const { gateway, id = "" } = assembly.model ?? {};
+  const settings: Settings = {
+    cwd: existingFolder(assembly.workdir ?? managed ?? assembly.fallbackWorkdir ?? "."),
+    env,
+    dirs: {},
+    config: {},
+    layers: [],
+    rules: [...rules, ...ownRules],
+    trusted: false,
+    trust: { items: [] },
+    warnings: [],
+    credentials,
+    overrides: {
+      permissionMode: permissionMode ? modeNamed(permissionMode) : mode,
+      addedDirs,
+      planFile,
+      limits,
+      saveSessions: false,
+    },
+  };
+  const model = gateway ? await gateway.model(id, credentials) : scriptedModel("none");
+  const features = asFeatures([...assembly.plugins, permissionManager[AS_PLUGIN](ownRules)]);
+  const runtime = new Runtime({ frontEnd: "sdk", settings, features, model, depth });
+  if (gateway) runtime.services.resolveModel = (other) => gateway.model(other, credentials);
+  connectCallbacks(runtime, assembly);
+  try {
+    return await work(await runtime.adopt(runtime.newLog({ id: assembly.sessionId }), "new"));
+  } finally {
+    await runtime.dispose();
+  }
+}

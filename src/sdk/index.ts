@@ -1,0 +1,69 @@
+/// <reference path="../assets.d.ts" />
+export type { AgentOutcome as WorkflowAgentResult } from "../agent/agent-call.ts";
+export type { ApprovalRequest } from "../agent/approvals.ts";
+export type { AgentEvent as SessionEvent } from "../agent/events.ts";
+export type { StopReason as AgentRunStopReason } from "../agent/run.ts";
+export type { HookConfig } from "../features/command-hooks/hooks-file.ts";
+export { COMPACT_SYSTEM_PROMPT } from "../features/compaction/prompts.ts";
+export {
+  autoCompact,
+  buildCompactMessages,
+  isPromptTooLongError,
+  reactiveCompact,
+} from "../features/compaction/standalone.ts";
+export { type AutoCompactOptions, createAutoCompactState } from "../features/compaction/threshold.ts";
+export { contextCollapse, microCompact, snipCompact } from "../features/compaction/trim.ts";
+export { toMcpToolName } from "../features/mcp/tool-adapter.ts";
+export { FileMemoryStore, type MemoryRecord, type MemoryStore } from "../features/memory/store.ts";
+export {
+  parseSkillMarkdown,
+  renderAvailableSkills,
+  type SkillDefinition,
+  SkillRegistry,
+} from "../features/skills/skill.ts";
+export { AgentRegistry, createAgentRegistryFromConfig } from "../features/subagents/named-agents.ts";
+export type { WorkflowResult } from "../features/workflow/engine.ts";
+export type { JournalEntry } from "../features/workflow/journal.ts";
+export { AMA_VERSION } from "../system/version.ts";
+export { Agent } from "./agent.ts";
+export { type AgentSessionHandle, type AgentSessionOptions, createAgentSession } from "./agent-session.ts";
+export type {
+  AgentMemoryHook,
+  AgentOptions,
+  AgentQueryInput,
+  AgentQueryResult,
+  AgentRunInput,
+  AgentRunResult,
+  AgentSession,
+  AgentStep,
+  WorkflowInput,
+} from "./agent-types.ts";
+export { createSkillTool } from "./backed-tool.ts";
+export type { HookInput, HookOutput } from "./command-hook-types.ts";
+export {
+  ASK_USER_QUESTION_TOOL_NAME,
+  BASH_TOOL_NAME,
+  DANGEROUS_COMMANDS,
+  DEFAULT_ALLOWED_RULES,
+  RESTRICTED_TOOLS,
+  SAFE_COMMANDS,
+} from "./constants.ts";
+export { decideDeferredTools, searchDeferredTools } from "./deferred-tools.ts";
+export type { AgentEvent, NativeStreamEvent } from "./events.ts";
+export { HookManager } from "./hook-manager.ts";
+export type { AgentHookEvent } from "./hook-types.ts";
+export { registerMcpClient, registerMcpServer } from "./mcp.ts";
+export type { AgentQueryMessage } from "./messages.ts";
+export { PermissionManager } from "./permission-manager.ts";
+export { applyPluginPackage, type PluginPackage, unapplyPluginPackage } from "./plugin-package.ts";
+export {
+  nativeStream,
+  raceWithAbort,
+  serializeAgentEvents,
+  toChatCompletionsStream,
+  toolExecution,
+} from "./streams.ts";
+export { SubagentManager } from "./subagent-manager.ts";
+export { TelemetryManager, type TelemetrySpan } from "./telemetry-manager.ts";
+export { ToolManager } from "./tool-manager.ts";
+export type { ChatCompletionFunctionTool, ToolContext, ToolPlugin, ToolResult } from "./tool-plugin.ts";

@@ -1,0 +1,128 @@
+import { resolve } from "node:path";
+import type { Plugin } from "../agent/plugin.ts";
+import { normalizeMode, PERMISSION_MODES, type PermissionMode } from "../permissions/modes.ts";
+import { Permissions, SESSION_SOURCE } from "../permissions/permissions.ts";
+import { parseRule, RULE_ACTIONS, type Rule, type RuleObject } from "../permissions/rules.ts";
+import { isInside, realPath, resolvePath } from "../system/paths.ts";
+import { didYouMean } from "../system/suggest.ts";
+import { isRestricted } from "./constants.ts";
+import { AS_PLUGIN } from "./internal.ts";
+import { permissionOf } from "./tool-plugin.ts";
+
+export type PermissionModeName = PermissionMode | "acceptEdits" | "bypassPermissions" | "dontAsk";
+/** Text, and an object without an action, allows. */
+export type PermissionRule = string | RuleObject;
+
+export interface PermissionManagerOptions {
+  workdir?: string;
+  additionalDirectories?: string[];
+  permissionMode?: PermissionModeName;
+  rules?: PermissionRule[];
+  /** The one file that plan mode may write. */
+  planFilePath?: string;
+}
+
+export interface PermissionVerdict {
+  verdict: "allow" | "ask" | "deny";
+  reason: string;
+}
+
+export function modeNamed(name: string): PermissionMode {
+  const mode = PERMISSION_MODES.find((each) => each === normalizeMode(String(name)));
+  if (mode) return mode;
+  const hint = didYouMean(String(name), PERMISSION_MODES) || ` There are: ${PERMISSION_MODES.join(", ")}.`;
+  throw new TypeError(`There is no permission mode "${name}".${hint}`);
+}
+
+export function parseRules(rules: readonly PermissionRule[], source: string): Rule[] {
+  return rules.map((rule) => {
+    const action = (typeof rule === "string" ? undefined : rule.action) ?? "allow";
+    if (!RULE_ACTIONS.includes(action))
+      throw new TypeError(`${source}: a rule's action is allow, ask or deny, and not ${JSON.stringify(action)}.`);
+    return parseRule(rule, action, source);
+  });
+}
+
+export const POLICY = Symbol("policy");
+
+/** A mode, rules and a workspace. Each run gets a copy, so what one is granted, no other is. */
+export class PermissionManager {
+  readonly #mode: PermissionMode;
+  readonly #rules: Rule[];
+  readonly #planFile: string | undefined;
+  #temporary: Rule[] = [];
+  #workdir: string | undefined;
+  #addedDirs: string[] = [];
+
+  constructor(options: PermissionManagerOptions = {}) {
+    this.#mode = modeNamed(options.permissionMode ?? "default");
+    this.#rules = parseRules(options.rules ?? [], "PermissionManager");
+    this.#workdir = options.workdir && resolve(options.workdir);
+    this.#addedDirs = (options.additionalDirectories ?? []).map((folder) => resolve(this.#cwd, folder));
+    this.#planFile = options.planFilePath && resolve(this.#cwd, options.planFilePath);
+  }
+
+  /** What the pipeline would say of this call, without running it. */
+  async checkPermission(toolName: string, args: Record<string, unknown> = {}): Promise<PermissionVerdict> {
+    const { permission, needs } = permissionOf({ name: toolName }, /^(?:read|grep|glob)$/i.test(toolName));
+    const { cwd = this.#cwd, ...policy } = this[POLICY]();
+    const permissions = new Permissions({ ...policy, cwd, env: process.env });
+    const { verdict, reason } = await permissions.judge(
+      { toolName, permission, input: args, declared: needs(args) },
+      { cwd },
+    );
+    return { verdict, reason };
+  }
+
+  isRestrictedTool(toolName: string): boolean {
+    return isRestricted(toolName);
+  }
+
+  /** Whether a path is in the workspace once its links are resolved. */
+  isPathInSafeZone(path: string): boolean {
+    const real = realPath(resolvePath(this.#cwd, path, process.env));
+    return [this.#cwd, ...this.#addedDirs].some((root) => isInside(realPath(root), real));
+  }
+
+  addTemporaryRules(rules: PermissionRule[]): void {
+    this.#temporary = [...this.#temporary, ...parseRules(rules, "addTemporaryRules")];
+  }
+
+  clearTemporaryRules(): void {
+    this.#temporary = [];
+  }
+
+  /** Holds from the next run on. */
+  updateWorkdir(workdir: string, additionalDirectories: string[] = []): void {
+    this.#workdir = resolve(workdir);
+    this.#addedDirs = additionalDirectories.map((folder) => resolve(workdir, folder));
+  }
+
+  [POLICY](): { cwd?: string; mode: PermissionMode; rules: Rule[]; addedDirs: string[]; planFile?: string } {
+    const rules = [...this.#rules, ...this.#temporary];
+    return { cwd: this.#workdir, mode: this.#mode, rules, addedDirs: this.#addedDirs, planFile: this.#planFile };
+  }
+
+  /** Keeps a run's rules in step with the temporary ones. */
+  [AS_PLUGIN](ownRules: readonly Rule[]): Plugin {
+    return {
+      name: "PermissionManager",
+      attach: (api) => {
+        const { permissions } = api.session;
+        api.hook("PreToolUse", () => {
+          const granted = permissions.rules.filter(({ source }) => source === SESSION_SOURCE);
+          permissions.rules = [...this.#rules, ...this.#temporary, ...ownRules, ...granted];
+        });
+        if (permissions.mode === "plan" && this.#planFile)
+          api.addInstructions({
+            section: "mode",
+            text: `The one file that you may write is the plan: ${this.#planFile}`,
+          });
+      },
+    };
+  }
+
+  get #cwd(): string {
+    return realPath(this.#workdir ?? process.cwd());
+  }
+}

@@ -1,0 +1,83 @@
+import type { Plugin } from "../agent/plugin.ts";
+import { BASE_PROMPT, systemPrompt } from "../features/instructions/system-prompt.ts";
+import { memory } from "../features/memory/plugin.ts";
+import { textOf } from "../model/messages.ts";
+import type { RequestParams } from "../model/types.ts";
+import { count } from "../system/text.ts";
+import type { AgentMemoryHook, AgentQueryInput, WorkInput } from "./agent-types.ts";
+import { argsOf, outcomeOf } from "./hook-translation.ts";
+import { blocksOf, toChat } from "./messages.ts";
+import { toPluginResult } from "./tool-plugin.ts";
+
+/** With tools, the model is told where and when it works. Without, it is told only what the program says. */
+export function instructions(own: string | undefined, hasTools: boolean): Plugin {
+  if (hasTools) return systemPrompt(own ?? BASE_PROMPT);
+  return { name: "system prompt", attach: (api) => void api.addInstructions({ section: "base", text: own ?? "" }) };
+}
+
+export function toolCallbacks({ onToolCall, onToolResult }: WorkInput): Plugin {
+  return {
+    name: "the program",
+    attach(api) {
+      const sessionId = api.session.id;
+      if (onToolCall) {
+        api.hook("PreToolUse", async ({ toolName, toolCallId, toolInput }) =>
+          outcomeOf("PreToolUse", await onToolCall({ toolName, toolCallId, sessionId, args: argsOf(toolInput) })),
+        );
+      }
+      if (!onToolResult) return;
+      api.hook("ToolSettled", async ({ toolName, toolCallId, toolInput, result, startedAt, durationMs }) => {
+        const outcome = result.isError
+          ? { error: new Error(textOf(result.content)) }
+          : { result: toPluginResult(result) };
+        await onToolResult({
+          toolName,
+          toolCallId,
+          sessionId,
+          args: argsOf(toolInput),
+          ...outcome,
+          startedAt,
+          durationMs,
+        });
+      });
+    },
+  };
+}
+
+export function recall({ store, recallQuery, format }: AgentMemoryHook): Plugin {
+  return memory({
+    store,
+    format,
+    tool: false,
+    recallQuery: recallQuery && ((messages) => textOf(blocksOf(recallQuery(messages.map(toChat)))) || undefined),
+  });
+}
+
+export function toolChoiceOf({ toolChoice }: AgentQueryInput): RequestParams["toolChoice"] {
+  return typeof toolChoice === "object" ? { name: toolChoice.function.name } : toolChoice;
+}
+
+/** A forced call is forced until one has succeeded. Held for longer, the model could never answer. */
+export const releasedToolChoice: Plugin = {
+  name: "toolChoice",
+  attach(api) {
+    const { session } = api;
+    api.hook("StepFinish", ({ results }) => {
+      if (session.params.toolChoice !== "none" && results.some(({ isError }) => !isError))
+        session.params = { ...session.params, toolChoice: undefined };
+    });
+  },
+};
+
+/** For a workflow, whose budget of turns would otherwise be shared by all of its agents. */
+export function turnsPerAgent(maxTurns: number): Plugin {
+  const error = `It reached its limit of ${count(maxTurns, "turn")}.`;
+  return {
+    name: "maxTurns",
+    attach(api) {
+      api.hook("StepStart", ({ step }) => {
+        if (step > maxTurns) api.session.run?.end({ stopReason: "max-turns", error });
+      });
+    },
+  };
+}

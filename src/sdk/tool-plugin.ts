@@ -1,0 +1,176 @@
+import type { Session } from "../agent/session.ts";
+import type * as core from "../agent/tool.ts";
+import { declarationOf, TOOL_NAME } from "../agent/tool-registry.ts";
+import { textOf, toBlocks } from "../model/messages.ts";
+import type { ImageBlock, JsonSchema, ToolDeclaration } from "../model/types.ts";
+import type { CallNeeds, PermissionClass } from "../permissions/needs.ts";
+import { FILE_TOOLS } from "../permissions/rules.ts";
+import { messageOf } from "../system/errors.ts";
+import { isRecord } from "../system/records.ts";
+import { schemaProblem } from "../tools/schema-problem.ts";
+import { isRestricted } from "./constants.ts";
+
+export interface ChatCompletionFunctionTool {
+  type: "function";
+  function: { name: string; description?: string; parameters?: JsonSchema };
+}
+
+export interface ToolResult {
+  success: boolean;
+  /** What the model reads. */
+  content: string;
+  error?: string;
+  images?: { mimeType: string; data: string }[];
+  /** For the program. `agentRunStop: true` ends the run. */
+  metadata?: Record<string, unknown>;
+}
+
+export interface ToolContext {
+  workdir: string;
+  sessionId: string;
+  toolCallId: string;
+  abortSignal: AbortSignal;
+  recursionDepth: number;
+  /** What the program put in `toolContext`. */
+  [own: string]: unknown;
+}
+
+export interface ToolPlugin {
+  name: string;
+  config: ChatCompletionFunctionTool;
+  execute(args: Record<string, unknown>, context: ToolContext): ToolResult | Promise<ToolResult>;
+  /** `sdk` asks as for a command. `host` skips the mode's question, since the program asks it. */
+  permissionGate?: "sdk" | "host";
+  /** It only reads: it may run beside others, and in plan mode. */
+  isConcurrencySafe?: boolean;
+  deferred?: boolean;
+  /** A call in a few words, for the preview of an approval. */
+  formatCompactParams?(params: Record<string, unknown>, context: ToolContext): string;
+  /** Guidance for the system prompt. */
+  prompt?(args?: Record<string, unknown>): string;
+}
+
+/** On a context: the call that it is for. */
+export const CALL = Symbol("call");
+/** On a plugin that stands for one of ama's own tools. Both survive a spread, so such a plugin can be wrapped. */
+export const BACKING = Symbol("backing");
+
+export interface Backing {
+  define(session: Session): core.ToolDefinition;
+  /** Whether the verdict treats it as the built-in that it is. */
+  builtIn?: boolean;
+  workdir?: string;
+}
+
+export type CallContext = Partial<ToolContext> & { [CALL]?: { session: Session; ctx: core.ToolContext } };
+
+export const backingOf = (plugin: ToolPlugin): Backing | undefined => (plugin as { [BACKING]?: Backing })[BACKING];
+
+function problemWith({ name, config, execute, permissionGate }: ToolPlugin, backed: boolean): string | undefined {
+  if (typeof name !== "string" || !TOOL_NAME.test(name)) return `Its name must match ${TOOL_NAME.source}.`;
+  if (!isRecord(config?.function)) return 'Its config must be { type: "function", function: { name, parameters } }.';
+  if (config.function.name !== name) return `Its config names it ${JSON.stringify(config.function.name)}.`;
+  if (typeof execute !== "function") return "It needs an execute function.";
+  if (![undefined, "sdk", "host"].includes(permissionGate)) return 'Its permissionGate must be "sdk" or "host".';
+  return backed ? undefined : schemaProblem(config.function.parameters ?? {});
+}
+
+export function checkPlugin(plugin: ToolPlugin): void {
+  const problem = isRecord(plugin) ? problemWith(plugin, BACKING in plugin) : "A tool is an object.";
+  if (problem) throw new TypeError(`The tool ${JSON.stringify(plugin?.name)} cannot be registered. ${problem}`);
+}
+
+export const configFor = (tool: ToolDeclaration): ChatCompletionFunctionTool => ({
+  type: "function",
+  function: structuredClone(declarationOf(tool)),
+});
+
+/** How the verdict sees a program's tool. The program registered it, so it asks only where it has said that it should. */
+export function permissionOf(
+  { name, permissionGate, isConcurrencySafe }: Pick<ToolPlugin, "name" | "permissionGate" | "isConcurrencySafe">,
+  builtIn: boolean,
+): { permission: PermissionClass; needs(input: unknown): CallNeeds } {
+  const asks = permissionGate ? permissionGate === "sdk" : builtIn || isRestricted(name);
+  const lower = name.toLowerCase();
+  const writes = lower === "write" || lower === "edit";
+  const onlyReads = isConcurrencySafe && permissionGate !== "sdk" && !isRestricted(name);
+  return {
+    permission: onlyReads ? "read" : "execute",
+    needs(input) {
+      const consent = asks ? undefined : "given";
+      if (!FILE_TOOLS.includes(lower) || !isRecord(input)) return { consent };
+      const paths = [input.path, input.filePath, input.file_path].filter((path) => typeof path === "string");
+      // A write to a place that cannot be told is taken for one outside the workspace.
+      return writes ? { consent, writes: paths.length ? paths : ["/"] } : { consent, reads: paths };
+    },
+  };
+}
+
+export function toPluginResult({ content, isError, details }: core.ToolResult): ToolResult {
+  const text = textOf(content);
+  const images = toBlocks(content).flatMap((block) =>
+    block.type === "image" ? { mimeType: block.mimeType, data: block.data } : [],
+  );
+  return {
+    success: !isError,
+    content: text,
+    ...(isError && { error: text }),
+    ...(images.length && { images }),
+    ...(isRecord(details) && { metadata: details }),
+  };
+}
+
+function toCoreResult(returned: unknown): core.ToolResult {
+  const isResult = isRecord(returned) && ("success" in returned || "content" in returned);
+  const {
+    success,
+    content,
+    error,
+    images = [],
+    metadata,
+  } = (isResult ? returned : { content: returned }) as Partial<ToolResult>;
+  const said = typeof content === "string" ? content : JSON.stringify(content);
+  const failure = success === false && error ? messageOf(error) : undefined;
+  const text = [...new Set([said, failure])].filter(Boolean).join("\n");
+  return {
+    content: [...toBlocks(text), ...images.map((image): ImageBlock => ({ ...image, type: "image" }))],
+    isError: success === false,
+    details: metadata,
+    terminate: success !== false && metadata?.agentRunStop === true,
+  };
+}
+
+export function contextFor(
+  session: Session,
+  ctx: core.ToolContext,
+  given: CallContext = {},
+): ToolContext & CallContext {
+  const { cwd: workdir, sessionId, toolCallId, signal: abortSignal, depth: recursionDepth } = ctx;
+  return { ...given, workdir, sessionId, toolCallId, abortSignal, recursionDepth, [CALL]: { session, ctx } };
+}
+
+/** A program's tool as the one tool type, for one session. */
+export function definitionOf(plugin: ToolPlugin, session: Session, given?: CallContext): core.ToolDefinition {
+  const { name, config, deferred, isConcurrencySafe, formatCompactParams } = plugin;
+  const backing = backingOf(plugin);
+  const own = backing?.define(session);
+  const guidance = plugin.prompt?.();
+  const argsOf = (input: unknown): Record<string, unknown> => (isRecord(input) ? input : {});
+  return {
+    name,
+    description: config.function.description ?? "",
+    parameters: { type: "object", ...config.function.parameters },
+    get schema() {
+      return own?.schema;
+    },
+    ...permissionOf(plugin, backing?.builtIn ?? false),
+    executionMode: isConcurrencySafe ? "parallel" : (own?.executionMode ?? "sequential"),
+    deferred,
+    promptSnippet: own?.promptSnippet,
+    promptGuidelines: [...(own?.promptGuidelines ?? []), ...(guidance ? [guidance] : [])],
+    preview: formatCompactParams
+      ? async (input, ctx) => ({ facts: [formatCompactParams(argsOf(input), contextFor(session, ctx, given))] })
+      : own?.preview,
+    execute: async (input, ctx) => toCoreResult(await plugin.execute(argsOf(input), contextFor(session, ctx, given))),
+  };
+}
