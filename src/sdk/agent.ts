@@ -14,7 +14,6 @@ import { textOf, withSendableImages } from "../model/messages.ts";
 import type { Message } from "../model/types.ts";
 import { messageOf } from "../system/errors.ts";
 import { mergeRecords } from "../system/records.ts";
-import { insistingOn } from "../tools/structured-output.ts";
 import type {
   AgentOptions,
   AgentQueryInput,
@@ -31,9 +30,17 @@ import { AS_PLUGIN } from "./internal.ts";
 import { type AgentQueryMessage, blocksOf, checked, checkMessages, fromChat, isSystem, toChat } from "./messages.ts";
 import { modeNamed } from "./permission-manager.ts";
 import { Recorder } from "./recorder.ts";
-import { instructions, recall, releasedToolChoice, toolCallbacks, toolChoiceOf, turnsPerAgent } from "./run-plugins.ts";
-import { OFFERED, programTools, workdirOf } from "./tool-manager.ts";
-import { type ChatCompletionFunctionTool, checkPlugin, definitionOf, type ToolPlugin } from "./tool-plugin.ts";
+import {
+  endingWith,
+  instructions,
+  recall,
+  releasedToolChoice,
+  toolCallbacks,
+  toolChoiceOf,
+  turnsPerAgent,
+} from "./run-plugins.ts";
+import { DEFERS, programTools, workdirOf } from "./tool-manager.ts";
+import { type ChatCompletionFunctionTool, checkPlugin, type ToolPlugin } from "./tool-plugin.ts";
 
 const atLeast = (least: number) => z.optional(z.int().check(z.minimum(least)));
 const inputSchema = z.object({
@@ -148,10 +155,7 @@ export class Agent {
       recorder.followRun();
       session.params = { ...session.params, toolChoice: toolChoiceOf(input) };
       session.recovery = { ...input.textLoopRecovery, continuationPrompt: input.continuationPrompt };
-      if (finalTool)
-        await session.use(
-          insistingOn(definitionOf({ ...finalTool, isConcurrencySafe: true }, session, input.toolContext)),
-        );
+      if (finalTool) await session.use(endingWith(finalTool, session, input.toolContext));
 
       const abort = (): void => void session.abort();
       signal?.addEventListener("abort", abort);
@@ -231,7 +235,7 @@ export class Agent {
     const tools = (): ToolPlugin[] =>
       [
         ...extra.flatMap(({ runs, plugin }) => (runs ? [] : plugin)),
-        ...(toolManager?.[OFFERED]() ?? []),
+        ...(toolManager?.list() ?? []),
         ...extra.flatMap(({ runs, plugin }) => (runs ? plugin : [])),
       ].filter(({ name }) => name !== structuredOutputTool?.name);
 
@@ -239,7 +243,7 @@ export class Agent {
     const said = [input.systemPrompt ?? options.systemPrompt ?? [], fromMessages].flat();
     const plugins: (Plugin | undefined | false)[] = [
       telemetry?.[AS_PLUGIN](),
-      programTools(tools, toolContext),
+      programTools(tools, toolContext, !toolManager?.list().length || toolManager[DEFERS]),
       instructions(said.length ? said.join("\n\n") : undefined, tools().length > 0 || agentRegistry !== undefined),
       skillRegistry && skills({ registry: skillRegistry }),
       hooks?.[AS_PLUGIN](),

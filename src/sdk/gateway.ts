@@ -10,7 +10,7 @@ import { checked } from "./messages.ts";
 export interface GatewayConfig {
   /** Taken as it is. Without one, a known provider's own variable is used, for that provider's address only. */
   apiKey?: string;
-  /** By default, OpenAI's. */
+  /** By default `OPENAI_BASE_URL`, or else OpenAI's. */
   baseURL?: string;
   /** By default, what the provider at that address speaks, and otherwise Chat Completions. */
   api?: Api;
@@ -45,7 +45,7 @@ const gatewaySchema = z.object({
 
 /** One endpoint and its key, as the one provider of a configuration. */
 export class Gateway {
-  readonly config: Config;
+  readonly #config: Config;
   readonly #provider: string;
   readonly #apiKey: string | undefined;
   readonly #headers: Record<string, string>;
@@ -60,7 +60,7 @@ export class Gateway {
     this.#provider = baseURL ? (home ? home[0] : "gateway") : "openai";
     this.#apiKey = apiKey?.trim();
     this.#headers = defaultHeaders;
-    this.config = {
+    this.#config = {
       providers: { [this.#provider]: { ...settings, baseUrl: baseURL, models: [{ id, ...described }] } },
     };
   }
@@ -70,7 +70,7 @@ export class Gateway {
     if (this.#apiKey) credentials.give(this.#provider, this.#apiKey);
     for (const [name, value] of Object.entries(this.#headers))
       if (/auth|key|token|secret/i.test(name)) credentials.secrets.add(value);
-    const catalog = new ModelCatalog(this.config, {}, credentials, new ProcessRunner());
+    const catalog = new ModelCatalog(this.#config, process.env, credentials, new ProcessRunner());
     return { ...(await catalog.resolve(`${this.#provider}/${id}`)), headers: this.#headers };
   }
 }

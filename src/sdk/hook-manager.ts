@@ -7,7 +7,7 @@ import { isRecord } from "../system/records.ts";
 import { didYouMean } from "../system/suggest.ts";
 import { FIELDS, outcomeOf, TRANSFORMS } from "./hook-translation.ts";
 import type { AgentHookEvent, AgentHookEventName, AgentHookHandler, HookFields, HookPayloads } from "./hook-types.ts";
-import { AS_PLUGIN, printWarning } from "./internal.ts";
+import { AS_PLUGIN, printWarning, unlessAbandoned } from "./internal.ts";
 
 const OWNER = "the program";
 const NAMES = [...Object.keys(FIELDS), ...Object.keys(TRANSFORMS)];
@@ -101,7 +101,8 @@ export class HookManager {
   }
 
   #connect(registration: Registration, session: Session): void {
-    const { name, handler } = registration;
+    const { name } = registration;
+    const handler: Handler = (event) => unlessAbandoned(session, registration.handler(event));
     if (ABOUT_THE_SESSION.includes(name) && (session.parent || this.#sessions.get(session)?.toolsOnly)) return;
     const translated = transforms(name) ? transformer(name, handler, session) : decider(name, handler, session);
     this.#registrations.get(registration)?.set(session, session.hooks.on(name, translated as never, OWNER));

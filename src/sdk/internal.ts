@@ -1,6 +1,10 @@
 import type { Plugin } from "../agent/plugin.ts";
+import type { Session } from "../agent/session.ts";
 import type { Feature } from "../runtime/features.ts";
+import { untilAborted } from "../system/abort.ts";
 import { inert } from "../system/text.ts";
+
+const ABORT_GRACE_MS = 2000;
 
 /** The method by which a manager joins a session. It is a symbol, so that it is no part of the public surface. */
 export const AS_PLUGIN = Symbol("as plugin");
@@ -10,3 +14,8 @@ export const asFeatures = (plugins: (Plugin | undefined | false)[]): Feature[] =
   plugins.map((plugin) => ({ shared: () => plugin }));
 
 export const printWarning = (message: string): void => console.warn(`ama: ${inert(message)}`);
+
+/** A program's answer, or undefined when the run has been aborted and the answer still does not come. */
+export function unlessAbandoned({ run }: Session, answer: unknown): unknown {
+  return run && answer instanceof Promise ? untilAborted(answer, run.signal, ABORT_GRACE_MS) : answer;
+}

@@ -1,13 +1,16 @@
 import type { Plugin } from "../agent/plugin.ts";
+import type { Session } from "../agent/session.ts";
 import { BASE_PROMPT, systemPrompt } from "../features/instructions/system-prompt.ts";
 import { memory } from "../features/memory/plugin.ts";
 import { textOf } from "../model/messages.ts";
 import type { RequestParams } from "../model/types.ts";
 import { count } from "../system/text.ts";
+import { insistingOn } from "../tools/structured-output.ts";
 import type { AgentMemoryHook, AgentQueryInput, WorkInput } from "./agent-types.ts";
 import { argsOf, outcomeOf } from "./hook-translation.ts";
+import { unlessAbandoned } from "./internal.ts";
 import { blocksOf, toChat } from "./messages.ts";
-import { toPluginResult } from "./tool-plugin.ts";
+import { type CallContext, definitionOf, permissionOf, type ToolPlugin, toPluginResult } from "./tool-plugin.ts";
 
 /** With tools, the model is told where and when it works. Without, it is told only what the program says. */
 export function instructions(own: string | undefined, hasTools: boolean): Plugin {
@@ -22,7 +25,13 @@ export function toolCallbacks({ onToolCall, onToolResult }: WorkInput): Plugin {
       const sessionId = api.session.id;
       if (onToolCall) {
         api.hook("PreToolUse", async ({ toolName, toolCallId, toolInput }) =>
-          outcomeOf("PreToolUse", await onToolCall({ toolName, toolCallId, sessionId, args: argsOf(toolInput) })),
+          outcomeOf(
+            "PreToolUse",
+            await unlessAbandoned(
+              api.session,
+              onToolCall({ toolName, toolCallId, sessionId, args: argsOf(toolInput) }),
+            ),
+          ),
         );
       }
       if (!onToolResult) return;
@@ -30,15 +39,8 @@ export function toolCallbacks({ onToolCall, onToolResult }: WorkInput): Plugin {
         const outcome = result.isError
           ? { error: new Error(textOf(result.content)) }
           : { result: toPluginResult(result) };
-        await onToolResult({
-          toolName,
-          toolCallId,
-          sessionId,
-          args: argsOf(toolInput),
-          ...outcome,
-          startedAt,
-          durationMs,
-        });
+        const call = { toolName, toolCallId, sessionId, args: argsOf(toolInput) };
+        await unlessAbandoned(api.session, onToolResult({ ...call, ...outcome, startedAt, durationMs }));
       });
     },
   };
@@ -55,6 +57,13 @@ export function recall({ store, recallQuery, format }: AgentMemoryHook): Plugin 
 
 export function toolChoiceOf({ toolChoice }: AgentQueryInput): RequestParams["toolChoice"] {
   return typeof toolChoice === "object" ? { name: toolChoice.function.name } : toolChoice;
+}
+
+/** Giving the answer changes nothing, so plan mode allows it. */
+export function endingWith(tool: ToolPlugin, session: Session, context: CallContext | undefined): Plugin {
+  const { name, permissionGate } = tool;
+  const permission = permissionOf({ name, permissionGate, isConcurrencySafe: true }, false);
+  return insistingOn({ ...definitionOf(tool, session, context), ...permission });
 }
 
 /** A forced call is forced until one has succeeded. Held for longer, the model could never answer. */

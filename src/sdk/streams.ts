@@ -129,11 +129,8 @@ export function serializeAgentEvents(events: Iterable<AgentEvent>): string {
 /** Settles as `work` does, or rejects with the signal's reason. The work itself is not stopped. */
 export async function raceWithAbort<T>(work: PromiseLike<T>, signal?: AbortSignal): Promise<T> {
   if (!signal) return work;
-  const done = untilAborted(
-    Promise.resolve(work).then((value) => ({ value })),
-    signal,
-  );
-  const outcome = await done;
+  const boxed = Promise.resolve(work).then((value) => ({ value }));
+  const outcome = await untilAborted(boxed, signal);
   if (!outcome || signal.aborted) throw signal.reason;
   return outcome.value;
 }

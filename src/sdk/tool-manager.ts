@@ -1,5 +1,6 @@
 import { runTool } from "../agent/pipeline.ts";
 import type { Plugin } from "../agent/plugin.ts";
+import type { ToolDefinition } from "../agent/tool.ts";
 import type { Dispose } from "../agent/tool-registry.ts";
 import { isSeenFile } from "../tools/file-access.ts";
 import { toolCallTool, toolSearchTool } from "../tools/tool-search.ts";
@@ -35,7 +36,11 @@ export const workdirOf = (tools: readonly ToolPlugin[]): string | undefined =>
   tools.map((tool) => backingOf(tool)?.workdir).find(Boolean);
 
 /** Gives each session the tools that `list` has, as they come and go. */
-export function programTools(list: () => readonly ToolPlugin[], context: CallContext | undefined): Plugin {
+export function programTools(
+  list: () => readonly ToolPlugin[],
+  context: CallContext | undefined,
+  defers = true,
+): Plugin {
   return {
     name: "ToolManager",
     attach(api) {
@@ -44,7 +49,7 @@ export function programTools(list: () => readonly ToolPlugin[], context: CallCon
       const update = (): void => {
         const wanted = new Map(list().map((plugin) => [plugin.name, plugin]));
         for (const [name, { plugin, remove }] of added) {
-          if (wanted.get(name)?.execute === plugin.execute) continue;
+          if (wanted.get(name) === plugin) continue;
           remove();
           added.delete(name);
         }
@@ -56,7 +61,8 @@ export function programTools(list: () => readonly ToolPlugin[], context: CallCon
             const fix = "Make it without a workdir, and it follows the run.";
             throw new Error(`The tool ${name} was made for ${workdir}, and this run is in ${session.root.cwd}. ${fix}`);
           }
-          added.set(name, { plugin, remove: api.addTool(definitionOf(plugin, session, context)) });
+          const tool = Object.assign(definitionOf(plugin, session, context), { deferred: defers && plugin.deferred });
+          added.set(name, { plugin, remove: api.addTool(tool) });
         }
       };
       update();
@@ -64,7 +70,7 @@ export function programTools(list: () => readonly ToolPlugin[], context: CallCon
       api.on("tool_execution_start", update);
 
       const search = [toolSearchTool(session), toolCallTool].filter(({ name }) => !added.has(name));
-      for (const tool of search) api.addTool<never>(tool as never);
+      for (const tool of search) api.addTool(tool as ToolDefinition);
       const isSearchNeeded = (): boolean => session.tools.all().some((tool) => tool.deferred);
       api.addGate((tool) =>
         search.some((each) => each.name === tool.name) && !isSearchNeeded()
@@ -75,7 +81,7 @@ export function programTools(list: () => readonly ToolPlugin[], context: CallCon
   };
 }
 
-export const OFFERED = Symbol("offered");
+export const DEFERS = Symbol("defers");
 
 /** A program's tools. Many agents may share one, and a change holds for runs in progress too. */
 export class ToolManager {
@@ -141,11 +147,9 @@ export class ToolManager {
     });
   }
 
-  /** The tools as a run gets them. */
-  [OFFERED](): ToolPlugin[] {
-    const tools = this.list();
-    if (decideDeferredTools(tools, { threshold: this.#deferThreshold }).deferred.length) return tools;
-    return tools.map((tool) => (tool.deferred ? Object.create(tool, { deferred: { value: false } }) : tool));
+  /** Whether there are enough tools for the deferred ones to be left out of a request. */
+  get [DEFERS](): boolean {
+    return this.#tools.size > (this.#deferThreshold ?? 0);
   }
 }
 

@@ -151,7 +151,8 @@ export function contextFor(
 
 /** A program's tool as the one tool type, for one session. */
 export function definitionOf(plugin: ToolPlugin, session: Session, given?: CallContext): core.ToolDefinition {
-  const { name, config, deferred, isConcurrencySafe, formatCompactParams } = plugin;
+  const { name, config, isConcurrencySafe } = plugin;
+  const formatCompactParams = plugin.formatCompactParams?.bind(plugin);
   const backing = backingOf(plugin);
   const own = backing?.define(session);
   const guidance = plugin.prompt?.();
@@ -165,7 +166,6 @@ export function definitionOf(plugin: ToolPlugin, session: Session, given?: CallC
     },
     ...permissionOf(plugin, backing?.builtIn ?? false),
     executionMode: isConcurrencySafe ? "parallel" : (own?.executionMode ?? "sequential"),
-    deferred,
     promptSnippet: own?.promptSnippet,
     promptGuidelines: [...(own?.promptGuidelines ?? []), ...(guidance ? [guidance] : [])],
     preview: formatCompactParams

@@ -295,3 +295,15 @@ test("bad arguments are named before anything is sent", async () => {
   expect(() => new Agent({ ...base, modelConfig: undefined as any })).toThrow("modelConfig");
   expect(requests).toEqual([]);
 });
+
+test("an abort ends a run whose onToolCall never answers, and the call does not run", async () => {
+  const { agent } = await sdkWorld({ script: [call("t")] });
+  const controller = new AbortController();
+  const onToolCall = () => new Promise<undefined>(() => controller.abort());
+  const result = await agent({ toolManager: managerOf(toolPlugin("t")) }).run({
+    messages: ask(),
+    onToolCall,
+    abortSignal: controller.signal,
+  });
+  expect([result.stopReason, result.toolResults]).toEqual(["aborted", []]);
+});

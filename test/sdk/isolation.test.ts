@@ -1,10 +1,11 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { HookManager, PermissionManager } from "ama-agent";
+import { HookManager, PermissionManager, TelemetryManager } from "ama-agent";
 import { readText, tempDir } from "../support/files.ts";
 import { ask, codingTools, sdkWorld } from "../support/sdk.ts";
-import { toolResults } from "../support/wire.ts";
+import { until } from "../support/wait.ts";
+import { call, toolResults } from "../support/wire.ts";
 
 const RUNS = 100;
 
@@ -58,4 +59,32 @@ test("100 runs at once, each with its own folder, rules and key, see nothing of 
     const expected = body.messages.length > 2 ? [`secret of ${own}`] : null;
     expect<unknown>(JSON.stringify(body).match(/secret of \w+|sk-key/g)).toEqual(expected);
   }
+});
+
+test("what outlives a run, such as a manager or a signal, keeps nothing of it", async () => {
+  const world = await sdkWorld({
+    script: (request) => (toolResults(request).length ? { text: "Done." } : call("glob", { pattern: "*" })),
+  });
+  const hooks = new HookManager();
+  hooks.on("PreToolUse", () => {});
+  const agent = world.agent({
+    hooks,
+    toolManager: codingTools(),
+    telemetry: new TelemetryManager(),
+    permissionManager: new PermissionManager(),
+  });
+  const { signal: abortSignal } = new AbortController();
+  const run = async () => {
+    const held = {};
+    await agent.run({ messages: ask(), abortSignal, toolContext: { held } });
+    return new WeakRef(held);
+  };
+  const references = await Promise.all(Array.from({ length: 50 }, run));
+  const alive = () => {
+    Bun.gc(true);
+    return references.filter((reference) => reference.deref()).length;
+  };
+  // The collector scans the stack conservatively, so a few may stay.
+  expect(await until(() => alive() <= 5)).toBe(true);
+  expect((await agent.run({ messages: ask(), abortSignal })).text).toBe("Done.");
 });

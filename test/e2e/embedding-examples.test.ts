@@ -1,0 +1,54 @@
+import { expect, test } from "bun:test";
+import { join } from "node:path";
+import { readText } from "../support/files.ts";
+import { call, toolResults } from "../support/wire.ts";
+import { createWorld, KEY } from "../support/world.ts";
+
+const root = join(import.meta.dir, "../..");
+
+async function runExample(name: string, turn: object, model: string) {
+  const world = await createWorld({ script: [turn, { text: "Done." }], files: { "a.txt": "A" } });
+  const env = { ...world.env, OPENAI_API_KEY: KEY, OPENAI_BASE_URL: `${world.server.url}/v1`, MODEL: model };
+  const child = Bun.spawn([process.execPath, join(root, "examples/sdk", name)], {
+    cwd: world.cwd,
+    env,
+    stderr: "ignore",
+  });
+  expect([await child.stdout.text(), await child.exited, world.sessionFiles()]).toEqual(["Done.\n", 0, []]);
+  return world;
+}
+
+test("the SDK's examples do their work, and their processes end by themselves", async () => {
+  const asked = await runExample("ask-the-code.ts", call("glob", { pattern: "*" }), "m");
+  expect(toolResults(asked.requests[1]!)).toEqual(["a.txt"]);
+  const changed = await runExample("session.ts", call("write", { path: "NOTES.md", content: "Notes" }), "openai/m");
+  expect(changed.read("NOTES.md")).toBe("Notes");
+});
+
+test("the example profile, and the manual's adapter, give their tools", async () => {
+  const [, adapter] = /^```js\n(.*?)^```/ms.exec(readText(root, "docs/host.md"))!;
+  const world = await createWorld({
+    script: (request) => (toolResults(request).length ? { text: "Done." } : call("ticket_get", { id: "T-1" })),
+    files: { "tickets.mjs": adapter! },
+    env: { TRACKER: "1" },
+  });
+  await world.print("T-1", ["--profile", join(root, "examples/host/profile.json")]);
+  await world.print("T-1", ["--host", "tickets.mjs"]);
+  expect(world.requests.flatMap(toolResults)).toEqual([expect.stringContaining("README"), "T-1 is open."]);
+});
+
+test("an adapter can use the SDK and the tools from the binary", async () => {
+  const adapter = `import { Agent, ToolManager } from "ama-agent";
+    import { createNodeGrepTool } from "ama-agent/tools";
+    export const hostApi = 1;
+    export async function create(api) {
+      const toolManager = new ToolManager();
+      toolManager.register(createNodeGrepTool());
+      const agent = new Agent({ gatewayConfig: { baseURL: api.env.URL }, modelConfig: { model: "m" }, toolManager });
+      console.log((await agent.runWorkflow({ script: 'return (await agent("Find")).result' })).result);
+    }`;
+  const script = [call("grep", { pattern: "needle", path: "a.txt" }), { text: "Found." }, { text: "Hi." }];
+  const world = await createWorld({ script, files: { "h.mjs": adapter, "a.txt": "needle" } });
+  const { stderr } = await world.print("Hi", ["--host", "h.mjs"], { env: { URL: `${world.server.url}/v1` } });
+  expect([stderr, toolResults(world.requests[1]!)]).toEqual(["Found.\n", ["a.txt:1:needle"]]);
+});
