@@ -1,5 +1,5 @@
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
-import { Arguments, HELP_FLAG } from "./arguments.ts";
+import { Arguments, HELP_FLAG, usageError } from "./arguments.ts";
 import { COMMANDS } from "./command-table.ts";
 import { Console } from "./console.ts";
 
@@ -18,6 +18,7 @@ export async function dispatch(given: string[]): Promise<number> {
       console.print((await import("./help.ts")).helpText(command, subcommands));
     } else {
       const [cwd, file] = [process.cwd(), args.text("profile")];
+      if (file === "") throw usageError("--profile needs a file.");
       const profile = file ? await (await import("../runtime/profile.ts")).loadProfile(file, cwd, env) : undefined;
       exitCode = (await command.run({ args, cwd, env, console, profile })) ?? EXIT.ok;
     }

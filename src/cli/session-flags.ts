@@ -56,6 +56,7 @@ function overridesFrom(invocation: Invocation): Overrides {
   const { args, cwd, env } = invocation;
   const prompt = args.text("system-prompt");
   const host = args.text("host");
+  if (host === "") throw usageError("--host needs a file.");
   const maxTime = args.positive("max-time", "number");
   if (args.has("trust") && args.has("no-trust")) throw usageError("Give either --trust or --no-trust, not both.");
   return {

@@ -38,7 +38,7 @@ export interface AgentSessionOptions extends Callbacks {
   systemPrompt?: string;
   permissionMode?: PermissionModeName;
   /** Besides the built-in ones. */
-  tools?: ToolDefinition<never>[];
+  tools?: ToolDefinition<Record<string, unknown>>[];
   /** What hooks.json would hold, or handlers in this process. */
   hooks?: HookConfig | HookManager;
   telemetry?: TelemetryManager;

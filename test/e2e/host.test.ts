@@ -215,3 +215,15 @@ test.each([
   expect(code).toBe(3);
   expect(result.error).toContain(message);
 });
+
+test.each(["--host", "--profile"])("%s with an empty value, as from an unset variable, is refused", async (flag) => {
+  const { code, result } = await (await createWorld()).print("Go", [flag, ""]);
+  expect([code, result.error]).toEqual([2, `${flag} needs a file.`]);
+});
+
+test("over RPC a host's notice is an event and one line of stderr, and its shutdown handler runs", async () => {
+  const host = hostWith('api.ui.notify(api.mode); api.events.on("session_shutdown", () => api.log("warn", "bye"))');
+  const { code, stdout, stderr } = await (await createWorld()).run(["--mode", "rpc", "--host", host]);
+  expect([code, stderr]).toEqual([0, "ama: rpc\nh: warn: bye\n"]);
+  expect(jsonLines(stdout)).toContainEqual({ type: "notification", level: "info", message: "rpc" });
+});

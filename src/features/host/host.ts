@@ -1,5 +1,5 @@
 import { approverFor } from "../../agent/broker.ts";
-import type { AgentEvent, EventStream, NotificationLevel } from "../../agent/events.ts";
+import type { AgentEvent, EventStream } from "../../agent/events.ts";
 import type { Plugin, PluginApi } from "../../agent/plugin.ts";
 import type { Session } from "../../agent/session.ts";
 import type { LogLevel } from "../../agent/tool.ts";
@@ -120,22 +120,13 @@ class Host {
   }
 
   #log(level: LogLevel, message: string, detail: unknown): void {
-    const { env } = this.#session.services;
+    const { env, secrets } = this.#session.services;
     const isProblem = level === "warn" || level === "error";
     if (!isProblem && !env.AMA_DEBUG) return;
     const text = `${message}${detail === undefined ? "" : ` ${Bun.inspect(detail, { compact: true })}`}`;
     // Standard error is the screen there, and a write would tear the frame.
     if (this.#options.mode === "interactive") this.#session.notify(isProblem ? level : "info", text);
-    else this.#toStderr(level, text);
-  }
-
-  #notify(message: string, level: NotificationLevel): void {
-    this.#session.notify(level, message);
-    if (this.#options.mode === "rpc") this.#toStderr(level, message);
-  }
-
-  #toStderr(level: LogLevel, text: string): void {
-    writeStderr(`${this.#adapter?.id ?? "host"}: ${level}: ${inert(redact(text, this.#session.services.secrets))}\n`);
+    else writeStderr(`${this.#adapter?.id ?? "host"}: ${level}: ${inert(redact(text, secrets))}\n`);
   }
 
   #register(tool: ToolDefinition): void {
@@ -197,7 +188,7 @@ class Host {
       },
       ui: {
         notify: (message, level) =>
-          this.#notify(String(message), level === "warn" || level === "error" ? level : "info"),
+          this.#session.notify(level === "warn" || level === "error" ? level : "info", String(message)),
         setStatus: (key, text) =>
           this.#options.events.emit({ type: "status", key: String(key), text: text ? String(text) : undefined }),
       },
