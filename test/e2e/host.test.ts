@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import manifest from "../../package.json";
 import { ENTRY_POINTS } from "../../src/cli/user-code.ts";
-import { jsonLines, tempDir, writeFiles } from "../support/files.ts";
+import { jsonLines, readText, tempDir, writeFiles } from "../support/files.ts";
 import { call, expectEachExtendsTheLast, toolNames, toolResults } from "../support/wire.ts";
 import { createWorld, KEY } from "../support/world.ts";
 
@@ -176,10 +176,7 @@ test("a profile gives its adapter, instructions, skills, hooks, keys, session fo
     env: { MY_HOST_ENABLED: "1" },
   });
   const folder = tempDir({
-    "profile.json": `\ufeff{ // Written by hand\r
-      "version": 1, "host": "host.mjs", "instructions": ["rules.md", { "kind": "text", "text": "Inline rule." }],\r
-      "skillDirs": "skills", "hooksFile": "hooks.json", "authFile": "auth.json", "sessionDir": "saved",\r
-      "trustProject": true, "config": { "permission": { "deny": ["bash"] } },\r\n}`,
+    "profile.json": `\ufeff${readText(import.meta.dir, "../fixtures/profile-v1.json").replaceAll("\n", "\r\n")}`,
     "host.mjs": TICKETS,
     "rules.md": "Rule from a file.",
     "skills/deploy/SKILL.md": "---\nname: deploy\ndescription: Ships it\n---\nSteps",
