@@ -11,6 +11,8 @@ export interface AgentCall {
   schema?: JsonSchema;
   /** Works in a git worktree of its own. */
   worktree?: boolean;
+  /** Nobody waits for it. */
+  background?: boolean;
   /** For people. It has no effect on the work. */
   label?: string;
 }

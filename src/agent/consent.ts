@@ -1,5 +1,6 @@
 import type { JudgedCall } from "../permissions/needs.ts";
 import type { Question, Verdict } from "../permissions/verdict.ts";
+import { untilAborted } from "../system/abort.ts";
 import { messageOf } from "../system/errors.ts";
 import type { ApprovalAnswer, ApprovalRequest } from "./approvals.ts";
 import type { HookOutcome, ToolUse } from "./hook-events.ts";
@@ -13,6 +14,8 @@ export interface Refusal {
   unanswered?: boolean;
 }
 
+export type Confirm = (facts: string[]) => Promise<boolean>;
+
 interface Candidate {
   tool: ToolDefinition;
   use: ToolUse;
@@ -21,14 +24,19 @@ interface Candidate {
 }
 
 /** Judges a call on its final input, and asks where the verdict says so. Undefined means that it may run. */
-export async function obtainConsent(session: Session, candidate: Candidate): Promise<Refusal | undefined> {
+export async function obtainConsent(
+  session: Session,
+  candidate: Candidate,
+  confirm?: Confirm,
+): Promise<Refusal | undefined> {
   const { tool, use, ctx, hook } = candidate;
   const { decision, reason } = hook;
+  const declared = await tool.needs?.(use.toolInput, ctx);
   const call: JudgedCall = {
     toolName: tool.name,
     permission: tool.permission,
     input: use.toolInput,
-    declared: await tool.needs?.(use.toolInput, ctx),
+    declared: confirm ? { ...declared, consent: "given" } : declared,
     hook: decision === "allow" || decision === "ask" ? { decision, reason } : undefined,
   };
   const judge = (): Promise<Verdict> =>
@@ -37,6 +45,15 @@ export async function obtainConsent(session: Session, candidate: Candidate): Pro
     verdict.verdict === "allow" ? undefined : { reason: verdict.reason };
 
   const first = await judge();
+  const onlyReads = (declared?.permission ?? tool.permission) === "read" && declared?.consent !== "needed";
+  if (confirm && (first.verdict === "ask" || (first.verdict === "allow" && !onlyReads))) {
+    const own = (await tool.preview?.(use.toolInput, ctx))?.facts ?? [];
+    const doubts = first.verdict === "ask" ? first.facts : [];
+    const facts = [...new Set([declared?.reason ?? `Runs ${tool.name}`, ...own, ...doubts])];
+    if (!(await untilAborted(confirm(facts), ctx.signal))) return { reason: "it was not confirmed" };
+    const last = await judge();
+    return last.verdict === "deny" ? settled(last) : undefined;
+  }
   if (first.verdict !== "ask") return settled(first);
   const outcome = await session.services.approvals.inTurn(ctx.signal, async () => {
     // An answer to an earlier call, or a change of mode, may have settled this one while it waited.

@@ -3,6 +3,7 @@ import type { PermissionMode } from "../permissions/modes.ts";
 import type { AgentReport } from "./agent-call.ts";
 import type { ApprovalDecision, ApprovalRequest } from "./approvals.ts";
 import type { Question } from "./attendant.ts";
+import type { Card } from "./cards.ts";
 import type { StopReason } from "./run.ts";
 import type { TaskView } from "./tasks.ts";
 import type { Dispose } from "./tool-registry.ts";
@@ -62,6 +63,8 @@ export interface EventPayloads {
   /** Earlier messages have changed or gone. */
   context_rewrite: { cause: string };
   task_update: { task: TaskView };
+  /** Without `card`, it has gone. */
+  card_update: { cardId: string; card?: Card };
   subagent_end: { agent: AgentReport };
   notification: { level: NotificationLevel; message: string };
   /** An item for the status line. Without text, it is removed. */

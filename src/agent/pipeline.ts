@@ -6,7 +6,7 @@ import { messageOf } from "../system/errors.ts";
 import { realPath, resolvePath } from "../system/paths.ts";
 import { isRecord } from "../system/records.ts";
 import { head, redact, shortHash, tail } from "../system/text.ts";
-import { obtainConsent, type Refusal } from "./consent.ts";
+import { type Confirm, obtainConsent, type Refusal } from "./consent.ts";
 import type { HookOutcome, ToolUse } from "./hook-events.ts";
 import { blocks } from "./hooks.ts";
 import type { Session } from "./session.ts";
@@ -34,6 +34,8 @@ export interface CallSite {
   signal: AbortSignal;
   /** The call that makes this one. */
   parent?: { toolCallId: string; viaCodemode: boolean; nesting: number };
+  /** For a call that the user makes: shows what it would do, in place of an approval. */
+  confirm?: Confirm;
 }
 
 /** A `tool_call` as the call that it stands for, so that hooks and rules see the real name. */
@@ -108,7 +110,7 @@ async function admit(
   if (ctx.signal.aborted) return errorResult(NOT_RUN);
   if ((site.parent?.nesting ?? 0) > MAX_NESTING)
     return errorResult(`Tools may call each other only ${MAX_NESTING} deep.`);
-  const found = session.tools.resolve(call.name, site.parent !== undefined);
+  const found = session.tools.resolve(call.name, site.parent !== undefined || site.confirm !== undefined);
   if ("refusal" in found) return errorResult(found.refusal);
   if (call.invalid) return errorResult(`This call to ${call.name} was not run. ${call.invalid}`);
   const { tool } = found;
@@ -121,9 +123,9 @@ async function admit(
     return undefined;
   };
   const refuse = async ({ reason, unanswered = false }: Refusal): Promise<ToolResult> => {
-    session.recordDenial({ toolName: tool.name, reason }, unanswered);
+    if (!site.confirm) session.recordDenial({ toolName: tool.name, reason }, unanswered);
     await hooks.decide("PermissionDenied", { ...use, reason });
-    return errorResult(`Denied: ${reason}\nDo not try to reach the same result another way.`);
+    return errorResult(`Denied: ${reason}${site.confirm ? "" : "\nDo not try to reach the same result another way."}`);
   };
 
   const invalid = await adopt(call.input, "input");
@@ -140,7 +142,7 @@ async function admit(
     ctx.env = (await hooks.transform("ShellEnv", { env: ctx.env, cwd: ctx.cwd })).env;
   }
 
-  const refusal = ctx.signal.aborted ? undefined : await obtainConsent(session, { tool, use, ctx, hook });
+  const refusal = ctx.signal.aborted ? undefined : await obtainConsent(session, { tool, use, ctx, hook }, site.confirm);
   if (refusal && !ctx.signal.aborted) return refuse(refusal);
   if (!ctx.signal.aborted) await hooks.decide("BeforeToolExecute", { ...use, tool });
   return ctx.signal.aborted ? errorResult(NOT_RUN) : tool;
@@ -186,6 +188,7 @@ function toolContext(session: Session, use: ToolUse, site: CallSite, showPartial
     sessionFile: session.log.file,
     signal: site.signal,
     depth: session.depth,
+    byUser: site.confirm !== undefined,
     model: { provider: model.provider, id: model.id },
     thinkingLevel: session.thinking,
     get outputDir() {

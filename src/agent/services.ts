@@ -6,11 +6,13 @@ import type { ScratchDir } from "../system/scratch.ts";
 import type { Approvals } from "./approvals.ts";
 import type { Attendant } from "./attendant.ts";
 import type { Budget } from "./budget.ts";
+import type { Cards } from "./cards.ts";
 import type { Plugin } from "./plugin.ts";
 import type { Session, SessionOptions } from "./session.ts";
 import type { TaskRegistry } from "./tasks.ts";
 
-export interface ChildOptions extends Partial<Pick<SessionOptions, "cwd" | "model" | "thinking" | "params">> {
+export interface ChildOptions
+  extends Partial<Pick<SessionOptions, "cwd" | "model" | "thinking" | "params" | "background">> {
   /** Only these tools. */
   tools?: string[];
   /** Attached after the plugins that every session gets. */
@@ -34,6 +36,7 @@ export interface Services {
   limiter: RateLimiter;
   budget: Budget;
   tasks: TaskRegistry;
+  cards: Cards;
   approvals: Approvals;
   attendant: Attendant;
   /** The id of the host adapter, once one is active. */

@@ -42,6 +42,10 @@ export interface SessionOptions {
   /** Counts only without a parent. */
   depth?: number;
   recovery?: RecoveryOptions;
+  /** The preset of tools that the user chose. */
+  preset?: string;
+  /** It works for a background task, and so do its children. */
+  background?: boolean;
 }
 
 export type PromptContent = string | ContentBlock[];
@@ -55,6 +59,8 @@ export class Session {
   readonly parent: Session | undefined;
   readonly root: Session;
   readonly depth: number;
+  readonly preset: string;
+  readonly background: boolean;
   readonly tools = new ToolRegistry();
   readonly commands = new Map<string, SlashCommand>();
   readonly context = new Context(this);
@@ -90,6 +96,8 @@ export class Session {
     this.parent = options.parent;
     this.root = options.parent?.root ?? this;
     this.depth = options.parent ? options.parent.depth + 1 : (options.depth ?? 0);
+    this.preset = options.preset ?? "default";
+    this.background = Boolean(options.background || options.parent?.background);
     this.params = options.params ?? {};
     this.recovery = options.recovery;
     this.#model = options.model;

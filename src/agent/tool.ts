@@ -31,6 +31,8 @@ export interface ToolContext {
   sessionFile?: string;
   signal: AbortSignal;
   depth: number;
+  /** The user made this call, with a card's button. */
+  byUser?: boolean;
   model?: ModelRef;
   thinkingLevel?: ThinkingLevel;
   /** Where output that is too long for a result may be written. It may not exist yet. */
@@ -78,6 +80,8 @@ export interface ToolDefinition<I = unknown> {
   annotations?: { readOnly?: boolean; destructive?: boolean; openWorld?: boolean };
   /** Left out of the tool table. The model finds it with `tool_search`. */
   deferred?: boolean;
+  /** With `deferred`: `tool_search` finds it, but does not name it beforehand. */
+  unlisted?: boolean;
   /** A line for the `tools` section of the system prompt. */
   promptSnippet?: string;
   /** Lines for its `rules` section. */

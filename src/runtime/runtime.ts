@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { Approvals } from "../agent/approvals.ts";
 import { Attendant } from "../agent/attendant.ts";
 import { Budget } from "../agent/budget.ts";
+import { Cards } from "../agent/cards.ts";
 import { EventStream, type Listener, type StartReason } from "../agent/events.ts";
 import type { CommandResult, Plugin } from "../agent/plugin.ts";
 import type { ChildOptions, Services } from "../agent/services.ts";
@@ -89,6 +90,7 @@ export class Runtime {
       limiter: new RateLimiter(),
       budget: new Budget(overrides.limits),
       tasks: new TaskRegistry(),
+      cards: new Cards(this.events),
       attendant,
       approvals: new Approvals(
         this.events,
@@ -234,21 +236,22 @@ export class Runtime {
 
   #openChild(parent: Session, { plugins, tools, ...options }: ChildOptions = {}): Promise<Session> {
     const id = crypto.randomUUID();
-    const { cwd = parent.cwd, model = parent.model, thinking = parent.thinking, params } = options;
+    const { cwd = parent.cwd, model = parent.model, thinking = parent.thinking, params, background } = options;
     const rootFile = parent.root.log.file;
     const saved = rootFile && this.settings.overrides.saveSessions !== false;
     const path = saved ? join(sessionFolder(rootFile), "agents", `${id}.jsonl`) : undefined;
     const log = SessionLog.create({ id, cwd, path, parentSession: parent.id });
     const setup: Setup = { ...(parent.root.lastCustom(SETUP) as Setup | undefined), ...(tools && { tools }) };
     return this.#assemble(
-      { log, cwd, model, thinking, params, parent, permissions: parent.permissions },
+      { log, cwd, model, thinking, params, background, parent, permissions: parent.permissions },
       setup,
       plugins,
     );
   }
 
   async #assemble(options: Omit<SessionOptions, "services">, setup: Setup, extra: Plugin[] = []): Promise<Session> {
-    const session = new Session({ ...options, depth: this.#options.depth, services: this.services });
+    const preset = setup.preset ?? this.settings.config.tools?.preset;
+    const session = new Session({ ...options, preset, depth: this.#options.depth, services: this.services });
     if (!options.parent) session.subscribe((event) => this.events.emit(event));
     for (const feature of this.#options.features ?? FEATURES) {
       if (feature.shared && !this.#shared.has(feature)) this.#shared.set(feature, feature.shared(this));

@@ -45,6 +45,8 @@ export interface GitOptions {
   timeoutMs?: number;
   /** Exit codes that are an answer and not a failure. By default, only 0. */
   accept?: number[];
+  /** Lets it fetch, from an address that the user has approved. */
+  remote?: boolean;
 }
 
 export const findGit = (env: Env): string | undefined => Bun.which("git", { PATH: env.PATH ?? "" }) ?? undefined;
@@ -58,7 +60,7 @@ function turnedOff(key: string): string {
 
 /**
  * The one way that ama calls git. None of the repository's hooks, helpers, filters or drivers run, and nothing is
- * fetched. `args` start with the subcommand. It throws git's own words when git fails.
+ * fetched without `remote`. `args` start with the subcommand. It throws git's own words when git fails.
  *
  * Add a worktree with `--no-checkout` and fill it with a second call: a setting may apply only inside it.
  */
@@ -72,7 +74,7 @@ export async function runGit(processes: ProcessRunner, args: string[], options: 
   const env = {
     ...Object.fromEntries(inherited),
     ...(gitDir && { GIT_DIR: gitDir, GIT_WORK_TREE: cwd }),
-    GIT_ALLOW_PROTOCOL: "none",
+    GIT_ALLOW_PROTOCOL: options.remote ? "https:http:ssh:git:file" : "none",
     GIT_TERMINAL_PROMPT: "0",
     GIT_OPTIONAL_LOCKS: "0",
     GIT_EDITOR: "true",

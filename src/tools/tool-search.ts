@@ -38,7 +38,7 @@ export function toolSearchTool(session: Session): ToolDefinition<{ query: string
   return defineTool({
     name: "tool_search",
     get description() {
-      const names = session.tools.callable().flatMap((tool) => (tool.deferred ? [tool.name] : []));
+      const names = session.tools.callable().flatMap((tool) => (tool.deferred && !tool.unlisted ? [tool.name] : []));
       return `Get the schemas of more tools, by name or purpose.${names.length ? ` There are: ${nameList(names)}.` : ""}`;
     },
     permission: "read",

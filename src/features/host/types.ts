@@ -42,13 +42,13 @@ export interface ApprovalBroker {
   ask(request: ApprovalRequest, signal: AbortSignal): BrokerDecision | undefined | Promise<BrokerDecision | undefined>;
 }
 
-export interface ToolContext extends Omit<core.ToolContext, "env" | "maxResultChars"> {
+export interface ToolContext extends Omit<core.ToolContext, "env" | "maxResultChars" | "byUser"> {
   /** Absent when the session has no `task` tool. */
   spawnSubagent?(request: { prompt: string; agent?: string }): Promise<{ text: string; isError: boolean }>;
 }
 
 export interface ToolDefinition<I = unknown>
-  extends Omit<core.ToolDefinition<I>, "schema" | "needs" | "preview" | "execute"> {
+  extends Omit<core.ToolDefinition<I>, "schema" | "unlisted" | "needs" | "preview" | "execute"> {
   execute(input: I, ctx: ToolContext): core.ToolResult | Promise<core.ToolResult>;
 }
 

@@ -134,6 +134,7 @@ export class LocalAgents {
         maxTokens: parent.params.maxTokens,
       },
       tools: config.tools,
+      background: call.background,
       plugins: [playing(config, parent), ...(await answeringWith(call.schema))],
     });
     const abort = (): void => void child.abort();

@@ -45,7 +45,7 @@ function stepsInto(steps: string[], changed: () => void): Listener {
 
 export async function runTask(
   session: Session,
-  { background, ...call }: AgentCall & { background?: boolean },
+  { background, ...call }: AgentCall,
   ctx: ToolContext,
   counts: TaskCounts,
 ): Promise<ToolResult> {
@@ -61,7 +61,7 @@ export async function runTask(
     counts.running++;
     // Models send "" for an argument that they mean to leave out.
     const outcome = await session.runAgent(
-      { ...call, agent: call.agent || undefined },
+      { ...call, background, agent: call.agent || undefined },
       signal,
       stepsInto(steps, () => ctx.onUpdate(steps.join("\n"))),
     );

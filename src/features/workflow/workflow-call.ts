@@ -32,7 +32,7 @@ export async function runWorkflowCall(session: Session, input: WorkflowInput, ct
         budget,
         processes,
         signal,
-        runAgent: session.runAgent,
+        runAgent: (call, callSignal) => session.runAgent({ ...call, background: input.background }, callSignal),
         onProgress: (event) =>
           void (event.type === "phase" && phases.set(event.phase.title, describePhase(event.phase))),
         onLog: (line) => void (logged.push(line) > LOG_LINES_KEPT && logged.shift()),
