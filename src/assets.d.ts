@@ -4,6 +4,12 @@ declare module "*.guest.js" {
   export default source;
 }
 
+/** A built-in skill, imported as text. */
+declare module "*.skill.md" {
+  const text: string;
+  export default text;
+}
+
 declare module "*.wasm" {
   const path: string;
   export default path;

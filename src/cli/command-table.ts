@@ -23,6 +23,10 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
     "workflow",
     { summary: "Run a script that hands work to many agents", load: () => import("./commands/workflow.ts") },
   ],
+  [
+    "module",
+    { summary: "Make, check and install modules: tools of your own", load: () => import("./commands/module.ts") },
+  ],
 
   [
     "replay",

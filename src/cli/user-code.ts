@@ -10,6 +10,7 @@ export const ENTRY_POINTS: Readonly<Record<string, () => Record<string, unknown>
   "ama-agent/tools": () => require("../sdk/tools.ts"),
   "ama-agent/host": () => require("../sdk/host.ts"),
   "ama-agent/rpc": () => require("../rpc/index.ts"),
+  "ama-agent/module": () => require("../sdk/module.ts"),
   "ama-agent/tui": () => require("../tui/index.ts"),
 };
 

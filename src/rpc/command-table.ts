@@ -1,3 +1,4 @@
+import { cardCommands } from "./commands/cards.ts";
 import { promptCommands } from "./commands/prompts.ts";
 import { sessionCommands } from "./commands/sessions.ts";
 import { stateCommands } from "./commands/state.ts";
@@ -9,4 +10,5 @@ export const RPC_COMMANDS = {
   ...stateCommands,
   ...sessionCommands,
   ...taskCommands,
+  ...cardCommands,
 };

@@ -3,6 +3,7 @@ import { APPROVAL_DECISIONS } from "../agent/approvals.ts";
 import type { EventPayloads, EventType } from "../agent/events.ts";
 import {
   agentReport,
+  card,
   contentBlock,
   finishReason,
   flag,
@@ -83,6 +84,7 @@ export const EVENT_FIELDS: { [T in EventType]: Fields<EventPayloads[T]> } = {
   mode_select: { mode: permissionMode },
   context_rewrite: { cause: text },
   task_update: { task },
+  card_update: { cardId: text, card: maybe(card) },
   subagent_end: { agent: agentReport },
   notification: { level: z.enum(["info", "warn", "error"]), message: text },
   status: { key: text, text: maybe(text) },

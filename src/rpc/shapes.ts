@@ -62,3 +62,16 @@ export const agentReport = z.object({
   costUsd: maybe(number),
   branch: maybe(text),
 });
+
+export const card = z.object({
+  id: text,
+  title: text,
+  state: z.enum(["loading", "failed", "ready"]),
+  text: maybe(text),
+  error: maybe(text),
+  fix: maybe(text),
+  facts: z.array(z.object({ label: text, value: text })),
+  table: maybe(z.object({ columns: z.array(text), rows: z.array(z.array(text)) })),
+  tasks: z.array(z.extend(task, { detail: maybe(text), stoppable: flag })),
+  buttons: z.array(z.object({ id: text, label: text, tool: text, input: z.unknown() })),
+});

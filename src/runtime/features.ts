@@ -14,6 +14,7 @@ import { askUser } from "../tools/ask-user.ts";
 import { builtInTools } from "../tools/built-in.ts";
 import { hostFor, profileInstructions, telemetryFor } from "./embedding.ts";
 import { canBeRewound, discoveredSkills, projectMemory } from "./long-sessions.ts";
+import { modulesFor } from "./modules.ts";
 import { commandHooksFor, policyCommands, sandboxFor } from "./policy-features.ts";
 import type { Runtime } from "./runtime.ts";
 import { sessionCommands } from "./session-commands.ts";
@@ -96,4 +97,5 @@ export const FEATURES: readonly Feature[] = [
   { shared: hostFor },
 
   // Modules
+  { shared: modulesFor },
 ];

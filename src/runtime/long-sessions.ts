@@ -2,6 +2,7 @@ import type { Plugin } from "../agent/plugin.ts";
 import { memory } from "../features/memory/plugin.ts";
 import { memoryFolder, projectStore } from "../features/memory/project-store.ts";
 import { skillFolders } from "../features/skills/folders.ts";
+import type { Setup } from "./features.ts";
 import type { Runtime } from "./runtime.ts";
 
 /** A session that is not saved can be rewound only while it is open, and only if someone is there to ask for it. */
@@ -17,13 +18,16 @@ export function projectMemory(runtime: Runtime): Plugin | undefined {
 }
 
 /** Looked for afresh for each session, so that a new one sees new skills and a change of trust. */
-export async function discoveredSkills({ settings }: Runtime): Promise<Plugin | undefined> {
-  const { cwd, env, dirs, trusted, overrides } = settings;
+export async function discoveredSkills({ settings }: Runtime, setup: Setup): Promise<Plugin | undefined> {
+  const { cwd, env, dirs, config, trusted, overrides } = settings;
+  const isDiy = (setup.preset ?? config.tools?.preset) === "diy";
   const folders = skillFolders({ cwd, env, configDir: dirs.config, trusted, skillDirs: overrides.profile?.skillDirs });
-  if (!folders) return undefined;
+  if (!folders && !isDiy) return undefined;
   const [{ discover }, { skills }] = await Promise.all([
     import("../features/skills/discovery.ts"),
     import("../features/skills/plugin.ts"),
   ]);
-  return skills(discover(folders));
+  const found = discover(folders ?? { skills: [], prompts: [] });
+  if (isDiy) found.registry.register((await import("../features/modules/diy.ts")).DIY_SKILL);
+  return skills(found);
 }

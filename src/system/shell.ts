@@ -36,7 +36,7 @@ export function shellCommand(
 }
 
 /** Stops commands from waiting for a person: no pager, editor, password prompt or colour. */
-const UNATTENDED_ENV: Env = {
+export const UNATTENDED_ENV: Env = {
   PAGER: "cat",
   GIT_PAGER: "cat",
   MANPAGER: "cat",

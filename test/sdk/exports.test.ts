@@ -11,6 +11,7 @@ const EXPORTS = {
     toChatCompletionsStream toMcpToolName toolExecution unapplyPluginPackage`,
   "ama-agent/tools": `createNodeEditTool createNodeGlobTool createNodeGrepTool createNodeReadTool createNodeWriteTool
     createSimpleBashTool`,
+  "ama-agent/module": "libInstallCommand sessionIdOf",
   "ama-agent/host": "HOST_API_VERSION",
 };
 

@@ -20,6 +20,7 @@ import { ApprovalDialog } from "./approval-dialog.ts";
 import { Completer } from "./completion.ts";
 import { Frame } from "./frame.ts";
 import type { Look } from "./look.ts";
+import { panelCommand } from "./panel-command.ts";
 import { Panels } from "./panels.ts";
 import { promptHistory } from "./prompt-history.ts";
 import { QuestionDialog } from "./question-dialog.ts";
@@ -77,7 +78,7 @@ export class App {
       quit: () => exit(EXIT.ok),
     });
     this.driver = new Driver(runtime, {
-      commands: [this.#themes.command, tasksCommand(this), ...commands],
+      commands: [this.#themes.command, tasksCommand(this), panelCommand(this), ...commands],
       onEvent: (event) => this.#handleEvent(event),
       onCommand: (typed) => {
         if (typed?.startsWith("/")) this.transcript.echo(typed);

@@ -1,0 +1,90 @@
+import { ModuleStore } from "../../features/modules/store.ts";
+import { userDirs } from "../../runtime/dirs.ts";
+import { AmaError, EXIT } from "../../system/errors.ts";
+import { realPath, resolvePath } from "../../system/paths.ts";
+import { ProcessRunner } from "../../system/process.ts";
+import { usageError } from "../arguments.ts";
+import type { Command } from "../command.ts";
+import { build, check, create, sync } from "../module/authoring.ts";
+import type { Context } from "../module/context.ts";
+import { install, list, setShown, status, uninstall } from "../module/installing.ts";
+import { publish } from "../module/publish.ts";
+
+const ACTIONS = {
+  new: create,
+  sync,
+  check,
+  build,
+  install,
+  uninstall,
+  list,
+  show: setShown(true),
+  hide: setShown(false),
+  status,
+  publish,
+};
+type Action = keyof typeof ACTIONS;
+
+const ACTIONS_BY_FLAG: Readonly<Record<string, Action[]>> = {
+  only: ["check"],
+  json: ["check", "list", "status", "publish"],
+  needs: ["install"],
+  lib: ["install"],
+  registry: ["install"],
+};
+
+export const command: Command = {
+  about: "Makes, checks and installs modules: folders with tools, approvals, long tasks and a card.",
+  usage: [
+    "module new NAME           scaffolds a working module in ./NAME",
+    "module sync [PATH]        writes src/declared-tools.ts from package.json",
+    "module check [PATH]       names each fault, its line and its fix",
+    "module build [PATH]       writes dist/host.js; an installed module goes live at once",
+    "module install [PATH]     installs it, and shows it in this workspace",
+    "module uninstall NAME     removes it, with its libraries and state",
+    "module list               lists what is installed",
+    "module show | hide NAME   its card and tools, in this workspace",
+    "module status NAME        says where it stands, and the next step",
+    "module publish [PATH]     a dry run: says what would be published",
+  ],
+  flags: [
+    ["--only <check>", "check: contracts, source, kit or markers"],
+    ["--json", "check, list, status, publish: print JSON"],
+    ["--needs", "install: also the libraries and plugins that it lacks, without asking"],
+    ["--lib <name>", "install: only this library, for the modules that need it"],
+    ["--registry <url>", "With --lib: where to get it"],
+  ],
+  examples: [
+    "ama module new deploys",
+    "ama module check deploys --only contracts --json",
+    "ama module install deploys",
+  ],
+  async run(invocation) {
+    const { args, cwd, env } = invocation;
+    const [action, word, ...surplus] = args.action("module", Object.keys(ACTIONS) as Action[], "list");
+    if (surplus.length) throw usageError(`ama module ${action} takes one module at a time. See: ama module --help`);
+    const misplaced = Object.entries(ACTIONS_BY_FLAG).find(
+      ([flag, actions]) => args.has(flag) && !actions.includes(action),
+    );
+    if (misplaced) throw usageError(`--${misplaced[0]} goes with ${misplaced[1].join(", ")}, and not with ${action}.`);
+    const { data } = userDirs(env);
+    const workspace = realPath(cwd);
+    const processes = new ProcessRunner();
+    const context: Context = {
+      ...invocation,
+      word,
+      bench: { processes, env, workspace },
+      hasStore: data !== undefined,
+      folder: () => realPath(resolvePath(cwd, word ?? ".", env)),
+      place() {
+        if (!data) throw new AmaError(EXIT.config, "There is no folder for modules. Set HOME or AMA_DATA_DIR.");
+        return { store: new ModuleStore(data), workspace, env };
+      },
+    };
+    try {
+      return await ACTIONS[action](context);
+    } finally {
+      await processes.dispose();
+    }
+  },
+};

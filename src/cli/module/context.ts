@@ -1,0 +1,15 @@
+import type { Workbench } from "../../features/modules/probe.ts";
+import type { Place } from "../../features/modules/status.ts";
+import type { Invocation } from "../command.ts";
+
+/** What each action of `ama module` works with. */
+export interface Context extends Invocation {
+  bench: Workbench;
+  /** Throws when there is no data folder. */
+  place(): Place;
+  hasStore: boolean;
+  /** The word after the action. */
+  word: string | undefined;
+  /** The folder that `word` names or, without it, the current one. */
+  folder(): string;
+}

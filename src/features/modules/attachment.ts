@@ -1,0 +1,64 @@
+import type { PluginApi } from "../../agent/plugin.ts";
+import type { Session } from "../../agent/session.ts";
+import type { ToolDefinition } from "../../agent/tool.ts";
+import { type Dispose, declarationOf } from "../../agent/tool-registry.ts";
+import type { ToolDeclaration } from "../../model/types.ts";
+import type { LiveBuild } from "./live-build.ts";
+import { sessionTool } from "./module-tool.ts";
+import type { Slot } from "./slot.ts";
+
+/** The modules' tools in one session. */
+export class Attachment {
+  readonly session: Session;
+  readonly #api: PluginApi;
+  readonly #added = new Map<string, { slot: Slot; build: LiveBuild; remove: Dispose }>();
+  /** Each tool as the model may last have seen it. */
+  readonly #known = new Map<string, ToolDeclaration>();
+
+  constructor(api: PluginApi) {
+    const { session } = api;
+    this.session = session;
+    this.#api = api;
+    api.addGate(({ name }) =>
+      this.#added.get(name)?.build.denies(name, session.preset)
+        ? { reason: `Tool ${name} is turned off here by its module.` }
+        : undefined,
+    );
+    api.hook("PermissionAsk", ({ toolName }) =>
+      session.background && this.#added.has(toolName)
+        ? { decision: "deny", reason: "it needs approval, which a background agent may not ask for. Report it instead" }
+        : undefined,
+    );
+  }
+
+  ownerOf(tool: string): Slot | undefined {
+    return this.#added.get(tool)?.slot;
+  }
+
+  /** Gives the session the tools of the slot's live build, in place of those that it had. */
+  update(slot: Slot): void {
+    for (const [name, added] of this.#added) {
+      if (added.slot !== slot) continue;
+      added.remove();
+      this.#added.delete(name);
+    }
+    const build = slot.live;
+    if (!build) return;
+    for (const tool of build.tools) {
+      if (this.session.tools.get(tool.name)) continue;
+      const definition = sessionTool(tool, build, this.session, slot.inProgress);
+      this.#added.set(tool.name, { slot, build, remove: this.#api.addTool(definition) });
+      this.#tellOfChange(definition);
+    }
+  }
+
+  /** The tool table is frozen, so the model learns of a new schema from a notice. */
+  #tellOfChange(tool: ToolDefinition<Record<string, unknown>>): void {
+    const now = declarationOf(tool as ToolDefinition);
+    const before =
+      this.#known.get(tool.name) ?? this.session.log.state.prefix?.tools.find(({ name }) => name === tool.name);
+    this.#known.set(tool.name, now);
+    if (before && this.session.log.state.prefix && !Bun.deepEquals(before, now))
+      this.session.notice(`The tool ${tool.name} has changed. It is now: ${JSON.stringify(now)}`);
+  }
+}

@@ -1,0 +1,36 @@
+import type { Env } from "../../system/paths.ts";
+import { shellQuote } from "../../system/shell.ts";
+import type { LibNeed, ToolExec } from "./contract.ts";
+
+/** What a module can use, each with the first version of ama that had it. */
+export const KIT: Readonly<Record<"imports" | "deps", Readonly<Record<string, string>>>> = {
+  imports: { libInstallCommand: "0.1.0", sessionIdOf: "0.1.0" },
+  deps: {
+    dataDir: "0.1.0",
+    env: "0.1.0",
+    locale: "0.1.0",
+    longTasks: "0.1.0",
+    name: "0.1.0",
+    needs: "0.1.0",
+    refresh: "0.1.0",
+    run: "0.1.0",
+    workspace: "0.1.0",
+  },
+};
+
+/** The session that made a call, or null when the user pressed a button. */
+export const sessionIdOf = (exec: Pick<ToolExec, "sessionId"> | undefined): string | null => exec?.sessionId ?? null;
+
+export const registryOf = ({ registryEnv, registryDefault }: LibNeed, env: Env): string =>
+  env[registryEnv]?.trim() || registryDefault;
+
+/** An address without the name and password that it may hold. */
+export const withoutLogin = (address: string): string => address.replace(/(?<=^https?:\/\/)[^/]*@/i, "");
+
+/** The command that installs a library, for the user to run. */
+export function libInstallCommand({ need, env = process.env }: { need: LibNeed; env?: Env }): string {
+  const registry = registryOf(need, env);
+  const isSecret = registry !== need.registryDefault && withoutLogin(registry) !== registry;
+  const shown = isSecret ? `"$${need.registryEnv}"` : shellQuote(registry);
+  return `ama module install --lib ${shellQuote(need.name)} --registry ${shown}`;
+}

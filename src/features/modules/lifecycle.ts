@@ -1,0 +1,65 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { messageOf } from "../../system/errors.ts";
+import { readTextFile } from "../../system/files.ts";
+import { shellQuote } from "../../system/shell.ts";
+import { type Manifest, nameOf, readManifest } from "./manifest.ts";
+import { describeFailure, probe, type Workbench } from "./probe.ts";
+import { buildStateOf, OUTPUT } from "./source-tree.ts";
+import type { Installed, ModuleStore } from "./store.ts";
+
+/** A module's build, as it was when it was read. */
+export interface Built {
+  name: string;
+  folder: string;
+  manifest: Manifest;
+  code: string;
+}
+
+export async function readBuilt(folder: string): Promise<Built> {
+  const manifest = await readManifest(folder);
+  const state = buildStateOf(folder);
+  const name = nameOf(manifest);
+  if (state === "current") return { name, folder, manifest, code: readTextFile(join(folder, OUTPUT)) ?? "" };
+  const why = state === "missing" ? "has not been built" : "has changed since it was built";
+  throw new Error(`The module ${name} ${why}. Run: ama module build ${shellQuote(folder)}`);
+}
+
+/** The entry that an installation would update. It throws when the name is another module's. */
+export async function entryToReplace(store: ModuleStore, { name, folder }: Built): Promise<Installed | undefined> {
+  const entry = (await store.all()).get(name);
+  if (!entry || entry.path === folder || !existsSync(join(entry.path, "package.json"))) return entry;
+  throw new Error(`Another module named ${name} is installed, from ${entry.path}. Rename this one, or uninstall that.`);
+}
+
+/**
+ * Makes a build the live one, if it loads, and shows it in `workspace`. If it does not load, the one before it stays,
+ * the record tells running sessions why, and this throws.
+ */
+export async function activate(store: ModuleStore, bench: Workbench, built: Built, workspace?: string): Promise<void> {
+  const { name, folder, manifest, code } = built;
+  const before = await entryToReplace(store, built);
+  const build = store.keep(manifest, code);
+  const { failure } = await probe(bench, { file: store.codeFile(name, build), manifest, folder, inspect: false }).catch(
+    (error: unknown) => ({ failure: { message: messageOf(error) } }),
+  );
+  if (failure) {
+    const reason = describeFailure(failure);
+    if (before) await recordFailure(store, name, build, reason);
+    store.dropBuildsBut(name, [before?.build]);
+    throw new Error(
+      `The module ${name} does not load, so ${before ? "its last build stays in use" : "it was not installed"}. ${reason}`,
+    );
+  }
+  await store.update(name, (entry) => ({
+    path: folder,
+    build,
+    shownIn: [...new Set([...(entry?.shownIn ?? []), ...(workspace ? [workspace] : [])])],
+  }));
+  // A session may be loading the one before at this moment.
+  store.dropBuildsBut(name, [build, before?.build]);
+}
+
+export function recordFailure(store: ModuleStore, name: string, build: string, reason: string): Promise<void> {
+  return store.update(name, (entry) => entry && { ...entry, failed: { build, reason } });
+}

@@ -1,0 +1,66 @@
+import type { Card, CardTask } from "../../agent/cards.ts";
+import type { Services } from "../../agent/services.ts";
+import { messageOf } from "../../system/errors.ts";
+import { redact } from "../../system/text.ts";
+import { type CardBody, plainCard } from "./card.ts";
+
+const ROWS_INTERVAL_MS = 100;
+
+export interface CardSource {
+  /** Undefined while the module is not shown. */
+  body(): Promise<CardBody> | undefined;
+  rows(): CardTask[];
+}
+
+/** Keeps one module's card current, once the cards have been opened. What it showed stays up while it is drawn again. */
+export class LiveCard {
+  readonly #id: string;
+  readonly #services: Services;
+  readonly #source: CardSource;
+  #body: CardBody | undefined;
+  #drawing: Promise<void> | undefined;
+  #stale = false;
+  #rowsTimer: Timer | undefined;
+
+  constructor(id: string, services: Services, source: CardSource) {
+    this.#id = id;
+    this.#services = services;
+    this.#source = source;
+  }
+
+  /** Resolves when the card is current, or has been drawn once more since this call. */
+  async refresh(): Promise<void> {
+    if (!this.#services.cards.opened) return;
+    this.#stale = true;
+    await this.#drawing;
+    if (this.#stale && !this.#drawing) {
+      this.#drawing = this.#draw().finally(() => {
+        this.#drawing = undefined;
+      });
+    }
+    await this.#drawing;
+  }
+
+  refreshRows(): void {
+    if (!this.#body) return;
+    this.#rowsTimer ??= setTimeout(() => this.#show(this.#body), ROWS_INTERVAL_MS).unref();
+  }
+
+  async #draw(): Promise<void> {
+    this.#stale = false;
+    const loading = this.#source.body();
+    if (loading && !this.#body) this.#show(plainCard(this.#id, { state: "loading" }));
+    this.#show(
+      await loading?.catch((error: unknown) => plainCard(this.#id, { state: "failed", error: messageOf(error) })),
+    );
+  }
+
+  #show(body: CardBody | undefined): void {
+    const { cards, secrets } = this.#services;
+    clearTimeout(this.#rowsTimer);
+    this.#rowsTimer = undefined;
+    this.#body = body;
+    if (body) cards.set(JSON.parse(redact(JSON.stringify({ ...body, tasks: this.#source.rows() }), secrets)) as Card);
+    else cards.remove(this.#id);
+  }
+}

@@ -1,0 +1,105 @@
+import type { Session } from "../../agent/session.ts";
+import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } from "../../agent/tool.ts";
+import { untilAborted } from "../../system/abort.ts";
+import { isRecord } from "../../system/records.ts";
+import { type Claim, claimOf } from "./claim.ts";
+import type { ModuleTool, ToolCall } from "./contract.ts";
+import type { LiveBuild } from "./live-build.ts";
+import { describeError } from "./mount.ts";
+
+/** What a call was judged as. The pipeline gives one context to every step of a call. */
+type Judged = { claim: Claim } | { joins: Promise<ToolResult> };
+
+const sorted = (_key: string, value: unknown): unknown =>
+  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+
+function resultOf(answer: unknown): ToolResult {
+  if (isRecord(answer) && "content" in answer) {
+    const { content, isError, structured } = answer as unknown as ToolResult;
+    return { content, isError, structured };
+  }
+  return typeof answer === "string"
+    ? { content: answer }
+    : { content: JSON.stringify(answer) ?? "", structured: answer };
+}
+
+function describeChange(now: Claim): string {
+  const present =
+    now.kind === "ask" ? `It would now be:\n${now.facts.join("\n")}` : now.kind === "blocked" && now.reason;
+  return `Nothing was done: what this call would do changed after it was allowed. ${present || ""}\nPreview it again.`;
+}
+
+/** A module's tool as one session's. `inProgress` holds the module's running writes, whichever build started them. */
+export function sessionTool(
+  tool: ModuleTool,
+  build: LiveBuild,
+  session: Session,
+  inProgress: Map<string, Promise<ToolResult>>,
+): ToolDefinition<Record<string, unknown>> {
+  const { name, description } = tool;
+  const writes = build.manifest.ama.tools.some((each) => each.name === name && each.writes);
+  const judged = new WeakMap<ToolContext, Judged>();
+  const keyOf = (args: unknown, { cwd }: ToolContext): string => JSON.stringify([name, cwd, args], sorted);
+
+  async function claim(args: ToolCall["args"], { signal }: ToolContext): Promise<Claim> {
+    const call = { name, args, workspace: session.root.cwd, locale: build.locale };
+    const made = await untilAborted(claimOf(build.host, call, writes), signal);
+    return made ?? { kind: "blocked", reason: "the run was interrupted" };
+  }
+
+  async function run(args: ToolCall["args"], ctx: ToolContext): Promise<ToolResult> {
+    const { signal, cwd, onUpdate } = ctx;
+    try {
+      return resultOf(
+        await tool.execute(args, { signal, cwd, onUpdate, sessionId: ctx.byUser ? null : ctx.sessionId }),
+      );
+    } catch (error) {
+      if (signal.aborted) throw error;
+      return errorResult(describeError(error, build.file));
+    }
+  }
+
+  /** What was allowed is what runs, or nothing does. */
+  async function runIfUnchanged(args: ToolCall["args"], ctx: ToolContext, before: Claim): Promise<ToolResult> {
+    const now = await claim(args, ctx);
+    return now.kind === "read" || Bun.deepEquals(now, before) ? run(args, ctx) : errorResult(describeChange(now));
+  }
+
+  return {
+    name,
+    description,
+    parameters: { type: "object", properties: {}, ...tool.parameters },
+    permission: writes ? "execute" : "read",
+    deferred: session.preset === "minimal",
+    async needs(args, ctx) {
+      build.hold(`${session.id} ${ctx.toolCallId}`);
+      const joins = inProgress.get(keyOf(args, ctx));
+      if (joins) {
+        judged.set(ctx, { joins });
+        return { permission: "read" };
+      }
+      const made = await claim(args, ctx);
+      judged.set(ctx, { claim: made });
+      if (made.kind === "blocked") return { blocked: made.reason };
+      if (made.kind === "read") return { permission: "read" };
+      return { consent: "needed", reason: made.question };
+    },
+    async preview(_args, ctx) {
+      const state = judged.get(ctx);
+      return { facts: state && "claim" in state && state.claim.kind === "ask" ? state.claim.facts : [] };
+    },
+    async execute(args, ctx) {
+      const state = judged.get(ctx);
+      if (!state || "refusal" in session.tools.resolve(name, true))
+        return errorResult(`Nothing was done: ${name} was taken out of this workspace while the call waited.`);
+      if ("joins" in state) return state.joins;
+      if (state.claim.kind === "read") return writes ? runIfUnchanged(args, ctx, state.claim) : run(args, ctx);
+      const key = keyOf(args, ctx);
+      const begunMeanwhile = inProgress.get(key);
+      if (begunMeanwhile) return begunMeanwhile;
+      const running = runIfUnchanged(args, ctx, state.claim);
+      inProgress.set(key, running);
+      return running.finally(() => inProgress.delete(key));
+    },
+  };
+}

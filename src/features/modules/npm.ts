@@ -1,0 +1,150 @@
+import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod/mini";
+import { messageOf } from "../../system/errors.ts";
+import { withoutLogin } from "./kit.ts";
+import { PACKAGE_NAME } from "./manifest.ts";
+
+const MAX_PACKAGES = 500;
+const MAX_DOWNLOAD_BYTES = 256 * 1024 * 1024;
+const DOWNLOAD_TIMEOUT_MS = 120_000;
+
+const ranges = z.optional(z.record(z.string(), z.string()));
+const platforms = z.optional(z.union([z.string(), z.array(z.string())]));
+const releaseSchema = z.object({
+  version: z.string(),
+  dependencies: ranges,
+  optionalDependencies: ranges,
+  os: platforms,
+  cpu: platforms,
+  dist: z.object({ tarball: z.string(), integrity: z.optional(z.string()), shasum: z.optional(z.string()) }),
+});
+const listingSchema = z.object({ "dist-tags": ranges, versions: z.record(z.string(), z.unknown()) });
+
+type Release = z.infer<typeof releaseSchema>;
+
+interface Placed {
+  name: string;
+  release: Release;
+  folder: string;
+  parent?: Placed;
+  children: Map<string, Placed>;
+}
+
+/** An npm registry. As `file://`, it is a folder with each package's listing in `NAME/index.json`. */
+class Registry {
+  readonly #base: URL;
+  readonly #login: string;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor(address: string, signal: AbortSignal | undefined) {
+    const url = /^(?:https?|file):\/\//.test(address) && URL.parse(address);
+    if (!url) throw new Error("the registry must be an http://, https:// or file:// address");
+    this.#login = url.username && `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`;
+    this.#base = new URL(withoutLogin(address).replace(/\/*$/, "/"));
+    this.#signal = signal;
+  }
+
+  async release(name: string, range: string): Promise<Release> {
+    if (!PACKAGE_NAME.test(name) || /[:/]/.test(range)) throw new Error(`${name}@${range} is not a registry's package`);
+    const text = (await this.#download(this.#listingOf(name))).toString();
+    const listing = listingSchema.safeParse(await Promise.try(JSON.parse, text).catch(() => undefined)).data;
+    if (!listing) throw new Error(`${this.#base} does not answer as an npm registry`);
+    const { versions, "dist-tags": tags = {} } = listing;
+    const fits = (version: string): boolean => !/^[a-z]{2}/i.test(range) && Bun.semver.satisfies(version, range || "*");
+    const version = tags[range] ?? (tags.latest && fits(tags.latest) ? tags.latest : undefined);
+    const release = releaseSchema.safeParse(
+      versions[version ?? Object.keys(versions).filter(fits).sort(Bun.semver.order).at(-1) ?? ""],
+    ).data;
+    if (!release) throw new Error(`${this.#base} has no ${name} that fits ${range}`);
+    return release;
+  }
+
+  async unpack({ name, release: { dist }, folder }: Placed): Promise<void> {
+    const url = new URL(dist.tarball, this.#listingOf(name));
+    if (!/^https?:$/.test(url.protocol) && url.protocol !== this.#base.protocol)
+      throw new Error(`${name} points to ${url}, which is not on the web`);
+    const bytes = await this.#download(url);
+    const digest = /sha512-(\S+)/.exec(dist.integrity ?? "")?.[1];
+    const isWhole = digest
+      ? Bun.SHA512.hash(bytes, "base64") === digest
+      : !dist.shasum || Bun.SHA1.hash(bytes, "hex") === dist.shasum;
+    if (!isWhole) throw new Error(`the download of ${name} does not match its checksum`);
+    const unpacked = `${folder}.unpacked`;
+    mkdirSync(unpacked, { recursive: true });
+    await new Bun.Archive(bytes).extract(unpacked);
+    const top = readdirSync(unpacked, { withFileTypes: true }).find((entry) => entry.isDirectory());
+    if (!top) throw new Error(`the download of ${name} holds no package`);
+    rmSync(folder, { recursive: true, force: true });
+    renameSync(join(unpacked, top.name), folder);
+    rmSync(unpacked, { recursive: true });
+  }
+
+  #listingOf(name: string): URL {
+    return new URL(this.#base.protocol === "file:" ? `${name}/index.json` : name.replace("/", "%2f"), this.#base);
+  }
+
+  async #download(url: URL): Promise<Buffer> {
+    const headers = new Headers({ accept: "application/vnd.npm.install-v1+json, */*" });
+    if (this.#login && url.origin === this.#base.origin)
+      headers.set("authorization", `Basic ${Buffer.from(this.#login).toString("base64")}`);
+    const signal = AbortSignal.any([AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS), ...(this.#signal ? [this.#signal] : [])]);
+    try {
+      const response = await fetch(url, { headers, signal });
+      if (!response.ok) throw new Error(`it answered ${response.status}`);
+      const chunks: Uint8Array[] = [];
+      let size = 0;
+      for await (const chunk of response.body ?? []) {
+        size += chunk.length;
+        if (size > MAX_DOWNLOAD_BYTES) throw new Error("it is larger than 256 MiB");
+        chunks.push(chunk);
+      }
+      return Buffer.concat(chunks);
+    } catch (error) {
+      throw new Error(`${url} could not be fetched: ${messageOf(error)}`);
+    }
+  }
+}
+
+function runsHere({ os, cpu }: Release): boolean {
+  const admits = (given: Release["os"], value: string): boolean => {
+    const list = [given ?? []].flat();
+    return !list.includes(`!${value}`) && (list.includes(value) || list.every((each) => each.startsWith("!")));
+  };
+  return admits(os, process.platform) && admits(cpu, process.arch);
+}
+
+function visibleFrom(from: Placed, name: string): Placed | undefined {
+  return from.children.get(name) ?? (from.parent && visibleFrom(from.parent, name));
+}
+
+/** Puts a package in `folder`, with its dependencies beneath it. No script of theirs is run. */
+export async function fetchPackage(
+  name: string,
+  range: string,
+  address: string,
+  folder: string,
+  signal?: AbortSignal,
+): Promise<void> {
+  const registry = new Registry(address, signal);
+  const root: Placed = { name, folder, release: await registry.release(name, range), children: new Map() };
+  const queue = [root];
+  for (const placed of queue) {
+    await registry.unpack(placed);
+    const { dependencies, optionalDependencies = {} } = placed.release;
+    for (const [dependency, wanted] of Object.entries({ ...dependencies, ...optionalDependencies })) {
+      const visible = visibleFrom(placed, dependency);
+      if (visible && Bun.semver.satisfies(visible.release.version, wanted || "*")) continue;
+      const isOptional = Object.hasOwn(optionalDependencies, dependency);
+      const release = await registry.release(dependency, wanted).catch((error: unknown) => {
+        if (!isOptional) throw error;
+      });
+      if (!release || (isOptional && !runsHere(release))) continue;
+      const parent = visible ? placed : root;
+      const where = join(parent.folder, "node_modules", dependency);
+      const child: Placed = { name: dependency, release, parent, folder: where, children: new Map() };
+      parent.children.set(dependency, child);
+      if (queue.push(child) > MAX_PACKAGES) throw new Error(`it needs more than ${MAX_PACKAGES} packages`);
+    }
+  }
+}

@@ -1,0 +1,200 @@
+import { type FSWatcher, watch } from "node:fs";
+import type { NotificationLevel } from "../../agent/events.ts";
+import type { PluginApi } from "../../agent/plugin.ts";
+import type { Services } from "../../agent/services.ts";
+import type { Session } from "../../agent/session.ts";
+import { type Task, whoStopped } from "../../agent/tasks.ts";
+import { messageOf } from "../../system/errors.ts";
+import { Attachment } from "./attachment.ts";
+import type { LiveBuild } from "./live-build.ts";
+import type { ImportCode } from "./mount.ts";
+import { modulesFolder, recordStamp } from "./record.ts";
+import { restartReason } from "./restart.ts";
+import { Slot } from "./slot.ts";
+import { type Installed, ModuleStore } from "./store.ts";
+
+export interface RunningOptions {
+  services: Services;
+  dataDir: string;
+  workspace: string;
+  importCode: ImportCode;
+}
+
+/** The modules that are shown in a runtime's workspace. It follows the record, whichever process writes it. */
+export class RunningModules {
+  readonly store: ModuleStore;
+  readonly #options: RunningOptions;
+  readonly #slots = new Map<string, Slot>();
+  readonly #attachments = new Set<Attachment>();
+  /** Retired ones too, until they have been disposed of. */
+  readonly #builds = new Map<LiveBuild, Slot>();
+  #stamp: string | undefined;
+  #syncing: Promise<void> = Promise.resolve();
+  #watcher: FSWatcher | undefined;
+  #closed = false;
+
+  constructor(options: RunningOptions) {
+    this.#options = options;
+    this.store = new ModuleStore(options.dataDir);
+  }
+
+  get anyShown(): boolean {
+    return this.#slots.values().some(({ tried }) => tried);
+  }
+
+  slot(name: string): Slot | undefined {
+    return this.#slots.get(name);
+  }
+
+  attach(api: PluginApi): void {
+    const attachment = new Attachment(api);
+    this.#attachments.add(attachment);
+    api.onDetach(() => this.#attachments.delete(attachment));
+    for (const slot of this.#slots.values()) attachment.update(slot);
+    api.hook("ToolSettled", async ({ toolCallId, executed }) => {
+      for (const [build, slot] of this.#builds)
+        if (build.release(`${api.session.id} ${toolCallId}`) && executed) void slot.card.refresh();
+    });
+  }
+
+  /** Brings the sessions up to date with the record. */
+  sync(): Promise<void> {
+    this.#syncing = this.#syncing.then(async () => {
+      const stamp = recordStamp(this.#options.dataDir);
+      if (stamp === this.#stamp || this.#closed) return;
+      this.#stamp = stamp;
+      if (stamp) this.#watch();
+      await this.#follow().catch((error: unknown) => this.#say("warn", `Modules cannot be read: ${messageOf(error)}`));
+    });
+    return this.#syncing;
+  }
+
+  async refreshCards(): Promise<void> {
+    await Promise.all(this.#slots.values().map(({ card }) => card.refresh()));
+  }
+
+  async dispose(): Promise<void> {
+    this.#closed = true;
+    this.#watcher?.close();
+    await this.#syncing;
+    await Promise.all(this.#builds.keys().map((build) => build.dispose()));
+  }
+
+  get #root(): Attachment | undefined {
+    return [...this.#attachments].findLast(({ session }) => !session.parent);
+  }
+
+  #watch(): void {
+    try {
+      const folder = modulesFolder(this.#options.dataDir);
+      this.#watcher ??= watch(folder, { persistent: false }, () => void this.sync()).on("error", () =>
+        this.#watcher?.close(),
+      );
+    } catch {
+      // The record is also looked at before each turn.
+    }
+  }
+
+  /** To the user. With `model`, also to a model that is already at work. */
+  #say(level: NotificationLevel, message: string, model = false): void {
+    const session = this.#root?.session;
+    session?.notify(level, message);
+    if (model && session?.messages.length) session.notice(message);
+  }
+
+  #slotFor(name: string): Slot {
+    const slot =
+      this.#slots.get(name) ??
+      new Slot(name, {
+        ...this.#options,
+        store: this.store,
+        preset: () => this.#root?.session.preset ?? "default",
+        warn: (message) => this.#root?.session.warnOnce(message),
+        onTaskEnd: (task) => this.#tellOwnerOfStop(task),
+      });
+    this.#slots.set(name, slot);
+    return slot;
+  }
+
+  #tellOwnerOfStop(task: Task): void {
+    const { id, label, state, owner } = task.view;
+    if (state !== "stopped" || !task.stoppedBy || task.stoppedBy === owner || task.awaited) return;
+    const session: Session | undefined = [...this.#attachments].find((each) => each.session.id === owner)?.session;
+    session?.notice(
+      `The long task ${id} (${label}) was stopped${whoStopped(task)}. Do not start it again unless asked.`,
+    );
+  }
+
+  async #follow(): Promise<void> {
+    const shown = new Map(
+      [...(await this.store.all())].filter(([, { shownIn }]) => shownIn.includes(this.#options.workspace)),
+    );
+    for (const slot of this.#slots.values()) {
+      if (shown.has(slot.name) || !slot.tried) continue;
+      Object.assign(slot, { tried: undefined, problem: undefined });
+      this.#swap(slot, undefined);
+    }
+    // They load side by side, and are taken in in the order of installation, which settles a clash.
+    const loading = [...shown].map(([name, entry]) => this.#load(this.#slotFor(name), entry));
+    for (const each of loading) (await each)();
+  }
+
+  async #load(slot: Slot, { build, failed }: Installed): Promise<() => void> {
+    if (failed && failed.build !== slot.reported) this.#keepsOld(slot, failed.reason);
+    slot.reported = failed?.build;
+    if (slot.tried === build && !slot.clashes) return () => {};
+    const earlier = slot.tried === build ? slot.problem : undefined;
+    Object.assign(slot, { tried: build, problem: undefined, clashes: false });
+    const fail = (problem: string): void => {
+      slot.problem = problem;
+      void slot.card.refresh();
+      if (problem === earlier) return;
+      if (slot.live) this.#keepsOld(slot, problem);
+      else this.#say("warn", `The module ${slot.name} is disabled. ${problem}`, true);
+    };
+    try {
+      const loaded = await slot.load(build);
+      this.#builds.set(loaded, slot);
+      return () => {
+        const clash = this.#clashOf(slot, loaded);
+        if (!clash) return this.#swap(slot, loaded);
+        slot.clashes = true;
+        loaded.retire(() => this.#builds.delete(loaded));
+        fail(clash);
+      };
+    } catch (error) {
+      return () => fail(messageOf(error));
+    }
+  }
+
+  #keepsOld({ name }: Slot, reason: string): void {
+    this.#say(
+      "warn",
+      `The new build of the module ${name} does not load, so the old one stays in use. ${reason}`,
+      true,
+    );
+  }
+
+  #clashOf(slot: Slot, { tools }: LiveBuild): string | undefined {
+    const root = this.#root;
+    const taken = tools.find(({ name }) => root?.session.tools.get(name) && root.ownerOf(name) !== slot);
+    if (!taken) return undefined;
+    const owner = root?.ownerOf(taken.name);
+    return `Its tool ${taken.name} has the name of ${owner ? `a tool of the module ${owner.name}` : "another tool"}. Rename it.`;
+  }
+
+  #swap(slot: Slot, build: LiveBuild | undefined): void {
+    const old = slot.live;
+    slot.live = build;
+    for (const attachment of this.#attachments) attachment.update(slot);
+    old?.retire(() => this.#builds.delete(old));
+    void slot.card.refresh();
+    if (!old || !build) return;
+    const restart = restartReason(old.manifest, build.manifest);
+    this.#say(
+      restart ? "warn" : "info",
+      `The module ${slot.name} runs its new build. ${restart ?? ""}`.trim(),
+      Boolean(restart),
+    );
+  }
+}

@@ -1,0 +1,10 @@
+import type { SlashCommand } from "../../agent/plugin.ts";
+import type { App } from "./app.ts";
+
+/** `/panel` and `/panel NAME` open the cards. A press by name is the same in every front end. */
+export const panelCommand = (app: App): SlashCommand => ({
+  name: "panel",
+  argumentHint: "[NAME [BUTTON]]",
+  description: "Open the cards of this workspace's modules",
+  run: async (args, signal) => (await import("./cards-panel.ts")).openCards(app, args.trim(), signal),
+});

@@ -1,0 +1,44 @@
+import { expect, test } from "bun:test";
+import { mkdirSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import { APIS, call, expectEachExtendsTheLast, toolNames, toolResults } from "../support/wire.ts";
+import { createWorld } from "../support/world.ts";
+
+const bash = (command: string) => call("bash", { command });
+const edit = (oldText: string, newText: string) => call("edit", { path: "clock/src/host.ts", oldText, newText });
+const askStatus = call("tool_call", { name: "clock_status", input: {} });
+
+test.each(APIS)("with only the binary, a model builds, installs and changes a module, on %s", async (api) => {
+  const script = [
+    call("skill", { name: "module-diy" }),
+    bash("ama module new clock"),
+    edit("DECLARED_TOOLS.status.name", '"clock_status"'),
+    bash("ama module check clock"),
+    edit('"clock_status"', "DECLARED_TOOLS.status.name"),
+    bash("ama module check clock && ama module build clock"),
+    call("diy_status", { unit: "clock" }),
+    call("diy_install", { unit: "clock" }),
+    askStatus,
+    edit("clock is ready", "clock says noon"),
+    askStatus,
+    bash("ama module build clock"),
+    askStatus,
+    bash("command -v node bun npm || echo none"),
+  ].map((turn) => ({ ...turn, thinking: "Next." }));
+  const world = await createWorld({ api, script: [...script, { text: "Done." }] });
+  const PATH = join(world.root, "bin");
+  mkdirSync(PATH);
+  symlinkSync("/bin/sh", join(PATH, "sh"));
+
+  const { code, result } = await world.print("Make a clock", ["--tools-preset", "diy"], { env: { PATH } });
+  expect([code, result.text]).toEqual([0, "Done."]);
+  const results = toolResults(world.requests.at(-1)!);
+  expect(results[0]).toContain("A write takes two beats");
+  expect(results[3]).toMatch(/src\/host\.ts:\d+: The tool name "clock_status" is spelt out\.\s+Fix: Write DECLARED/);
+  expect(results[5]).toContain("markers: ok\nBuilt clock.");
+  expect(results[6]).toContain("Next: Call diy_install.");
+  expect([8, 10, 12].map((i) => results[i])).toEqual(["clock is ready", "clock is ready", "clock says noon"]);
+  expect(results[13]!.trim()).toBe("none");
+  expectEachExtendsTheLast(world.requests);
+  expect(toolNames(world.requests.at(-1)!)).not.toContain("clock_status");
+});
