@@ -17,10 +17,10 @@ import { runCommandIn } from "../runtime/prompt-command.ts";
 import { replayEvents } from "../runtime/replay-events.ts";
 import type { Runtime, SessionChoice } from "../runtime/runtime.ts";
 import { messageOf } from "../system/errors.ts";
+import { fenced } from "../system/text.ts";
 import { promptContent } from "./content.ts";
 import { configOptionsOf, modesOf, setOption } from "./options.ts";
 import { type Asking, askApproval, askInForm, askWithButtons } from "./questions.ts";
-import { fenced } from "./tool-calls.ts";
 import { chunk, Updates } from "./updates.ts";
 
 /** The editor keeps the list of sessions, and is no place to type a key. */

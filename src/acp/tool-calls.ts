@@ -4,7 +4,7 @@ import type { Session } from "../agent/session.ts";
 import type { ContentBlock } from "../model/types.ts";
 import { resolvePath } from "../system/paths.ts";
 import { isRecord } from "../system/records.ts";
-import { inert } from "../system/text.ts";
+import { fenced, inert } from "../system/text.ts";
 
 const KINDS: ReadonlyMap<string, ToolKind> = new Map([
   ["read", "read"],
@@ -36,12 +36,6 @@ export function describeToolCall(session: Session, toolCallId: string, toolName:
 }
 
 /** Editors read content as Markdown, and output has to stay as it is. */
-export function fenced(text: string, language = ""): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${inert(text)}\n${fence}`;
-}
-
 export const verbatim = (text: string, language?: string): ToolCallContent => ({
   type: "content",
   content: { type: "text", text: fenced(text, language) },

@@ -1,4 +1,3 @@
-import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { NOT_RUN } from "../agent/pipeline.ts";
 import { textOf } from "../model/messages.ts";
@@ -6,6 +5,7 @@ import { INTERRUPTED } from "../model/transcript.ts";
 import type { AssistantBlock, Message, ToolCallBlock, ToolResultMessage, UserMessage } from "../model/types.ts";
 import { SessionLog } from "../session/log.ts";
 import { sessionFolder } from "../session/store.ts";
+import { namesIn } from "../system/files.ts";
 
 /** A session's prompts and model turns, with its folder's path changed to the one that it is replayed in. */
 export interface Recording {
@@ -56,7 +56,7 @@ export function subagentTurns(
   cwd: string,
 ): (messages: readonly Message[]) => AssistantBlock[] | undefined {
   const folder = join(sessionFolder(log.path ?? ""), "agents");
-  const unplayed = (existsSync(folder) ? readdirSync(folder) : [])
+  const unplayed = namesIn(folder)
     .filter((name) => name.endsWith(".jsonl"))
     .map((name) => SessionLog.open(join(folder, name), { readOnly: true }))
     .sort((a, b) => a.header.createdAt.localeCompare(b.header.createdAt))

@@ -107,7 +107,10 @@ export async function createAgentSession(options: AgentSessionOptions = {}): Pro
   const sessionDir = options.sessionDir && resolve(options.sessionDir);
   if (resume && !sessionDir && !userFiles) throw new TypeError("resume needs sessionDir or userFiles.");
   const overrides: Overrides = {
-    ...{ model, thinking, systemPrompt, limits },
+    model,
+    thinking,
+    systemPrompt,
+    limits,
     permissionMode: permissionMode && modeNamed(permissionMode),
     trust: options.trust ?? (userFiles ? undefined : false),
     profile: {

@@ -14,6 +14,7 @@ import { textOf, withSendableImages } from "../model/messages.ts";
 import type { Message } from "../model/types.ts";
 import { messageOf } from "../system/errors.ts";
 import { mergeRecords } from "../system/records.ts";
+import { checked } from "../system/schema.ts";
 import type {
   AgentOptions,
   AgentQueryInput,
@@ -27,7 +28,7 @@ import { type Assembly, withSession } from "./assembly.ts";
 import { Gateway, type Sampling } from "./gateway.ts";
 import { samplingSchema } from "./hook-translation.ts";
 import { AS_PLUGIN } from "./internal.ts";
-import { type AgentQueryMessage, blocksOf, checked, checkMessages, fromChat, isSystem, toChat } from "./messages.ts";
+import { type AgentQueryMessage, blocksOf, checkMessages, fromChat, isSystem, toChat } from "./messages.ts";
 import { modeNamed } from "./permission-manager.ts";
 import { Recorder } from "./recorder.ts";
 import {
@@ -91,7 +92,16 @@ function summary(recorder: Recorder, ran: RunResult, messages: AgentQueryMessage
     toolCallCount: toolCalls.length,
     toolNames: toolCalls.map(({ toolName }) => toolName),
     session: { id, status: stopReason, steps },
-    ...{ stopReason, error, turns, events, usage, costUsd, toolCalls, toolResults, toolErrors, deniedTools },
+    stopReason,
+    error,
+    turns,
+    events,
+    usage,
+    costUsd,
+    toolCalls,
+    toolResults,
+    toolErrors,
+    deniedTools,
     structured,
     messages,
   };
@@ -192,7 +202,10 @@ export class Agent {
           }
         };
       return runWorkflow({
-        ...{ script, args, maxConcurrency, resumeFrom },
+        script,
+        args,
+        maxConcurrency,
+        resumeFrom,
         onCheckpoint: guarded("onCheckpoint", input.onCheckpoint),
         onProgress: guarded("onProgress", input.onProgress),
         onLog: guarded("onLog", input.onLog),

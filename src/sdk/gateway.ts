@@ -5,7 +5,7 @@ import { type Config, modelSchema, providerSchema } from "../runtime/config-sche
 import type { Credentials } from "../runtime/credentials.ts";
 import { ModelCatalog } from "../runtime/model-catalog.ts";
 import { ProcessRunner } from "../system/process.ts";
-import { checked } from "./messages.ts";
+import { checked } from "../system/schema.ts";
 
 export interface GatewayConfig {
   /** Taken as it is. Without one, a known provider's own variable is used, for that provider's address only. */

@@ -3,8 +3,9 @@ import type { DecisionEvents, HookOutcome, ToolUse, TransformEvents } from "../a
 import { textOf } from "../model/messages.ts";
 import { type Model, THINKING_LEVELS } from "../model/types.ts";
 import { isRecord } from "../system/records.ts";
+import { checked } from "../system/schema.ts";
 import type { HookFields, HookPayloads } from "./hook-types.ts";
-import { blocksOf, checked, checkMessages, toChat, withEdits } from "./messages.ts";
+import { blocksOf, checkMessages, toChat, withEdits } from "./messages.ts";
 
 /** A copy, so that only `modifiedArgs` can change a call, and the change is validated. */
 export const argsOf = (input: unknown): Record<string, unknown> => (isRecord(input) ? structuredClone(input) : {});

@@ -3,7 +3,7 @@ import { textOf, toolCallsOf } from "../model/messages.ts";
 import type { AssistantBlock, AssistantMessage, ContentBlock, Message, Model, ToolCallBlock } from "../model/types.ts";
 import { NO_USAGE } from "../model/usage.ts";
 import { isRecord } from "../system/records.ts";
-import { check } from "../system/schema.ts";
+import { checked } from "../system/schema.ts";
 
 export type ContentPart = { type: "text"; text: string } | { type: "image_url"; image_url: { url: string } };
 
@@ -39,13 +39,6 @@ const messagesSchema = z.object({
       .check(z.refine(({ role, tool_call_id }) => role !== "tool" || !!tool_call_id, "needs a tool_call_id")),
   ),
 });
-
-/** A program's value, or a TypeError that names what is wrong with it. */
-export function checked<T>(schema: z.core.$ZodType<T>, value: unknown): T {
-  const result = check(schema, value);
-  if (result.ok) return result.value;
-  throw new TypeError(result.problems.join("\n"));
-}
 
 export const checkMessages = (messages: unknown): void => void checked(messagesSchema, { messages });
 

@@ -1,16 +1,9 @@
 import { modelName, textOf } from "../model/messages.ts";
 import type { AssistantBlock, ContentBlock, Message } from "../model/types.ts";
 import { formatCost, totalTokens } from "../model/usage.ts";
-import { inert, oneLine } from "../system/text.ts";
+import { fenced, inert, oneLine } from "../system/text.ts";
 import type { Entry } from "./entries.ts";
 import type { SessionLog } from "./log.ts";
-
-/** A code block whose fence is longer than any run of backticks inside it. */
-function fenced(text: string, language = ""): string {
-  const longest = (text.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}
 
 const escaped = (text: string): string => text.replace(/[\\`*_[\]<>&]/g, "\\$&");
 
@@ -82,5 +75,3 @@ export function* markdownPieces(log: SessionLog): Generator<string> {
     if (text) yield `\n${inert(text)}\n`;
   }
 }
-
-export const sessionMarkdown = (log: SessionLog): string => [...markdownPieces(log)].join("");

@@ -1,6 +1,7 @@
-import { readdirSync, rmSync, statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
+import { namesIn } from "../system/files.ts";
 import { realPath, workspaceKey } from "../system/paths.ts";
 import { didYouMean } from "../system/suggest.ts";
 import { parseHeader, SESSION_FORMAT_VERSION, type SessionHeader } from "./entries.ts";
@@ -47,14 +48,6 @@ export function readHeader(file: string): SessionHeader {
     );
   }
   return header;
-}
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }
 
 /** The saved sessions: a folder for each workspace, and in it a log for each session. */

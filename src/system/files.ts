@@ -8,6 +8,7 @@ import {
   ftruncateSync,
   mkdirSync,
   openSync,
+  readdirSync,
   readFileSync,
   renameSync,
   rmSync,
@@ -29,6 +30,15 @@ export function statIfExists(path: string): Stats | undefined {
   } catch (error) {
     if (codeOf(error) === "ENOTDIR") return undefined;
     throw error;
+  }
+}
+
+/** The names in a folder, and none when it cannot be listed. */
+export function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder);
+  } catch {
+    return [];
   }
 }
 

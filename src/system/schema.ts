@@ -18,6 +18,13 @@ export function check<T>(schema: z.core.$ZodType<T>, value: unknown): Checked<T>
   return { ok: false, problems: problems.slice(0, MAX_PROBLEMS) };
 }
 
+/** A program's value, or a TypeError that names what is wrong with it. */
+export function checked<T>(schema: z.core.$ZodType<T>, value: unknown, what?: string): T {
+  const result = check(schema, value);
+  if (result.ok) return result.value;
+  throw new TypeError(`${what ? `${what}: ` : ""}${result.problems.join(" ")}`);
+}
+
 function pathText(path: Path): string {
   return path.map((key, i) => (typeof key === "number" ? `[${key}]` : `${i ? "." : ""}${String(key)}`)).join("");
 }

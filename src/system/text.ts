@@ -25,6 +25,14 @@ export function inert(text: string): string {
   return Bun.stripANSI(text).replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu, "");
 }
 
+/** A Markdown code block whose fence is longer than any run of backticks inside it. */
+export function fenced(text: string, language = ""): string {
+  const shown = inert(text).trimEnd();
+  const longest = (shown.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
+  const fence = "`".repeat(longest + 1);
+  return `${fence}${language}\n${shown}\n${fence}`;
+}
+
 export function count(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 }

@@ -4,7 +4,7 @@ import { rewindSession } from "../../src/features/checkpoints/live.ts";
 import { forkSession } from "../../src/features/session-tree/fork.ts";
 import { Runtime } from "../../src/runtime/runtime.ts";
 import { loadSettings } from "../../src/runtime/settings.ts";
-import { sessionMarkdown } from "../../src/session/markdown.ts";
+import { markdownPieces } from "../../src/session/markdown.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { readText } from "../support/files.ts";
 import { APIS, call, expectEachExtendsTheLast } from "../support/wire.ts";
@@ -91,7 +91,7 @@ test("an export is Markdown in which no text can break out of its place", async 
   const { session } = await world.open();
   session.log.rename("<b>My</b> work");
   await session.prompt("Read it");
-  const markdown = sessionMarkdown(session.log);
+  const markdown = [...markdownPieces(session.log)].join("");
   expect((await world.run(["sessions", "export", session.id])).stdout).toBe(markdown);
   const html = Bun.markdown.html(markdown);
   expect(html).toMatch(

@@ -28,7 +28,15 @@ export function sessionTool(tool: ToolDefinition, session: Session): core.ToolDe
   const { name, label, description, permission, executionMode, annotations, deferred } = tool;
   const { promptSnippet, promptGuidelines } = tool;
   return {
-    ...{ name, label, description, permission, executionMode, annotations, deferred, promptSnippet, promptGuidelines },
+    name,
+    label,
+    description,
+    permission,
+    executionMode,
+    annotations,
+    deferred,
+    promptSnippet,
+    promptGuidelines,
     parameters: { type: "object", ...tool.parameters },
     renderCall: tool.renderCall?.bind(tool),
     renderResult: tool.renderResult?.bind(tool),

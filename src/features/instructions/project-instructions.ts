@@ -1,9 +1,8 @@
-import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import type { Plugin } from "../../agent/plugin.ts";
 import type { Session } from "../../agent/session.ts";
 import { messageOf } from "../../system/errors.ts";
-import { readTextFile } from "../../system/files.ts";
+import { namesIn, readTextFile } from "../../system/files.ts";
 import { ancestors, displayPath, isInside, realPath, repositoryRoot, resolvePath } from "../../system/paths.ts";
 import { isRecord } from "../../system/records.ts";
 import { head } from "../../system/text.ts";
@@ -14,12 +13,7 @@ const TOUCHING_TOOLS = ["read", "write", "edit", "grep", "glob"];
 const SHOWN_FOLDERS = "ama.instruction-folders";
 
 function instructionFile(folder: string): string | undefined {
-  let names: string[];
-  try {
-    names = readdirSync(folder);
-  } catch {
-    return undefined;
-  }
+  const names = namesIn(folder);
   for (const wanted of FILE_NAMES) {
     const name = names.includes(wanted) ? wanted : names.find((each) => each.toLowerCase() === wanted.toLowerCase());
     if (name) return join(folder, name);

@@ -8,7 +8,7 @@ import { scriptLineIn } from "../../sandbox/protocol.ts";
 import { describeScriptError, runScript } from "../../sandbox/script.ts";
 import { MAX_TIMER_MS, within } from "../../system/abort.ts";
 import type { ProcessRunner } from "../../system/process.ts";
-import { check } from "../../system/schema.ts";
+import { checked } from "../../system/schema.ts";
 import { head, oneLine } from "../../system/text.ts";
 import prelude from "./globals.guest.js" with { type: "text" };
 import { isFinished, Journal, type JournalEntry } from "./journal.ts";
@@ -80,12 +80,6 @@ export interface WorkflowResult extends Ending {
   budget: WorkflowBudget;
   /** Whether an agent's call needed an approval that nobody gave or refused. */
   unanswered: boolean;
-}
-
-function checked<T>(schema: z.core.$ZodType<T>, value: unknown, what: string): T {
-  const result = check(schema, value);
-  if (result.ok) return result.value;
-  throw new TypeError(`${what}: ${result.problems.join(" ")}`);
 }
 
 /** A script as the body of a function, with every line where it was. */

@@ -1,4 +1,5 @@
-import { lstatSync, readdirSync } from "node:fs";
+import { lstatSync } from "node:fs";
+import { namesIn } from "../../system/files.ts";
 import { matchesWildcard } from "../../system/wildcard.ts";
 
 const MAX_MATCHES = 2000;
@@ -7,14 +8,6 @@ const MAX_MATCHES = 2000;
 export const escapeGlob = (text: string): string => text.replace(/[*?[\]\\]/g, "\\$&");
 export const unescapeGlob = (pattern: string): string => pattern.replace(/\\(.)/gs, "$1");
 export const isGlob = (pattern: string): boolean => /[*?]|\[.+\]/s.test(pattern.replace(/\\./gs, "_"));
-
-function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder).sort();
-  } catch {
-    return [];
-  }
-}
 
 function exists(path: string): boolean {
   try {
@@ -44,7 +37,7 @@ export function expandGlob(pattern: string, cwd: string, budget: { names: number
     );
     const matched: string[] = [];
     for (const path of found) {
-      const names = namesIn(absolute(path));
+      const names = namesIn(absolute(path)).sort();
       budget.names -= names.length + 1;
       // Before bash 5.2, and in other shells, `.*` matches the folder above.
       for (const name of segment.startsWith(".") ? ["..", ...names] : names) {
