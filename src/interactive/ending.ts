@@ -1,4 +1,4 @@
-import { EXIT } from "../system/errors.ts";
+import { EXIT, STRAY_ERROR_EVENTS } from "../system/errors.ts";
 
 /** How long a clean stop may take. */
 const SHUTDOWN_MS = 10_000;
@@ -18,8 +18,9 @@ export class Ending {
     process.on("SIGTERM", bySignal(EXIT.sigterm));
     // Without a terminal a handler would undo `nohup`. With one, the signal may come twice.
     if (options.hasTerminal) process.on("SIGHUP", () => this.exit(EXIT.sighup));
-    process.on("uncaughtException", (error) => this.fail(error));
-    process.on("unhandledRejection", (error) => this.fail(error));
+    // Another listener means that the user's code is loaded, whose errors end nothing.
+    for (const event of STRAY_ERROR_EVENTS)
+      process.on(event, (error: unknown) => process.listenerCount(event) === 1 && this.fail(error));
   }
 
   exit(exitCode: number): void {

@@ -7,8 +7,9 @@ export function profileInstructions({ settings }: Runtime): Plugin | undefined {
   return text ? { name: "profile", attach: (api) => void api.addInstructions({ section: "host", text }) } : undefined;
 }
 
-export async function hostFor({ settings: { overrides }, frontEnd, events }: Runtime): Promise<Plugin | undefined> {
-  const { host: path = overrides.profile?.host, importUserCode: importCode } = overrides;
+export async function hostFor(runtime: Runtime): Promise<Plugin | undefined> {
+  const { settings, frontEnd, events, importUserCode: importCode } = runtime;
+  const path = settings.overrides.host ?? settings.overrides.profile?.host;
   if (!path || !importCode) return undefined;
   const mode = frontEnd === "acp" || frontEnd === "sdk" ? "rpc" : frontEnd;
   return (await import("../features/host/host.ts")).hostAdapter({ path, mode, events, importCode });

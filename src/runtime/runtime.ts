@@ -20,10 +20,12 @@ import { ProcessRunner } from "../system/process.ts";
 import { mergeRecords } from "../system/records.ts";
 import { ScratchDir } from "../system/scratch.ts";
 import { didYouMean } from "../system/suggest.ts";
+import { redact } from "../system/text.ts";
 import { FEATURES, type Feature, type Setup } from "./features.ts";
 import { ModelCatalog } from "./model-catalog.ts";
 import { permissionsFor } from "./policy.ts";
-import type { Settings } from "./settings.ts";
+import type { Overrides, Settings } from "./settings.ts";
+import { reportStrayErrors } from "./stray-errors.ts";
 import { checkToolNames } from "./tool-selection.ts";
 
 const SETUP = "ama.setup";
@@ -66,6 +68,7 @@ export class Runtime {
   readonly #shared = new Map<Feature, ReturnType<NonNullable<Feature["shared"]>>>();
   #session: Session | undefined;
   #disposed: Promise<void> | undefined;
+  #stopReportingStrays: Dispose | undefined;
 
   constructor(options: RuntimeOptions) {
     const { env, dirs, config, credentials, overrides } = options.settings;
@@ -165,6 +168,16 @@ export class Runtime {
     return (await command.run(args, signal)) ?? {};
   }
 
+  /** What loads host adapters and modules, where that can be done. Their stray errors then no longer end the process. */
+  get importUserCode(): Overrides["importUserCode"] {
+    const { importUserCode } = this.settings.overrides;
+    if (!importUserCode) return undefined;
+    return (path) => {
+      this.#stopReportingStrays ??= reportStrayErrors((message) => this.#warn(redact(message, this.services.secrets)));
+      return importUserCode(path);
+    };
+  }
+
   /** Ends the run, the session, every task and every child process. */
   dispose(): Promise<void> {
     this.#disposed ??= Promise.resolve().then(async () => {
@@ -176,6 +189,7 @@ export class Runtime {
       await this.#tellShared("dispose");
       await this.services.processes.dispose();
       this.services.scratch.dispose();
+      this.#stopReportingStrays?.();
     });
     return this.#disposed;
   }

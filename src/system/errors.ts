@@ -34,3 +34,5 @@ export function codeOf(error: unknown): string | undefined {
   const code = (error as { code?: unknown } | null | undefined)?.code;
   return typeof code === "string" ? code : undefined;
 }
+
+export const STRAY_ERROR_EVENTS = ["uncaughtException", "unhandledRejection"] as const;

@@ -147,6 +147,29 @@ test("what throws in an adapter is reported, and the run goes on", async () => {
   for (const text of ["quiet", KEY]) expect(stderr).not.toContain(text);
 });
 
+const STRAYS = `api.tools.register({ name: "my_tool", description: "", parameters: {}, permission: "read",
+  execute: () => new Promise((resolve) => {
+    Promise.reject(new Error("promise strayed"));
+    let ticks = 0;
+    setInterval(() => { if (++ticks === 3) resolve({ content: "ok" }); throw new Error("timer strayed"); }, 1);
+  }) })`;
+
+test("an error in an adapter's timer or forgotten promise is reported once, and the run goes on", async () => {
+  const world = await createWorld({ script: [call("my_tool"), { text: "Done." }] });
+  const { code, stdout, stderr } = await world.run(["-p", "Go", "--host", hostWith(STRAYS)]);
+  expect([code, stdout]).toEqual([0, "Done.\n"]);
+  expect(stderr.match(/\w+ strayed \(at .*host\.mjs/g)?.map((line) => line.split(" ")[0])).toEqual([
+    "promise",
+    "timer",
+  ]);
+});
+
+test("such an error leaves an interface running too", async () => {
+  const world = await createWorld({ script: [call("my_tool"), { text: "Done." }, { text: "Still here." }] });
+  const { code, stdout } = await world.run(["--no-tui", "--host", hostWith(STRAYS)], { stdin: "Go\nAgain\n" });
+  expect([code, stdout]).toEqual([0, expect.stringContaining("Still here.")]);
+});
+
 test("a message sent at session_start is answered before the prompt of -p, and after the SessionStart hook", async () => {
   const world = await createWorld({ script: [{ text: "First." }, { text: "Second." }] });
   const command = `echo '{"additionalContext":"from the hook"}'`;
