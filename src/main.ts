@@ -1,5 +1,5 @@
 #!/usr/bin/env bun
-import { BUN_SHELL_FLAG, CONFINE_FLAG, MODULE_PROBE_FLAG, SANDBOX_FLAG } from "./system/helper-flags.ts";
+import { BUN_SHELL_FLAG, CONFINE_FLAG, MARKDOWN_FLAG, MODULE_PROBE_FLAG, SANDBOX_FLAG } from "./system/helper-flags.ts";
 import { AMA_VERSION } from "./system/version.ts";
 
 const START_UP_MS = 60;
@@ -12,4 +12,5 @@ else if (args[0] === SANDBOX_FLAG) await import("./sandbox/child.ts");
 else if (args[0] === CONFINE_FLAG) await import("./features/os-sandbox/confine.ts");
 else if (args[0] === BUN_SHELL_FLAG) await import("./system/bun-shell.ts");
 else if (args[0] === MODULE_PROBE_FLAG) await import("./cli/module/probe-child.ts");
+else if (args[0] === MARKDOWN_FLAG) await import("./features/web-fetch/child.ts");
 else process.exit(await (await import("./cli/dispatch.ts")).dispatch(args));

@@ -18,6 +18,8 @@ export interface CallNeeds {
   reason?: string;
   /** What a rule's pattern is matched against, such as a host. By default, the input as JSON. */
   subject?: string;
+  /** A pattern that fits this covers the call too, as one for a host covers its ports. */
+  widerSubject?: string;
   /** Paths, judged as `read` and `write` would be. */
   reads?: string[];
   writes?: string[];

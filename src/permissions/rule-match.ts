@@ -17,8 +17,9 @@ function coversAccess(rule: Rule, { kind }: FileNeed, call: JudgedCall): boolean
   return shellCommandOf(call) === undefined && namesTool(rule, call.toolName);
 }
 
-const subjectOf = (subject: string | undefined, call: JudgedCall): string =>
-  subject ?? JSON.stringify(call.input) ?? "";
+const fitsSubject = (pattern: string, subject: string | undefined, { input, declared }: JudgedCall): boolean =>
+  matchesWildcard(pattern, subject ?? JSON.stringify(input) ?? "") ||
+  (declared?.widerSubject !== undefined && matchesWildcard(pattern, declared.widerSubject));
 
 /** Whether a deny or ask rule covers a need. */
 export function restricts(rule: Rule, need: Need, call: JudgedCall, matchesPath: MatchesPath): Match {
@@ -26,7 +27,7 @@ export function restricts(rule: Rule, need: Need, call: JudgedCall, matchesPath:
   if (need.kind === "command" || need.kind === "tool") {
     if (!namesTool(rule, call.toolName)) return "no";
     if (pattern === undefined) return "yes";
-    if (need.kind === "tool") return matchesWildcard(pattern, subjectOf(need.subject, call)) ? "yes" : "no";
+    if (need.kind === "tool") return fitsSubject(pattern, need.subject, call) ? "yes" : "no";
     // Such as `curl * | sh`, which no single command fits.
     if (hasShellOperator(pattern) && matchesWildcard(`*${pattern}*`, shellCommandOf(call) ?? "")) return "yes";
     return restrictsCommand(pattern, need);
@@ -53,9 +54,7 @@ export function allows(
   if (need.kind === "command" || need.kind === "tool") {
     if (!namesTool(rule, call.toolName)) return false;
     if (pattern === undefined) return true;
-    return need.kind === "tool"
-      ? matchesWildcard(pattern, subjectOf(need.subject, call))
-      : allowsCommand(pattern, need);
+    return need.kind === "tool" ? fitsSubject(pattern, need.subject, call) : allowsCommand(pattern, need);
   }
   if (need.operandOf && allows(rule, need.operandOf, call, matchesPath, undefined)) return true;
   if (pattern === undefined) return !guarded && (coversAccess(rule, need, call) || namesTool(rule, call.toolName));

@@ -38,6 +38,9 @@ function problemWith(action: RuleAction, tool: string | undefined, pattern: stri
   if (tool === "bash" && action === "allow" && hasShellOperator(pattern)) {
     return "Each command of a list or pipe is judged alone, and a redirect as a write. Write a rule for each.";
   }
+  if (tool === "web_fetch" && /\/|^domain:|\P{ASCII}/u.test(pattern)) {
+    return "Its pattern is a host in ASCII, as in web_fetch(example.com) or web_fetch(*.example.com).";
+  }
   if (FILE_TOOLS.includes(tool) && pattern.startsWith("!")) return "A path pattern cannot be negated.";
   return undefined;
 }
@@ -52,7 +55,8 @@ export function parseRule(given: string | RuleObject, action: RuleAction, source
   const problem =
     stated === action ? problemWith(action, tool, pattern) : `Its action is ${stated}, in the ${action} list.`;
   if (problem || !tool) throw new AmaError(EXIT.config, `${place}: ${JSON.stringify(text)} is not a rule. ${problem}`);
-  return { action, tool, pattern: pattern === "*" ? undefined : pattern, text, source };
+  const normal = tool === "web_fetch" ? pattern?.toLowerCase().replace(/\.$/, "") : pattern;
+  return { action, tool, pattern: pattern === "*" ? undefined : normal, text, source };
 }
 
 /** The rules of a file, whose lists stand under `key`. */

@@ -8,6 +8,7 @@ import { systemPrompt } from "../features/instructions/system-prompt.ts";
 import { sessionTreeCommands } from "../features/session-tree/plugin.ts";
 import { subagents } from "../features/subagents/subagents.ts";
 import { tasks } from "../features/tasks/tasks.ts";
+import { webFetch } from "../features/web-fetch/tool.ts";
 import { workflows } from "../features/workflow/workflow.ts";
 import { findShell } from "../system/shell.ts";
 import { askUser } from "../tools/ask-user.ts";
@@ -92,6 +93,7 @@ export const FEATURES: readonly Feature[] = [
   { shared: () => workflows },
 
   // Embedding
+  { shared: () => webFetch },
   { shared: profileInstructions },
   { shared: telemetryFor },
   { shared: hostFor },

@@ -1,6 +1,8 @@
+import { needsOfFetch } from "../../features/web-fetch/tool.ts";
 import type { JudgedCall } from "../../permissions/needs.ts";
 import { FILE_TOOLS } from "../../permissions/rules.ts";
 import { summarize } from "../../permissions/summary.ts";
+import { isHttpUrl } from "../../runtime/config-schema.ts";
 import { permissionsFor, sandboxChoice } from "../../runtime/policy.ts";
 import { forgetSavedRule } from "../../runtime/saved-rules.ts";
 import type { Settings } from "../../runtime/settings.ts";
@@ -32,6 +34,11 @@ function callFrom(value: unknown): JudgedCall {
   const { toolName, input = {} } = value;
   const name = toolName.toLowerCase();
   if (name === "tool_call" && isRecord(input)) return callFrom({ toolName: input.name, input: input.input });
+  if (name === "web_fetch") {
+    if (!isRecord(input) || !isHttpUrl(String(input.url)))
+      throw new Error("web_fetch needs a web address as input.url");
+    return { toolName, input, permission: "read", declared: needsOfFetch(String(input.url)) };
+  }
   const needed = name === "bash" ? "command" : ["read", "write", "edit"].includes(name) ? "path" : undefined;
   if (needed && !(isRecord(input) && typeof input[needed] === "string"))
     throw new Error(`${name} needs input.${needed}`);
@@ -49,6 +56,11 @@ function callFromArgument(text: string): JudgedCall {
   const isBuiltIn = name === "bash" || FILE_TOOLS.includes(name);
   if (!toolName || (isBuiltIn && !subject)) {
     throw usageError(`"${text}" is not a call. Write it as a rule, such as 'bash(ls -l)' or 'write(src/a.ts)'.`);
+  }
+  if (name === "web_fetch") {
+    const url = subject?.includes("://") ? subject : `https://${subject ?? ""}`;
+    if (!isHttpUrl(url)) throw usageError(`"${text}" names no host. Write it as 'web_fetch(example.com)'.`);
+    return callFrom({ toolName, input: { url } });
   }
   const call = callFrom({ toolName, input: isBuiltIn ? { [name === "bash" ? "command" : "path"]: subject } : {} });
   return isBuiltIn ? call : { ...call, declared: { subject } };
