@@ -9,7 +9,7 @@ const MAX_PROBLEMS = 10;
 const SUMMARIES = new Set(["properties", "items", "$ref", "allOf", "false"]);
 
 /** Validates against someone else's JSON Schema. Throws when the schema itself cannot be used. */
-async function checkJsonSchema(schema: JsonSchema, value: unknown): Promise<Checked<unknown>> {
+export async function checkJsonSchema(schema: JsonSchema, value: unknown): Promise<Checked<unknown>> {
   const { Validator } = await import("@cfworker/json-schema");
   const draft = /draft-0?4/.test(String(schema.$schema)) ? "4" : "2020-12";
   // The validator writes into the schema, and cannot take `undefined` in a value.
@@ -25,15 +25,15 @@ async function checkJsonSchema(schema: JsonSchema, value: unknown): Promise<Chec
 }
 
 export async function checkToolInput(tool: ToolDefinition, input: unknown): Promise<Checked<unknown>> {
-  if (tool.schema) {
-    // Many models write null for an argument that they mean to leave out.
-    const given = isRecord(input)
-      ? Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null))
-      : input;
-    return check(tool.schema, given);
-  }
+  // Many models write null for an argument that they mean to leave out.
+  const withoutNulls = isRecord(input)
+    ? Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null))
+    : input;
+  if (tool.schema) return check(tool.schema, withoutNulls);
   try {
-    return await checkJsonSchema(tool.parameters, input);
+    const asGiven = await checkJsonSchema(tool.parameters, input);
+    const lenient = asGiven.ok ? undefined : await checkJsonSchema(tool.parameters, withoutNulls);
+    return lenient?.ok ? lenient : asGiven;
   } catch (error) {
     return { ok: false, problems: [`The tool's own schema cannot be used: ${messageOf(error)}`] };
   }

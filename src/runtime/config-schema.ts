@@ -101,6 +101,8 @@ export const configSchema = section({
 
   codemode: section({ mode: choice(CODEMODE_MODES), inlineBudget: amount, requireStrict: flag }),
 
+  mcp: section({ inlineBudget: amount, startupWaitMs: amount.check(z.maximum(600_000)) }),
+
   ui: section({ theme: choice(["auto", "dark", "light", "plain"]), notify: flag }),
 
   agents: z.record(

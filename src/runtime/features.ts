@@ -15,6 +15,7 @@ import { askUser } from "../tools/ask-user.ts";
 import { builtInTools } from "../tools/built-in.ts";
 import { hostFor, profileInstructions, telemetryFor } from "./embedding.ts";
 import { canBeRewound, discoveredSkills, projectMemory } from "./long-sessions.ts";
+import { mcpFor } from "./mcp.ts";
 import { modulesFor } from "./modules.ts";
 import { commandHooksFor, policyCommands, sandboxFor } from "./policy-features.ts";
 import type { Runtime } from "./runtime.ts";
@@ -94,6 +95,7 @@ export const FEATURES: readonly Feature[] = [
 
   // Embedding
   { shared: () => webFetch },
+  { shared: mcpFor },
   { shared: profileInstructions },
   { shared: telemetryFor },
   { shared: hostFor },

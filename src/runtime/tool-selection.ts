@@ -28,7 +28,8 @@ export function toolSelection(preset: ToolPreset, only: readonly string[] | unde
     attach(api) {
       if (!only && preset !== "minimal") return;
       api.addGate(({ name, deferred }) => {
-        const kept = ALWAYS_KEPT.includes(name) || (only ? isNamed(name) : !deferred && !BEYOND_MINIMAL.includes(name));
+        const isMinimal = !deferred && !BEYOND_MINIMAL.includes(name) && !name.startsWith("mcp__");
+        const kept = ALWAYS_KEPT.includes(name) || (only ? isNamed(name) : isMinimal);
         return kept ? undefined : { reason: `Tool ${name} is not enabled in this session.` };
       });
       // A tool that the user has named is declared, since tool_search may not be among them.

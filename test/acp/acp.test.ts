@@ -7,7 +7,8 @@ import { diffContent } from "../../src/acp/tool-calls.ts";
 import { fileDiff } from "../../src/tools/file-diff.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { jsonLines, tempDir, writeFiles } from "../support/files.ts";
-import { until } from "../support/wait.ts";
+import { officialHandler, serve, stdioServer, worldWith } from "../support/mcp.ts";
+import { isAlive, until } from "../support/wait.ts";
 import { AMA, createWorld } from "../support/world.ts";
 
 const { session } = methods.agent;
@@ -147,6 +148,25 @@ test("two sessions keep their own folders, modes and models", async () => {
   await Promise.all([editor.prompt(first.sessionId, "Go"), editor.prompt(sessionId, "Go")]);
   expect([existsSync(join(world.cwd, "x")), await Bun.file(join(elsewhere, "x")).text()]).toEqual([false, "other"]);
   expect(editor.of("current_mode_update")).toMatchObject([{ of: sessionId, currentModeId: "auto-edit" }]);
+});
+
+test("the editor's MCP servers are the session's, with their prompts as commands, and end with it", async () => {
+  const { entry, pids } = stdioServer({ prompts: [{ name: "greet" }] });
+  const script = [calls("mcp__tools__env", {}), calls("mcp__web__hello", {}), { text: "Done" }];
+  const world = await worldWith({}, { script });
+  const editor = await startEditor(world);
+  const handler = officialHandler();
+  const mcpServers = [
+    { name: "tools", ...entry, env: [{ name: "FROM", value: "the editor" }] },
+    { name: "web", type: "http", url: serve((request) => handler.fetch(request)).url, headers: [] },
+  ];
+  const { sessionId } = await editor.open({ mcpServers });
+  await until(() => JSON.stringify(editor.of("available_commands_update")).includes("mcp__tools__greet"));
+  await editor.prompt(sessionId, "Go");
+  expect(editor.asked.map(({ toolCall }) => toolCall.name)).toEqual(["mcp__tools__env", "mcp__web__hello"]);
+  expect(JSON.stringify(world.requests[2]!.body.messages)).toMatch(/the editor.*Hello/);
+  await editor.agent.request(session.close, { sessionId });
+  expect(pids().map(isAlive)).toEqual([false]);
 });
 
 test("commands, the todo list as a plan, and questions as buttons or as a form", async () => {

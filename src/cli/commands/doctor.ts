@@ -1,10 +1,12 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { describeHook, loadHooks } from "../../features/command-hooks/hooks-file.ts";
+import { expandVariables, loadServers, secretsIn, targetOf } from "../../features/mcp/config.ts";
 import { sandboxSupport } from "../../features/os-sandbox/kernel.ts";
 import { sandboxProblem } from "../../features/os-sandbox/os-sandbox.ts";
 import { modelName } from "../../model/messages.ts";
 import { summarize } from "../../permissions/summary.ts";
+import { mcpSources } from "../../runtime/mcp.ts";
 import { ModelCatalog } from "../../runtime/model-catalog.ts";
 import { permissionsFor, sandboxChoice } from "../../runtime/policy.ts";
 import { hookSources } from "../../runtime/policy-features.ts";
@@ -121,6 +123,29 @@ const hooks: Check = async (settings) => {
   return [...(listed.length ? listed : ["None"]), ...loaded.warnings.map((problem) => ({ problem }))];
 };
 
+const mcpServers: Check = async (settings) => {
+  const { cwd, env, credentials } = settings;
+  const warnings: Finding[] = [];
+  const servers = await loadServers(mcpSources(settings), (problem) => warnings.push({ problem }));
+  const listed = servers.flatMap(({ name, config, source }): Finding[] => {
+    const fact = `${name}: ${targetOf(config)} (${config.disabled ? "disabled in " : ""}${source?.file})`;
+    if (config.disabled) return [fact];
+    try {
+      const visible = source?.scope === "user" ? env : credentials.commandEnv();
+      const resolved = expandVariables(config, visible, credentials.secrets);
+      for (const secret of secretsIn(resolved)) credentials.secrets.add(secret);
+      const folder = resolvePath(cwd, resolved.cwd ?? ".", env);
+      const program = resolved.command?.includes("/") ? resolvePath(folder, resolved.command, env) : resolved.command;
+      if (program && !Bun.which(program, { PATH: resolved.env?.PATH ?? env.PATH ?? "" }))
+        throw new Error(`the program "${program}" was not found`);
+      return [fact];
+    } catch (error) {
+      return [fact, { problem: `${name} cannot start: ${messageOf(error)}. Supply it, or correct the entry.` }];
+    }
+  });
+  return [...(listed.length ? listed : ["None"]), ...warnings];
+};
+
 const shell: Check = ({ env }) => {
   const found = findShell(env);
   return [
@@ -150,6 +175,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   Permissions: (settings) => summarize(permissionsFor(settings, "")),
   Trust: trust,
   Hooks: hooks,
+  "MCP servers": mcpServers,
   Shell: shell,
   Sandbox: sandbox,
 };

@@ -1,8 +1,10 @@
+import { existsSync } from "node:fs";
 import * as z from "zod/mini";
+import { AmaError, EXIT } from "../../system/errors.ts";
 import type { Env } from "../../system/paths.ts";
 import { isRecord } from "../../system/records.ts";
 import { check, keysAt } from "../../system/schema.ts";
-import { checkSettings, readJsonFile } from "../../system/settings-file.ts";
+import { checkSettings, readJsonFile, type SettingsChange, updateSettings } from "../../system/settings-file.ts";
 import { didYouMean } from "../../system/suggest.ts";
 
 const filled = z.string().check(z.minLength(1));
@@ -106,6 +108,24 @@ export async function loadServers(
       servers.set(name, { name, config, source });
   }
   return [...servers.values()];
+}
+
+/** Adds an entry to a file, or with undefined removes it. The rest of the text stays as it is. */
+export function saveServer({ file, scope }: McpSource, name: string, entry: ServerConfig | undefined): Promise<void> {
+  const isShared = scope === "project";
+  const changesFor = ({ mcpServers }: Record<string, unknown>): SettingsChange[] => {
+    if (entry && isRecord(mcpServers) && Object.hasOwn(mcpServers, name))
+      throw new AmaError(EXIT.usage, `${file} already has a server named ${name}. Remove that first.`);
+    // Other programs read a project's file, and know no version in it.
+    const unversioned = isShared && !existsSync(file) ? [{ path: ["version"], value: undefined }] : [];
+    return [{ path: ["mcpServers", name], value: entry }, ...unversioned];
+  };
+  return updateSettings<unknown>(
+    file,
+    isShared ? z.unknown() : mcpFileSchema,
+    changesFor,
+    isShared && !existsSync(file) ? 0o644 : undefined,
+  );
 }
 
 const SECRET_NAME = /auth|key|token|secret|passw|credential|cookie|(?:^|_)pat$/i;

@@ -3,11 +3,10 @@ import {
   Client,
   type ElicitRequestFormParams,
   type ElicitResult,
-  type FetchLike,
   ProtocolError,
   SdkHttpError,
   SSEClientTransport,
-  StreamableHTTPClientTransport,
+  SseError,
   type Transport,
 } from "@modelcontextprotocol/client";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/client/validators/cf-worker";
@@ -18,14 +17,14 @@ import { type Env, resolvePath } from "../../system/paths.ts";
 import type { ProcessRunner } from "../../system/process.ts";
 import { AMA_VERSION } from "../../system/version.ts";
 import type { ServerConfig } from "./config.ts";
-import { MAX_MESSAGE_CHARS, StdioTransport } from "./stdio-transport.ts";
+import { boundedFetch, HttpTransport } from "./http-transport.ts";
+import { StdioTransport } from "./stdio-transport.ts";
 import type { McpToolClient } from "./tool-adapter.ts";
 
 /** Long enough for a launcher to download the server first. */
 export const CONNECT_TIMEOUT_MS = 120_000;
 const FAREWELL_MS = 500;
 const LIST_CHANGE_DEBOUNCE_MS = 50;
-const NEWLINE = 10;
 
 const toolPage = z.looseObject({ tools: z.array(z.unknown()), nextCursor: z.optional(z.string()) });
 const silent = (): void => {};
@@ -54,22 +53,6 @@ export interface Connection extends McpToolClient {
   close(): Promise<void>;
 }
 
-/** Without the five minutes after which Bun gives up on a quiet stream, and with a bound on each message. */
-const boundedFetch: FetchLike = async (url, init) => {
-  const response = await fetch(url, { ...init, timeout: false } as RequestInit);
-  if (!response.ok || !response.body) return response;
-  const isStream = response.headers.get("content-type")?.includes("event-stream");
-  let size = 0;
-  const bound = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      size = isStream && chunk.includes(NEWLINE) ? 0 : size + chunk.length;
-      if (size > MAX_MESSAGE_CHARS) throw new Error("it sent a message of more than 32 MiB");
-      controller.enqueue(chunk);
-    },
-  });
-  return new Response(response.body.pipeThrough(bound), response);
-};
-
 function transportFor(config: ServerConfig, { cwd, env, processes, auth }: ConnectOptions): Transport {
   if (config.command) {
     const folder = resolvePath(cwd, config.cwd ?? ".", env);
@@ -81,7 +64,7 @@ function transportFor(config: ServerConfig, { cwd, env, processes, auth }: Conne
   const url = URL.parse(config.url ?? "");
   if (!url || !/^https?:$/.test(url.protocol)) throw new Error('its "url" must begin with http:// or https://');
   const options = { requestInit: { headers: config.headers }, fetch: boundedFetch, authProvider: auth };
-  return config.type === "sse" ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options);
+  return config.type === "sse" ? new SSEClientTransport(url, options) : new HttpTransport(url, options);
 }
 
 function clientFor(mode: "legacy" | "auto", { clientName = "ama", onListChanged, elicit }: ConnectOptions): Client {
@@ -121,6 +104,8 @@ async function attempt(config: ServerConfig, mode: "legacy" | "auto", options: C
   } finally {
     signal?.removeEventListener("abort", giveUp);
   }
+  // The older SSE transport would reconnect, to a session that knows neither this client nor its calls.
+  client.onerror = (error) => void (error instanceof SseError && client.close());
   return {
     client,
     get failure() {
@@ -137,8 +122,7 @@ async function attempt(config: ServerConfig, mode: "legacy" | "auto", options: C
       return client.request({ method: "tools/list", params }, toolPage);
     },
     async close() {
-      if (transport instanceof StreamableHTTPClientTransport)
-        await within(FAREWELL_MS, transport.terminateSession().catch(silent));
+      if (transport instanceof HttpTransport) await within(FAREWELL_MS, transport.terminateSession().catch(silent));
       await client.close();
       await transport.close();
     },

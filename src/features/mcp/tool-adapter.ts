@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import type { ToolDefinition } from "../../agent/tool.ts";
+import { messageOf } from "../../system/errors.ts";
 import { isRecord } from "../../system/records.ts";
 import { head, oneLine } from "../../system/text.ts";
 import { schemaProblem } from "../../tools/schema-problem.ts";
@@ -38,18 +39,22 @@ export interface AdapterOptions {
 type Listed = Record<string, unknown> & { name: string };
 
 function adapt(client: McpToolClient, tool: Listed, name: string, timeout: number): ToolDefinition {
-  const parameters = adaptInputSchema(tool.inputSchema);
-  if (!parameters) throw new Error("its input is not an object");
+  const declarable = adaptInputSchema(tool.inputSchema);
+  if (!declarable) throw new Error("its input is not an object");
+  const original = isRecord(tool.inputSchema) ? tool.inputSchema : declarable;
   const hints = isRecord(tool.annotations) ? tool.annotations : {};
   const readOnly = hints.readOnlyHint === true;
   let checkable: boolean | undefined;
   return {
     name,
     description: head(String(tool.description ?? tool.title ?? tool.name), MAX_DESCRIPTION_CHARS).toWellFormed(),
-    parameters,
+    // No provider sees the schema of a deferred tool, so the model can have it whole.
+    get parameters() {
+      return this.deferred ? original : declarable;
+    },
     // A schema that cannot be checked here, such as one with another language's patterns, is left to the server.
     get schema() {
-      checkable ??= !schemaProblem(parameters);
+      checkable ??= !schemaProblem(original);
       return checkable ? undefined : z.looseObject({});
     },
     // What a server says of its own tool decides how it is scheduled, and never what it may do.
@@ -117,7 +122,7 @@ export async function mcpTools(client: McpToolClient, options: AdapterOptions): 
     try {
       return [adapt(client, tool, name, timeoutMs)];
     } catch (error) {
-      return skip(tool, (error as Error).message);
+      return skip(tool, messageOf(error));
     }
   });
 }

@@ -13,7 +13,7 @@ import { changedPaths, type Snapshot, snapshot } from "./watch.ts";
 
 const MAX_PATHS_NAMED = 10;
 /** They may be links to somewhere else, as in a repository of dotfiles. */
-const FILES_WITH_KEYS = ["auth.json", "config.json", "mcp.json"];
+const FILES_WITH_KEYS = ["auth.json", "config.json", "mcp.json", "mcp-auth.json"];
 
 export interface SandboxOptions {
   byUser: boolean;

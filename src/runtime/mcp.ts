@@ -1,0 +1,54 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Plugin } from "../agent/plugin.ts";
+import type { McpSource } from "../features/mcp/config.ts";
+import type { ServerContext } from "../features/mcp/server.ts";
+import type { Runtime } from "./runtime.ts";
+import type { Settings } from "./settings.ts";
+
+/** The files of MCP servers that exist and count. A project's needs trust, and its entries replace the user's. */
+export function mcpSources({ cwd, dirs, trusted }: Pick<Settings, "cwd" | "dirs" | "trusted">): McpSource[] {
+  const sources: McpSource[] = [];
+  if (dirs.config) sources.push({ scope: "user", file: join(dirs.config, "mcp.json") });
+  if (trusted) sources.push({ scope: "project", file: join(cwd, ".mcp.json") });
+  return sources.filter(({ file }) => existsSync(file));
+}
+
+/** What a server needs of the settings. */
+export async function serverContext(
+  settings: Settings,
+  services: ServerContext["services"],
+): Promise<Omit<ServerContext, "warn" | "onChange">> {
+  const { TokenStore } = await import("../features/mcp/token-store.ts");
+  const { cwd, dirs, credentials } = settings;
+  const tokens = new TokenStore(dirs.config && join(dirs.config, "mcp-auth.json"), credentials.secrets);
+  return { cwd, services, secrets: credentials.secrets, tokens, isTrusted: () => settings.trusted };
+}
+
+const noServers: Plugin = {
+  name: "mcp",
+  attach: (api) =>
+    void api.addCommand({
+      name: "mcp",
+      description: "Show the MCP servers",
+      duringRun: true,
+      run: async () => ({ text: "No MCP server is loaded. To add one, see: ama mcp --help" }),
+    }),
+};
+
+export async function mcpFor({ settings, services, events }: Runtime): Promise<Plugin> {
+  const sources = mcpSources(settings);
+  const given = settings.overrides.mcpServers ?? [];
+  if (!sources.length && !given.length) return noServers;
+  const [{ loadServers }, { mcp }] = await Promise.all([
+    import("../features/mcp/config.ts"),
+    import("../features/mcp/plugin.ts"),
+  ]);
+  const configured = await loadServers(sources, (message) =>
+    events.emit({ type: "notification", level: "warn", message }),
+  );
+  const servers = [...new Map([...configured, ...given].map((server) => [server.name, server])).values()];
+  if (!servers.length) return noServers;
+  const context = await serverContext(settings, services);
+  return mcp({ ...context, ...settings.config.mcp, servers, emit: (event) => events.emit(event) });
+}
