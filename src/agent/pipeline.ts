@@ -205,6 +205,13 @@ function toolContext(session: Session, use: ToolUse, site: CallSite, showPartial
       const real = realPath(resolvePath(session.cwd, path, services.env));
       session.readFiles.set(real, shortHash(content ?? readFileSync(real)));
     },
+    withheld: {
+      async file(path) {
+        const call = { toolName: "read", permission: "read", input: { path } } as const;
+        return (await session.permissions.judge(call, { cwd: session.cwd })).verdict !== "allow";
+      },
+      keysIn: (text) => [...services.secrets].filter((secret) => redact(text, [secret]) !== text),
+    },
     tools: {
       executeTool(name, input, options) {
         const signal = options?.signal ? AbortSignal.any([site.signal, options.signal]) : site.signal;

@@ -47,6 +47,8 @@ export interface ToolContext {
   readFiles: ReadonlyMap<string, string>;
   /** Records that the model has seen a file as it is now. */
   markRead(path: string, content?: Uint8Array): void;
+  /** @internal What is kept from the model, for the built-in file tools. */
+  withheld?: { file(path: string): Promise<boolean>; keysIn(text: string): string[] };
   tools: {
     /** Calls another tool through the whole pipeline. The result stays out of the model's context. */
     executeTool(name: string, input: unknown, options?: { signal?: AbortSignal }): Promise<SettledResult>;

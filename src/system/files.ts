@@ -63,7 +63,7 @@ export function writeFileSafely(path: string, content: string | Uint8Array, mode
   if (old && !old.isFile()) throw new Error(`${path} is not a regular file.`);
   // A rename would replace a read-only file without complaint.
   if (old) accessSync(target, constants.W_OK);
-  else mkdirSync(dirname(target), { recursive: true });
+  else makeParents(target);
   const bytes = typeof content === "string" ? Buffer.from(content) : content;
   try {
     replaceByRename(target, bytes, old, mode);
@@ -71,6 +71,15 @@ export function writeFileSafely(path: string, content: string | Uint8Array, mode
     // A file that is mounted into a container, is someone else's, or lies in a read-only folder cannot be swapped.
     if (!old || !["EBUSY", "EACCES", "EPERM", "EROFS", "EXDEV"].includes(codeOf(error) ?? "")) throw error;
     overwriteInPlace(target, bytes, old.size);
+  }
+}
+
+function makeParents(file: string): void {
+  try {
+    mkdirSync(dirname(file), { recursive: true });
+  } catch (error) {
+    if (!["EEXIST", "ENOTDIR"].includes(codeOf(error) ?? "")) throw error;
+    throw new Error(`${file} cannot be created, because a part of its path is a file and not a folder.`);
   }
 }
 

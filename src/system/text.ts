@@ -46,10 +46,12 @@ export function wellFormedJson(json: string): string {
 /** Shorter values are placeholders such as "ollama", and hiding them would garble ordinary words. */
 const MIN_SECRET_LENGTH = 12;
 
+export const REDACTED = "[redacted]";
+
 export function redact(text: string, secrets: Iterable<string>): string {
   let result = text;
   for (const secret of secrets) {
-    if (secret.length >= MIN_SECRET_LENGTH) result = result.replaceAll(secret, "[redacted]");
+    if (secret.length >= MIN_SECRET_LENGTH) result = result.replaceAll(secret, REDACTED);
   }
   return result;
 }

@@ -1,5 +1,6 @@
 import * as z from "zod/mini";
 import { defineTool } from "../agent/define-tool.ts";
+import type { ToolContext } from "../agent/tool.ts";
 import { writeFileSafely } from "../system/files.ts";
 import { count } from "../system/text.ts";
 import { isKnownAs, markSeen, notFound, readWhole, type Target, targetOf } from "./file-access.ts";
@@ -12,9 +13,10 @@ const schema = z.strictObject({
 });
 
 /** Loads the matcher first, so that reading, replacing and writing then happen with no other call in between. */
-async function loadPlanner() {
+async function loadPlanner(target: Target, ctx: ToolContext) {
   const [{ replaceText }, { fileDiff }] = await Promise.all([import("./replace-text.ts"), import("./file-diff.ts")]);
-  return (target: Target, edit: z.infer<typeof schema>) => {
+  const mayQuote = !(await ctx.withheld?.file(target.path));
+  return (edit: z.infer<typeof schema>) => {
     const old = readWhole(target);
     if (!old) throw notFound(target);
     if (old.subarray(0, 8000).includes(0))
@@ -27,7 +29,7 @@ async function loadPlanner() {
       );
     }
     const before = old.toString(encoding);
-    const { text, ...how } = replaceText(before, edit);
+    const { text, ...how } = replaceText(before, edit, mayQuote);
     return { old, bytes: Buffer.from(text, encoding), diff: fileDiff(target.shown, before, text), ...how };
   };
 }
@@ -40,13 +42,13 @@ export const editTool = defineTool({
   schema,
   async preview(input, ctx) {
     const target = targetOf(input.path, ctx);
-    const { diff, places } = (await loadPlanner())(target, input);
+    const { diff, places } = (await loadPlanner(target, ctx))(input);
     return { facts: [`Changes ${count(places, "place")} in ${target.path}`], diff };
   },
   async execute(input, ctx) {
-    const plan = await loadPlanner();
     const target = targetOf(input.path, ctx);
-    const { old, bytes, diff, places, line, loose } = plan(target, input);
+    const plan = await loadPlanner(target, ctx);
+    const { old, bytes, diff, places, line, loose } = plan(input);
     writeFileSafely(target.path, bytes);
     const seen = isKnownAs(target, old, ctx) ? markSeen(target, bytes, ctx) : { path: target.path };
     const where = places > 1 ? `in ${places} places` : `at line ${line}`;

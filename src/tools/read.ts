@@ -14,6 +14,9 @@ const STREAM_ABOVE_BYTES = 16 * 1024 * 1024;
 const NOTICE_CHARS = 200;
 const NEWLINE = 10;
 
+/** The line that ends a page which is not the whole file. */
+export const PAGE_NOTICE = /^\[(?:Lines \d+-\d+\. There is more: |Line \d+ is cut after \d+ characters\. ).*\]$/m;
+
 interface Page {
   bytes: Buffer;
   /** How many lines were passed over; less than asked when the file ended first. */
@@ -82,7 +85,6 @@ async function readText(
   const whole = size > STREAM_ABOVE_BYTES ? undefined : readWhole(target);
   const maxChars = ctx.maxResultChars - NOTICE_CHARS;
   const page = await seek(whole ? [whole] : Bun.file(target.path).stream(), offset - 1, maxChars * 4, ctx.signal);
-  const details = whole && markSeen(target, whole, ctx);
   if (page.bytes.subarray(0, 8000).includes(0)) {
     return errorResult(
       `${target.shown} is binary or UTF-16 (${size} bytes). Use a command such as file or iconv on it.`,
@@ -92,6 +94,7 @@ async function readText(
     const lines = page.skipped + (whole?.length && whole.at(-1) !== NEWLINE && page.skipped < offset - 1 ? 1 : 0);
     return errorResult(`offset ${offset} is past the end of ${target.shown}, which has ${lines} lines.`);
   }
+  const details = whole && markSeen(target, whole, ctx);
   const text = new TextDecoder().decode(page.bytes).replaceAll("\r\n", "\n");
   return { content: text ? formatPage(text, offset, limit, maxChars) : "(empty file)", details };
 }

@@ -111,7 +111,8 @@ function endingAt(text: string, offset: number): string {
   return text[(after < 0 ? text.lastIndexOf("\n") : after) - 1] === "\r" ? "\r\n" : "\n";
 }
 
-function notFound(text: string, oldText: string): Error {
+function notFound(text: string, oldText: string, mayQuote: boolean): Error {
+  if (!mayQuote) return new Error("oldText was not found.");
   const near = nearestLines(text, oldText);
   return new Error(`oldText was not found. ${near ? `The nearest lines are:\n${near}` : "Read the file again."}`);
 }
@@ -128,6 +129,7 @@ function ambiguous(text: string, ranges: Range[], loose: boolean): Error {
 export function replaceText(
   content: string,
   edit: { oldText: string; newText: string; replaceAll?: boolean },
+  mayQuote = true,
 ): Replacement {
   const bom = content.startsWith("\ufeff") ? "\ufeff" : "";
   const text = content.slice(bom.length);
@@ -137,7 +139,7 @@ export function replaceText(
   const loose = !exact.length;
   const ranges = loose ? findLoose(text, edit.oldText) : exact;
   const [first] = ranges;
-  if (!first) throw notFound(text, edit.oldText);
+  if (!first) throw notFound(text, edit.oldText, mayQuote);
   if (ranges.length > 1 && (loose || !edit.replaceAll)) throw ambiguous(text, ranges, loose);
 
   const lineage = lineageOf(oldLines, newLines);
@@ -148,7 +150,7 @@ export function replaceText(
     const write = loose
       ? looseWriter(actual, oldLines, start === 0 || text[start - 1] === "\n")
       : ({ body }: Lineage[number]) => body;
-    if (!write) throw notFound(text, edit.oldText);
+    if (!write) throw notFound(text, edit.oldText, mayQuote);
     let ending = lineage.length > 1 ? endingAt(text, start) : "";
     parts.push(text.slice(copied, start));
     for (const [index, line] of lineage.entries()) {

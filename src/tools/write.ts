@@ -2,8 +2,9 @@ import * as z from "zod/mini";
 import { defineTool } from "../agent/define-tool.ts";
 import type { ToolContext } from "../agent/tool.ts";
 import { writeFileSafely } from "../system/files.ts";
-import { count } from "../system/text.ts";
+import { count, REDACTED } from "../system/text.ts";
 import { isKnownAs, markSeen, readWhole, targetOf } from "./file-access.ts";
+import { PAGE_NOTICE } from "./read.ts";
 
 const BOM = "\ufeff";
 
@@ -15,6 +16,7 @@ function inTheStyleOf(old: string, content: string): string {
 }
 
 function plan({ path, content }: { path: string; content: string }, ctx: ToolContext) {
+  if (path.endsWith("/")) throw new Error(`${path} names a folder. Give a file's path; its folders are made for it.`);
   const target = targetOf(path, ctx);
   const old = readWhole(target);
   if (old && !isKnownAs(target, old, ctx)) {
@@ -26,6 +28,14 @@ function plan({ path, content }: { path: string; content: string }, ctx: ToolCon
     throw new Error(
       `${target.shown} is not UTF-8, and this would destroy the characters that you saw as \ufffd. Use edit.`,
     );
+  }
+  if (PAGE_NOTICE.test(content) && !PAGE_NOTICE.test(before)) {
+    throw new Error(
+      `${target.shown} was not written: content holds the notice that ends a page of read, so the rest of that file would be lost. Use edit, or cp.`,
+    );
+  }
+  if (content.includes(REDACTED) && ctx.withheld?.keysIn(before).some((key) => !content.includes(key))) {
+    throw new Error(`${target.shown} holds a key that you saw as ${REDACTED}, and this would destroy it. Use edit.`);
   }
   return { target, existed: old !== undefined, before, after: inTheStyleOf(before, content) };
 }

@@ -5,7 +5,7 @@ import * as fc from "fast-check";
 import { replaceText } from "../../src/tools/replace-text.ts";
 import { writeFiles } from "../support/files.ts";
 import { call, toolResults } from "../support/wire.ts";
-import { createWorld } from "../support/world.ts";
+import { createWorld, KEY } from "../support/world.ts";
 
 async function edit(before: string | Buffer, oldText: string, newText: string, replaceAll?: boolean) {
   const world = await createWorld({ files: { f: before } });
@@ -123,5 +123,36 @@ test("when the disk refuses a write halfway, the original is intact and the mode
   await world.print("Go", ["--no-session"], { wrapper: ["sh", "-c", "trap '' XFSZ; ulimit -f 64; exec \"$@\"", "sh"] });
   expect(toolResults(world.requests[1]!)).toEqual([expect.stringContaining("EFBIG")]);
   expect(world.read("f")).toBe("old");
+  expect(readdirSync(world.cwd)).toEqual(["f"]);
+});
+
+test("a failed edit quotes no line of a file that may not be read", async () => {
+  const text = "DATABASE_URL=postgres://app:hunter2@db/app\n";
+  const world = await createWorld({ files: { ".env": text, open: text } });
+  const { tool } = await world.open({ rules: { deny: ["read(.env)"] } });
+  const guess = { oldText: "DATABASE_URL=postgres://app:x@db/app", newText: "" };
+  expect((await tool("edit", { path: "open", ...guess })).text).toContain("hunter2");
+  expect((await tool("edit", { path: ".env", ...guess })).text).toBe("oldText was not found.");
+});
+
+test.each([
+  ["one page of many", "line\n".repeat(3000), "would be lost"],
+  ["the start of a long line", "x".repeat(40_000), "would be lost"],
+  ["a hidden key", `KEY=${KEY}\n`, "would destroy it"],
+  ["an error", Buffer.from("\ufefftext", "utf16le"), "you have not read it"],
+])("what read gave is not written back when it was %s", async (_, content, why) => {
+  const world = await createWorld({ files: { f: content } });
+  const { tool } = await world.open();
+  const { text } = await tool("read", { path: "f" });
+  expect((await tool("write", { path: "f", content: `${text}\nmore\n` })).text).toContain(why);
+  expect(readFileSync(join(world.cwd, "f"))).toEqual(Buffer.from(content));
+});
+
+test("write names a path that cannot be a file's", async () => {
+  const world = await createWorld({ files: { f: "" } });
+  const { tool } = await world.open();
+  expect((await tool("write", { path: "d/", content: "" })).text).toContain("names a folder");
+  for (const path of ["f/a", "f/a/b"])
+    expect((await tool("write", { path, content: "" })).text).toContain("is a file and not a folder");
   expect(readdirSync(world.cwd)).toEqual(["f"]);
 });

@@ -7,7 +7,7 @@ const MAX_DEPTH = 8;
 const MAX_NODES = 2000;
 
 const BASH_RESULT =
-  "{ output: string; truncated: boolean; fullOutputPath?: string; exitCode: number; wallTimeMs: number }";
+  "{ output: string; truncated: boolean; fullOutputPath?: string; exitCode: number | null; wallTimeMs: number }";
 const PRIMITIVES: Readonly<Record<string, string>> = {
   string: "string",
   number: "number",
