@@ -29,7 +29,7 @@ const isOption = (word: string): boolean => word.length > 1 && word.startsWith("
 const MAX_SUBCOMMAND_GUESSES = 16;
 
 /** The arguments as they stand, and from each word that may be the subcommand after leading options. */
-function withoutLeadingOptions(args: string[]): string[][] {
+export function withoutLeadingOptions(args: string[]): string[][] {
   const starts = [args];
   for (let i = 1; i < args.length; i++) {
     const [before = "", word = ""] = [args[i - 1], args[i]];

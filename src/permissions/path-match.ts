@@ -1,6 +1,7 @@
 import { relative, sep } from "node:path";
 import picomatch from "picomatch";
 import { type Env, isInside, realPath, resolvePath } from "../system/paths.ts";
+import { withPlainParentheses } from "../system/wildcard.ts";
 import type { Rule } from "./rules.ts";
 
 export type PathMatcher = (path: string) => boolean;
@@ -9,9 +10,13 @@ export type PathMatcher = (path: string) => boolean;
  * A rule's pattern, anchored at each of `anchors`. A rule that restricts is read widely: it covers what lies inside
  * a folder that it matches, the same place by way of a link, and with a leading `**` any folder on the machine.
  */
-export function pathMatcher({ pattern = "**", action }: Rule, anchors: readonly string[], env: Env): PathMatcher {
+export function pathMatcher(
+  { pattern = "**", action }: Pick<Rule, "pattern" | "action">,
+  anchors: readonly string[],
+  env: Env,
+): PathMatcher {
   const restricts = action !== "allow";
-  const { base, glob } = picomatch.scan(pattern.replace(/(?<=.)\/+$/, ""));
+  const { base, glob } = picomatch.scan(withPlainParentheses(pattern).replace(/(?<=.)\/+$/, ""));
   const literal = base.replace(/\\(?=[^\w\s])/g, "");
   const options = { dot: true, nocase: restricts && process.platform !== "linux" };
   const tail: PathMatcher = glob ? picomatch(restricts ? [glob, `${glob}/**`] : glob, options) : () => true;

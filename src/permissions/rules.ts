@@ -41,7 +41,12 @@ function problemWith(action: RuleAction, tool: string | undefined, pattern: stri
   if (tool === "web_fetch" && /\/|^domain:|\P{ASCII}/u.test(pattern)) {
     return "Its pattern is a host in ASCII, as in web_fetch(example.com) or web_fetch(*.example.com).";
   }
-  if (FILE_TOOLS.includes(tool) && pattern.startsWith("!")) return "A path pattern cannot be negated.";
+  if (!FILE_TOOLS.includes(tool)) return undefined;
+  if (pattern.startsWith("!")) return "A path pattern cannot be negated.";
+  if (/^(["']).*\1$/.test(pattern)) return "A path pattern takes no quotes.";
+  if (/^\$\{?(?:HOME|PWD)\b/.test(pattern))
+    return "A path pattern takes no variables. Start it with ~, or at the workspace root.";
+  if (/,\s+\S*[*/]/.test(pattern)) return "Write a rule for each path.";
   return undefined;
 }
 
@@ -68,13 +73,28 @@ export function parseRuleLists(lists: RuleLists | undefined, file: string, key: 
 
 export const describeRule = ({ action, text, source }: Rule): string => `the ${action} rule ${text} from ${source}`;
 
+/** What other agents call the built-in tools. */
+const OTHER_NAMES: readonly [RegExp, string][] = [
+  [/^(?:sh|shell|terminal|exec|run_shell_command)$/i, "bash"],
+  [/^(?:multi_?edit|apply_patch|edit_file)$/i, "edit"],
+  [/^write_file$/i, "write"],
+  [/^read_file$/i, "read"],
+];
+
 /** A sentence to append when `name` is none of the `known` tools and is close to one. MCP tools arrive later. */
 export function misspeltTool(name: string, known: readonly string[]): string {
   const isKnown = known.some((each) => each.toLowerCase() === name.toLowerCase());
-  return isKnown || /[*?]|^mcp__/.test(name)
-    ? ""
-    : didYouMean(
-        name,
-        known.filter((each) => Math.abs(each.length - name.length) < 3),
-      );
+  if (isKnown || /[*?]|^mcp__/.test(name)) return "";
+  const meant = OTHER_NAMES.find(([names]) => names.test(name))?.[1] ?? name;
+  return didYouMean(
+    meant,
+    known.filter((each) => Math.abs(each.length - meant.length) < 3),
+  );
 }
+
+/** A warning for each rule whose tool is misspelt. */
+export const idleRules = (rules: readonly Rule[], known: readonly string[]): string[] =>
+  rules.flatMap(({ tool, text, source }) => {
+    const hint = misspeltTool(tool, known);
+    return hint ? `The rule ${text} from ${source} names no tool, and has no effect.${hint}` : [];
+  });

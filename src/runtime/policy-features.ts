@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Plugin } from "../agent/plugin.ts";
 import type { HookSource } from "../features/command-hooks/hooks-file.ts";
-import { misspeltTool } from "../permissions/rules.ts";
+import { idleRules } from "../permissions/rules.ts";
 import { sandboxChoice } from "./policy.ts";
 import type { Settings } from "./settings.ts";
 
@@ -65,13 +65,8 @@ export function policyCommands(settings: Settings): Plugin {
         }),
       });
       api.on("session_start", () => {
-        for (const { tool, text, source } of settings.rules) {
-          const hint = misspeltTool(
-            tool,
-            session.tools.all().map(({ name }) => name),
-          );
-          if (hint) session.warn(`The rule ${text} from ${source} names no tool, and has no effect.${hint}`);
-        }
+        const known = session.tools.all().map(({ name }) => name);
+        for (const warning of idleRules(settings.rules, known)) session.warn(warning);
       });
     },
   };

@@ -24,3 +24,7 @@ export function matchesWildcard(pattern: string, text: string): boolean {
 }
 
 export const escapeWildcard = (text: string): string => text.replace(/[*?\\]/g, "\\$&");
+
+/** To a path glob, plain brackets are a group. To people, `app/(shop)/**` names a folder. `@(a|b)` and `(a|b)` stay. */
+export const withPlainParentheses = (glob: string): string =>
+  glob.replace(/(?<![\\@!+*?])\(([^|()\\]*)\)/g, "\\($1\\)");

@@ -3,6 +3,7 @@ import type { Services } from "../agent/services.ts";
 import type { ToolContext } from "../agent/tool.ts";
 import { statIfExists } from "../system/files.ts";
 import { LineSplitter } from "../system/line-splitter.ts";
+import { withPlainParentheses } from "../system/wildcard.ts";
 import { notFound, targetOf } from "./file-access.ts";
 
 const TIMEOUT_MS = 60_000;
@@ -83,7 +84,7 @@ export async function globMatcher(glob: string): Promise<(printed: string) => bo
     throw new Error("A glob is relative to the folder that is searched. Give that folder as path.");
   const { default: picomatch } = await import("picomatch");
   const negated = glob.startsWith("!");
-  const pattern = glob.slice(negated ? 1 : 0);
+  const pattern = withPlainParentheses(glob.slice(negated ? 1 : 0)).replace(/\/$/, "/**");
   const matches = picomatch(pattern.includes("/") ? pattern : `**/${pattern}`, { dot: true });
   return (printed) => matches(printed.replace(/^\.\//, "")) !== negated;
 }

@@ -175,3 +175,9 @@ test("doctor shows layers, where keys come from, hooks and what was skipped, eac
     false,
   ]);
 });
+
+test("ama permissions warns of a rule that names a tool wrongly", async () => {
+  const world = await createWorld();
+  const { stderr } = await world.run(["permissions", "check", "bash(ls)", "--deny", "shell(ls)", "--deny", "raed"]);
+  expect(stderr.match(/Did you mean "\w+"/g)).toEqual(['Did you mean "bash"', 'Did you mean "read"']);
+});

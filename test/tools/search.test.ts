@@ -33,3 +33,10 @@ test.each([
 ])("glob %j", async (input, expected) => {
   expect((await (await (await createWorld({ files })).open()).tool("glob", input)).text).toEqual(expected);
 });
+
+test("a glob may name a folder, also one with brackets in its name", async () => {
+  const world = await createWorld({ files: { "app/(shop)/a.ts": "x", "app/shop/b.ts": "x" } });
+  const { tool } = await world.open();
+  for (const pattern of ["app/(shop)/*.ts", "**/(shop)/**", "app/(shop)/"])
+    expect((await tool("glob", { pattern })).text).toBe("app/(shop)/a.ts");
+});

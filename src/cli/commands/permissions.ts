@@ -1,6 +1,6 @@
 import { needsOfFetch } from "../../features/web-fetch/tool.ts";
 import type { JudgedCall } from "../../permissions/needs.ts";
-import { FILE_TOOLS } from "../../permissions/rules.ts";
+import { FILE_TOOLS, idleRules } from "../../permissions/rules.ts";
 import { summarize } from "../../permissions/summary.ts";
 import { isHttpUrl } from "../../runtime/config-schema.ts";
 import { permissionsFor, sandboxChoice } from "../../runtime/policy.ts";
@@ -135,6 +135,8 @@ export const command: Command = {
     const [action, ...rest] = args.action("permissions", ["list", "check", "forget", "trust", "untrust"], "list");
     const settings = await settingsFor(invocation);
     const { cwd, dirs } = settings;
+    if (action === "check" || action === "list")
+      for (const warning of idleRules(settings.rules, ["bash", ...FILE_TOOLS, ...READING_TOOLS])) console.note(warning);
     if (action === "check") return check(invocation, settings, rest);
     if (rest.length !== (action === "forget" ? 1 : 0))
       throw usageError("That is not one of the forms. See: ama permissions --help");

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { homeDir, isInside, realPath } from "../../system/paths.ts";
+import { withoutLeadingOptions } from "../command-match.ts";
 import { UNKNOWN } from "../needs.ts";
 import { DISK_DEVICE } from "./findings.ts";
 import { Options } from "./options.ts";
@@ -61,6 +62,19 @@ function findDanger(invocation: Invocation): string | undefined {
   return sweeping("deletes", given.length ? given : [literal(".")], invocation, !selective);
 }
 
+/** `rsync --delete` empties its target of whatever the source lacks. */
+function mirrorDanger(invocation: Invocation): string | undefined {
+  const options = new Options(
+    invocation.args,
+    "-e -f --rsh --filter --exclude --include --exclude-from --include-from",
+  );
+  const target = options.operands.at(-1);
+  if (!target || options.hasExactly("-n --dry-run")) return undefined;
+  return /^[^/]*:/.test(target.text)
+    ? "deletes data on another machine"
+    : sweeping("deletes in", [target], invocation, true);
+}
+
 /** What no ordinary task needs, and no undo brings back. Each is matched against the command's words. */
 const GRAVE: readonly [RegExp, string][] = [
   [
@@ -74,11 +88,11 @@ const GRAVE: readonly [RegExp, string][] = [
   [/^kill (?:\S+ )+-1 |^killall5 /, "ends every process"],
   [/^crontab (?:\S+ )*-r /, "removes every scheduled job"],
   [
-    /^(?:npm|pnpm|yarn|bun|cargo|poetry|uv) (?:-\S+ )*(?:un)?publish (?!.*--dry-run)|^twine upload |^gem push /,
+    /^(?!.* --dry-run(?:=true)? )(?:npm|pnpm|yarn(?: npm| workspace \S+)?|bun|cargo(?: \+\S+)?|poetry|uv) (?:un)?publish |^(?:python[\d.]* -m )?twine upload |^gem push /,
     "publishes a package",
   ],
   [
-    /^(?:docker|podman) (?:system|volume) prune |^(?:terraform|tofu|pulumi) destroy |^kubectl delete (?:ns|namespace) |^gh repo delete |^dropdb /,
+    /^(?:docker|podman) (?:system|volume) prune |^(?:terraform|tofu|pulumi) (?:destroy|apply (?:\S+ )*--?destroy) |^kubectl delete (?:ns|namespaces?)[ /]|^gh repo delete |^dropdb /,
     "deletes data outside the workspace",
   ],
 ];
@@ -117,8 +131,12 @@ export function dangerOf(invocation: Invocation): string | undefined {
   ) {
     return "runs a script from the network";
   }
-  const text = `${[name, ...args.slice(0, 16).map((arg) => arg.text.slice(0, 40).replace(/\s/g, "_"))].join(" ")} `;
-  return GRAVE.find(([pattern]) => pattern.test(text))?.[1];
+  if (name === "rsync" && args.some(({ text }) => /^--del(?:ete|$)/.test(text))) return mirrorDanger(invocation);
+  const words = args.slice(0, 16).map((arg) => arg.text.slice(0, 40).replace(/\s/g, "_"));
+  const texts = withoutLeadingOptions(words).map(
+    (rest) => `${[name, ...rest, ...words.filter((word) => word === "--dry-run")].join(" ")} `,
+  );
+  return GRAVE.find(([pattern]) => texts.some((text) => pattern.test(text)))?.[1];
 }
 
 export function gitDanger(subcommand: string, args: Arg[], { scope, walker }: Invocation): string | undefined {
@@ -160,6 +178,8 @@ export function gitDanger(subcommand: string, args: Arg[], { scope, walker }: In
         options.has("-D") || (options.has("-d --delete") && options.has("-f --force")),
         "deletes a branch that may not be merged",
       );
+    case "update-ref":
+      return when(options.has("-d"), "deletes a branch that may not be merged");
     case "push":
       return when(
         options.has("-f --force --force-with-lease --mirror -d --delete --prune") ||

@@ -19,6 +19,12 @@ export function guessFiles({ name, args, need, scope, walker: { findings } }: In
     note("write", after(/^of=/));
   } else if (READS_OPERANDS.test(name))
     note("read", name === "curl" ? after(/^(?:[\w-]+=)?@/) : new Options(args).operands);
+  if (name === "curl" || name === "wget") {
+    const output = name === "curl" ? "-o --output" : "-O --output-document";
+    note("write", new Options(args, output).values(output));
+  }
+  if (name === "perl" && args.some(({ text }) => /^-[0-9alnpw]*i/.test(text)))
+    note("write", new Options(args, "-e -E -M -I").operands);
   if (WRITES_OPERANDS.test(name)) note("write", new Options(args).operands);
   if (!COPIES.test(name)) return;
   const options = new Options(args, "-t --target-directory");
