@@ -463,3 +463,41 @@ describe("matchers", () => {
     expect(toolResults(world.requests[1]!)).toEqual([expect.stringContaining("approval is needed")]);
   });
 });
+
+describe("hooks as people write them", () => {
+  test("a hook that allows one command does not allow what follows it", async () => {
+    const world = await withHooks({ PreToolUse: { matcher: "bash(touch a*)", command: says({ decision: "allow" }) } });
+    const { tool } = await world.open({ permissionMode: "default" });
+    for (const command of ["touch a && mkdir b", "touch a\nmkdir b", "touch a $(mkdir b)"])
+      expect((await tool("bash", { command })).text).toStartWith("Denied");
+    for (const command of ["touch a", "touch a ';'", "touch a 2>&1; touch a2"])
+      expect((await tool("bash", { command })).isError).toBe(false);
+  });
+
+  test.each([
+    ["write(src/**/*.ts)", "src/a.ts", "lib/a.ts"],
+    ["write(*.{ts,js})", "src/a.js", "src/a.py"],
+    ["write(./src/*)", "src/a.ts", "a.ts"],
+    ["write(~/notes/**)", "/nowhere/home/notes/a", "notes/a"],
+  ])("the matcher %s takes a path as a rule would", async (matcher, fitting, other) => {
+    const match = (path: string) =>
+      matchOf(parseMatcher(matcher), { toolCallId: "1", toolName: "write", toolInput: { path } }, "/nowhere/app", {
+        HOME: "/nowhere/home",
+      });
+    expect([await match(fitting), await match(other)]).toEqual(["whole", undefined]);
+  });
+
+  test("a decision counts in any letter case", async () => {
+    const { tool } = await (await withHooks({ PreToolUse: says({ decision: "DENY" }) })).open();
+    expect((await tool("bash", ECHO)).text).toStartWith("Denied");
+  });
+
+  test.each([
+    [`echo checking; ${says({ decision: "deny" })}`, "other text before its JSON"],
+    [String.raw`printf '#!/bin/sh\r\nexit 2\r\n' > g; chmod +x g; ./g`, "LF line endings"],
+  ])("a guard that has no effect is reported: %s", async (command, why) => {
+    const { tool, warnings } = await (await withHooks({ PreToolUse: command })).open();
+    expect((await tool("bash", ECHO)).text).toBe("ran");
+    expect(warnings()).toEqual([expect.stringContaining(why)]);
+  });
+});

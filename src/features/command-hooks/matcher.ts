@@ -1,5 +1,5 @@
 import type { ToolUse } from "../../agent/hook-events.ts";
-import { FILE_TOOLS } from "../../permissions/rules.ts";
+import { FILE_TOOLS, hasShellOperator } from "../../permissions/rules.ts";
 import { messageOf } from "../../system/errors.ts";
 import { displayPath, type Env, realPath, resolvePath } from "../../system/paths.ts";
 import { isRecord } from "../../system/records.ts";
@@ -46,6 +46,15 @@ export function fileOf({ toolName, toolInput }: ToolUse): string | undefined {
   return isFileTool && typeof toolInput.path === "string" ? toolInput.path : undefined;
 }
 
+/** The patterns that are written as a path rule would be, with what a plain wildcard lacks. */
+async function pathRules(patterns: string[], cwd: string, env: Env): Promise<((path: string) => boolean)[]> {
+  const globs = patterns.filter((pattern) => /^[.~]\/|\*\*\/|\{.*,.*\}|\/$/.test(pattern) && !pattern.startsWith("!"));
+  if (!globs.length) return [];
+  const { pathMatcher } = await import("../../permissions/path-match.ts");
+  // A leading star crosses folders in a matcher.
+  return globs.map((glob) => pathMatcher({ pattern: glob.replace(/^\*(?!\*)/, "**/*"), action: "allow" }, [cwd], env));
+}
+
 /** "part" is for a command line of which only one command fits, as in `cd a && git push`. */
 export async function matchOf(
   matcher: Matcher,
@@ -66,17 +75,25 @@ export async function matchOf(
     const absolute = resolvePath(cwd, file, env);
     const real = realPath(absolute);
     if (fits(real) || fits(displayPath(cwd, real))) return "whole";
-    return [file, absolute, displayPath(cwd, absolute)].some(fits) ? "part" : undefined;
+    const asRules = await pathRules(patterns, cwd, env);
+    if (asRules.some((matches) => matches(real))) return "whole";
+    const byLink =
+      [file, absolute, displayPath(cwd, absolute)].some(fits) || asRules.some((matches) => matches(absolute));
+    return byLink ? "part" : undefined;
   }
   const command = toolName.toLowerCase() === "bash" && isRecord(toolInput) ? toolInput.command : undefined;
   if (typeof command !== "string") return fits(JSON.stringify(toolInput) ?? "") ? "whole" : undefined;
-  if (fits(command)) return "whole";
+  const fitting = patterns.filter((pattern) => matchesWildcard(pattern, command));
+  const isOneCommand = !/[|&;<>()`\n]/.test(command);
+  if (fitting.some((pattern) => isOneCommand || hasShellOperator(pattern) || pattern.startsWith("*"))) return "whole";
   const [{ shellNeeds }, { restrictsCommand }] = await Promise.all([
     import("../../permissions/shell/analyze.ts"),
     import("../../permissions/command-match.ts"),
   ]);
-  const inside = shellNeeds(command, { cwd, env, roots: [cwd], tracksFiles: false }).some(
-    (need) => need.kind === "command" && patterns.some((pattern) => restrictsCommand(pattern, need) === "yes"),
-  );
-  return inside ? "part" : undefined;
+  const needs = shellNeeds(command, { cwd, env, roots: [cwd], tracksFiles: false });
+  const commands = needs.filter((need) => need.kind === "command");
+  const matched = commands.filter((need) => patterns.some((pattern) => restrictsCommand(pattern, need) === "yes"));
+  if (!fitting.length) return matched.length ? "part" : undefined;
+  // The star of `npm test*` also takes in whatever is chained to it.
+  return commands.every((need) => matched.includes(need)) ? "whole" : "part";
 }

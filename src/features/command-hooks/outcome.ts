@@ -43,7 +43,8 @@ function readOutput(event: CommandEvent, output: Record<string, unknown>): Readi
   const claude = claudeOutput(output);
   const problems = claude ? [claude.problem] : [];
   const fields: Record<string, unknown> = {};
-  for (const [key, value] of Object.entries({ ...output, ...claude?.refusal })) {
+  const inLowerCase = typeof output.decision === "string" && { decision: output.decision.toLowerCase() };
+  for (const [key, value] of Object.entries({ ...output, ...inLowerCase, ...claude?.refusal })) {
     if (value === null || value === undefined) continue;
     const schema = Object.hasOwn(FIELDS, key) ? FIELDS[key as keyof typeof FIELDS] : undefined;
     const checked = schema && check(z.object({ [key]: schema }), { [key]: value });
@@ -85,13 +86,21 @@ export function interpret(hook: CommandHook, ended: CapturedProcess, timeoutMs: 
       .slice(-3)
       .map((line) => oneLine(line, 300))
       .join("\n");
+    // The shell says "not found" of a script that is there, when its first line ends in a carriage return.
+    const hint =
+      exitCode === 126 || exitCode === 127 ? ". A script must exist, be executable and have LF line endings" : "";
     return failure(
       hook,
-      `${exitCode === null ? `was killed by ${signal}` : `exited with ${exitCode}`}${last && `: ${last}`}`,
+      `${exitCode === null ? `was killed by ${signal}` : `exited with ${exitCode}`}${last && `: ${last}`}${hint}`,
     );
   }
   const text = stdout.trim();
-  if (!text.startsWith("{")) return { outcome: {}, problems: [] };
+  if (!text.startsWith("{")) {
+    const buried = /^\{\s{0,20}"(?:decision|hookSpecificOutput)"/m.test(text);
+    return buried
+      ? failure(hook, "printed other text before its JSON, so its answer is ignored. Send that text to standard error")
+      : { outcome: {}, problems: [] };
+  }
   let output: unknown;
   try {
     output = JSON.parse(text);
