@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { RULE_ACTIONS } from "../permissions/rules.ts";
+import { parseRuleLists, RULE_ACTIONS } from "../permissions/rules.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
 import { mergeRecords } from "../system/records.ts";
 import { readSettings, type SettingsChange, updateSettings } from "../system/settings-file.ts";
@@ -62,5 +62,13 @@ export async function loadConfigLayers(cwd: string, dirs: Dirs, profile?: Profil
 }
 
 export function updateUserConfig(dirs: Dirs, changes: SettingsChange[]): Promise<void> {
-  return updateSettings(userFile(dirs, "config.json"), configSchema, () => changes);
+  const file = userFile(dirs, "config.json");
+  const touches = (key: string): boolean => changes.some(({ path, value }) => path[0] === key && value !== undefined);
+  const schema = configSchema.check(({ value }) => {
+    if (touches("permission")) parseRuleLists(value.permission, file, "permission");
+  });
+  return updateSettings(file, schema, ({ sandbox }) => {
+    const inFull = typeof sandbox === "boolean" && changes.some(({ path }) => path[0] === "sandbox" && path.length > 1);
+    return inFull ? [{ path: ["sandbox"], value: { enabled: sandbox } }, ...changes] : changes;
+  });
 }

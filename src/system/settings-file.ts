@@ -1,4 +1,4 @@
-import { mkdirSync } from "node:fs";
+import { mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type * as z from "zod/mini";
 import { AmaError, EXIT, messageOf } from "./errors.ts";
@@ -42,10 +42,33 @@ async function parseSource(file: string, source: string): Promise<unknown> {
   }
 }
 
+const STRING_OR_COMMENT = /"[^"\\]*(?:\\.[^"\\]*)*"|\/\/.*|\/\*[\s\S]*?\*\//g;
+const countKeys = (json: string): number => json.replace(STRING_OR_COMMENT, "").split(":").length;
+
+/** A parser keeps only the last of two equal keys, and the first may hold a deny rule or a hook. */
+async function refuseRepeatedKeys(file: string, source: string, value: unknown): Promise<void> {
+  if (countKeys(source) === countKeys(JSON.stringify(value) ?? "")) return;
+  const { visit } = await import("jsonc-parser");
+  const open: Set<string>[] = [];
+  visit(source, {
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => void open.pop(),
+    onObjectProperty(key, _offset, _length, line) {
+      // "//" is a common way to write a comment.
+      if (open.at(-1)?.has(key) && key !== "//")
+        throw new AmaError(EXIT.config, `${file} has the key "${key}" twice, again at line ${line + 1}. Join the two.`);
+      open.at(-1)?.add(key);
+    },
+  });
+}
+
 /** A hand-written JSON file of any shape, or undefined when it does not exist. */
 export async function readJsonFile(file: string): Promise<unknown> {
   const source = readSource(file);
-  return source === undefined ? undefined : parseSource(file, source);
+  if (source === undefined) return undefined;
+  const value = await parseSource(file, source);
+  await refuseRepeatedKeys(file, source, value);
+  return value;
 }
 
 /** Checks the content of a settings file against its schema. A problem stops the start with exit 3. */
@@ -73,20 +96,25 @@ export async function updateSettings<T>(
   changesFor: (current: Record<string, unknown>) => SettingsChange[],
   mode?: number,
 ): Promise<void> {
-  const [{ applyEdits, modify }, { withLock }] = await Promise.all([import("jsonc-parser"), import("./lock.ts")]);
+  const [{ changed }, { withLock }] = await Promise.all([import("./settings-edit.ts"), import("./lock.ts")]);
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   await withLock(`${file}.lock`, async () => {
     const old = readSource(file);
     let source = old?.trim() ? old : `{\n  "version": ${FORMAT_VERSION}\n}\n`;
     const current = await parseSource(file, source);
     if (!isRecord(current)) throw new AmaError(EXIT.config, `${file} must hold a JSON object.`);
-    for (const { path, value } of changesFor(current)) {
-      source = applyEdits(
-        source,
-        modify(source, path, value, { formattingOptions: { insertSpaces: true, tabSize: 2 } }),
-      );
+    await refuseRepeatedKeys(file, source, current);
+    for (const change of changesFor(current)) {
+      try {
+        source = changed(source, change);
+      } catch (error) {
+        throw new AmaError(EXIT.config, `${file}: cannot set ${change.path.join(".")}: ${messageOf(error)}`);
+      }
     }
     checkSettings(file, await parseSource(file, source), schema);
+    const saved = old === undefined ? "" : readFileSync(file, "utf8");
+    if (saved.includes("\r\n")) source = source.replaceAll("\n", "\r\n");
+    if (saved.startsWith("\ufeff")) source = `\ufeff${source}`;
     writeFileSafely(file, source, mode ?? (old === undefined ? 0o600 : undefined));
   });
 }

@@ -32,7 +32,9 @@ export function nearest(word: string, candidates: Iterable<string>): string | un
     const edits = distance(wanted, folded);
     const overlaps =
       Math.min(wanted.length, folded.length) >= 3 && (folded.includes(wanted) || wanted.includes(folded));
-    const score = edits <= allowed ? edits : overlaps ? MAX_WORD_LENGTH + edits : undefined;
+    // Of two that are as near, one of the same length wins: "modle" is "model", and not "mode".
+    const tie = folded.length === wanted.length ? 0 : 0.5;
+    const score = edits <= allowed ? edits + tie : overlaps ? MAX_WORD_LENGTH + edits : undefined;
     if (score !== undefined && (!best || score < best.score)) best = { candidate, score };
   }
   return best?.candidate;

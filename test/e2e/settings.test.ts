@@ -1,0 +1,54 @@
+import { expect, test } from "bun:test";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { writeFiles } from "../support/files.ts";
+import { createWorld } from "../support/world.ts";
+
+async function config(text: string, ...args: string[]) {
+  const world = await createWorld();
+  writeFiles(world.configDir, { "config.json": text });
+  const ran = await world.run(["config", ...args]);
+  return { ...ran, after: readFileSync(join(world.configDir, "config.json"), "utf8") };
+}
+
+const COMMENTED = '{\n  "version": 1, // one\n  // two\n  "thinking": "low",\n  // three\n  "sandbox": true\n}\n';
+
+test.each([
+  ["thinking", '{\n  "version": 1, // one\n  // two\n  // three\n  "sandbox": true\n}\n'],
+  ["sandbox", '{\n  "version": 1, // one\n  // two\n  "thinking": "low"\n  // three\n}\n'],
+  ["ui.theme", COMMENTED],
+])("unsetting %s keeps every comment", async (key, after) => {
+  expect(await config(COMMENTED, "unset", key)).toMatchObject({ code: 0, after });
+});
+
+test("setting a key keeps the BOM, the line endings, the tabs and each comment's place", async () => {
+  const { after } = await config('\ufeff{\r\n\t"version": 1 // why\r\n}\r\n', "set", "thinking", "low");
+  expect(after).toBe('\ufeff{\r\n\t"thinking": "low",\r\n\t"version": 1 // why\r\n}\r\n');
+});
+
+test("a key can be set beneath the short form of sandbox", async () => {
+  const { after } = await config('{"sandbox": true}', "set", "sandbox.network", "true");
+  expect(JSON.parse(after)).toEqual({ sandbox: { enabled: true, network: true } });
+});
+
+test.each([
+  ["permission.deny", '["bash(ls"]', "is not a rule"],
+  ["thinking.level", "low", '"thinking" is not an object'],
+])("a change to %s that would break the file is not saved", async (key, value, why) => {
+  const ran = await config(COMMENTED, "set", key, value);
+  expect(ran).toMatchObject({ code: 3, after: COMMENTED, stderr: expect.stringContaining(why) });
+});
+
+test.each([
+  ["config.json", '{"permission": {"deny": ["bash"]}, /* a: "b" */\n"permission": {}}', "permission"],
+  ["hooks.json", '{"hooks": {"PreToolUse": [],\n"PreToolUse": []}}', "PreToolUse"],
+])("a key that %s has twice stops the start", async (name, text, key) => {
+  const world = await createWorld();
+  writeFiles(world.configDir, { [name]: text });
+  const { code, stderr } = await world.print("Hi", ["--model", "mock/m"]);
+  expect([code, stderr]).toEqual([3, expect.stringContaining(`"${key}" twice, again at line 2`)]);
+});
+
+test("two swapped letters suggest the flag that has them", async () => {
+  expect((await (await createWorld()).run(["-p", "Hi", "--modle", "x"])).stderr).toContain('"--model"');
+});
