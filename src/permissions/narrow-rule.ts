@@ -40,7 +40,7 @@ function ruleFor(need: Need, cwd: string): string | undefined {
   if (need.kind === "command") return commandRule(need);
   if (need.kind === "tool") return need.subject ? `${need.shown}(${escapeWildcard(need.subject)})` : need.shown;
   if (need.path === undefined) return undefined;
-  const path = displayPath(cwd, need.path).replace(/^[!~]/, "./$&");
+  const path = displayPath(cwd, need.path).replace(/^[!~"'$]/, "./$&");
   return `${need.kind}(${path.replace(/[*?[\]{}()\\!]/g, "\\$&")})`;
 }
 

@@ -46,7 +46,7 @@ function problemWith(action: RuleAction, tool: string | undefined, pattern: stri
   if (/^(["']).*\1$/.test(pattern)) return "A path pattern takes no quotes.";
   if (/^\$\{?(?:HOME|PWD)\b/.test(pattern))
     return "A path pattern takes no variables. Start it with ~, or at the workspace root.";
-  if (/,\s+\S*[*/]/.test(pattern)) return "Write a rule for each path.";
+  if (/^[^{\\]*\*,\s/.test(pattern)) return "Write a rule for each path.";
   return undefined;
 }
 

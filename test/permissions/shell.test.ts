@@ -392,3 +392,12 @@ test.each([
 ])("the path rule %s, which could match nothing, is refused", async (rule, why) => {
   await expect(workspace().under("default", { deny: [rule] })).rejects.toThrow(why);
 });
+
+test.each(["Smith, J/a*, b", '"quoted"', "$HOME/a", "app/(shop)/[id].ts"])(
+  "the rule that is offered for the file %s can be read back, and allows it",
+  async (path) => {
+    const { under } = workspace();
+    const { rules } = (await under()).call("write", { path });
+    expect((await under("default", { allow: rules })).call("write", { path }).verdict).toBe("allow");
+  },
+);
