@@ -80,7 +80,7 @@ function overridesFrom(invocation: Invocation): Overrides {
 
     profile: invocation.profile,
     host: host && resolvePath(cwd, host, env),
-    importUserCode: async (path) => (await import("./user-code.ts")).importUserCode(path),
+    importUserCode: async (path, graph) => (await import("./user-code.ts")).importUserCode(path, graph),
 
     limits: {
       maxTurns: args.positive("max-turns", "whole number"),

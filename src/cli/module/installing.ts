@@ -81,6 +81,7 @@ export async function install(context: Context): Promise<number> {
   console.print(
     `${was ? `${built.name} was already installed, and` : `Installed ${built.name}. It`} is shown in ${workspace}. Its tools: ${tools}`,
   );
+  if (folder === workspace) console.print(`To use it in a project, run there: ama module show ${built.name}`);
   return installNeeds(context, built.name);
 }
 

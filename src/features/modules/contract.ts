@@ -30,6 +30,8 @@ export interface ToolCall<A = Record<string, unknown>> {
   name: string;
   args: A;
   workspace: string;
+  /** Where it would run: the workspace or, for a subagent, perhaps a worktree of it. */
+  cwd: string;
   locale: Locale;
 }
 

@@ -58,7 +58,7 @@ async function approvalBreaches(
   if (!host.needsApproval)
     return writes ? [breach(`${name} writes, and there is no needsApproval.`, claimIt), ...breaches] : [];
   for (const args of samplesFor(tool.parameters)) {
-    const call = { name, args, workspace, locale: "en" } as const;
+    const call = { name, args, workspace, cwd: workspace, locale: "en" } as const;
     const approval = await inTime("needsApproval()", () => host.needsApproval?.(call)).catch((error: unknown) => {
       const fix = 'Have it judge any arguments that fit the schema, with { kind: "deny", reason } for bad ones.';
       breaches.push(breach(`needsApproval failed for ${name}: ${messageOf(error)}`, fix));

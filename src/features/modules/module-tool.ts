@@ -41,8 +41,8 @@ export function sessionTool(
   const judged = new WeakMap<ToolContext, Judged>();
   const keyOf = (args: unknown, { cwd }: ToolContext): string => JSON.stringify([name, cwd, args], sorted);
 
-  async function claim(args: ToolCall["args"], { signal }: ToolContext): Promise<Claim> {
-    const call = { name, args, workspace: session.root.cwd, locale: build.locale };
+  async function claim(args: ToolCall["args"], { signal, cwd }: ToolContext): Promise<Claim> {
+    const call = { name, args, workspace: session.root.cwd, cwd, locale: build.locale };
     const made = await untilAborted(claimOf(build.host, call, writes), signal);
     return made ?? { kind: "blocked", reason: "the run was interrupted" };
   }
@@ -50,9 +50,8 @@ export function sessionTool(
   async function run(args: ToolCall["args"], ctx: ToolContext): Promise<ToolResult> {
     const { signal, cwd, onUpdate } = ctx;
     try {
-      return resultOf(
-        await tool.execute(args, { signal, cwd, onUpdate, sessionId: ctx.byUser ? null : ctx.sessionId }),
-      );
+      const exec = { signal, cwd, onUpdate, sessionId: ctx.byUser ? null : ctx.sessionId };
+      return resultOf(await build.graph.run(() => tool.execute(args, exec)));
     } catch (error) {
       if (signal.aborted) throw error;
       return errorResult(describeError(error, build.file));

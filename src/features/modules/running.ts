@@ -9,6 +9,7 @@ import { Attachment } from "./attachment.ts";
 import type { LiveBuild } from "./live-build.ts";
 import type { ImportCode } from "./mount.ts";
 import { modulesFolder, recordStamp } from "./record.ts";
+import { describeClash } from "./reserved-tools.ts";
 import { restartReason } from "./restart.ts";
 import { Slot } from "./slot.ts";
 import { type Installed, ModuleStore } from "./store.ts";
@@ -178,9 +179,7 @@ export class RunningModules {
   #clashOf(slot: Slot, { tools }: LiveBuild): string | undefined {
     const root = this.#root;
     const taken = tools.find(({ name }) => root?.session.tools.get(name) && root.ownerOf(name) !== slot);
-    if (!taken) return undefined;
-    const owner = root?.ownerOf(taken.name);
-    return `Its tool ${taken.name} has the name of ${owner ? `a tool of the module ${owner.name}` : "another tool"}. Rename it.`;
+    return taken && describeClash(taken.name, root?.ownerOf(taken.name)?.name);
   }
 
   #swap(slot: Slot, build: LiveBuild | undefined): void {

@@ -3,9 +3,9 @@ import { join } from "node:path";
 import { AmaError, EXIT } from "../../system/errors.ts";
 import { statIfExists, writeFileSafely } from "../../system/files.ts";
 import { AMA_VERSION } from "../../system/version.ts";
-import { isReservedTool } from "./checks/contracts.ts";
 import { DECLARED_TOOLS_FILE, declaredToolsText } from "./declared-tools.ts";
 import { MODULE_NAME, NAME_RULE, PACKAGE, usableManifest } from "./manifest.ts";
+import { isReservedTool } from "./reserved-tools.ts";
 import { ENTRY } from "./source-tree.ts";
 
 const packageOf = (name: string) => ({
@@ -91,10 +91,10 @@ const readmeOf = (name: string): string => `# ${name}
 A module for ama. Its tools are declared under \`ama.tools\` in \`package.json\`, and written in \`${ENTRY}\`.
 
 \`\`\`sh
-ama module sync      # after a change to ama.tools
+ama module sync           # after a change to ama.tools
 ama module check
-ama module build     # once it is installed, running sessions take the new build
-ama module install   # once; it is shown in the folder where you run this
+ama module build          # once it is installed, running sessions take the new build
+ama module install PATH   # once, from the project in which it is to be shown
 \`\`\`
 `;
 

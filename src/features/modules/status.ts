@@ -6,6 +6,7 @@ import { shellQuote } from "../../system/shell.ts";
 import type { NeedStatus } from "./contract.ts";
 import { readBuilt } from "./lifecycle.ts";
 import { describeNeed, probeNeeds } from "./needs.ts";
+import { describeClash, isReservedTool } from "./reserved-tools.ts";
 import { buildStateOf, ENTRY } from "./source-tree.ts";
 import { buildIdOf, type Installed, type ModuleStore } from "./store.ts";
 
@@ -52,9 +53,8 @@ export async function listModules(place: Place): Promise<Listed[]> {
   );
   const owners = new Map<string, string>();
   for (const module of listed.filter(({ shown, problem }) => shown && !problem)) {
-    const taken = module.tools.find(({ name }) => owners.has(name))?.name;
-    if (taken)
-      module.problem = `Its tool ${taken} has the name of a tool of the module ${owners.get(taken)}. Rename it.`;
+    const taken = module.tools.find(({ name }) => owners.has(name) || isReservedTool(name))?.name;
+    if (taken) module.problem = describeClash(taken, owners.get(taken));
     else for (const { name } of module.tools) owners.set(name, module.name);
   }
   return listed;

@@ -1,17 +1,10 @@
 import { didYouMean } from "../../../system/suggest.ts";
 import { DECLARED_TOOLS_FILE, isSynced } from "../declared-tools.ts";
-import { MANAGEMENT_TOOLS } from "../management-tools.ts";
 import { checkManifest, type Manifest } from "../manifest.ts";
 import type { ProbeReport } from "../probe.ts";
+import { isReservedTool } from "../reserved-tools.ts";
 import { ENTRY } from "../source-tree.ts";
 import { type Found, matchesInSources, type Subject } from "./fault.ts";
-
-/** A session has the last word: it also knows the tools of MCP servers and hosts. */
-const BUILT_IN =
-  "read write edit bash grep glob task todo skill memory workflow codemode ask_user tool_search tool_call history_search long_tasks_list long_tasks_output long_tasks_stop";
-
-export const isReservedTool = (name: string): boolean =>
-  BUILT_IN.split(" ").includes(name) || MANAGEMENT_TOOLS.some((tool) => tool.name === name);
 
 const SHAPES: [place: string, shape: string][] = [
   [
