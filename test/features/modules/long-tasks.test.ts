@@ -1,0 +1,79 @@
+import { expect, test } from "bun:test";
+import { rmSync } from "node:fs";
+import { join } from "node:path";
+import { pressButton } from "../../../src/agent/card-press.ts";
+import { runTool } from "../../../src/agent/pipeline.ts";
+import { textOf } from "../../../src/model/messages.ts";
+import { SHIP, shipWorld } from "../../support/modules.ts";
+import { until } from "../../support/wait.ts";
+
+const { signal } = new AbortController();
+
+async function start() {
+  const world = await shipWorld({ files: { hold: "" } });
+  const opened = await world.open();
+  const ship = async (args: object) => opened.tasks.get((await opened.tool("ship_slowly", args)).text)!;
+  const notices = () => opened.session.inbox.takeNotices().map(({ content }) => textOf(content));
+  return { ...opened, world, ship, notices, release: () => rmSync(join(world.cwd, "hold")) };
+}
+
+test("a session stops its own task without a question, or a notice", async () => {
+  const { ship, tool, asked, notices } = await start();
+  const { view } = await ship({ to: "prod" });
+  expect((await tool("long_tasks_list", {})).text).toContain("started by you: Ship to prod");
+  expect((await tool("long_tasks_stop", { id: view.id })).text).toBe(`Stopped ${view.id}.`);
+  expect([view.state, asked(), notices()]).toEqual(["stopped", [], []]);
+});
+
+test("stopping another session's task asks, and its starter is told", async () => {
+  const { ship, session, answer, notices } = await start();
+  const { view } = await ship({ to: "prod" });
+  const other = await session.services.openChild(session);
+  const stopping = runTool(other, { id: "stop", name: "long_tasks_stop", input: { id: view.id } }, { signal });
+  expect((await answer(0, "allow")).preview.facts.join()).toContain("(Ship to prod), which another agent started");
+  await stopping;
+  await other.dispose();
+  expect(notices()).toEqual([expect.stringContaining("(Ship to prod) was stopped by another agent")]);
+});
+
+test("stopping a task that the user started, or one with no known starter, asks", async () => {
+  const { ship, session, tasks, tool, answer } = await start();
+  const button = { id: "b", label: "", tool: "ship_slowly", input: { to: "a" } };
+  const pressed = tasks.get((await pressButton(session, button, { signal, confirm: async () => true })).text)!;
+  for (const [index, { view }] of [pressed, await ship({ to: "b", anonymous: true })].entries()) {
+    const [, { preview }] = await Promise.all([tool("long_tasks_stop", { id: view.id }), answer(index, "deny")]);
+    expect([preview.facts.join(), view.state]).toEqual([expect.stringContaining("which the user started"), "running"]);
+  }
+});
+
+test("another workspace's task is not listed, and stopping it is refused even in bypass mode", async () => {
+  const { ship, session, tool, asked } = await start();
+  const { view } = await ship({ to: "prod" });
+  view.workspace = "/elsewhere";
+  session.setMode("bypass");
+  expect((await tool("long_tasks_list", {})).text).toBe("There are no tasks.");
+  expect((await tool("long_tasks_stop", { id: view.id })).text).toContain("belongs to another workspace");
+  expect([view.state, asked()]).toEqual(["running", []]);
+});
+
+test("the starter hears of a stop by the user, and not of an end", async () => {
+  const { ship, notices, release } = await start();
+  const [stopped, fine, locked] = [await ship({ to: "a" }), await ship({ to: "b" }), await ship({ to: "vault" })];
+  stopped.stop("user");
+  await stopped.done;
+  release();
+  expect([await fine.done, (await locked.done).state]).toEqual([{ state: "ok", text: "Reached b" }, "needs-login"]);
+  expect(notices()).toEqual([expect.stringContaining("(Ship to a) was stopped by the user")]);
+});
+
+test("a task outlives a new session and a hot swap, and a repeat joins it", async () => {
+  const { world, ship, runtime, warnings, release } = await start();
+  const task = await ship({ to: "prod" });
+  await runtime.open("new");
+  await world.rebuild("ship", { "src/host.ts": SHIP["src/host.ts"].replace("Reached", "Arrived at") });
+  await until(() => warnings().includes("The module ship runs its new build."));
+  expect(await ship({ to: "prod" })).toBe(task);
+  release();
+  expect((await task.done).text).toBe("Reached prod");
+  expect((await (await ship({ to: "prod" })).done).text).toBe("Arrived at prod");
+});
