@@ -49,7 +49,9 @@ interface Consent {
   guarded?: string;
 }
 
-const GUARDED_FOLDERS = [".git", ".ama"];
+const MCP_FILE = ".mcp.json";
+/** What is written there runs later, with nobody asked. */
+const GUARDED = [".git", ".ama", MCP_FILE];
 const MAX_FACTS = 10;
 const MAX_SHOWN_CHARS = 200;
 
@@ -59,7 +61,7 @@ function describe(need: Need): string {
   return `${shown} ${need.kind}s ${need.path ?? "files that cannot be told beforehand"}`;
 }
 
-/** The guarded folder that a path is in, "outside", or undefined for an ordinary place in the workspace. */
+/** The guarded file or folder that a path is in, "outside", or undefined for an ordinary place in the workspace. */
 function placeOf(path: string | undefined, { roots, own }: Policy): string | undefined {
   const deepest = (folders: readonly string[]): string =>
     folders.reduce(
@@ -69,7 +71,7 @@ function placeOf(path: string | undefined, { roots, own }: Policy): string | und
   const root = deepest(roots);
   if (!path || !root || deepest(own).length > root.length) return "outside";
   const parts = relative(root, path).toLowerCase().split(sep);
-  return parts.find((part) => GUARDED_FOLDERS.includes(part));
+  return parts.find((part) => GUARDED.includes(part));
 }
 
 function fileConsent(need: FileNeed, policy: Policy): Consent | undefined {
@@ -82,7 +84,8 @@ function fileConsent(need: FileNeed, policy: Policy): Consent | undefined {
     return free ? undefined : { need, reason: outside, freeIn: "full-auto" };
   }
   if (!place) return { need, reason: describe(need), freeIn: "auto-edit" };
-  const reason = place === "outside" ? outside : `${describe(need)}, which is in ${place}/`;
+  const why = place === MCP_FILE ? "names programs to start" : `is in ${place}/`;
+  const reason = place === "outside" ? outside : `${describe(need)}, which ${why}`;
   return { need, reason, freeIn: "full-auto", guarded: place };
 }
 
