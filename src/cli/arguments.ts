@@ -19,12 +19,17 @@ const keyOf = (name: string): string => name.replaceAll("-", "_");
 /** A command line, read by the long names of its flags. */
 export class Arguments {
   readonly words: string[];
+  /** How many of the words came before the last flag. */
+  readonly wordsBeforeLastFlag: number;
   readonly #values: Record<string, string[] | undefined>;
 
   constructor(argv: readonly string[], flags: readonly Flag[]) {
     const cli = cac();
     for (const flag of flags) cli.option(`--${keyOf(longName(flag))} [value]`, flag[1]);
-    const { args, options } = cli.parse(["", "", ...spelledOut(argv, flags)], { run: false });
+    const line = spelledOut(argv, flags);
+    const isWord = (each: string): boolean => each.startsWith(VERBATIM);
+    this.wordsBeforeLastFlag = line.slice(0, line.findLastIndex((each) => !isWord(each)) + 1).filter(isWord).length;
+    const { args, options } = cli.parse(["", "", ...line], { run: false });
     const typed = (value: unknown): string[] => [value].flat().map((each) => String(each).slice(VERBATIM.length));
     this.words = typed(args);
     this.#values = Object.fromEntries(Object.entries(options).map(([key, value]) => [key, typed(value)]));
@@ -95,15 +100,12 @@ function spelledOut(argv: readonly string[], flags: readonly Flag[]): string[] {
       continue;
     }
     const flag = find(typed);
-    if (!flag)
+    if (!flag) {
+      const names = flags.map((each) => `--${longName(each)}`);
       throw usageError(
-        `Unknown flag ${typed}.${
-          didYouMean(
-            typed,
-            flags.map((each) => `--${longName(each)}`),
-          ) || " See --help."
-        }`,
+        `Unknown flag ${typed}.${didYouMean(typed, names) || " See --help, or put -- before it if it is not ama's."}`,
       );
+    }
     const takes = flag[0].includes("<") ? "required" : flag[0].includes("[") ? "optional" : "none";
     if (takes === "none" && inline !== undefined) throw usageError(`${typed} takes no value.`);
     const next = pending[0];

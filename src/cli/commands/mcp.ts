@@ -44,6 +44,11 @@ function entryFrom(args: Arguments, name: string, [target, ...rest]: string[]): 
   const isRemote = transport ? transport !== "stdio" : isHttpUrl(target);
   if (isRemote && (rest.length || !/^(?:https?:\/\/|\$\{)/i.test(target)))
     throw usageError("A remote server takes one address, which begins with http:// or https://.");
+  if (!isRemote && /^(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+(?:\/|$)|\/(?:mcp|sse)\/?$)/i.test(target))
+    throw usageError(`An address begins with http:// or https://. For a program, write ./${target}`);
+  // As in `docker run -e KEY=value IMAGE`, where the flag could be either's.
+  if (!isRemote && args.wordsBeforeLastFlag > ["add", name].length)
+    throw usageError(`Put ama's flags first, and -- before the command: ama mcp add ${name} [FLAGS] -- ${target} ...`);
   const misplaced = (isRemote ? ["env"] : ["header", "client-id"]).find((flag) => args.has(flag));
   if (misplaced) throw usageError(`--${misplaced} is for a ${isRemote ? "command" : "remote server"}.`);
   const clientId = args.text("client-id");
