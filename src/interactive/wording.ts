@@ -130,7 +130,7 @@ export function approvalChoices({ rules = [] }: ApprovalRequest): ApprovalChoice
 }
 
 export function approvalTitle({ toolName, reason, context }: ApprovalRequest): string {
-  const who = context.depth ? " from a subagent" : context.parentToolCallId ? " from a script" : "";
+  const who = context.depth ? " from a subagent" : context.parentToolCallId ? " inside another call" : "";
   return reason === "dangerous" ? `Allow this dangerous ${toolName} call${who}?` : `Allow ${toolName}${who}?`;
 }
 

@@ -122,3 +122,11 @@ export function connectionError(error: unknown): ModelError {
   const message = messageOf(error).replace(/\s*For more information, pass `verbose.*/s, "");
   return new ModelError(untrusted ? "certificate" : "network", message, { code });
 }
+
+/** A failed request to anything but a provider, with the way out where a certificate is the cause. */
+export function describeFetchFailure(error: unknown): string {
+  const causes = [error, (error as Error | undefined)?.cause].map(connectionError);
+  const message = causes[0]?.message ?? "";
+  if (!causes.some(({ kind }) => kind === "certificate")) return message;
+  return `${message}. For a private certificate authority, set NODE_EXTRA_CA_CERTS to its PEM file`;
+}

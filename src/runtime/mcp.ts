@@ -50,5 +50,7 @@ export async function mcpFor({ settings, services, events }: Runtime): Promise<P
   const servers = [...new Map([...configured, ...given].map((server) => [server.name, server])).values()];
   if (!servers.length) return noServers;
   const context = await serverContext(settings, services);
-  return mcp({ ...context, ...settings.config.mcp, servers, emit: (event) => events.emit(event) });
+  const { preset, tools } = settings.overrides;
+  const offersTools = tools ? tools.some((name) => /^mcp__|\*$/i.test(name)) : preset !== "minimal";
+  return mcp({ ...context, ...settings.config.mcp, servers, offersTools, emit: (event) => events.emit(event) });
 }

@@ -6,6 +6,7 @@ import { bareRoot, canChangeRoot } from "../support/bare-root.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { tempDir } from "../support/files.ts";
 import { answer, startGateway } from "../support/gateway.ts";
+import { worldWith } from "../support/mcp.ts";
 import { APIS, call, toolResults } from "../support/wire.ts";
 import { createWorld, KEY } from "../support/world.ts";
 
@@ -154,5 +155,22 @@ describe.if(Boolean(Bun.which("openssl")))("behind a proxy with a private certif
     const world = await createWorld({ env: { HTTPS_PROXY }, provider: { baseUrl: "https://model.test/v1" } });
     expect(await world.print("Go")).toMatchObject({ code: 1, stderr: expect.stringContaining("NODE_EXTRA_CA_CERTS") });
     expect(tunnels).toHaveLength(1);
+  });
+
+  test("MCP and web_fetch go through it too, and give the same advice", async () => {
+    const { cert, tunnels, HTTPS_PROXY } = await setUp();
+    const url = "https://model.test/x";
+    const script = [
+      { toolCalls: [{ name: "tool_call", args: { name: "web_fetch", input: { url } } }] },
+      { text: "Done" },
+    ];
+    for (const isKnown of [false, true]) {
+      const env = { HTTPS_PROXY, ...(isKnown && { NODE_EXTRA_CA_CERTS: cert }) };
+      const world = await worldWith({ s: { url } }, { env, script });
+      const { stderr } = await world.print("Go", ["--allow", "web_fetch"]);
+      const fetched = world.requests[1]!.body.messages.at(-1).content;
+      expect([stderr, fetched].map((said) => said.includes("NODE_EXTRA_CA_CERTS"))).toEqual([!isKnown, !isKnown]);
+    }
+    expect(new Set(tunnels)).toEqual(new Set(["model.test:443"]));
   });
 });

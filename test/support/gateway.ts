@@ -20,7 +20,7 @@ export function startGateway(replies: (Reply | ((body: any) => Reply))[] | ((bod
     port: 0,
     ...options,
     async fetch(request) {
-      const body = await request.json();
+      const body = request.method === "GET" ? undefined : await request.json();
       const step = Array.isArray(replies) ? replies[bodies.length] : replies;
       bodies.push(body);
       const reply = typeof step === "function" ? step(body) : step;

@@ -94,6 +94,17 @@ function withoutForeignKeys(
   return Object.fromEntries(kept);
 }
 
+/** Nor must an entry that only they can use, such as one with another transport. */
+function withoutUnusableEntries(value: unknown, file: string, warn: (message: string) => void): unknown {
+  if (!isRecord(value) || !isRecord(value.mcpServers)) return value;
+  const usable = Object.entries(value.mcpServers).filter(([name, entry]) => {
+    const checked = check(serverSchema, entry);
+    if (!checked.ok) warn(`${file}: skipped the server ${name}: ${checked.problems.join(" ")}`);
+    return checked.ok;
+  });
+  return { ...value, mcpServers: Object.fromEntries(usable) };
+}
+
 /** The servers of these files. Of two with one name, the later file's counts. */
 export async function loadServers(
   sources: readonly McpSource[],
@@ -103,7 +114,8 @@ export async function loadServers(
   for (const source of sources) {
     const { file, scope } = source;
     const written = (await readJsonFile(file)) ?? {};
-    const value = scope === "project" ? withoutForeignKeys(written, file, warn) : written;
+    const value =
+      scope === "project" ? withoutUnusableEntries(withoutForeignKeys(written, file, warn), file, warn) : written;
     for (const [name, config] of Object.entries(checkSettings(file, value, mcpFileSchema).mcpServers ?? {}))
       servers.set(name, { name, config, source });
   }

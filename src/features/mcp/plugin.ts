@@ -17,6 +17,8 @@ export interface McpOptions extends Omit<ServerContext, "warn" | "onChange"> {
   servers: ConfiguredServer[];
   inlineBudget?: number;
   startupWaitMs?: number;
+  /** False when the flags leave MCP tools out, so that no prompt waits for them. */
+  offersTools: boolean;
   emit(event: AgentEvent): void;
 }
 
@@ -113,7 +115,7 @@ export function mcp(options: McpOptions): Plugin {
             .join("\n\n"),
       });
       api.hook("StepStart", async ({ step }) => {
-        if (step === 1 && session.run) await untilAborted(awaitStart(), session.run.signal);
+        if (step === 1 && session.run && options.offersTools) await untilAborted(awaitStart(), session.run.signal);
       });
       // Servers start in any order, and the table has to be the same bytes whichever was first.
       api.hook("DeclareTools", ({ tools }) => {

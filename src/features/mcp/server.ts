@@ -1,6 +1,7 @@
 import type { Client, Prompt } from "@modelcontextprotocol/client";
 import type { Services } from "../../agent/services.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
+import { describeFetchFailure } from "../../model/errors.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { messageOf } from "../../system/errors.ts";
 import { shellQuote } from "../../system/shell.ts";
@@ -265,7 +266,7 @@ export class McpServer {
 
   #describe(error: unknown): string {
     const status = statusOf(error);
-    const message = messageOf(error).replace(
+    const message = describeFetchFailure(error).replace(
       /^Version negotiation (?:probe )?failed: |^Error POSTing to endpoint: /,
       "",
     );

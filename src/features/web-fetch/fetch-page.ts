@@ -1,5 +1,5 @@
 import { errorResult, type ToolContext, type ToolResult } from "../../agent/tool.ts";
-import { messageOf } from "../../system/errors.ts";
+import { describeFetchFailure } from "../../model/errors.ts";
 import type { ProcessRunner } from "../../system/process.ts";
 import { head, oneLine } from "../../system/text.ts";
 import { AMA_VERSION } from "../../system/version.ts";
@@ -92,7 +92,7 @@ export async function fetchPage(start: URL, ctx: ToolContext, processes: Process
   } catch (error) {
     if (ctx.signal.aborted) throw error;
     return errorResult(
-      `${url.href} could not be fetched: ${timeout.aborted ? "it took more than 30 s." : messageOf(error)}`,
+      `${url.href} could not be fetched: ${timeout.aborted ? "it took more than 30 s." : describeFetchFailure(error)}`,
     );
   } finally {
     // Closes a body that was not read to its end.

@@ -62,5 +62,7 @@ function converterFor(base: string): TurndownService {
 /** A page as Markdown, with its links made absolute. */
 export function toMarkdown(html: string, url: string): string {
   const declaredBase = /<base\s[^>]{0,200}?href=["']([^"']+)/i.exec(html.slice(0, 10_000))?.[1];
-  return converterFor(URL.parse(declaredBase ?? "", url)?.href ?? url).turndown(html);
+  return converterFor(URL.parse(declaredBase ?? "", url)?.href ?? url)
+    .turndown(html)
+    .trim();
 }

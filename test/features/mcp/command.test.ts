@@ -28,6 +28,9 @@ describe("ama mcp", () => {
       ["add", "t"],
       ["add", "t", "-e", "A", "x"],
       ["add", "t", "-H", "A: b", "x"],
+      ["add", "t", "docker", "run", "-e", "A=b", "image"],
+      ["add", "t", "localhost:3000/mcp"],
+      ["add", "t", "mcp.example.com/mcp"],
       ["remove", "ss"],
       ["login"],
     ];
@@ -57,12 +60,15 @@ describe("ama mcp", () => {
     expect((await world.print("Hi")).stderr).toContain('needs either "command" or "url"');
     writeFiles(world.configDir, { "mcp.json": "" });
     writeFiles(world.cwd, {
-      ".mcp.json": { mcpServers: { s: { ...stdioServer().entry, type: "STDIO", autoApprove: [] } } },
+      ".mcp.json": {
+        mcpServers: { s: { ...stdioServer().entry, type: "STDIO", autoApprove: [] }, w: { type: "ws", url: "ws://x" } },
+      },
     });
     expect(await world.print("Hi", ["--trust"])).toMatchObject({
       code: 0,
-      stderr: expect.stringContaining('ignored the unknown key "mcpServers.s.autoApprove"'),
+      stderr: expect.stringMatching(/unknown key "mcpServers.s.autoApprove".*skipped the server w: "type"/s),
     });
+    expect(JSON.stringify(world.requests[0]!.body.tools)).toContain("mcp__s__");
   });
 
   test("doctor names what a server lacks, and permissions check knows its tools", async () => {

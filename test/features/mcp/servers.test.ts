@@ -129,6 +129,18 @@ describe("servers that misbehave", () => {
     expect(never.pids().filter(isAlive)).toEqual([]);
   });
 
+  test("none is waited for when the flags leave their tools out", async () => {
+    const world = await worldWith(
+      { never: stdioServer({ startsAfter: "/nonexistent" }).entry },
+      { script: () => ({ text: "Hi" }) },
+    );
+    for (const flags of [
+      ["--tools-preset", "minimal"],
+      ["--tools", "read"],
+    ])
+      expect(await world.print("Hi", flags)).toMatchObject({ code: 0, stderr: "" });
+  });
+
   test("one that is late is usable when it comes, and input is taken meanwhile", async () => {
     const gate = tempDir();
     const late = stdioServer({ startsAfter: join(gate, "open") });
@@ -219,6 +231,18 @@ describe("trust and keys", () => {
     await world.run(["doctor", "--trust"]);
     expect(logged()).toEqual([]);
     expect((await world.run(["mcp", "list", "--trust"])).stdout).toContain("ready, 6 tools");
+  });
+
+  test("writing .mcp.json asks in auto-edit too, unless a rule names it", async () => {
+    const world = await createWorld();
+    const verdicts = async (rule: string) => {
+      const calls = ["write(.mcp.json)", "bash(echo > sub/.MCP.json)", "write(mcp.json)", "read(.mcp.json)"];
+      const flags = ["--permission-mode", "auto-edit", "--allow", rule];
+      const { stdout } = await world.run(["permissions", "check", ...flags, ...calls]);
+      return stdout.match(/(?<="verdict":")\w+/g);
+    };
+    expect(await verdicts("write(**)")).toEqual(["ask", "ask", "allow", "allow"]);
+    expect((await verdicts("write(.mcp.json)"))![0]).toBe("allow");
   });
 
   test("trust that is withdrawn stops a project's tools and restarts", async () => {
