@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { toMarkdown } from "../../src/features/web-fetch/markdown.ts";
 import { jsonLines, readText } from "../support/files.ts";
 import { serve } from "../support/mcp.ts";
 import { startRpc } from "../support/rpc.ts";
@@ -133,4 +134,9 @@ test("an answer without end is cut, a page too large to convert keeps its text, 
   expect(readText(/is in (.*)\]/.exec(text)![1]!).length).toBeLessThan(5.1 * 2 ** 20);
   expect((await get(`${url}/deep`)).text).toEndWith("only its text is given.]\n\nDeep down");
   expect((await get(`${url}/silent`, controller.signal)).isError).toBe(true);
+});
+
+test("a table that only lays out code or other tables keeps their lines", () => {
+  const page = "<table><tr><td><pre>if a:\n  b</pre><td><table><tr><th>x<tr><td>1</table></table>";
+  expect(toMarkdown(page, "https://example.com/")).toBe("```\nif a:\n  b\n```\n\n| x |\n|---|\n| 1 |");
 });

@@ -7,6 +7,7 @@ interface Node {
   parentNode: Node | null;
   firstElementChild: Node | null;
   childElementCount: number;
+  querySelector(selector: string): Node | null | undefined;
   getAttribute(name: string): string | null;
 }
 
@@ -49,9 +50,17 @@ function converterFor(base: string): TurndownService {
     const mark = list?.nodeName === "OL" ? `${(Number(list.getAttribute("start")) || 1) + positionIn(list)}. ` : "- ";
     return `${mark}${content.trim().replace(/\n(?=.)/g, `\n${" ".repeat(mark.length)}`)}\n`;
   });
-  const cell = (content: string): string => ` ${flat(content).replaceAll("|", "\\|")} |`;
-  rule(["th", "td"], cell);
+  // A row that holds code or another table is layout, whose lines would be lost in a cell.
+  const layoutRows = new Map<Node | null, boolean>();
+  const isLayout = (row: Node | null): boolean => {
+    if (!layoutRows.has(row)) layoutRows.set(row, Boolean(row?.querySelector("pre, table")));
+    return layoutRows.get(row) === true;
+  };
+  rule(["th", "td"], (content, { parentNode: row }) =>
+    isLayout(row) ? `\n\n${content}\n\n` : ` ${flat(content).replaceAll("|", "\\|")} |`,
+  );
   rule(["tr"], (content, row) => {
+    if (isLayout(row)) return content;
     const isFirst = positionIn(row.parentNode?.parentNode ?? null) === 0;
     return `|${content}\n${isFirst ? `|${"---|".repeat(row.childElementCount)}\n` : ""}`;
   });
