@@ -139,7 +139,10 @@ export async function connectServer(config: ServerConfig, options: ConnectOption
     return await attempt(config, config.command ? "legacy" : "auto", options);
   } catch (error) {
     if (config.command && error instanceof ProtocolError) return attempt(config, "auto", options);
-    if (error instanceof SdkHttpError && error.status >= 500) return attempt(config, "legacy", options);
+    const status = error instanceof SdkHttpError ? error.status : 0;
+    if (status >= 500) return attempt(config, "legacy", options);
+    if ([404, 405].includes(status) && /\/sse\/?(?:\?|$)/.test(config.url ?? ""))
+      return attempt({ ...config, type: "sse" }, "legacy", options);
     throw error;
   }
 }

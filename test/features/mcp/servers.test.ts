@@ -368,7 +368,7 @@ describe("both generations", () => {
   test("the oldest transport, SSE: a stream that ends fails its call, and the next one connects again", async () => {
     const streams: ReadableStreamDefaultController[] = [];
     const ran: string[] = [];
-    const { url } = serve(async (request) => {
+    const { url } = serve(async (request, { pathname }) => {
       if (request.method === "GET") {
         const start = (stream: ReadableStreamDefaultController) => {
           streams.push(stream);
@@ -376,6 +376,7 @@ describe("both generations", () => {
         };
         return new Response(new ReadableStream({ start }), { headers: { "content-type": "text/event-stream" } });
       }
+      if (pathname !== "/messages") return new Response(null, { status: 405 });
       const { id, method, params } = (await request.json()) as any;
       const result = {
         protocolVersion: "2024-11-05",
@@ -393,6 +394,7 @@ describe("both generations", () => {
     expect((await tool("mcp__s__cut", {})).isError).toBe(true);
     expect((await tool("mcp__s__ok", {})).isError).toBe(false);
     expect([streams.length, ran]).toEqual([2, ["cut", "ok"]]);
+    expect((await (await worldWith({ s: { url: `${url}/sse` } })).openReady()).status).toContain("ready, 2 tools");
   });
 });
 
