@@ -34,6 +34,7 @@ const variablesIn = (setting: string): string[] =>
 
 /** Why what was typed or pasted cannot be a key, or a `!command` that prints one. */
 export function keyProblem(key: string): string | undefined {
+  if (/^["']|^[A-Z_]+_(?:KEY|TOKEN)=/.test(key)) return "Give the key alone, with no quotes and no NAME= before it.";
   if (key.startsWith("!") || /^[!-~]+$/.test(key)) return undefined;
   return "That is not a key: it has spaces, line breaks or letters outside ASCII.";
 }

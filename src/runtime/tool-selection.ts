@@ -51,6 +51,8 @@ export function checkToolNames(session: Session, names: readonly string[]): void
   const known = session.tools.all().map(({ name }) => name);
   const unknown = names.find((name) => !name.startsWith("mcp__") && !known.some((each) => namesTool(name, each)));
   if (unknown === undefined) return;
+  if (namesTool(unknown, "codemode"))
+    throw new AmaError(EXIT.usage, "--tools: codemode is off. Add --codemode on, or --codemode only.");
   throw new AmaError(
     EXIT.usage,
     `--tools: there is no tool "${unknown}".${didYouMean(unknown, known) || ` There are: ${known.join(", ")}.`}`,

@@ -52,3 +52,21 @@ test.each([
 test("two swapped letters suggest the flag that has them", async () => {
   expect((await (await createWorld()).run(["-p", "Hi", "--modle", "x"])).stderr).toContain('"--model"');
 });
+
+test.each(['"sk-0123456789"', "GROQ_API_KEY=sk-0123456789"])("%s is not stored as a key", async (stdin) => {
+  const { code, stderr } = await (await createWorld()).run(["auth", "set", "groq"], { stdin });
+  expect([code, stderr]).toEqual([2, expect.stringContaining("Give the key alone")]);
+});
+
+test("doctor names a rule and a matcher whose tool is misspelt", async () => {
+  const world = await createWorld({ config: { permission: { deny: ["wirte"] } } });
+  const guard = { matcher: "bsh", hooks: [{ type: "command", command: "true" }] };
+  writeFiles(world.configDir, { "hooks.json": { hooks: { PreToolUse: [guard] } } });
+  const { stdout } = await world.run(["doctor"]);
+  expect(stdout.match(/Did you mean "\w+"/g)).toEqual(['Did you mean "write"', 'Did you mean "bash"']);
+});
+
+test("--tools says how to turn codemode on", async () => {
+  const { code, stderr } = await (await createWorld()).print("Hi", ["--tools", "read,codemode"]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining("--codemode on")]);
+});

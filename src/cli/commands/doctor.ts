@@ -5,6 +5,7 @@ import { expandVariables, loadServers, secretsIn, targetOf } from "../../feature
 import { sandboxSupport } from "../../features/os-sandbox/kernel.ts";
 import { sandboxProblem } from "../../features/os-sandbox/os-sandbox.ts";
 import { modelName } from "../../model/messages.ts";
+import { FILE_TOOLS, idleRules, misspeltTool } from "../../permissions/rules.ts";
 import { summarize } from "../../permissions/summary.ts";
 import { mcpSources } from "../../runtime/mcp.ts";
 import { ModelCatalog } from "../../runtime/model-catalog.ts";
@@ -26,6 +27,9 @@ import { PERMISSION_FLAGS, PROFILE_FLAG, settingsFor } from "../session-flags.ts
 /** A fact, or a problem together with its fix. A problem that would stop a start has that start's exit code. */
 type Finding = string | { problem: string; exitCode?: number };
 type Check = (settings: Settings) => Finding[] | Promise<Finding[]>;
+
+/** No session is opened, so these are the names that a misspelling is held against. */
+const COMMON_TOOLS = ["bash", "task", ...FILE_TOOLS];
 
 function may(path: string, access: number): boolean {
   try {
@@ -120,7 +124,13 @@ const hooks: Check = async (settings) => {
       { problem: existsSync(path) ? `${path} cannot be run. Run: chmod +x ${shellQuote(path)}` : missing },
     ];
   });
-  return [...(listed.length ? listed : ["None"]), ...loaded.warnings.map((problem) => ({ problem }))];
+  const misspelt = loaded.hooks.flatMap(({ matcher, file }) =>
+    (Array.isArray(matcher) ? matcher : []).flatMap(({ tool }) => {
+      const hint = misspeltTool(tool, COMMON_TOOLS);
+      return hint ? `${file}: a matcher names "${tool}", which is no tool.${hint}` : [];
+    }),
+  );
+  return [...(listed.length ? listed : ["None"]), ...[...loaded.warnings, ...misspelt].map((problem) => ({ problem }))];
 };
 
 const mcpServers: Check = async (settings) => {
@@ -172,7 +182,10 @@ const CHECKS: Readonly<Record<string, Check>> = {
   Configuration: configuration,
   Storage: storage,
   "Models and keys": keys,
-  Permissions: (settings) => summarize(permissionsFor(settings, "")),
+  Permissions: (settings) => [
+    ...summarize(permissionsFor(settings, "")),
+    ...idleRules(settings.rules, COMMON_TOOLS).map((problem) => ({ problem })),
+  ],
   Trust: trust,
   Hooks: hooks,
   "MCP servers": mcpServers,
