@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { sandboxSupport } from "../../src/features/os-sandbox/kernel.ts";
 import { APIS, call, expectEachExtendsTheLast, toolNames, toolResults } from "../support/wire.ts";
 import { createWorld } from "../support/world.ts";
 
@@ -42,3 +43,20 @@ test.each(APIS)("with only the binary, a model builds, installs and changes a mo
   expectEachExtendsTheLast(world.requests);
   expect(toolNames(world.requests.at(-1)!)).not.toContain("clock_status");
 });
+
+test.skipIf("problem" in sandboxSupport())(
+  "a sandboxed build cannot go live, and says what can make it so",
+  async () => {
+    const install = call("diy_install", { unit: "clock" });
+    const build = bash("ama module build clock");
+    const script = [bash("ama module new clock"), build, install, edit("is ready", "says noon"), build, askStatus];
+    const world = await createWorld({ script: [...script, install, askStatus, { text: "Done." }] });
+    await world.print("Make a clock", ["--tools-preset", "diy", "--sandbox"]);
+    expect(toolResults(world.requests.at(-1)!).slice(4)).toEqual([
+      expect.stringMatching(/built, but not live.*diy_install/),
+      "clock is ready",
+      expect.stringContaining("Installed clock"),
+      "clock says noon",
+    ]);
+  },
+);

@@ -1,7 +1,7 @@
 import type { PluginApi } from "../../agent/plugin.ts";
 import type { Session } from "../../agent/session.ts";
-import type { ToolDefinition } from "../../agent/tool.ts";
 import { type Dispose, declarationOf } from "../../agent/tool-registry.ts";
+import { textOf } from "../../model/messages.ts";
 import type { ToolDeclaration } from "../../model/types.ts";
 import type { LiveBuild } from "./live-build.ts";
 import { sessionTool } from "./module-tool.ts";
@@ -13,7 +13,7 @@ export class Attachment {
   readonly #api: PluginApi;
   readonly #added = new Map<string, { slot: Slot; build: LiveBuild; remove: Dispose }>();
   /** Each tool as the model may last have seen it. */
-  readonly #known = new Map<string, ToolDeclaration>();
+  readonly #known = new Map<string, string>();
 
   constructor(api: PluginApi) {
     const { session } = api;
@@ -53,12 +53,19 @@ export class Attachment {
   }
 
   /** The tool table is frozen, so the model learns of a new schema from a notice. */
-  #tellOfChange(tool: ToolDefinition<Record<string, unknown>>): void {
-    const now = declarationOf(tool as ToolDefinition);
-    const before =
-      this.#known.get(tool.name) ?? this.session.log.state.prefix?.tools.find(({ name }) => name === tool.name);
+  #tellOfChange(tool: ToolDeclaration): void {
+    const { messages, log } = this.session;
+    const lead = `The tool ${tool.name} has changed. It is now: `;
+    const describe = (each: ToolDeclaration): string => lead + JSON.stringify(declarationOf(each));
+    const declared = log.state.prefix?.tools.find(({ name }) => name === tool.name);
+    // A resumed conversation may hold such a notice already.
+    const told = (): string | undefined =>
+      messages
+        .flatMap((each) => (each.role === "user" ? textOf(each.content) : []))
+        .findLast((text) => text.includes(lead));
+    const now = describe(tool);
+    const before = this.#known.get(tool.name) ?? told() ?? (declared && describe(declared));
     this.#known.set(tool.name, now);
-    if (before && this.session.log.state.prefix && !Bun.deepEquals(before, now))
-      this.session.notice(`The tool ${tool.name} has changed. It is now: ${JSON.stringify(now)}`);
+    if (before && log.state.prefix && !before.includes(now)) this.session.notice(now);
   }
 }

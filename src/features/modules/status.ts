@@ -115,7 +115,7 @@ export async function statusOf(place: Place, name: string, folder: string, optio
     [failed, `Mend it, and run: ama module build ${path}`],
     [
       built && buildIdOf(built.manifest, built.code) !== own?.build,
-      `The installed build is another. Run: ama module build ${path}`,
+      `The installed build is another. ${options.install}`,
     ],
     [!listed?.shown, options.show],
     ...(listed?.needs ?? []).map(({ ready, fix = "" }): [unknown, string] => [!ready, fix]),

@@ -1,7 +1,7 @@
 import { readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { AmaError, EXIT } from "../../system/errors.ts";
+import { AmaError, codeOf, EXIT } from "../../system/errors.ts";
 import { writeFileSafely } from "../../system/files.ts";
 import { checkSettings, readSettings, updateSettings } from "../../system/settings-file.ts";
 import { didYouMean } from "../../system/suggest.ts";
@@ -72,7 +72,13 @@ export class ModuleStore {
   keep(manifest: Manifest, code: string): string {
     const build = buildIdOf(manifest, code);
     const file = this.codeFile(nameOf(manifest), build);
-    writeFileSafely(file, code);
+    try {
+      writeFileSafely(file, code);
+    } catch (error) {
+      if (!["EACCES", "EPERM", "EROFS"].includes(codeOf(error) ?? "")) throw error;
+      const way = "From a sandboxed command, install the build with the tool diy_install or modules_install.";
+      throw new Error(`It is built, but not live: ${modulesFolder(this.dataDir)} cannot be written. ${way}`);
+    }
     writeFileSafely(`${file}on`, JSON.stringify({ version: 1, package: manifest }));
     return build;
   }

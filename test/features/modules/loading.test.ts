@@ -40,6 +40,22 @@ describe("hot swap", () => {
     expect((await (await world.open()).tool("a_get", {})).text).toBe("old");
   });
 
+  test("the model is told of a changed tool once, however often the session is resumed", async () => {
+    const world = await moduleWorld({ script: () => ({ text: "." }) });
+    const files = reader("a", "1");
+    const told = async () => {
+      await world.print("Hi", world.requests.length ? ["--continue"] : []);
+      return JSON.stringify(world.requests.at(-1)!.body.messages).match(/Get it|Fetch it/g) ?? [];
+    };
+    await world.install("a", files);
+    expect(await told()).toEqual([]);
+    await world.rebuild("a", { "src/host.ts": files["src/host.ts"].replace("Get it", "Fetch it") });
+    expect([await told(), await told()]).toEqual([["Fetch it"], ["Fetch it"]]);
+    await world.rebuild("a", files);
+    expect(await told()).toEqual(["Fetch it", "Get it"]);
+    expectEachExtendsTheLast(world.requests);
+  });
+
   test("a change of manifest that needs a restart says why", async () => {
     const world = await moduleWorld();
     const lib = { name: "pad", registryEnv: "R", registryDefault: "file:///none", purpose: "Pads" };
