@@ -80,7 +80,7 @@ function overridesFrom(invocation: Invocation): Overrides {
 
     profile: invocation.profile,
     host: host && resolvePath(cwd, host, env),
-    importUserCode: async (path, graph) => (await import("./user-code.ts")).importUserCode(path, graph),
+    importUserCode: async (path) => (await import("./user-code.ts")).importUserCode(path),
 
     limits: {
       maxTurns: args.positive("max-turns", "whole number"),

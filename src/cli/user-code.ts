@@ -16,10 +16,9 @@ export const ENTRY_POINTS: Readonly<Record<string, () => Record<string, unknown>
 
 /**
  * Loads a `.mjs`, `.cjs`, `.js` or `.ts` file that the user has named. Its imports of `ama-agent` get this program's
- * own modules, whatever is installed beside it; its other imports resolve from its own folder. In a `graph`, it
- * and they are loaded afresh, and what they leave uncaught goes to that graph.
+ * own modules, whatever is installed beside it; its other imports resolve from its own folder.
  */
-export async function importUserCode(path: string, graph?: Bun.ModuleGraph): Promise<Record<string, unknown>> {
+export async function importUserCode(path: string): Promise<Record<string, unknown>> {
   // Standard output is for answers and protocols.
   for (const level of ["log", "info", "debug"] as const) console[level] = console.warn;
   Bun.plugin({
@@ -29,6 +28,6 @@ export async function importUserCode(path: string, graph?: Bun.ModuleGraph): Pro
         build.module(name, () => ({ loader: "object", exports: { ...load() } }));
     },
   });
-  const loaded: Record<string, unknown> = await (graph ? graph.import(path) : import(pathToFileURL(path).href));
+  const loaded: Record<string, unknown> = await import(pathToFileURL(path).href);
   return isRecord(loaded.default) ? { ...loaded.default, ...loaded } : loaded;
 }

@@ -30,7 +30,7 @@ export interface Overrides {
   /** The path of a host adapter, in place of the profile's. */
   host?: string;
   /** Loads a file of the user's code, with its imports of `ama-agent` resolved to this program. */
-  importUserCode?(path: string, graph?: Bun.ModuleGraph): Promise<Record<string, unknown>>;
+  importUserCode?(path: string): Promise<Record<string, unknown>>;
   /** The one file that plan mode may write, in place of one in the data folder. */
   planFile?: string;
 

@@ -33,8 +33,6 @@ export class LiveBuild {
   readonly locale: Locale;
   host: MountedModule = { registerTools: () => [] };
   tools: ModuleTool[] = [];
-  /** The module's code runs in it, so that an error left in a timer or a promise is a warning, and ends nothing. */
-  readonly graph: Bun.ModuleGraph;
   readonly #options: BuildOptions;
   readonly #holds = new Set<string>();
   readonly #cleanups: (() => unknown)[] = [];
@@ -47,10 +45,6 @@ export class LiveBuild {
     this.manifest = manifest;
     this.file = options.store.codeFile(options.name, options.build);
     this.locale = localeOf(options.services.env);
-    // It is never disposed of: that would also drop what ama itself has begun for the module.
-    this.graph = new Bun.ModuleGraph({
-      onError: (error) => options.warn(`it left an error uncaught: ${describeError(error, this.file)}`),
-    });
   }
 
   static async load(options: BuildOptions): Promise<LiveBuild> {
@@ -84,9 +78,7 @@ export class LiveBuild {
     let denied = this.#denied.get(preset);
     if (!denied) {
       try {
-        denied = new Set(
-          this.graph.run(() => this.host.gate?.deniedTools?.({ workspace: this.#options.workspace, preset })),
-        );
+        denied = new Set(this.host.gate?.deniedTools?.({ workspace: this.#options.workspace, preset }));
       } catch (error) {
         this.#options.warn(`its gate failed, so its tools are hidden: ${describeError(error, this.file)}`);
         denied = new Set(this.tools.map(({ name }) => name));
@@ -126,12 +118,11 @@ export class LiveBuild {
       refresh,
       longTasks: { create } as ModuleDeps["longTasks"],
     });
-    Object.assign(this, await mountModule(this.file, this.manifest, deps, importCode, this.graph));
-    const onGateChange = (): void => {
+    Object.assign(this, await mountModule(this.file, this.manifest, deps, importCode));
+    const unsubscribe = this.host.gate?.subscribe?.(() => {
       this.#denied.clear();
       refresh();
-    };
-    const unsubscribe = this.graph.run(() => this.host.gate?.subscribe?.(onGateChange));
+    });
     if (typeof unsubscribe === "function") this.#cleanups.push(unsubscribe);
   }
 }

@@ -51,7 +51,7 @@ export function sessionTool(
     const { signal, cwd, onUpdate } = ctx;
     try {
       const exec = { signal, cwd, onUpdate, sessionId: ctx.byUser ? null : ctx.sessionId };
-      return resultOf(await build.graph.run(() => tool.execute(args, exec)));
+      return resultOf(await tool.execute(args, exec));
     } catch (error) {
       if (signal.aborted) throw error;
       return errorResult(describeError(error, build.file));

@@ -11,7 +11,7 @@ const LOAD_TIMEOUT_MS = 5000;
 /** For an answer that may have to be looked up: a card, or the details of an approval. */
 export const LOOKUP_TIMEOUT_MS = 30_000;
 
-export type ImportCode = (path: string, graph?: Bun.ModuleGraph) => Promise<Record<string, unknown>>;
+export type ImportCode = (path: string) => Promise<Record<string, unknown>>;
 
 export interface Mounted {
   host: MountedModule;
@@ -78,17 +78,15 @@ export async function mountModule(
   manifest: Manifest,
   deps: ModuleDeps,
   importCode: ImportCode,
-  graph?: Bun.ModuleGraph,
 ): Promise<Mounted> {
-  const enter = <T>(work: () => T): T => (graph ? graph.run(work) : work());
-  const exported = await inTime("Loading it", () => importCode(file, graph));
+  const exported = await inTime("Loading it", () => importCode(file));
   const { mount } = exported;
   if (typeof mount !== "function") throw new Error("src/host.ts must export a function mount(deps).");
-  const returned: unknown = await inTime("mount()", () => enter(() => mount(deps)));
+  const returned: unknown = await inTime("mount()", () => mount(deps));
   const own = isRecord(returned) ? returned : {};
   const member = (name: keyof MountedModule): [string, unknown] => {
     const value = own[name] ?? exported[name];
-    return [name, typeof value === "function" ? (...args: unknown[]) => enter(() => value.apply(own, args)) : value];
+    return [name, typeof value === "function" ? value.bind(own) : value];
   };
   const names = ["registerTools", "needsApproval", "approvalDetail", "card", "longTasks", "gate", "dispose"] as const;
   const host = Object.fromEntries(names.map(member)) as unknown as MountedModule;

@@ -153,13 +153,14 @@ describe("a bad module is disabled alone, with the reason", () => {
 
 test("an error that a module leaves in a timer or a promise is a warning, and the run goes on", async () => {
   const world = await moduleWorld({ script: calling("a_get") });
-  const answer = `(writeFileSync("go", ""), Bun.gc(true), setTimeout(() => { throw Error("Timer"); }), Promise.reject(Error("Promise")), await Bun.sleep(50), "fine")`;
+  const answer = `(writeFileSync("go", ""), setTimeout(() => { throw Error("Timer"); }), Promise.reject(Error("Promise")), await Bun.sleep(50), "fine")`;
   const files = reader("a", answer, { before: 'when("go").then(() => { throw Error("Mount"); });' });
   files["src/host.ts"] += '\nsetInterval(() => { if (existsSync("go")) throw Error("Top"); }, 5);';
   await world.install("a", files);
   const { code, result, stderr } = await world.print("Go");
   expect([code, result.text]).toEqual([0, "fine"]);
-  for (const name of ["Timer", "Promise", "Mount", "Top"]) expect(stderr).toContain(`error uncaught: ${name} (src/`);
+  for (const name of ["Timer", "Promise", "Mount", "Top"])
+    expect(stderr).toMatch(new RegExp(`not caught.*: ${name} .*modules/a/src/host.ts`));
 });
 
 test("opening a repository installs and runs nothing, even a trusted one under the diy preset", async () => {
