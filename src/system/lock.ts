@@ -6,16 +6,21 @@ export interface Lock {
   release(): void;
 }
 
-const inodeOf = (path: string): number | undefined => statSync(path, { throwIfNoEntry: false })?.ino;
+/** The inode alone will not do: a removed file's is soon given to the next. */
+function identityOf(path: string): string | undefined {
+  const stats = statSync(path, { throwIfNoEntry: false, bigint: true });
+  return stats && `${stats.ino} ${stats.birthtimeNs}`;
+}
 
 /**
  * An exclusive lock on `path`, or undefined while another holds it. SQLite is used as the portable way to a kernel
  * lock: that ends with its process, so there is no stale lock to guess about, even across containers.
  */
 export function tryLock(path: string): Lock | undefined {
-  const before = inodeOf(path);
+  // Only a file that is there both before it is opened and after it is locked is known to be the one that was locked.
+  if (identityOf(path) === undefined) new Database(path).close();
+  const opened = identityOf(path);
   const database = new Database(path);
-  const opened = before ?? inodeOf(path);
   try {
     database.run("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
   } catch (error) {
@@ -24,7 +29,7 @@ export function tryLock(path: string): Lock | undefined {
     if (/^SQLITE_(BUSY|IOERR_FSTAT|READONLY_DBMOVED)/.test(codeOf(error) ?? "")) return undefined;
     throw error;
   }
-  if (opened === undefined || inodeOf(path) !== opened) {
+  if (opened === undefined || identityOf(path) !== opened) {
     database.close();
     return undefined;
   }
