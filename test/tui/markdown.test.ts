@@ -87,6 +87,17 @@ test("a fence that opens on an item's own line ends where it should", () => {
   expect(rows.map((row) => row.trim()).filter(Boolean)).toEqual(["1.", "make", "Then rest."]);
 });
 
+test.each([
+  ["1. a\n1. b\n1. c", "1. 2. 3."],
+  ["0. a\n\n0. b\n   - x\n\n0. c", "0. 1. 2."],
+  ["1. a\n   ```\n   x\n   ```\n   more\n1. b\n   1. c\n   1. d\n1. e", "1. 2. 1. 2. 3."],
+  ["1. a\n1. b\n\nText\n\n1. c\n# Next\n1. d\n```\nx\n```\n1. e", "1. 2. 1. 1. 1."],
+  ["3. a\n7. b", "3. 7."],
+])("a streamed list counts up where its number repeats: %j", (text, numbers) => {
+  for (const size of [1, 1000])
+    expect(streamed(chunksOf(text, size), 40).rows.join("\n").match(/\d+\./g)?.join(" ")).toBe(numbers);
+});
+
 test("any mix of Markdown fits its width, keeps its words, and holds no control", () => {
   const marks = [
     "\n",

@@ -3,7 +3,7 @@ import type { Component } from "../component.ts";
 import { createHighlighter } from "../highlight.ts";
 import { plainTheme, type Theme } from "../theme.ts";
 import { codeRows, indented, renderBlocks } from "./markdown.ts";
-import { parseMarkdown } from "./markdown-parse.ts";
+import { type Block, parseMarkdown } from "./markdown-parse.ts";
 
 /** A block or a line that grows past these is finished where it stands, so that a token's cost has a bound. */
 const MAX_OPEN_CHARS = 3000;
@@ -29,6 +29,8 @@ export class MarkdownStream implements Component {
   #fence: { marker: string; indent: number; highlight: ReturnType<typeof createHighlighter> } | undefined;
   /** The indentation of a list item that a fence has interrupted. */
   #itemIndent = 0;
+  /** By indentation, the numbered lists that may go on: the number last written, and the next to show. */
+  readonly #lists = new Map<number, { written: number; next: number }>();
   #afterBlank = false;
   #gapDue = false;
   #started = false;
@@ -86,6 +88,7 @@ export class MarkdownStream implements Component {
       else this.#emit(this.#codeRows(line, width, false));
     } else if (marker) {
       this.#closeBlock(width);
+      this.#endLists(spaces.length);
       this.#fence = { marker, indent: spaces.length, highlight: createHighlighter(language, this.#theme) };
       [this.#itemIndent, this.#gapDue, this.#afterBlank] = [spaces.length, true, false];
     } else if (line.trim()) this.#addText(line, width);
@@ -120,7 +123,7 @@ export class MarkdownStream implements Component {
   }
 
   #closeBlock(width: number): void {
-    this.#emit(this.#blockRows(this.#open, width));
+    this.#emit(this.#blockRows(this.#open, width, true));
     this.#open = [];
   }
 
@@ -131,13 +134,29 @@ export class MarkdownStream implements Component {
     [this.#started, this.#gapDue] = [true, false];
   }
 
-  #blockRows(lines: string[], width: number): string[] {
+  #endLists(indent: number): void {
+    for (const each of this.#lists.keys()) if (each >= indent) this.#lists.delete(each);
+  }
+
+  /** Items are parsed one at a time, so a list that is written "1. 1. 1." has to be counted here. */
+  #countUp(blocks: Block[], indent: number, closing: boolean): void {
+    const [first, last, before] = [blocks[0], blocks.at(-1), this.#lists.get(indent)];
+    const written = last?.type === "list" ? last.start : undefined;
+    if (before && first?.type === "list" && first.start === before.written) first.start = before.next;
+    if (!closing) return;
+    this.#endLists(indent);
+    if (written !== undefined && last?.type === "list")
+      this.#lists.set(indent, { written, next: (last.start ?? written) + last.items.length });
+  }
+
+  #blockRows(lines: string[], width: number, closing = false): string[] {
     const indent = Math.min(this.#itemIndent, indentOf(lines.find(Boolean) ?? ""));
     const source = lines.map((line) => line.slice(Math.min(indent, indentOf(line)))).join("\n");
     if (!source.trim()) return [];
     const blocks = parseMarkdown(source);
     // The definition of a link draws nothing, and the text that used it has been printed without it.
     if (!blocks.length) blocks.push({ type: "paragraph", children: [{ type: "text", text: source.trim() }] });
+    this.#countUp(blocks, indent, closing);
     return indented(" ".repeat(indent), indent, width, (room) => renderBlocks(blocks, room, this.#theme));
   }
 
