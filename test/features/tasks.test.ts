@@ -120,6 +120,15 @@ test("after a crash, the model is told that no result will come", async () => {
   expect(JSON.stringify(world.requests[3]!.body).match(/no result will come: bash-/g)).toHaveLength(1);
 });
 
+test("a fork is told that the tasks of the session that it left have ended", async () => {
+  const world = await createWorld({ script: [call("bash", forever), { text: "Started." }, { text: "Fine." }] });
+  const { runtime, session } = await world.open({}, { frontEnd: "interactive" });
+  await session.prompt("Go");
+  await runtime.runCommand("fork", "", new AbortController().signal);
+  await runtime.session.prompt("On");
+  expect(JSON.stringify(world.requests[2]!.body)).toContain("no result will come: bash-");
+});
+
 test("/tasks shows live rows, and stops one only on the second press", async () => {
   const command = "echo $$ >pid; until [ -e go ]; do sleep 0.01; done; echo LATE$((1+1)); sleep 300";
   const world = await createWorld({ script: [call("bash", { command, background: true }), { text: "Started." }] });

@@ -1,12 +1,10 @@
 import * as z from "zod/mini";
 import { defineTool, described } from "../../agent/define-tool.ts";
 import type { Plugin, PluginApi } from "../../agent/plugin.ts";
-import type { Task, TaskView } from "../../agent/tasks.ts";
+import { isAgentWork, type Task, type TaskView } from "../../agent/tasks.ts";
 import { untilAborted } from "../../system/abort.ts";
 
 const LIVE_TASKS = "ama.live-tasks";
-/** The kinds that spend tokens. They end with an interrupted run, and an unattended run waits for them. */
-const isAgentWork = ({ kind }: TaskView): boolean => kind === "agent" || kind === "workflow";
 
 const loadTools = () => import("./task-tools.ts");
 
@@ -49,7 +47,7 @@ function addTools(api: PluginApi): void {
   );
 }
 
-/** Tells a resumed session of the tasks that it was still waiting for when an earlier process ended. */
+/** Tells the model of tasks that it still waits for in vain: after a crash, a fork or a move to another branch. */
 function rememberLiveTasks(api: PluginApi, own: () => Task[]): void {
   const { session } = api;
   const { tasks } = session.services;
@@ -60,10 +58,11 @@ function rememberLiveTasks(api: PluginApi, own: () => Task[]): void {
     );
   api.onDetach(tasks.subscribe(({ owner }) => void (owner === session.id && record())));
   api.on("before_agent_start", () => {
-    const lost = ((session.lastCustom(LIVE_TASKS) ?? []) as TaskView[]).filter(({ id }) => !tasks.get(id));
+    const live = new Set(own().map(({ view }) => view.id));
+    const lost = ((session.lastCustom(LIVE_TASKS) ?? []) as TaskView[]).filter(({ id }) => !live.has(id));
     if (!lost.length) return;
     const named = lost.map(({ id, label }) => `${id} (${label})`).join(", ");
-    session.notice(`These background tasks were cut off when ama last ended, and no result will come: ${named}.`);
+    session.notice(`These background tasks are no longer running, and no result will come: ${named}.`);
     record();
   });
 }
