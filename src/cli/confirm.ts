@@ -6,5 +6,7 @@ export async function confirm(question: string): Promise<boolean> {
   writeStderr(`${question} [y/N] `);
   for await (const line of createInterface({ input: process.stdin, terminal: false }))
     return /^y(?:es)?$/i.test(line.trim());
+  // Ctrl+D leaves the cursor after the question.
+  writeStderr("\n");
   return false;
 }

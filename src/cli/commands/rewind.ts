@@ -1,9 +1,11 @@
-import { dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { isatty } from "node:tty";
 import { hasWork, outcomeText, previewText } from "../../features/checkpoints/describe.ts";
 import { workspacesOf } from "../../features/checkpoints/records.ts";
 import { type RewindOptions, type RewindTarget, rewind } from "../../features/checkpoints/rewind.ts";
 import { openWorkspace } from "../../features/checkpoints/workspace.ts";
+import { sourceOf, workflowStore } from "../../features/workflow/saved-runs.ts";
+import { userDirs } from "../../runtime/dirs.ts";
 import { SessionLog } from "../../session/log.ts";
 import { SHORT_ID_LENGTH } from "../../session/store.ts";
 import { userTurns } from "../../session/turns.ts";
@@ -31,6 +33,19 @@ function optionsFrom(args: Arguments): RewindOptions {
     restore: args.has("files-only") ? "files" : args.has("conversation-only") ? "conversation" : "both",
     overwrite: args.has("overwrite"),
   };
+}
+
+/** A session's log or, failing that, the journal of a run of `ama workflow`. */
+function findLog(invocation: Invocation, reference: string): string {
+  try {
+    return sessionStore(invocation).find(reference, invocation.cwd);
+  } catch (error) {
+    const { data } = userDirs(invocation.env);
+    const runs = data && reference.length >= SHORT_ID_LENGTH ? workflowStore(data).files() : [];
+    const run = runs.find((file) => basename(file).startsWith(reference.toLowerCase()));
+    if (run) return run;
+    throw error;
+  }
 }
 
 function listTurns({ args, console }: Invocation, log: SessionLog): void {
@@ -93,20 +108,25 @@ export const command: Command = {
     if (!reference) throw usageError("Name the session to rewind. See: ama sessions list");
     if (surplus !== undefined) throw usageError(`ama rewind takes one session. For a turn, write --turn ${surplus}.`);
     const options = optionsFrom(args);
-    const sessions = sessionStore(invocation);
     const readOnly = args.has("dry-run") || args.has("list");
-    const log = SessionLog.open(sessions.find(reference, invocation.cwd), {
+    const log = SessionLog.open(findLog(invocation, reference), {
       readOnly,
       onWarning: (text) => console.note(text),
     });
     const processes = new ProcessRunner();
     try {
       if (args.has("list")) return void listTurns(invocation, log);
+      options.wholeRun = sourceOf(log) !== undefined;
+      if (options.wholeRun && (options.turn || options.restore === "conversation"))
+        throw usageError(
+          "A workflow run has no turns and no conversation. All of its changes are taken back together.",
+        );
       const [here, folders] = [realPath(invocation.cwd), workspacesOf(log)];
       const cwd = folders.includes(here) ? here : (folders.at(-1) ?? log.header.cwd);
       if (options.restore !== "conversation" && !statIfExists(cwd)?.isDirectory())
         console.note(`The session's folder, ${cwd}, is gone. Files are restored to where they were.`);
-      const dataDir = dirname(sessions.root);
+      const dataDir = userDirs(env).data;
+      if (!dataDir) throw new AmaError(EXIT.session, "There is no folder for snapshots. Set HOME or AMA_DATA_DIR.");
       const workspace = openWorkspace(join(dataDir, "checkpoints"), {
         path: cwd,
         own: [realPath(dataDir)],

@@ -39,12 +39,17 @@ function actionLines(files: FileAction[]): string[] {
 
 export const hasWork = ({ conversation, files }: RewindResult): boolean => conversation || files.length > 0;
 
+function destination({ turn, prompt }: RewindResult): string {
+  if (prompt === undefined) return "Undo the last rewind.";
+  return `Back to before ${turn === undefined ? "the workflow run" : `turn ${turn}`}: ${oneLine(prompt, 70)}`;
+}
+
 /** What a rewind would do. */
 export function previewText(result: RewindResult): string {
-  const { turn, prompt = "", files, conflicts } = result;
+  const { files, conflicts } = result;
   const replaced = new Set(files.map(({ path }) => path));
   return [
-    turn === undefined ? "Undo the last rewind." : `Back to before turn ${turn}: ${oneLine(prompt, 70)}`,
+    destination(result),
     result.conversation ? "The conversation goes back." : "The conversation stays as it is.",
     ...(files.length ? section("Files:", actionLines(files)) : ["No recorded change to a file is taken back."]),
     ...notes(

@@ -1,13 +1,17 @@
 import type { ToolUse } from "../../agent/hook-events.ts";
 import type { Plugin } from "../../agent/plugin.ts";
 import type { Session } from "../../agent/session.ts";
-import { realPath, resolvePath } from "../../system/paths.ts";
+import { isInside, realPath, resolvePath } from "../../system/paths.ts";
 import { isRecord } from "../../system/records.ts";
 import type { Recorder } from "./recorder.ts";
 
-function fileWrittenBy({ toolName, toolInput }: ToolUse, { cwd, services }: Session): string | undefined {
+function fileWrittenBy({ toolName, toolInput }: ToolUse, { cwd, root, services }: Session): string | undefined {
   const path = (toolName === "write" || toolName === "edit") && isRecord(toolInput) ? toolInput.path : undefined;
-  return typeof path === "string" ? realPath(resolvePath(cwd, path, services.env)) : undefined;
+  if (typeof path !== "string") return undefined;
+  const file = realPath(resolvePath(cwd, path, services.env));
+  // A subagent's worktree is gone when it ends, and what it wrote there is on a branch.
+  const inWorktree = cwd !== root.cwd && isInside(realPath(services.dataDir ?? services.scratch.path), file);
+  return inWorktree ? undefined : file;
 }
 
 async function recorderFor(root: Session): Promise<Recorder> {
@@ -23,23 +27,45 @@ export function checkpoints(): Plugin {
     attach(api) {
       const { session } = api;
       const { root } = session;
-      const endTurn = async (): Promise<void> => (await recorders.get(root))?.endTurn();
+      const recorder = (): Promise<Recorder> | undefined => recorders.get(root);
+      /** What keeps the turn open for this subagent, though its root's run may be over. */
+      const holds = new Set<string>();
+      const release = async (hold: string): Promise<void> => {
+        if (!holds.delete(hold)) return;
+        const active = await recorder();
+        active?.release(hold);
+        if (!root.run) await active?.endTurn();
+      };
+      // In the background it holds for a call at a time, since between those the user may be at work too.
+      const holdFor = ({ toolCallId }: ToolUse): string =>
+        session.background ? `${session.id} ${toolCallId}` : session.id;
 
       api.hook("BeforeToolExecute", async (use) => {
         // A call outside any run is the user's own, and no turn would end after it.
         if (!session.run || use.tool.permission === "read" || use.tool.annotations?.readOnly) return;
         const call = { toolName: use.toolName, permission: use.tool.permission, input: use.toolInput };
-        const mayBeFirst = use.toolName === "bash" && !(await recorders.get(root))?.hasOpenTurn;
+        const mayBeFirst = use.toolName === "bash" && (session.background || !(await recorder())?.hasOpenTurn);
         if (mayBeFirst && (await session.permissions.onlyReads(call, { cwd: session.cwd }))) return;
-        const recorder = recorders.get(root) ?? recorderFor(root);
-        recorders.set(root, recorder);
-        await (await recorder).beforeChange(fileWrittenBy(use, session), session.run?.signal);
+        const opening = recorder() ?? recorderFor(root);
+        recorders.set(root, opening);
+        const active = await opening;
+        if (session !== root) {
+          holds.add(holdFor(use));
+          active.hold(holdFor(use));
+        }
+        await active.beforeChange(fileWrittenBy(use, session), session.run?.signal);
       });
-      // A subagent in the background may still be at work when its root's run is over.
-      api.hook("SessionStop", () => (session === root || !root.run ? endTurn() : undefined));
-      if (session !== root) return;
+      if (session !== root) {
+        if (session.background) api.hook("ToolSettled", (use) => release(holdFor(use)));
+        api.hook("SessionStop", async () => void (await Promise.all([...holds].map(release))));
+        return;
+      }
+      const endTurn = async (): Promise<void> => (await recorder())?.endTurn();
+      api.hook("SessionStop", endTurn);
+      api.on("agent_settled", () => void endTurn());
       api.hook("UserPromptSubmit", ({ origin }) => (origin ? undefined : endTurn()));
-      api.hook("SessionEnd", endTurn);
+      api.on("user_message", ({ origin }) => void (origin || recorder()?.then((active) => active.nextTurn())));
+      api.hook("SessionEnd", async () => (await recorder())?.close());
 
       api.addCommand({
         name: "rewind",

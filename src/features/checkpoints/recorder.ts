@@ -8,8 +8,15 @@ import { obstacleTo, type Snapshot, stateAt, takeSnapshot } from "./snapshot.ts"
 import { WorkspaceTooLarge } from "./survey.ts";
 import type { Workspace } from "./workspace.ts";
 
+/** A snapshot, or why there is none. */
+interface Taken {
+  snapshot?: Snapshot;
+  gap?: string;
+}
+
 interface OpenTurn {
   before?: Snapshot;
+  gap?: string;
   paths: Set<string>;
 }
 
@@ -17,6 +24,7 @@ interface OpenTurn {
 export class Recorder {
   readonly #session: Session;
   readonly #workspace: Workspace;
+  readonly #holds = new Set<string>();
   #obstacle: string | undefined;
   #open: OpenTurn | undefined;
   #queue: Promise<void> = Promise.resolve();
@@ -39,20 +47,47 @@ export class Recorder {
     });
   }
 
-  /** What changes after this is the user's own work. */
+  /** Keeps the turn from ending until the same name is released. */
+  hold(name: string): void {
+    this.#holds.add(name);
+  }
+
+  release(name: string): void {
+    this.#holds.delete(name);
+  }
+
+  /** What changes after this is the user's own work. It does nothing while a subagent holds the turn. */
   endTurn(): Promise<void> {
+    return this.#holds.size ? this.#queue : this.close();
+  }
+
+  /** Ends the turn, whoever holds it. */
+  close(): Promise<void> {
+    return this.#inOrder(async () => void (await this.#end()));
+  }
+
+  /** After a prompt. What a subagent is still changing belongs, from here on, to the new turn. */
+  nextTurn(): Promise<void> {
     return this.#inOrder(async () => {
-      const open = this.#open;
-      if (!open) return;
-      this.#open = undefined;
-      const { store } = this.#workspace;
-      const { snapshot, gap } = open.before ? await this.#snapshot(open.before) : {};
-      await store.exclusively(() => {
-        const paths = Object.fromEntries([...open.paths].map((path) => [path, stateAt(path, store)]));
-        appendRecord(this.#session.log, { step: "after", tree: snapshot?.tree, gap, paths });
-        pruneIfDue(store);
-      });
+      const ended = await this.#end();
+      if (!ended || !this.#holds.size) return;
+      const open = this.#openAt(ended);
+      for (const path of ended.paths) await this.#savePath(open, path);
     });
+  }
+
+  async #end(): Promise<(Taken & { paths: Set<string> }) | undefined> {
+    const open = this.#open;
+    if (!open) return undefined;
+    this.#open = undefined;
+    const { store } = this.#workspace;
+    const { snapshot, gap }: Taken = open.before ? await this.#snapshot(open.before) : {};
+    await store.exclusively(() => {
+      const paths = Object.fromEntries([...open.paths].map((path) => [path, stateAt(path, store)]));
+      appendRecord(this.#session.log, { step: "after", tree: snapshot?.tree, gap, paths });
+      pruneIfDue(store);
+    });
+    return { snapshot, gap: gap ?? open.gap, paths: open.paths };
   }
 
   #inOrder(action: () => Promise<void>): Promise<void> {
@@ -67,12 +102,16 @@ export class Recorder {
     // The call will not run.
     if (signal?.aborted) return undefined;
     if (gap) this.#session.warnOnce(`Rewind covers write and edit here, but not commands: ${gap}.`);
+    return this.#openAt({ snapshot, gap });
+  }
+
+  #openAt({ snapshot, gap }: Taken): OpenTurn {
     appendRecord(this.#session.log, { step: "before", workspace: this.#workspace.path, tree: snapshot?.tree, gap });
-    this.#open = { before: snapshot, paths: new Set() };
+    this.#open = { before: snapshot, gap, paths: new Set() };
     return this.#open;
   }
 
-  async #snapshot(earlier?: Snapshot, signal?: AbortSignal): Promise<{ snapshot?: Snapshot; gap?: string }> {
+  async #snapshot(earlier?: Snapshot, signal?: AbortSignal): Promise<Taken> {
     if (this.#obstacle) return { gap: this.#obstacle };
     try {
       return {

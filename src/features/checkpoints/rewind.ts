@@ -26,6 +26,8 @@ export interface RewindOptions {
   turn?: number;
   /** Take back the last rewind instead. */
   undo?: boolean;
+  /** For a log with no prompts, a workflow run's: take back all that it changed in files. */
+  wholeRun?: boolean;
   restore?: "both" | "files" | "conversation";
   /** Also restore files that someone else has changed since. */
   overwrite?: boolean;
@@ -42,7 +44,7 @@ export interface FileAction {
 /** Paths are relative to the workspace where they lie inside it. */
 export interface RewindResult {
   applied: boolean;
-  /** The turn that was gone back before, and its prompt. Absent for an undo. */
+  /** The turn that was gone back before, and its prompt. Absent for an undo. A workflow run has only its name. */
   turn?: number;
   prompt?: string;
   conversation: boolean;
@@ -63,7 +65,8 @@ interface Destination {
   history(): Promise<FileHistory>;
 }
 
-function beforeTurn({ log, workspace }: RewindTarget, wanted: number | undefined): Destination {
+function beforeTurn({ log, workspace }: RewindTarget, { turn: wanted, wholeRun }: RewindOptions): Destination {
+  if (wholeRun) return { prompt: log.header.title ?? "", history: () => fileHistory(log, workspace, 0) };
   const { turn, prompt, entryId, parentId } = findTurn(log, wanted);
   return { turn, prompt, entryId: parentId, history: () => fileHistory(log, workspace, entryId) };
 }
@@ -95,7 +98,7 @@ export async function rewind(target: RewindTarget, options: RewindOptions = {}):
   const { log, workspace } = target;
   const { store } = workspace;
   const { restore: scope = "both", overwrite = false, dryRun = false } = options;
-  const { turn, prompt, entryId, history } = options.undo ? beforeLastRewind(target) : beforeTurn(target, options.turn);
+  const { turn, prompt, entryId, history } = options.undo ? beforeLastRewind(target) : beforeTurn(target, options);
   const destination = scope === "files" ? undefined : entryId;
   const past = await history();
   const plan = planRestore(store, scope === "conversation" ? [] : past.changes, overwrite);
