@@ -36,6 +36,8 @@ export interface CallSite {
   parent?: { toolCallId: string; viaCodemode: boolean; nesting: number };
   /** For a call that the user makes: shows what it would do, in place of an approval. */
   confirm?: Confirm;
+  /** A tool that the caller brings along, in place of the session's of that name. */
+  tool?: ToolDefinition;
 }
 
 /** A `tool_call` as the call that it stands for, so that hooks and rules see the real name. */
@@ -110,7 +112,9 @@ async function admit(
   if (ctx.signal.aborted) return errorResult(NOT_RUN);
   if ((site.parent?.nesting ?? 0) > MAX_NESTING)
     return errorResult(`Tools may call each other only ${MAX_NESTING} deep.`);
-  const found = session.tools.resolve(call.name, site.parent !== undefined || site.confirm !== undefined);
+  const found = site.tool
+    ? { tool: site.tool }
+    : session.tools.resolve(call.name, site.parent !== undefined || site.confirm !== undefined);
   if ("refusal" in found) return errorResult(found.refusal);
   if (call.invalid) return errorResult(`This call to ${call.name} was not run. ${call.invalid}`);
   const { tool } = found;

@@ -1,4 +1,5 @@
 import { resolve } from "node:path";
+import * as z from "zod/mini";
 import type { Limits } from "../agent/budget.ts";
 import type { AgentEvent as SessionEvent } from "../agent/events.ts";
 import type { CommandResult, Plugin } from "../agent/plugin.ts";
@@ -16,7 +17,9 @@ import { FEATURES } from "../runtime/features.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import { loadSettings, type Overrides } from "../runtime/settings.ts";
 import type { Env } from "../system/paths.ts";
+import { checked } from "../system/schema.ts";
 import { checkSettings } from "../system/settings-file.ts";
+import { checkArguments, SESSION_OPTIONS } from "./arguments.ts";
 import { type Callbacks, connectCallbacks, existingFolder } from "./assembly.ts";
 import { HookManager } from "./hook-manager.ts";
 import { AS_PLUGIN, asFeatures } from "./internal.ts";
@@ -62,7 +65,7 @@ export interface AgentSessionHandle extends AsyncDisposable {
   /** Every event, as `stream-json` has them. Gives the function that ends the subscription. */
   subscribe(listener: (event: SessionEvent) => unknown): () => void;
   /** Rejects with the code `busy` during a run. */
-  prompt(content: PromptContent): Promise<RunResult>;
+  prompt(content: PromptContent): Promise<Omit<RunResult, "unanswered" | "warning">>;
   steer(content: PromptContent): "started" | "queued";
   followUp(content: PromptContent): "started" | "queued";
   abort(): Promise<void>;
@@ -73,6 +76,20 @@ export interface AgentSessionHandle extends AsyncDisposable {
   /** Runs what the terminal has as `/name`, such as `compact`. */
   command(name: string, args?: string): Promise<CommandResult>;
   dispose(): Promise<void>;
+}
+
+const blocksSchema = z.array(
+  z.discriminatedUnion("type", [
+    z.object({ type: z.literal("text"), text: z.string() }),
+    z.object({ type: z.literal("image"), mimeType: z.string(), data: z.string() }),
+  ]),
+);
+
+function said(content: PromptContent): PromptContent {
+  if (typeof content !== "string")
+    checked(blocksSchema, content, "A prompt is text, or a list of text and image blocks");
+  if (typeof content === "string" ? content.trim() : content.length) return content;
+  throw new TypeError("A prompt must not be empty.");
 }
 
 function pluginsFor({ tools = [], hooks, telemetry }: AgentSessionOptions, config: Config): (Plugin | undefined)[] {
@@ -94,6 +111,7 @@ function pluginsFor({ tools = [], hooks, telemetry }: AgentSessionOptions, confi
 
 /** The whole coding agent as one conversation. It reads none of the user's files, and saves nothing, unless asked. */
 export async function createAgentSession(options: AgentSessionOptions = {}): Promise<AgentSessionHandle> {
+  checkArguments(SOURCE, SESSION_OPTIONS, options, options);
   const {
     env = { ...process.env },
     model,
@@ -152,9 +170,12 @@ export async function createAgentSession(options: AgentSessionOptions = {}): Pro
       return runtime.session.messages.map(toChat);
     },
     subscribe: (listener) => runtime.subscribe(listener),
-    prompt: (content) => runtime.session.prompt(content),
-    steer: (content) => runtime.session.steer(content),
-    followUp: (content) => runtime.session.followUp(content),
+    async prompt(content) {
+      const { unanswered: _unanswered, warning: _warning, ...result } = await runtime.session.prompt(said(content));
+      return result;
+    },
+    steer: (content) => runtime.session.steer(said(content)),
+    followUp: (content) => runtime.session.followUp(said(content)),
     abort: () => runtime.session.abort(),
     idle: () => runtime.session.idle(),
     setModel: (reference) => runtime.setModel(reference),

@@ -1,4 +1,3 @@
-import * as z from "zod/mini";
 import { callModel, prepareRequest } from "../agent/model-call.ts";
 import type { Plugin } from "../agent/plugin.ts";
 import { Run, type RunResult } from "../agent/run.ts";
@@ -24,40 +23,25 @@ import type {
   WorkflowInput,
   WorkInput,
 } from "./agent-types.ts";
+import { AGENT_OPTIONS, checkArguments, QUERY_INPUT, RUN_INPUT, WORKFLOW_INPUT } from "./arguments.ts";
 import { type Assembly, withSession } from "./assembly.ts";
 import { Gateway, type Sampling } from "./gateway.ts";
 import { samplingSchema } from "./hook-translation.ts";
-import { AS_PLUGIN } from "./internal.ts";
+import { AS_PLUGIN, unlessAbandoned } from "./internal.ts";
 import { type AgentQueryMessage, blocksOf, checkMessages, fromChat, isSystem, toChat } from "./messages.ts";
 import { modeNamed } from "./permission-manager.ts";
 import { Recorder } from "./recorder.ts";
 import {
   endingWith,
   instructions,
+  keptToolChoice,
   recall,
-  releasedToolChoice,
   toolCallbacks,
   toolChoiceOf,
   turnsPerAgent,
 } from "./run-plugins.ts";
 import { DEFERS, programTools, workdirOf } from "./tool-manager.ts";
 import { type ChatCompletionFunctionTool, checkPlugin, type ToolPlugin } from "./tool-plugin.ts";
-
-const atLeast = (least: number) => z.optional(z.int().check(z.minimum(least)));
-const inputSchema = z.object({
-  model: z.optional(z.string().check(z.minLength(1))),
-  sessionId: z.optional(z.string().check(z.minLength(1))),
-  systemPrompt: z.optional(z.string()),
-  allowedRules: z.optional(z.array(z.string())),
-  maxTurns: atLeast(1),
-  budget: atLeast(1),
-  maxConcurrency: atLeast(1),
-  recursionDepth: atLeast(0),
-  textLoopRecovery: z.optional(z.object({ triggerCount: atLeast(2), maxRecoveries: atLeast(0) })),
-  toolChoice: z.optional(
-    z.union([z.enum(["auto", "required", "none"]), z.object({ function: z.object({ name: z.string() }) })]),
-  ),
-});
 
 function asPlugin(tool: ChatCompletionFunctionTool | ToolPlugin): ToolPlugin {
   const error = "This tool is only declared, and nothing here can run it.";
@@ -114,14 +98,14 @@ export class Agent {
 
   constructor(options: AgentOptions) {
     this.#gateway = new Gateway(options);
-    checked(samplingSchema, options.modelConfig);
-    checked(inputSchema, options);
+    checkArguments("Agent", AGENT_OPTIONS, options, options);
     if (options.permissionMode) modeNamed(options.permissionMode);
     this.#options = { ...options };
   }
 
   /** One request. Its tool calls are given back and not run, and its failure is thrown. */
   async query(input: AgentQueryInput): Promise<AgentQueryResult> {
+    checkArguments("query", QUERY_INPUT, input, this.#options);
     checkMessages(input.messages);
     const history = input.messages.filter((message) => !isSystem(message));
     if (!history.length) throw new TypeError("messages: a query needs one that is not a system message.");
@@ -135,7 +119,7 @@ export class Agent {
         const content = await withSendableImages(blocksOf(prompt.content));
         session.append((await session.hooks.transform("ChatMessage", { message: { role: "user", content } })).message);
       }
-      session.params = { ...session.params, toolChoice: toolChoiceOf(input) };
+      session.params = { ...session.params, toolChoice: toolChoiceOf(input, session) };
       const prepared = await prepareRequest(session, await session.context.prepare(), session.messages);
       recorder.startStep();
       const reply = await callModel(session, prepared, {
@@ -143,6 +127,8 @@ export class Agent {
         signal,
         onDelta: (delta) => recorder.addDelta(delta),
       });
+      // An aborted request gives what had come, which would pass for a whole answer.
+      signal.throwIfAborted();
       const turn = recorder.addReply({ ...reply, content: await finalContent(session, reply) });
       recorder.finishStep();
       await recorder.delivered(signal);
@@ -152,10 +138,11 @@ export class Agent {
 
   /** The loop, until the model has answered. Only bad arguments are thrown: how it ended is in the result. */
   async run(input: AgentRunInput): Promise<AgentRunResult> {
+    checkArguments("run", RUN_INPUT, input, this.#options);
     checkMessages(input.messages);
     const { abortSignal: signal, maxTurns = this.#options.maxTurns, structuredOutputTool: finalTool } = input;
     if (finalTool) checkPlugin(finalTool);
-    const more = { limits: { maxTurns }, plugins: [releasedToolChoice, ...(await this.#workPlugins(input))] };
+    const more = { limits: { maxTurns }, plugins: [keptToolChoice, ...(await this.#workPlugins(input))] };
     return this.#inSession(input, more, async (session) => {
       const history = input.messages.filter((message) => !isSystem(message));
       const isEmpty = !history.length;
@@ -163,9 +150,9 @@ export class Agent {
       const recorder = new Recorder(session, input.onStreamEvent);
       await seed(session, history);
       recorder.followRun();
-      session.params = { ...session.params, toolChoice: toolChoiceOf(input) };
       session.recovery = { ...input.textLoopRecovery, continuationPrompt: input.continuationPrompt };
       if (finalTool) await session.use(endingWith(finalTool, session, input.toolContext));
+      session.params = { ...session.params, toolChoice: toolChoiceOf(input, session) };
 
       const abort = (): void => void session.abort();
       signal?.addEventListener("abort", abort);
@@ -187,8 +174,8 @@ export class Agent {
 
   /** Runs a script that fans work out to subagents, each with this agent's tools and policy. */
   async runWorkflow(input: WorkflowInput): Promise<WorkflowResult> {
+    checkArguments("runWorkflow", WORKFLOW_INPUT, input, this.#options);
     const { script, args, maxConcurrency, resumeFrom, maxTurns = this.#options.maxTurns } = input;
-    if (typeof script !== "string") throw new TypeError("script: it must be the text of a workflow.");
     const { runWorkflow } = await import("../features/workflow/engine.ts");
     const plugins = [...(await this.#workPlugins(input, true)), maxTurns !== undefined && turnsPerAgent(maxTurns)];
     return this.#inSession(input, { limits: { maxTotalTokens: input.budget }, plugins }, (session) => {
@@ -196,7 +183,7 @@ export class Agent {
         <T>(name: string, callback: ((value: T) => unknown) | undefined) =>
         async (value: T): Promise<void> => {
           try {
-            await callback?.(value);
+            await unlessAbandoned(callback?.(value), input.abortSignal);
           } catch (error) {
             session.warn(`${name} failed: ${messageOf(error)}`);
           }
@@ -224,7 +211,7 @@ export class Agent {
       toolCallbacks(input),
       promptCache(),
       compact && compaction(compact === true ? {} : compact),
-      input.memory && recall(input.memory),
+      input.memory && recall(input.memory, input.abortSignal),
       agentRegistry && tasks(true),
       (isWorkflow || agentRegistry) &&
         (await subagents({ configured, folders: [], tool: agentRegistry !== undefined })),
@@ -237,7 +224,6 @@ export class Agent {
     work: (session: Session) => Promise<T>,
   ): Promise<T> {
     const { modelConfig, toolManager, hooks, telemetry, skillRegistry, agentRegistry, ...options } = this.#options;
-    checked(inputSchema, input);
     const { thinking, ...params }: Sampling = mergeRecords(
       checked(samplingSchema, modelConfig),
       checked(samplingSchema, input),
@@ -259,7 +245,7 @@ export class Agent {
       programTools(tools, toolContext, !toolManager?.list().length || toolManager[DEFERS]),
       instructions(said.length ? said.join("\n\n") : undefined, tools().length > 0 || agentRegistry !== undefined),
       skillRegistry && skills({ registry: skillRegistry }),
-      hooks?.[AS_PLUGIN](),
+      hooks?.[AS_PLUGIN]({ signal: input.abortSignal }),
       ...(more.plugins ?? []),
     ];
     const assembly: Assembly = {

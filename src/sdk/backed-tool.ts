@@ -2,16 +2,26 @@ import type { ToolDefinition } from "../agent/tool.ts";
 import type { SkillRegistry } from "../features/skills/skill.ts";
 import { createSkillTool as defineSkillTool } from "../features/skills/tool.ts";
 import type { ToolDeclaration } from "../model/types.ts";
+import { isRestricted } from "./constants.ts";
 import { ToolManager } from "./tool-manager.ts";
 import {
   BACKING,
   type Backing,
+  backingOf,
   CALL,
   type CallContext,
+  callFrom,
   configFor,
   type ToolPlugin,
   toPluginResult,
 } from "./tool-plugin.ts";
+
+/** False for a built-in that runs under another name, or inside another tool: its own rules have not been asked yet. */
+function wasJudgedAs(judged: ToolPlugin, backing: Backing): boolean {
+  const isSame = backingOf(judged) === backing;
+  if (!backing.builtIn) return isSame;
+  return judged.name.toLowerCase() === backing.builtIn && (isSame || isRestricted(judged.name));
+}
 
 /** One of ama's own tools, in the shape of a program's. */
 export function backedTool(declaration: ToolDeclaration, backing: Backing, more: Partial<ToolPlugin> = {}): ToolPlugin {
@@ -22,7 +32,12 @@ export function backedTool(declaration: ToolDeclaration, backing: Backing, more:
     [BACKING]: backing,
     async execute(args, context) {
       const running = (context as CallContext | undefined)?.[CALL];
-      if (running) return toPluginResult(await backing.define(running.session).execute(args, running.ctx));
+      if (running && wasJudgedAs(running.plugin, backing))
+        return toPluginResult(await backing.define(running.session).execute(args, running.ctx));
+      if (running) {
+        const { permissionGate } = backingOf(running.plugin) === backing ? running.plugin : plugin;
+        return callFrom(running, { ...plugin, permissionGate }, args);
+      }
       // The program calls it itself, and so has consented to all but a dangerous command.
       const alone = new ToolManager();
       alone.register(plugin);

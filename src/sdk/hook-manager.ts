@@ -15,6 +15,8 @@ const NAMES = [...Object.keys(FIELDS), ...Object.keys(TRANSFORMS)];
 const ABOUT_THE_SESSION = ["SessionStart", "SessionStop", "SessionEnd"];
 
 type Handler = (event: object) => unknown;
+/** `signal` is the caller's, for the events that come outside a run. */
+type Use = { toolsOnly?: boolean; signal?: AbortSignal };
 type Registration = { name: AgentHookEventName; handler: Handler };
 
 const transforms = (name: AgentHookEventName): name is keyof HookPayloads => Object.hasOwn(TRANSFORMS, name);
@@ -49,7 +51,7 @@ function decider<N extends keyof HookFields>(name: N, handler: Handler, session:
 export class HookManager {
   /** Each with what takes it off the sessions that are open. */
   readonly #registrations = new Map<Registration, Map<Session, Dispose>>();
-  readonly #sessions = new Map<Session, { toolsOnly: boolean }>();
+  readonly #sessions = new Map<Session, Use>();
 
   /** Gives the function that removes the handler. */
   on<N extends AgentHookEventName>(name: N, handler: AgentHookHandler<N>): () => void {
@@ -85,12 +87,12 @@ export class HookManager {
     return answer as never;
   }
 
-  [AS_PLUGIN]({ toolsOnly = false } = {}): Plugin {
+  [AS_PLUGIN](use: Use = {}): Plugin {
     return {
       name: "HookManager",
       attach: (api) => {
         const { session } = api;
-        this.#sessions.set(session, { toolsOnly });
+        this.#sessions.set(session, use);
         for (const registration of this.#registrations.keys()) this.#connect(registration, session);
         api.onDetach(() => {
           this.#sessions.delete(session);
@@ -102,8 +104,9 @@ export class HookManager {
 
   #connect(registration: Registration, session: Session): void {
     const { name } = registration;
-    const handler: Handler = (event) => unlessAbandoned(session, registration.handler(event));
-    if (ABOUT_THE_SESSION.includes(name) && (session.parent || this.#sessions.get(session)?.toolsOnly)) return;
+    const { toolsOnly, signal } = this.#sessions.get(session) ?? {};
+    const handler: Handler = (event) => unlessAbandoned(registration.handler(event), session.run?.signal ?? signal);
+    if (ABOUT_THE_SESSION.includes(name) && (session.parent || toolsOnly)) return;
     const translated = transforms(name) ? transformer(name, handler, session) : decider(name, handler, session);
     this.#registrations.get(registration)?.set(session, session.hooks.on(name, translated as never, OWNER));
   }

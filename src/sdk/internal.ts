@@ -1,5 +1,4 @@
 import type { Plugin } from "../agent/plugin.ts";
-import type { Session } from "../agent/session.ts";
 import type { Feature } from "../runtime/features.ts";
 import { untilAborted } from "../system/abort.ts";
 import { inert } from "../system/text.ts";
@@ -15,7 +14,10 @@ export const asFeatures = (plugins: (Plugin | undefined | false)[]): Feature[] =
 
 export const printWarning = (message: string): void => console.warn(`ama: ${inert(message)}`);
 
-/** A program's answer, or undefined when the run has been aborted and the answer still does not come. */
-export function unlessAbandoned({ run }: Session, answer: unknown): unknown {
-  return run && answer instanceof Promise ? untilAborted(answer, run.signal, ABORT_GRACE_MS) : answer;
+/** A program's answer, or undefined when `signal` has been aborted and the answer still does not come. */
+export function unlessAbandoned<T>(
+  answer: T | Promise<T>,
+  signal: AbortSignal | undefined,
+): T | Promise<T | undefined> {
+  return signal && answer instanceof Promise ? untilAborted(answer, signal, ABORT_GRACE_MS) : answer;
 }

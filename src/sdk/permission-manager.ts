@@ -1,11 +1,13 @@
 import { resolve } from "node:path";
+import * as z from "zod/mini";
 import type { Plugin } from "../agent/plugin.ts";
 import { normalizeMode, PERMISSION_MODES, type PermissionMode } from "../permissions/modes.ts";
 import { Permissions, SESSION_SOURCE } from "../permissions/permissions.ts";
-import { parseRule, RULE_ACTIONS, type Rule, type RuleObject } from "../permissions/rules.ts";
+import { FILE_TOOLS, idleRules, parseRule, RULE_ACTIONS, type Rule, type RuleObject } from "../permissions/rules.ts";
 import { isInside, realPath, resolvePath } from "../system/paths.ts";
+import { checked } from "../system/schema.ts";
 import { didYouMean } from "../system/suggest.ts";
-import { isRestricted } from "./constants.ts";
+import { BASH_TOOL_NAME, isRestricted } from "./constants.ts";
 import { AS_PLUGIN } from "./internal.ts";
 import { permissionOf } from "./tool-plugin.ts";
 
@@ -34,13 +36,28 @@ export function modeNamed(name: string): PermissionMode {
   throw new TypeError(`There is no permission mode "${name}".${hint}`);
 }
 
+const filled = z.string().check(z.minLength(1));
+// Strict, since a rule that has lost its action or its pattern to a misspelling would allow every call.
+const rulesSchema = z.array(
+  z.union([
+    z.string(),
+    z.strictObject({ permission: filled, pattern: z.optional(filled), action: z.optional(z.enum(RULE_ACTIONS)) }),
+  ]),
+);
+const optionsSchema = z.partial(
+  z.strictObject({
+    workdir: z.string(),
+    additionalDirectories: z.array(z.string()),
+    permissionMode: z.string(),
+    rules: rulesSchema,
+    planFilePath: z.string(),
+  }),
+);
+
 export function parseRules(rules: readonly PermissionRule[], source: string): Rule[] {
-  return rules.map((rule) => {
-    const action = (typeof rule === "string" ? undefined : rule.action) ?? "allow";
-    if (!RULE_ACTIONS.includes(action))
-      throw new TypeError(`${source}: a rule's action is allow, ask or deny, and not ${JSON.stringify(action)}.`);
-    return parseRule(rule, action, source);
-  });
+  return checked(rulesSchema, rules, source).map((rule) =>
+    parseRule(rule, (typeof rule === "string" ? undefined : rule.action) ?? "allow", source),
+  );
 }
 
 export const POLICY = Symbol("policy");
@@ -55,6 +72,7 @@ export class PermissionManager {
   #addedDirs: string[] = [];
 
   constructor(options: PermissionManagerOptions = {}) {
+    checked(optionsSchema, options, "PermissionManager");
     this.#mode = modeNamed(options.permissionMode ?? "default");
     this.#rules = parseRules(options.rules ?? [], "PermissionManager");
     this.#workdir = options.workdir && resolve(options.workdir);
@@ -109,6 +127,10 @@ export class PermissionManager {
       name: "PermissionManager",
       attach: (api) => {
         const { permissions } = api.session;
+        api.on("session_start", () => {
+          const known = [BASH_TOOL_NAME, ...FILE_TOOLS, ...api.session.tools.all().map(({ name }) => name)];
+          for (const warning of idleRules(permissions.rules, known)) api.session.warn(warning);
+        });
         api.hook("PreToolUse", () => {
           const granted = permissions.rules.filter(({ source }) => source === SESSION_SOURCE);
           permissions.rules = [...this.#rules, ...this.#temporary, ...ownRules, ...granted];

@@ -4,6 +4,7 @@ import { BASE_PROMPT, systemPrompt } from "../features/instructions/system-promp
 import { memory } from "../features/memory/plugin.ts";
 import { textOf } from "../model/messages.ts";
 import type { RequestParams } from "../model/types.ts";
+import { didYouMean } from "../system/suggest.ts";
 import { count } from "../system/text.ts";
 import { insistingOn } from "../tools/structured-output.ts";
 import type { AgentMemoryHook, AgentQueryInput, WorkInput } from "./agent-types.ts";
@@ -28,8 +29,8 @@ export function toolCallbacks({ onToolCall, onToolResult }: WorkInput): Plugin {
           outcomeOf(
             "PreToolUse",
             await unlessAbandoned(
-              api.session,
               onToolCall({ toolName, toolCallId, sessionId, args: argsOf(toolInput) }),
+              api.session.run?.signal,
             ),
           ),
         );
@@ -40,23 +41,35 @@ export function toolCallbacks({ onToolCall, onToolResult }: WorkInput): Plugin {
           ? { error: new Error(textOf(result.content)) }
           : { result: toPluginResult(result) };
         const call = { toolName, toolCallId, sessionId, args: argsOf(toolInput) };
-        await unlessAbandoned(api.session, onToolResult({ ...call, ...outcome, startedAt, durationMs }));
+        await unlessAbandoned(onToolResult({ ...call, ...outcome, startedAt, durationMs }), api.session.run?.signal);
       });
     },
   };
 }
 
-export function recall({ store, recallQuery, format }: AgentMemoryHook): Plugin {
+export function recall({ store, recallQuery, format }: AgentMemoryHook, signal: AbortSignal | undefined): Plugin {
   return memory({
-    store,
+    store: {
+      search: (query) => store.search(query),
+      save: (record) => store.save(record),
+      delete: (id) => store.delete(id),
+      recall: async (query) => (await unlessAbandoned(store.recall(query), signal)) ?? [],
+    },
     format,
     tool: false,
     recallQuery: recallQuery && ((messages) => textOf(blocksOf(recallQuery(messages.map(toChat)))) || undefined),
   });
 }
 
-export function toolChoiceOf({ toolChoice }: AgentQueryInput): RequestParams["toolChoice"] {
-  return typeof toolChoice === "object" ? { name: toolChoice.function.name } : toolChoice;
+export function toolChoiceOf({ toolChoice }: AgentQueryInput, session: Session): RequestParams["toolChoice"] {
+  if (typeof toolChoice !== "object") return toolChoice;
+  const { name } = toolChoice.function;
+  const declared = session.tools.callable().flatMap((tool) => (tool.deferred ? [] : tool.name));
+  if (declared.includes(name)) return { name };
+  const why = session.tools.get(name)?.deferred
+    ? "is deferred, and cannot be forced."
+    : `is no tool.${didYouMean(name, declared)}`;
+  throw new TypeError(`toolChoice: "${name}" ${why}`);
 }
 
 /** Giving the answer changes nothing, so plan mode allows it. */
@@ -66,11 +79,17 @@ export function endingWith(tool: ToolPlugin, session: Session, context: CallCont
   return insistingOn({ ...definitionOf(tool, session, context), ...permission });
 }
 
-/** A forced call is forced until one has succeeded. Held for longer, the model could never answer. */
-export const releasedToolChoice: Plugin = {
+export const keptToolChoice: Plugin = {
   name: "toolChoice",
   attach(api) {
     const { session } = api;
+    // Some servers ignore the parameter.
+    api.hook("PreToolUse", () =>
+      session.params.toolChoice === "none"
+        ? { decision: "deny", reason: "no tool may be called now. Answer in text." }
+        : undefined,
+    );
+    // A forced call is forced until one has succeeded. Held for longer, the model could never answer.
     api.hook("StepFinish", ({ results }) => {
       if (session.params.toolChoice !== "none" && results.some(({ isError }) => !isError))
         session.params = { ...session.params, toolChoice: undefined };

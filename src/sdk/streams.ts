@@ -11,9 +11,10 @@ type Events = Iterable<AgentEvent> | AsyncIterable<AgentEvent>;
 
 /** One request to any provider, as its events. Leaving the loop cancels it. */
 export async function* nativeStream(
-  input: Pick<AgentOptions, "gatewayConfig" | "modelConfig"> & Omit<AgentQueryInput, "onStreamEvent">,
+  input: Pick<AgentOptions, "gatewayConfig" | "modelConfig" | "workdir" | "onWarning"> &
+    Omit<AgentQueryInput, "onStreamEvent">,
 ): AsyncGenerator<AgentEvent> {
-  const { gatewayConfig, modelConfig, ...query } = input;
+  const { gatewayConfig, modelConfig, workdir, onWarning, ...query } = input;
   const left = new AbortController();
   const abortSignal = input.abortSignal ? AbortSignal.any([input.abortSignal, left.signal]) : left.signal;
   const waiting: AgentEvent[] = [];
@@ -23,7 +24,11 @@ export async function* nativeStream(
     waiting.push(event);
     news.resolve();
   };
-  const result = new Agent({ gatewayConfig, modelConfig }).query({ ...query, abortSignal, onStreamEvent });
+  const result = new Agent({ gatewayConfig, modelConfig, workdir, onWarning }).query({
+    ...query,
+    abortSignal,
+    onStreamEvent,
+  });
   const settled = Promise.allSettled([result]).then(() => {
     ended = true;
     news.resolve();

@@ -4,6 +4,7 @@ import type { ToolDefinition } from "../agent/tool.ts";
 import type { Dispose } from "../agent/tool-registry.ts";
 import { isSeenFile } from "../tools/file-access.ts";
 import { toolCallTool, toolSearchTool } from "../tools/tool-search.ts";
+import { checkArguments, EXECUTE_OPTIONS } from "./arguments.ts";
 import { type Callbacks, withSession } from "./assembly.ts";
 import { decideDeferredTools } from "./deferred-tools.ts";
 import type { HookManager } from "./hook-manager.ts";
@@ -14,6 +15,7 @@ import {
   CALL,
   type CallContext,
   type ChatCompletionFunctionTool,
+  callFrom,
   checkPlugin,
   definitionOf,
   type ToolContext,
@@ -55,12 +57,6 @@ export function programTools(
         }
         for (const [name, plugin] of wanted) {
           if (added.has(name)) continue;
-          const workdir = backingOf(plugin)?.workdir;
-          // Its paths would be judged in one folder and used in another.
-          if (workdir && workdir !== session.root.cwd) {
-            const fix = "Make it without a workdir, and it follows the run.";
-            throw new Error(`The tool ${name} was made for ${workdir}, and this run is in ${session.root.cwd}. ${fix}`);
-          }
           const tool = Object.assign(definitionOf(plugin, session, context), { deferred: defers && plugin.deferred });
           added.set(name, { plugin, remove: api.addTool(tool) });
         }
@@ -129,8 +125,15 @@ export class ToolManager {
     options: ExecuteOptions = {},
   ): Promise<ToolResult> {
     const running = (context as CallContext)[CALL];
+    const own = this.#tools.get(name);
+    const isWithheld = running?.session.tools.get(name) && "refusal" in running.session.tools.resolve(name, true);
+    if (running && own && !isWithheld) return callFrom(running, own, args);
     if (running) return toPluginResult(await running.ctx.tools.executeTool(name, args));
-    const plugins = [programTools(() => this.list(), context), options.hooks?.[AS_PLUGIN]({ toolsOnly: true })];
+    checkArguments("execute", EXECUTE_OPTIONS, options, options);
+    const plugins = [
+      programTools(() => this.list(), context),
+      options.hooks?.[AS_PLUGIN]({ toolsOnly: true, signal: context.abortSignal }),
+    ];
     const {
       workdir,
       sessionId,

@@ -1,3 +1,4 @@
+import { runTool } from "../agent/pipeline.ts";
 import type { Session } from "../agent/session.ts";
 import type * as core from "../agent/tool.ts";
 import { declarationOf, TOOL_NAME } from "../agent/tool-registry.ts";
@@ -57,12 +58,22 @@ export const BACKING = Symbol("backing");
 
 export interface Backing {
   define(session: Session): core.ToolDefinition;
-  /** Whether the verdict treats it as the built-in that it is. */
-  builtIn?: boolean;
+  /** The name of the built-in that the verdict treats it as. */
+  builtIn?: string;
   workdir?: string;
 }
 
-export type CallContext = Partial<ToolContext> & { [CALL]?: { session: Session; ctx: core.ToolContext } };
+export interface RunningCall {
+  session: Session;
+  ctx: core.ToolContext;
+  /** The tool that the call was judged as. */
+  plugin: ToolPlugin;
+  given?: CallContext;
+  /** How many tools' calls it is inside. */
+  nesting: number;
+}
+
+export type CallContext = Partial<ToolContext> & { [CALL]?: RunningCall };
 
 export const backingOf = (plugin: ToolPlugin): Backing | undefined => (plugin as { [BACKING]?: Backing })[BACKING];
 
@@ -140,22 +151,49 @@ function toCoreResult(returned: unknown): core.ToolResult {
   };
 }
 
-export function contextFor(
-  session: Session,
-  ctx: core.ToolContext,
-  given: CallContext = {},
-): ToolContext & CallContext {
+function contextFor(running: RunningCall): ToolContext & CallContext {
+  const { ctx, given } = running;
   const { cwd: workdir, sessionId, toolCallId, signal: abortSignal, depth: recursionDepth } = ctx;
-  return { ...given, workdir, sessionId, toolCallId, abortSignal, recursionDepth, [CALL]: { session, ctx } };
+  return { ...given, workdir, sessionId, toolCallId, abortSignal, recursionDepth, [CALL]: running };
+}
+
+function guidanceOf(plugin: ToolPlugin, session: Session): string | undefined {
+  try {
+    return plugin.prompt?.();
+  } catch (error) {
+    session.warnOnce(`The prompt() of the tool ${plugin.name} failed: ${messageOf(error)}`);
+    return undefined;
+  }
+}
+
+/** A call that a running tool makes, under its run's hooks and rules. The run need not have the tool. */
+export async function callFrom(running: RunningCall, plugin: ToolPlugin, input: unknown): Promise<ToolResult> {
+  const { session, ctx, given } = running;
+  const nesting = running.nesting + 1;
+  const call = { id: `${ctx.toolCallId}-${crypto.randomUUID().slice(0, 8)}`, name: plugin.name, input };
+  const parent = { toolCallId: ctx.toolCallId, viaCodemode: false, nesting };
+  const tool = definitionOf(plugin, session, given, nesting);
+  return toPluginResult(await runTool(session, call, { signal: ctx.signal, parent, tool }));
 }
 
 /** A program's tool as the one tool type, for one session. */
-export function definitionOf(plugin: ToolPlugin, session: Session, given?: CallContext): core.ToolDefinition {
+export function definitionOf(
+  plugin: ToolPlugin,
+  session: Session,
+  given?: CallContext,
+  nesting = 0,
+): core.ToolDefinition {
   const { name, config, isConcurrencySafe } = plugin;
   const formatCompactParams = plugin.formatCompactParams?.bind(plugin);
   const backing = backingOf(plugin);
+  // Its paths would be judged in one folder and used in another.
+  if (backing?.workdir && backing.workdir !== session.root.cwd) {
+    const fix = "Make it without a workdir, and it follows the run.";
+    throw new Error(`The tool ${name} was made for ${backing.workdir}, and this run is in ${session.root.cwd}. ${fix}`);
+  }
   const own = backing?.define(session);
-  const guidance = plugin.prompt?.();
+  const guidance = guidanceOf(plugin, session);
+  const contextOf = (ctx: core.ToolContext): ToolContext => contextFor({ session, ctx, plugin, given, nesting });
   const argsOf = (input: unknown): Record<string, unknown> => (isRecord(input) ? input : {});
   return {
     name,
@@ -164,13 +202,13 @@ export function definitionOf(plugin: ToolPlugin, session: Session, given?: CallC
     get schema() {
       return own?.schema;
     },
-    ...permissionOf(plugin, backing?.builtIn ?? false),
+    ...permissionOf(plugin, backing?.builtIn === name.toLowerCase()),
     executionMode: isConcurrencySafe ? "parallel" : (own?.executionMode ?? "sequential"),
     promptSnippet: own?.promptSnippet,
     promptGuidelines: [...(own?.promptGuidelines ?? []), ...(guidance ? [guidance] : [])],
     preview: formatCompactParams
-      ? async (input, ctx) => ({ facts: [formatCompactParams(argsOf(input), contextFor(session, ctx, given))] })
+      ? async (input, ctx) => ({ facts: [formatCompactParams(argsOf(input), contextOf(ctx))] })
       : own?.preview,
-    execute: async (input, ctx) => toCoreResult(await plugin.execute(argsOf(input), contextFor(session, ctx, given))),
+    execute: async (input, ctx) => toCoreResult(await plugin.execute(argsOf(input), contextOf(ctx))),
   };
 }

@@ -29,7 +29,7 @@ function builtIn<I>(
   const { name, description, permission, schema = z.never() } = outline;
   const backing = {
     define: (session: Session) => ({ ...define(session), schema }) as ToolDefinition,
-    builtIn: true,
+    builtIn: name,
     workdir: workdir && existingFolder(workdir),
   };
   const declaration = { name, description, parameters: declaredSchema(schema) };

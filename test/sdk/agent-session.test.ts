@@ -71,3 +71,13 @@ test("asked to, it saves and resumes, or uses the user's files", async () => {
   await own.prompt("Three");
   expect([own.model, world.sessionFiles()]).toEqual(["mock/m", [own.file!]]);
 });
+
+test("a limit or a prompt that cannot be meant is refused", async () => {
+  const { options, requests } = await setUp({});
+  await expect(createAgentSession({ ...options, limits: { maxTurn: 1 } as any })).rejects.toThrow('"maxTurns"?');
+  await expect(createAgentSession({ ...options, thinking: "lots" as any })).rejects.toThrow('"thinking" must be');
+  await using session = await createAgentSession(options);
+  await expect(session.prompt({ role: "user", content: "Go" } as any)).rejects.toThrow("A prompt is text");
+  expect(() => session.steer(" ")).toThrow("must not be empty");
+  expect(requests).toEqual([]);
+});

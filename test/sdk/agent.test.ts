@@ -6,6 +6,7 @@ import {
   type AgentEvent,
   createSkillTool,
   FileMemoryStore,
+  HookManager,
   isPromptTooLongError,
   parseSkillMarkdown,
   renderAvailableSkills,
@@ -306,4 +307,71 @@ test("an abort ends a run whose onToolCall never answers, and the call does not 
     abortSignal: controller.signal,
   });
   expect([result.stopReason, result.toolResults]).toEqual(["aborted", []]);
+});
+
+test("a value of the wrong kind is named, and so is an option that nothing reads", async () => {
+  const { agent, warnings, requests, cwd } = await sdkWorld({ script: [{ text: "Hi" }] });
+  for (const key of ["toolManager", "permissionManager", "hooks", "telemetry", "skillRegistry", "onApproval"])
+    expect(() => agent({ [key]: {} })).toThrow(`"${key}" must be a`);
+  const toolManager = managerOf(toolPlugin("weather"), toolPlugin("later", { deferred: true }));
+  const forcing = (name: string) => ({ toolChoice: { type: "function", function: { name } } });
+  const bad: [object, string][] = [
+    [{ abortSignal: new AbortController() }, "must be an AbortSignal"],
+    [{ memory: new FileMemoryStore(cwd) }, "must be a MemoryStore"],
+    [forcing("wether"), 'Did you mean "weather"?'],
+    [forcing("later"), "is deferred"],
+  ];
+  for (const [input, message] of bad)
+    await expect(agent({ toolManager }).run({ messages: ask(), ...input })).rejects.toThrow(message);
+  expect([requests, warnings]).toEqual([[], []]);
+
+  await agent({ onToolCall() {} } as any).run({ messages: ask(), signal: AbortSignal.abort() } as any);
+  expect(warnings).toEqual([
+    'Agent takes no "onToolCall", so it has no effect.',
+    'run takes no "signal", so it has no effect. Did you mean "abortSignal"?',
+  ]);
+});
+
+test("with toolChoice none, no tool runs although the server sends a call", async () => {
+  const { agent } = await sdkWorld({ script: [call("t"), { text: "Done" }] });
+  const result = await agent({ toolManager: managerOf(toolPlugin("t")) }).run({ messages: ask(), toolChoice: "none" });
+  expect(result).toMatchObject({ text: "Done", toolResults: [], deniedTools: [{ toolName: "t" }] });
+});
+
+test("an aborted query throws, and does not pass its start off as the answer", async () => {
+  const { agent } = await sdkWorld({ script: [{ text: "A".repeat(500), fault: { type: "stall" } }] });
+  const controller = new AbortController();
+  const onStreamEvent = ({ type }: AgentEvent) => type === "text-delta" && controller.abort(new Error("Enough"));
+  await expect(agent().query({ messages: ask(), abortSignal: controller.signal, onStreamEvent })).rejects.toThrow(
+    "Enough",
+  );
+});
+
+test("an abort also ends the wait for a store, a checkpoint, or a handler outside the loop", async () => {
+  const { agent } = await sdkWorld({ script: () => ({ text: "Hi" }) });
+  const stuckIn = (work: (never: () => Promise<never>, abortSignal: AbortSignal) => Promise<any>) => {
+    const controller = new AbortController();
+    return work(() => new Promise(() => controller.abort()), controller.signal).then(
+      (result) => result.stopReason ?? result.success,
+      (error) => error.name,
+    );
+  };
+  const on = (name: any, handler: () => unknown) => {
+    const hooks = new HookManager();
+    hooks.on(name, handler);
+    return { hooks };
+  };
+  const messages = ask();
+  const script = 'export const meta = { name: "a", description: "b" }; await agent("One"); await agent("Two")';
+  const outcomes = await Promise.all([
+    stuckIn((never, abortSignal) => agent(on("SessionStart", never)).run({ messages, abortSignal })),
+    stuckIn((never, abortSignal) => agent(on("SessionEnd", never)).run({ messages, abortSignal })),
+    stuckIn((never, abortSignal) => agent(on("ChatHeaders", never)).query({ messages, abortSignal })),
+    stuckIn((recall, abortSignal) => agent().run({ messages, abortSignal, memory: { store: { recall } as any } })),
+    stuckIn((onCheckpoint, abortSignal) => agent().runWorkflow({ script, abortSignal, onCheckpoint })),
+    stuckIn((never, abortSignal) =>
+      managerOf(toolPlugin("t")).execute("t", {}, { abortSignal }, on("PreToolUse", never)),
+    ),
+  ]);
+  expect(outcomes).toEqual(["aborted", "completed", "AbortError", "aborted", "aborted", false]);
 });

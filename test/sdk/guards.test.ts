@@ -1,0 +1,100 @@
+import { expect, test } from "bun:test";
+import { readdirSync } from "node:fs";
+import { join } from "node:path";
+import { PermissionManager, type ToolPlugin } from "ama-agent";
+import { createNodeReadTool, createNodeWriteTool, createSimpleBashTool } from "ama-agent/tools";
+import { writeFiles } from "../support/files.ts";
+import { ask, codingTools, managerOf, sdkWorld, toolPlugin } from "../support/sdk.ts";
+import { call } from "../support/wire.ts";
+
+const renamed = (tool: ToolPlugin, name: string): ToolPlugin => ({
+  ...tool,
+  name,
+  config: { type: "function", function: { ...tool.config.function, name } },
+});
+
+test.each([
+  [{ rules: [{ permission: "bash", acton: "deny" }] }, 'Did you mean "action"?'],
+  [{ rules: [{ permission: "bash", patern: "git*", action: "allow" }] }, 'Did you mean "pattern"?'],
+  [{ rules: [{ permission: "bash", pattern: "", action: "allow" }] }, "must not be empty"],
+  [{ rules: [{ permission: "bash", pattern: /rm/, action: "deny" }] }, "must be a string"],
+  [{ rules: [{ tool: "bash", action: "deny" }] }, '"rules[0].permission" is missing'],
+  [{ mode: "plan" }, 'Did you mean "permissionMode"?'],
+])("a policy that would allow more than it says is refused: %j", (options: any, message) => {
+  expect(() => new PermissionManager(options)).toThrow(message);
+  if (options.rules) expect(() => new PermissionManager().addTemporaryRules(options.rules)).toThrow(TypeError);
+});
+
+test("a rule for a misspelt tool is named", async () => {
+  const { agent, warnings } = await sdkWorld({ script: [{ text: "Hi" }] });
+  const permissionManager = new PermissionManager({ rules: [{ permission: "Shell", action: "deny" }, "Write"] });
+  await agent({ toolManager: codingTools(), permissionManager }).run({ messages: ask() });
+  expect(warnings).toEqual([expect.stringMatching(/Shell .* names no tool.*"bash"/)]);
+});
+
+test("a built-in tool is judged as itself under another name, and inside another tool", async () => {
+  const [read, write] = [createNodeReadTool(), createNodeWriteTool()];
+  const toolManager = managerOf(
+    renamed(read, "read_file"),
+    renamed(createSimpleBashTool(), "shell"),
+    toolPlugin("save", { execute: write.execute }),
+    { name: "read", config: read.config, execute: read.execute },
+  );
+  const toolCalls = [
+    { name: "read_file", args: { path: "a.txt" } },
+    { name: "read_file", args: { path: ".env" } },
+    { name: "read", args: { path: "../outside.txt" } },
+    { name: "shell", args: { command: "ls; touch denied" } },
+    { name: "shell", args: { command: "mkdir asked" } },
+    { name: "save", args: { path: "b.env", content: "x" } },
+  ];
+  const files = { "a.txt": "Open", ".env": "Closed" };
+  const { agent, root, cwd } = await sdkWorld({ script: [{ toolCalls }, { text: "Done" }], files });
+  writeFiles(root, { "outside.txt": "Closed" });
+  const permissionManager = new PermissionManager({
+    rules: [
+      { permission: "read", pattern: ".env", action: "deny" },
+      { permission: "write", pattern: "*.env", action: "deny" },
+      { permission: "bash", pattern: "touch*", action: "deny" },
+    ],
+  });
+  const asked: unknown[] = [];
+  const onApproval = ({ toolName, input }: any) => {
+    asked.push(input);
+    return toolName === "bash" ? "allow" : "deny";
+  };
+  const result = await agent({ toolManager, permissionManager, onApproval }).run({ messages: ask() });
+  expect(result.deniedTools.map(({ toolName }) => toolName).sort()).toEqual(["bash", "read", "read", "write"]);
+  expect(asked).toEqual([{ path: "../outside.txt" }, { command: "mkdir asked" }]);
+  expect(result.toolResults.map(({ output }) => output)).toEqual([expect.stringContaining("Open"), "(no output)"]);
+  expect(readdirSync(cwd).sort()).toEqual([".env", "a.txt", "asked"]);
+});
+
+test("a tool may call one of another manager, under the run's rules and only so deep", async () => {
+  const inner = managerOf(
+    toolPlugin("fine"),
+    toolPlugin("barred"),
+    toolPlugin("again", { execute: (args, context) => inner.execute("again", args, context) }),
+    createNodeReadTool({ workdir: join(import.meta.dir, "..") }),
+  );
+  const outer = toolPlugin("outer", { execute: ({ name }, context) => inner.execute(String(name), {}, context) });
+  const script = [...["fine", "barred", "again", "read"].map((name) => call("outer", { name })), { text: "Done" }];
+  const { agent } = await sdkWorld({ script });
+  const permissionManager = new PermissionManager({ rules: [{ permission: "barred", action: "deny" }] });
+  const result = await agent({ toolManager: managerOf(outer), permissionManager }).run({ messages: ask() });
+  expect(result.toolResults).toMatchObject([{ output: "fine ran" }]);
+  expect(result.toolErrors.map(({ error }) => /deny rule|8 deep|was made for/.exec(error)?.[0])).toEqual([
+    "deny rule",
+    "8 deep",
+    "was made for",
+  ]);
+});
+
+test("a tool whose prompt() throws is reported, and still runs", async () => {
+  const { agent, warnings } = await sdkWorld({ script: [call("t"), { text: "Done" }] });
+  const prompt = () => {
+    throw new Error("No guidance");
+  };
+  const result = await agent({ toolManager: managerOf(toolPlugin("t", { prompt })) }).run({ messages: ask() });
+  expect([result.toolResults.length, warnings]).toEqual([1, ["The prompt() of the tool t failed: No guidance"]]);
+});
