@@ -83,7 +83,7 @@ class Sessions {
   capabilities: ClientCapabilities = {};
   readonly #wire: Wire;
   readonly #open = new Map<string, AcpSession>();
-  readonly #opening = new Set<Promise<unknown>>();
+  readonly #opening = new Map<Promise<unknown>, string | undefined>();
 
   constructor(wire: Wire) {
     this.#wire = wire;
@@ -100,8 +100,13 @@ class Sessions {
   }
 
   open(workspace: Workspace, choice: SessionChoice, client: AgentContext): Promise<AcpSession> {
-    const opening = this.#start(workspace, choice, client).finally(() => this.#opening.delete(opening));
-    this.#opening.add(opening);
+    const id = typeof choice === "object" ? choice.resume : undefined;
+    // Two loads of one session at once would leave two runtimes on one log.
+    const earlier = [...this.#opening].flatMap(([each, of]) => (id !== undefined && of === id ? each : []));
+    const opening = Promise.allSettled(earlier)
+      .then(() => this.#start(workspace, choice, client))
+      .finally(() => this.#opening.delete(opening));
+    this.#opening.set(opening, id);
     return opening;
   }
 
@@ -129,14 +134,19 @@ class Sessions {
   }
 
   async closeAll(): Promise<void> {
-    await Promise.allSettled(this.#opening);
+    await Promise.allSettled(this.#opening.keys());
     await Promise.all([...this.#open.keys()].map((sessionId) => this.close(sessionId)));
   }
 
   async #start(workspace: Workspace, choice: SessionChoice, client: AgentContext): Promise<AcpSession> {
     const { cwd, additionalDirectories: addedDirs = [], mcpServers = [] } = workspace;
     checkFolders([cwd, ...addedDirs]);
-    if (typeof choice === "object") await this.close(choice.resume);
+    if (typeof choice === "object") {
+      const open = this.find(choice.resume);
+      // Once closed, it could not be found again.
+      if (open && !open.isSaved) return open;
+      await this.close(choice.resume);
+    }
     if (this.#open.size >= MAX_OPEN_SESSIONS)
       throw new Error(`${MAX_OPEN_SESSIONS} sessions are open. Close one first.`);
     const overrides = { addedDirs, mcpServers: mcpServers.map(serverEntry) };

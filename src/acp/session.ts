@@ -65,6 +65,10 @@ export class AcpSession {
     runtime.subscribe((event) => (this.#early ? void this.#early.push(event) : this.#handle(event)));
   }
 
+  get isSaved(): boolean {
+    return this.#runtime.session.log.file !== undefined;
+  }
+
   async open(choice: SessionChoice): Promise<void> {
     const session = await this.#runtime.open(choice);
     this.id = typeof choice === "object" ? choice.resume : session.id;

@@ -248,3 +248,22 @@ test.each([
     { type: "diff", path: "/f", oldText: before || null, newText: after },
   ]);
 });
+
+test("loading a session that is open, before it is saved or twice at once, leaves one that works", async () => {
+  const world = await createWorld({
+    script: [{ text: "One" }, { text: "Two" }],
+    config: { mcp: { startupWaitMs: 30_000 } },
+  });
+  const editor = await startEditor(world);
+  const { sessionId } = await editor.open();
+  const load = (mcpServers: any[]) => editor.agent.request(session.load, { sessionId, cwd: world.cwd, mcpServers });
+  await load([]);
+  expect(await editor.prompt(sessionId, "Go")).toBe("end_turn");
+
+  const { entry, pids } = stdioServer();
+  await Promise.all([1, 2].map(() => load([{ name: "s", ...entry, env: [] }])));
+  expect(await editor.prompt(sessionId, "Go on")).toBe("end_turn");
+  await editor.agent.request(session.close, { sessionId });
+  expect(pids().length).toBeGreaterThan(0);
+  await until(() => !pids().some(isAlive));
+});
