@@ -2,10 +2,12 @@ import type { AgentEvent } from "../../agent/events.ts";
 import type { Plugin, PluginApi } from "../../agent/plugin.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
 import { type Dispose, declarationOf } from "../../agent/tool-registry.ts";
+import { misspeltTool, type Rule } from "../../permissions/rules.ts";
 import { untilAborted, within } from "../../system/abort.ts";
 import { redact } from "../../system/text.ts";
 import { applyBudget, DEFAULT_INLINE_BUDGET, instructionsOf } from "./budget.ts";
 import type { ConfiguredServer } from "./config.ts";
+import { serverPrefix } from "./names.ts";
 import { promptCommand } from "./prompts.ts";
 import { McpServer, type ServerContext } from "./server.ts";
 
@@ -45,6 +47,28 @@ function announceNewSchemas({ session }: PluginApi, before: ToolDefinition[], af
     if (tool && !Bun.deepEquals(tool.parameters, known))
       session.notice(`This tool has changed: ${JSON.stringify(declarationOf(tool))}`);
   }
+}
+
+/** A warning for each deny or ask rule that just misses a server or one of its tools. Others may be for another folder's. */
+function misspeltRules(rules: readonly Rule[], servers: readonly McpServer[]): string[] {
+  const serverNames = servers.map(({ name }) => serverPrefix(name).slice(0, -2));
+  return rules.flatMap(({ action, tool, text, source }) => {
+    const [, named, own] = /^mcp__([^*?]+?)(?:__([^*?]+|\*))?$/.exec(tool) ?? [];
+    if (action === "allow" || !named) return [];
+    const at = serverNames.findIndex((name) => name.toLowerCase() === `mcp__${named}`);
+    const prefix = at < 0 ? "mcp__" : `${serverNames[at]}__`;
+    const known = at < 0 ? serverNames : (servers[at]?.tools.map(({ name }) => name) ?? []);
+    const given = at < 0 ? named : own;
+    const hint =
+      given &&
+      misspeltTool(
+        given,
+        known.map((name) => name.slice(prefix.length)),
+      );
+    return hint
+      ? `The rule ${text} from ${source} names no MCP ${at < 0 ? "server" : "tool"}, and has no effect.${hint}`
+      : [];
+  });
 }
 
 /** The configured MCP servers. They start at once, in the background, and every session of the runtime shares them. */
@@ -115,7 +139,9 @@ export function mcp(options: McpOptions): Plugin {
             .join("\n\n"),
       });
       api.hook("StepStart", async ({ step }) => {
-        if (step === 1 && session.run && options.offersTools) await untilAborted(awaitStart(), session.run.signal);
+        if (step !== 1 || !session.run || !options.offersTools) return;
+        await untilAborted(awaitStart(), session.run.signal);
+        for (const warning of misspeltRules(session.permissions.rules, servers)) session.warnOnce(warning);
       });
       // Servers start in any order, and the table has to be the same bytes whichever was first.
       api.hook("DeclareTools", ({ tools }) => {

@@ -30,6 +30,16 @@ describe("tools", () => {
     expect(lastMessage(world.requests.at(-1))).toContain('echo {\\"a\\":1}');
   });
 
+  test("a deny rule that just misses a server or a tool is named", async () => {
+    const world = await worldWith({ "my.docs": stdioServer().entry }, { script: [{ text: "Hi" }] });
+    const rules = ["my-docs", "my_docs__ehco", "my_docs__ECHO", "my_docs__*", "my_docs", "elsewhere__echo"];
+    const { stderr } = await world.run(["-p", "Go", ...rules.flatMap((rule) => ["--deny", `mcp__${rule}`])]);
+    expect(stderr.trim().split("\n")).toEqual([
+      expect.stringMatching(/mcp__my-docs .* no MCP server.*"my_docs"/),
+      expect.stringMatching(/mcp__my_docs__ehco .* no MCP tool.*"echo"/),
+    ]);
+  });
+
   test("300 add at most 300 tokens to the first request, and one is found and called", async () => {
     const bare = await createWorld({ script: [{ text: "Hi" }] });
     await bare.print("Go");
