@@ -21,6 +21,9 @@ export const ENTRY_POINTS: Readonly<Record<string, () => Record<string, unknown>
 export async function importUserCode(path: string): Promise<Record<string, unknown>> {
   // Standard output is for answers and protocols.
   for (const level of ["log", "info", "debug"] as const) console[level] = console.warn;
+  for (const name of ["dir", "dirxml", "group", "groupCollapsed", "count", "trace"] as const)
+    console[name] = (...values: unknown[]) => console.warn(...values);
+  console.table = (rows: object, columns?: string[]) => console.warn(Bun.inspect.table(rows, columns));
   Bun.plugin({
     name: "ama-agent",
     setup(build) {

@@ -247,3 +247,18 @@ test("over RPC a host's notice is an event and one line of stderr, and its shutd
   expect([code, stderr]).toEqual([0, "ama: rpc\nh: warn: bye\n"]);
   expect(jsonLines(stdout)).toContainEqual({ type: "notification", level: "info", message: "rpc" });
 });
+
+test("nothing that an adapter prints through console reaches standard output", async () => {
+  const host =
+    hostWith(`for (const name of ["dir", "dirxml", "group", "groupCollapsed", "count", "trace", "time", "timeLog", "timeEnd"])
+    console[name]("said"); console.table([{ cell: 1 }])`);
+  const { stdout, stderr } = await (await createWorld({ script: [{ text: "Hi" }] })).run(["-p", "Go", "--host", host]);
+  expect(stdout).toBe("Hi\n");
+  expect(stderr).toMatch(/said[\s\S]*cell/);
+});
+
+test("disabling a misspelt tool is reported", async () => {
+  const host = hostWith('for (const name of ["Shell", "Task", "mcp__late__tool"]) api.tools.disable(name)');
+  const { stderr } = await (await createWorld({ script: [{ text: "Hi" }] })).run(["-p", "Go", "--host", host]);
+  expect(stderr).toBe('ama: warning: Host adapter h: There is no tool "shell" to disable. Did you mean "bash"?\n');
+});

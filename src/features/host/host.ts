@@ -3,6 +3,7 @@ import type { AgentEvent, EventStream } from "../../agent/events.ts";
 import type { Plugin, PluginApi } from "../../agent/plugin.ts";
 import type { Session } from "../../agent/session.ts";
 import type { LogLevel } from "../../agent/tool.ts";
+import { misspeltTool } from "../../permissions/rules.ts";
 import { within } from "../../system/abort.ts";
 import { messageOf } from "../../system/errors.ts";
 import { writeStderr } from "../../system/stdio.ts";
@@ -106,6 +107,7 @@ class Host {
   #forward(event: AgentEvent): void {
     if (event.type === "session_shutdown") this.#state = "ending";
     if (event.type === "session_start") {
+      if (this.#state === "starting") for (const name of this.#disabled) this.#checkSpelling(name);
       this.#state = "running";
       this.#session = [...this.#attached].findLast(({ session }) => !session.parent)?.session ?? this.#session;
     }
@@ -137,6 +139,20 @@ class Host {
     for (const api of this.#attached) api.addTool(sessionTool(tool, api.session));
   }
 
+  #disable(name: string): void {
+    this.#disabled.add(name.toLowerCase());
+    // During `create`, not every tool is there yet.
+    if (this.#state === "running") this.#checkSpelling(name);
+  }
+
+  #checkSpelling(disabled: string): void {
+    const hint = misspeltTool(
+      disabled,
+      this.#session.tools.all().map(({ name }) => name),
+    );
+    if (hint) this.#warn(`There is no tool "${disabled}" to disable.${hint}`);
+  }
+
   #toolNames(): string[] {
     const names = [...this.#session.tools.callable(true), ...this.#tools].map(({ name }) => name);
     return [...new Set(names)].filter((name) => !this.#disabled.has(name.toLowerCase()));
@@ -164,7 +180,7 @@ class Host {
       },
       tools: {
         register: (tool) => this.#register(tool as ToolDefinition),
-        disable: (name) => void this.#disabled.add(name.toLowerCase()),
+        disable: (name) => this.#disable(name),
         list: () => this.#toolNames(),
       },
       instructions: {
