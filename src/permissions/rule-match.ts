@@ -2,19 +2,14 @@ import { matchesWildcard } from "../system/wildcard.ts";
 import { allowsCommand, type Match, restrictsCommand } from "./command-match.ts";
 import { type FileNeed, type JudgedCall, type Need, shellCommandOf } from "./needs.ts";
 import { hasShellOperator, type Rule } from "./rules.ts";
+import { namesTool } from "./tool-names.ts";
 
 export type MatchesPath = (rule: Rule, path: string) => boolean;
-
-/** `mcp__server` stands for all of that server's tools. */
-export function namesTool({ tool }: Rule, toolName: string): boolean {
-  const name = toolName.toLowerCase();
-  return matchesWildcard(tool, name) || (/^mcp__(?!.*__)/.test(tool) && name.startsWith(`${tool}__`));
-}
 
 /** Whether a rule speaks of this kind of access, whichever tool makes it. */
 function coversAccess(rule: Rule, { kind }: FileNeed, call: JudgedCall): boolean {
   if (rule.tool === kind || (rule.tool === "edit" && kind === "write" && rule.pattern !== undefined)) return true;
-  return shellCommandOf(call) === undefined && namesTool(rule, call.toolName);
+  return shellCommandOf(call) === undefined && namesTool(rule.tool, call.toolName);
 }
 
 const fitsSubject = (pattern: string, subject: string | undefined, { input, declared }: JudgedCall): boolean =>
@@ -25,14 +20,14 @@ const fitsSubject = (pattern: string, subject: string | undefined, { input, decl
 export function restricts(rule: Rule, need: Need, call: JudgedCall, matchesPath: MatchesPath): Match {
   const { pattern } = rule;
   if (need.kind === "command" || need.kind === "tool") {
-    if (!namesTool(rule, call.toolName)) return "no";
+    if (!namesTool(rule.tool, call.toolName)) return "no";
     if (pattern === undefined) return "yes";
     if (need.kind === "tool") return fitsSubject(pattern, need.subject, call) ? "yes" : "no";
     // Such as `curl * | sh`, which no single command fits.
     if (hasShellOperator(pattern) && matchesWildcard(`*${pattern}*`, shellCommandOf(call) ?? "")) return "yes";
     return restrictsCommand(pattern, need);
   }
-  if (pattern === undefined && namesTool(rule, call.toolName)) return "yes";
+  if (pattern === undefined && namesTool(rule.tool, call.toolName)) return "yes";
   if (!coversAccess(rule, need, call)) return "no";
   if (pattern === undefined) return "yes";
   if (need.path === undefined) return "maybe";
@@ -52,12 +47,12 @@ export function allows(
 ): boolean {
   const { pattern } = rule;
   if (need.kind === "command" || need.kind === "tool") {
-    if (!namesTool(rule, call.toolName)) return false;
+    if (!namesTool(rule.tool, call.toolName)) return false;
     if (pattern === undefined) return true;
     return need.kind === "tool" ? fitsSubject(pattern, need.subject, call) : allowsCommand(pattern, need);
   }
   if (need.operandOf && allows(rule, need.operandOf, call, matchesPath, undefined)) return true;
-  if (pattern === undefined) return !guarded && (coversAccess(rule, need, call) || namesTool(rule, call.toolName));
+  if (pattern === undefined) return !guarded && (coversAccess(rule, need, call) || namesTool(rule.tool, call.toolName));
   if (need.path === undefined || !coversAccess(rule, need, call)) return false;
   if (guarded && guarded !== "outside" && !pattern.toLowerCase().includes(guarded)) return false;
   return matchesPath(rule, need.path);

@@ -1,6 +1,7 @@
 import type { Plugin } from "../agent/plugin.ts";
 import type { Session } from "../agent/session.ts";
 import { declarationOf } from "../agent/tool-registry.ts";
+import { namesTool } from "../permissions/tool-names.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
 import { didYouMean } from "../system/suggest.ts";
 
@@ -13,12 +14,6 @@ export type CodemodeMode = (typeof CODEMODE_MODES)[number];
 const BEYOND_MINIMAL = ["grep", "glob", "task", "tool_search", "tool_call", "skill", "history_search"];
 /** Asked for by flags of their own. */
 const ALWAYS_KEPT = ["StructuredOutput", "codemode"];
-
-/** In any letter case. A `*` at the end stands for the rest of a name, as in `mcp__github__*`. */
-function namesTool(given: string, name: string): boolean {
-  const [wanted, actual] = [given.toLowerCase(), name.toLowerCase()];
-  return wanted.endsWith("*") ? actual.startsWith(wanted.slice(0, -1)) : wanted === actual;
-}
 
 /** Narrows a session's tools to a preset, or to a list of names. */
 export function toolSelection(preset: ToolPreset, only: readonly string[] | undefined): Plugin {

@@ -3,7 +3,7 @@ import type { ToolDefinition } from "../agent/tool.ts";
 import type { JsonSchema } from "../model/types.ts";
 import { isRecord } from "../system/records.ts";
 
-export const STRUCTURED_OUTPUT = "StructuredOutput";
+const STRUCTURED_OUTPUT = "StructuredOutput";
 const MAX_RETRIES = 3;
 
 /** Providers take only a plain object at the root of a tool's schema. */

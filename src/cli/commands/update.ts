@@ -4,6 +4,7 @@ import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
 import { BUILD } from "../../system/executable.ts";
 import { realPath } from "../../system/paths.ts";
 import { ProcessRunner } from "../../system/process.ts";
+import { readUpTo } from "../../system/streams.ts";
 import { oneLine } from "../../system/text.ts";
 import { AMA_VERSION } from "../../system/version.ts";
 import type { Command } from "../command.ts";
@@ -17,14 +18,9 @@ async function download(base: string, name: string): Promise<Buffer> {
   try {
     const response = await fetch(url);
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    const chunks: Uint8Array[] = [];
-    let bytes = 0;
-    for await (const chunk of response.body ?? []) {
-      chunks.push(chunk);
-      bytes += chunk.length;
-      if (bytes > MAX_DOWNLOAD_BYTES) throw new Error("it is larger than 512 MiB");
-    }
-    return Buffer.concat(chunks);
+    const { bytes, isCut } = await readUpTo(response, MAX_DOWNLOAD_BYTES);
+    if (isCut) throw new Error("it is larger than 512 MiB");
+    return bytes;
   } catch (error) {
     throw new Error(
       `${name} could not be fetched: ${messageOf(error).replace(/\.?\s*(?:For more information.*)?$/s, "")}. Check AMA_RELEASE_URL.`,

@@ -5,7 +5,7 @@ import { oneLine } from "../../system/text.ts";
 import { claudeFileProblems, HOW_TO_CONVERT_INPUT, seemsWrittenForClaude } from "./claude-code.ts";
 import { type Matcher, parseMatcher } from "./matcher.ts";
 
-export const COMMAND_EVENTS = [
+const COMMAND_EVENTS = [
   "SessionStart",
   "UserPromptSubmit",
   "PreToolUse",

@@ -49,7 +49,7 @@ const serverSchema = z
     ),
   );
 
-export const mcpFileSchema = z.strictObject({
+const mcpFileSchema = z.strictObject({
   $schema: z.optional(z.string()),
   version: z.optional(z.literal(1)),
   mcpServers: z.optional(z.record(z.string(), serverSchema)),

@@ -22,7 +22,7 @@ import { StdioTransport } from "./stdio-transport.ts";
 import type { McpToolClient } from "./tool-adapter.ts";
 
 /** Long enough for a launcher to download the server first. */
-export const CONNECT_TIMEOUT_MS = 120_000;
+const CONNECT_TIMEOUT_MS = 120_000;
 const FAREWELL_MS = 500;
 const LIST_CHANGE_DEBOUNCE_MS = 50;
 

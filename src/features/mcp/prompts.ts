@@ -9,7 +9,7 @@ import type { McpServer } from "./server.ts";
 const WORD = /(?:([\w.-]+)=)?(?:"([^"]*)"(?!\S)|'([^']*)'(?!\S)|(\S+))/g;
 
 /** `name=value` sets that argument. Other words fill the rest in order, and the last of those takes all that is left. */
-export function promptArguments(names: readonly string[], typed: string): Record<string, string> {
+function promptArguments(names: readonly string[], typed: string): Record<string, string> {
   const values = new Map<string, string>();
   const words: string[] = [];
   for (const [whole, name, double, single, bare = ""] of typed.matchAll(WORD)) {

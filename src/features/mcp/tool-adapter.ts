@@ -10,7 +10,7 @@ import { distinctNames } from "./names.ts";
 
 export { toMcpToolName } from "./names.ts";
 
-export const DEFAULT_CALL_TIMEOUT_MS = 600_000;
+const DEFAULT_CALL_TIMEOUT_MS = 600_000;
 const MAX_TOOLS = 5000;
 const MAX_PAGES = 500;
 const MAX_DESCRIPTION_CHARS = 4000;

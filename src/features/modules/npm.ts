@@ -2,6 +2,7 @@ import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { messageOf } from "../../system/errors.ts";
+import { readUpTo } from "../../system/streams.ts";
 import { withoutLogin } from "./kit.ts";
 import { PACKAGE_NAME } from "./manifest.ts";
 
@@ -92,14 +93,9 @@ class Registry {
     try {
       const response = await fetch(url, { headers, signal });
       if (!response.ok) throw new Error(`it answered ${response.status}`);
-      const chunks: Uint8Array[] = [];
-      let size = 0;
-      for await (const chunk of response.body ?? []) {
-        size += chunk.length;
-        if (size > MAX_DOWNLOAD_BYTES) throw new Error("it is larger than 256 MiB");
-        chunks.push(chunk);
-      }
-      return Buffer.concat(chunks);
+      const { bytes, isCut } = await readUpTo(response, MAX_DOWNLOAD_BYTES);
+      if (isCut) throw new Error("it is larger than 256 MiB");
+      return bytes;
     } catch (error) {
       throw new Error(`${url} could not be fetched: ${messageOf(error)}`);
     }

@@ -1,6 +1,6 @@
 import type { Env } from "../../system/paths.ts";
 
-export const isTrue = (value: string | undefined): boolean => value?.trim().toLowerCase() === "true";
+const isTrue = (value: string | undefined): boolean => value?.trim().toLowerCase() === "true";
 
 /** Whether the standard variables ask for spans to be exported. With none of them set, they do not. */
 export function exportIsConfigured(env: Env): boolean {

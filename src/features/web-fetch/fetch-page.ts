@@ -1,6 +1,7 @@
 import { errorResult, type ToolContext, type ToolResult } from "../../agent/tool.ts";
 import { describeFetchFailure } from "../../model/errors.ts";
 import type { ProcessRunner } from "../../system/process.ts";
+import { readUpTo } from "../../system/streams.ts";
 import { head, oneLine } from "../../system/text.ts";
 import { AMA_VERSION } from "../../system/version.ts";
 import { readable } from "./readable.ts";
@@ -12,17 +13,6 @@ const MAX_ERROR_CHARS = 2000;
 const REDIRECTS = [301, 302, 303, 307, 308];
 const HEADERS = { "user-agent": `ama/${AMA_VERSION}`, accept: "text/markdown, text/html;q=0.9, */*;q=0.8" };
 const NOT_TEXT = /^(?:image|audio|video|font)\/(?!svg)|^application\/(?:pdf|zip|gzip|wasm)/;
-
-async function readBounded(response: Response): Promise<{ bytes: Buffer; isCut: boolean }> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
-  for await (const chunk of response.body ?? []) {
-    chunks.push(chunk);
-    size += chunk.length;
-    if (size > MAX_BYTES) break;
-  }
-  return { bytes: Buffer.concat(chunks, Math.min(size, MAX_BYTES)), isCut: size > MAX_BYTES };
-}
 
 /** In the encoding that the header or the page declares. */
 function decode(bytes: Buffer, contentType: string): string {
@@ -48,7 +38,7 @@ async function present(
     `${url.href} is ${type || "binary"}, which cannot be shown as text (HTTP ${response.status}).`,
   );
   if (NOT_TEXT.test(type) && !isImage) return notText;
-  const { bytes, isCut } = await readBounded(response);
+  const { bytes, isCut } = await readUpTo(response, MAX_BYTES);
   const details = { url: url.href, status: response.status, contentType: type, bytes: bytes.length };
   if (isImage) {
     if (isCut) return errorResult(`${url.href} is an image of more than 5 MiB.`);

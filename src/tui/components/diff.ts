@@ -10,7 +10,7 @@ type DiffLine =
 const HUNK = /^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
 
 /** Goes by each hunk's counts, since a removed line may itself begin with two dashes. */
-export function parseDiff(diff: string): DiffLine[] {
+function parseDiff(diff: string): DiffLine[] {
   const lines: DiffLine[] = [];
   let [oldNumber, oldLeft, newNumber, newLeft] = [0, 0, 0, 0];
   let oldName = "";

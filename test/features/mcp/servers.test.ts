@@ -30,6 +30,16 @@ describe("tools", () => {
     expect(lastMessage(world.requests.at(-1))).toContain('echo {\\"a\\":1}');
   });
 
+  test("--tools names a whole server as a rule does", async () => {
+    const servers = { Docs: stdioServer().entry, other: stdioServer().entry };
+    const world = await worldWith(servers, { script: [{ text: "Hi" }] });
+    await world.print("Go", ["--tools", "read,mcp__docs"]);
+    expect([...new Set(declared(world.requests[0]).map((name) => name.split("__")[1] ?? name))]).toEqual([
+      "read",
+      "Docs",
+    ]);
+  });
+
   test("a deny rule that just misses a server or a tool is named", async () => {
     const world = await worldWith({ "my.docs": stdioServer().entry }, { script: [{ text: "Hi" }] });
     const rules = ["my-docs", "my_docs__ehco", "my_docs__ECHO", "my_docs__*", "my_docs", "elsewhere__echo"];
