@@ -4,8 +4,19 @@ import { modelName } from "./messages.ts";
 import { PROVIDERS } from "./providers.ts";
 import type { Model } from "./types.ts";
 
+const FOR_A_PROGRAM: Partial<Record<ModelError["kind"], string>> = {
+  auth: "Check gatewayConfig.apiKey.",
+  quota: "Add credit or raise the spending limit with the provider.",
+  "rate-limit": "Try again later.",
+  server: "Try again later.",
+  overflow: "The conversation does not fit this model. Shorten it, or set the agent's compact option.",
+  "not-found": "Check the model id and gatewayConfig.baseURL.",
+};
+
 function nextStep(error: ModelError, model: Model): string {
-  const setting = `providers.${model.provider}`;
+  const forProgram = model.fromProgram && FOR_A_PROGRAM[error.kind];
+  if (forProgram) return forProgram;
+  const setting = model.fromProgram ? "gatewayConfig" : `providers.${model.provider}`;
   const { origin, pathname } = new URL(model.baseUrl);
   const address = origin + pathname.replace(/\/$/, "");
   const builtIn = PROVIDERS[model.provider];

@@ -137,6 +137,8 @@ export interface ModelInfo {
 
 /** Everything that is needed to call a model. */
 export interface Model extends ModelInfo {
+  /** A program gave its address and key, so no flag, command or file can change them. */
+  fromProgram?: boolean;
   provider: string;
   api: Api;
   baseUrl: string;

@@ -102,7 +102,12 @@ export const WORKFLOW_INPUT: Shape<WorkflowInput> = {
   budget: atLeast(1),
   maxConcurrency: atLeast(1),
   maxTurns: atLeast(1),
-  resumeFrom: checkedLater,
+  resumeFrom: z.optional(
+    z.custom(
+      (value) => typeof value === "object" && value !== null && Symbol.iterator in value,
+      "must be a list of journal entries",
+    ),
+  ),
   onCheckpoint: callback,
   onProgress: callback,
   onLog: callback,

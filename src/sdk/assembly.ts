@@ -12,7 +12,14 @@ import { statIfExists } from "../system/files.ts";
 import { realPath } from "../system/paths.ts";
 import type { Gateway } from "./gateway.ts";
 import { AS_PLUGIN, asFeatures, printWarning } from "./internal.ts";
-import { modeNamed, PermissionManager, type PermissionModeName, POLICY, parseRules } from "./permission-manager.ts";
+import {
+  modeNamed,
+  PermissionManager,
+  type PermissionModeName,
+  POLICY,
+  parseRules,
+  WORKDIR,
+} from "./permission-manager.ts";
 
 export type ApprovalDecision = "allow" | "deny" | "allow_session";
 
@@ -58,13 +65,14 @@ export function connectCallbacks(runtime: Runtime, { onApproval, onWarning = pri
 /** Does `work` in a runtime of its own, made of the arguments alone: no file is read for it, and none is saved. */
 export async function withSession<T>(assembly: Assembly, work: (session: Session) => Promise<T>): Promise<T> {
   const { permissionManager = new PermissionManager(), permissionMode, limits, depth } = assembly;
-  const { cwd: managed, mode, rules, addedDirs, planFile } = permissionManager[POLICY]();
+  const cwd = existingFolder(assembly.workdir ?? permissionManager[WORKDIR] ?? assembly.fallbackWorkdir ?? ".");
+  const { mode, rules, addedDirs, planFile } = permissionManager[POLICY](cwd);
   const ownRules = parseRules(assembly.allowedRules ?? [], "allowedRules");
   const env = { ...process.env };
   const credentials = await Credentials.load({}, env, undefined);
   const { gateway, id = "" } = assembly.model ?? {};
   const settings: Settings = {
-    cwd: existingFolder(assembly.workdir ?? managed ?? assembly.fallbackWorkdir ?? "."),
+    cwd,
     env,
     dirs: {},
     config: {},

@@ -71,6 +71,6 @@ export class Gateway {
     for (const [name, value] of Object.entries(this.#headers))
       if (/auth|key|token|secret/i.test(name)) credentials.secrets.add(value);
     const catalog = new ModelCatalog(this.#config, process.env, credentials, new ProcessRunner());
-    return { ...(await catalog.resolve(`${this.#provider}/${id}`)), headers: this.#headers };
+    return { ...(await catalog.resolve(`${this.#provider}/${id}`)), headers: this.#headers, fromProgram: true };
   }
 }

@@ -61,6 +61,7 @@ export function parseRules(rules: readonly PermissionRule[], source: string): Ru
 }
 
 export const POLICY = Symbol("policy");
+export const WORKDIR = Symbol("workdir");
 
 /** A mode, rules and a workspace. Each run gets a copy, so what one is granted, no other is. */
 export class PermissionManager {
@@ -76,14 +77,15 @@ export class PermissionManager {
     this.#mode = modeNamed(options.permissionMode ?? "default");
     this.#rules = parseRules(options.rules ?? [], "PermissionManager");
     this.#workdir = options.workdir && resolve(options.workdir);
-    this.#addedDirs = (options.additionalDirectories ?? []).map((folder) => resolve(this.#cwd, folder));
-    this.#planFile = options.planFilePath && resolve(this.#cwd, options.planFilePath);
+    this.#addedDirs = [...(options.additionalDirectories ?? [])];
+    this.#planFile = options.planFilePath;
   }
 
   /** What the pipeline would say of this call, without running it. */
   async checkPermission(toolName: string, args: Record<string, unknown> = {}): Promise<PermissionVerdict> {
     const { permission, needs } = permissionOf({ name: toolName }, /^(?:read|grep|glob)$/i.test(toolName));
-    const { cwd = this.#cwd, ...policy } = this[POLICY]();
+    const cwd = this.#cwd;
+    const policy = this[POLICY](cwd);
     const permissions = new Permissions({ ...policy, cwd, env: process.env });
     const { verdict, reason } = await permissions.judge(
       { toolName, permission, input: args, declared: needs(args) },
@@ -99,7 +101,7 @@ export class PermissionManager {
   /** Whether a path is in the workspace once its links are resolved. */
   isPathInSafeZone(path: string): boolean {
     const real = realPath(resolvePath(this.#cwd, path, process.env));
-    return [this.#cwd, ...this.#addedDirs].some((root) => isInside(realPath(root), real));
+    return [this.#cwd, ...this[POLICY](this.#cwd).addedDirs].some((root) => isInside(realPath(root), real));
   }
 
   addTemporaryRules(rules: PermissionRule[]): void {
@@ -113,12 +115,23 @@ export class PermissionManager {
   /** Holds from the next run on. */
   updateWorkdir(workdir: string, additionalDirectories: string[] = []): void {
     this.#workdir = resolve(workdir);
-    this.#addedDirs = additionalDirectories.map((folder) => resolve(workdir, folder));
+    this.#addedDirs = [...additionalDirectories];
   }
 
-  [POLICY](): { cwd?: string; mode: PermissionMode; rules: Rule[]; addedDirs: string[]; planFile?: string } {
+  get [WORKDIR](): string | undefined {
+    return this.#workdir;
+  }
+
+  /** Relative paths start from the manager's own folder or, without one, from the run's. */
+  [POLICY](runsIn: string): { mode: PermissionMode; rules: Rule[]; addedDirs: string[]; planFile?: string } {
     const rules = [...this.#rules, ...this.#temporary];
-    return { cwd: this.#workdir, mode: this.#mode, rules, addedDirs: this.#addedDirs, planFile: this.#planFile };
+    const placed = (path: string): string => resolve(this.#workdir ?? runsIn, path);
+    return {
+      mode: this.#mode,
+      rules,
+      addedDirs: this.#addedDirs.map(placed),
+      planFile: this.#planFile && placed(this.#planFile),
+    };
   }
 
   /** Keeps a run's rules in step with the temporary ones. */
@@ -135,10 +148,10 @@ export class PermissionManager {
           const granted = permissions.rules.filter(({ source }) => source === SESSION_SOURCE);
           permissions.rules = [...this.#rules, ...this.#temporary, ...ownRules, ...granted];
         });
-        if (permissions.mode === "plan" && this.#planFile)
+        if (permissions.mode === "plan" && permissions.planFile)
           api.addInstructions({
             section: "mode",
-            text: `The one file that you may write is the plan: ${this.#planFile}`,
+            text: `The one file that you may write is the plan: ${permissions.planFile}`,
           });
       },
     };

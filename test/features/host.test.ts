@@ -72,6 +72,13 @@ test("a host sees every event, with its payload", async () => {
   expect(all("tool_result")).toMatchObject([{ toolName: "bash", isError: false }]);
   expect(all("tool_approval_resolved").map(({ decision }) => decision)).toEqual(["allow", "deny"]);
   expect([all("turn_start")[0], all("agent_end")[0]]).toEqual([{}, { stopReason: "completed", willRetry: false }]);
+  const amount = expect.any(Number);
+  expect(all("before_agent_start")).toEqual([{ prompt: long.text }, { prompt: "More" }]);
+  expect(all("tool_approval_requested")[0]).toEqual({ requestId: expect.any(String), toolName: "bash" });
+  expect(all("hook_executed")[0]).toMatchObject({ event: "Stop", command: "true", exitCode: 0, durationMs: amount });
+  expect(all("cache_miss")[0]).toMatchObject({ missedTokens: amount, reason: expect.any(String), idleMs: amount });
+  expect(all("context_pressure")[0]).toMatchObject({ percent: amount, threshold: 70, remainingTokens: amount });
+  expect(all("session_compact")).toMatchObject([{ tokensBefore: amount }]);
   expect(all("model_select")).toEqual([{ model: { provider: "mock", id: "other" } }]);
 });
 
@@ -159,6 +166,33 @@ test("a host's tool has the whole context, and works in subagents and scripts", 
   ]);
   expect(events).toContainEqual(expect.objectContaining({ partial: "halfway" }));
   expect(JSON.stringify(world.requests[4]!.body)).not.toContain("unseen");
+});
+
+test("a host's tool may mark a file as read, and one that reads may still ask to run alone", async () => {
+  const toolCalls = [{ name: "my_mark" }, { name: "my_mark" }, { name: "write", args: { path: "a", content: "new" } }];
+  const world = await createWorld({ files: { a: "old" }, script: [{ toolCalls }, DONE] });
+  const steps: string[] = [];
+  let context: any;
+  const mark = async (_: unknown, ctx: any) => {
+    steps.push("start");
+    await new Promise(setImmediate);
+    steps.push("end");
+    ctx.markRead("a");
+    context = { ...ctx };
+    return { content: "Marked" };
+  };
+  const { overrides } = hosted((api) => api.tools.register(tool("my_mark", mark, { executionMode: "sequential" })));
+  const { session } = await world.open({ ...overrides, thinking: "low" });
+  await session.prompt("Go");
+  expect([steps.join(), world.read("a")]).toEqual(["start,end,start,end", "new"]);
+  expect(context).toMatchObject({
+    cwd: world.cwd,
+    sessionId: session.id,
+    sessionFile: world.sessionFiles()[0],
+    model: { provider: "mock", id: "m" },
+    thinkingLevel: "low",
+    outputDir: expect.stringContaining(world.dataDir),
+  });
 });
 
 test("tools are disabled and listed, and one that comes late is announced without a rewrite", async () => {

@@ -375,3 +375,20 @@ test("an abort also ends the wait for a store, a checkpoint, or a handler outsid
   ]);
   expect(outcomes).toEqual(["aborted", "completed", "AbortError", "aborted", "aborted", false]);
 });
+
+test.each([
+  [401, "gatewayConfig.apiKey"],
+  [404, "gatewayConfig.baseURL"],
+  [413, "compact option"],
+  [400, "that gatewayConfig suits"],
+])("the advice after HTTP %d is for a program, which has no flags", async (status, advice) => {
+  const { agent } = await sdkWorld({ script: [{ fault: { type: "http", status } }] });
+  const { error } = await agent().run({ messages: ask() });
+  expect(error).toContain(advice);
+  expect(error).not.toMatch(/ama |--/);
+});
+
+test("a journal that is still text is refused", async () => {
+  const { agent } = await sdkWorld();
+  await expect(agent().runWorkflow({ script: "", resumeFrom: "[]" as any })).rejects.toThrow("list of journal entries");
+});

@@ -98,3 +98,28 @@ test("a tool whose prompt() throws is reported, and still runs", async () => {
   const result = await agent({ toolManager: managerOf(toolPlugin("t", { prompt })) }).run({ messages: ask() });
   expect([result.toolResults.length, warnings]).toEqual([1, ["The prompt() of the tool t failed: No guidance"]]);
 });
+
+test("a manager's relative paths start from the run's folder, and not from the process's", async () => {
+  const toolCalls = [
+    { name: "write", args: { path: "plan.md", content: "x" } },
+    { name: "read", args: { path: "../home/notes.txt" } },
+  ];
+  const { agent, home, read } = await sdkWorld({ script: [{ toolCalls }, { text: "Done" }] });
+  writeFiles(home, { "notes.txt": "Notes" });
+  const options = { permissionMode: "plan" as const, planFilePath: "plan.md", additionalDirectories: ["../home"] };
+  const permissionManager = new PermissionManager(options);
+  const result = await agent({ toolManager: codingTools(), permissionManager }).run({ messages: ask() });
+  expect([result.toolErrors, read("plan.md")]).toEqual([[], "x"]);
+});
+
+test("formatCompactParams words an approval", async () => {
+  const { agent, cwd } = await sdkWorld({ script: [call("deploy", { to: "staging" }), { text: "Done" }] });
+  const deploy = toolPlugin("deploy", {
+    permissionGate: "sdk",
+    formatCompactParams: ({ to }, { workdir }) => `${workdir} to ${to}`,
+  });
+  const facts: string[] = [];
+  const onApproval = ({ preview }: any) => void facts.push(...preview.facts);
+  await agent({ toolManager: managerOf(deploy), onApproval }).run({ messages: ask() });
+  expect(facts).toContain(`${cwd} to staging`);
+});
