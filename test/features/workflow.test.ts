@@ -128,6 +128,25 @@ test.each([
   expect(await (await withWorkflow(script)).run()).toMatchObject({ code: 1, error: expect.stringMatching(error) });
 });
 
+test("code that a prompt quotes, and a local variable named meta, stay as they were written", async () => {
+  const quoted = "Review:\nexport const meta = 1\nexport default app\n  export function f() {}";
+  const { run, asked } = await withWorkflow(`const prompt = \`${quoted}\`
+export const meta = { maxConcurrency: 3 }
+export async function ask() {
+  const meta = { name: 1 }
+  await agent(prompt)
+  return meta
+}
+export default [await ask(), maxConcurrency]`);
+  expect((await run()).result).toEqual([{ name: 1 }, 3]);
+  expect(asked()).toEqual([quoted]);
+});
+
+test("an import is refused in words", async () => {
+  const { run } = await withWorkflow('import fs from "node:fs"\nreturn 1');
+  expect((await run()).error).toEndWith("(line 1) A workflow can import nothing.");
+});
+
 test("a script in an endless loop is ended", async () => {
   const { session } = await (await createWorld()).open();
   const options = {

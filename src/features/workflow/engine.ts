@@ -14,6 +14,7 @@ import prelude from "./globals.guest.js" with { type: "text" };
 import { isFinished, Journal, type JournalEntry } from "./journal.ts";
 import { type Phase, Phases } from "./phases.ts";
 import { Slots } from "./slots.ts";
+import { asFunctionBody, syntaxHint } from "./source.ts";
 
 const DEFAULT_CONCURRENCY = 8;
 export const MAX_CONCURRENCY = 100;
@@ -81,13 +82,6 @@ export interface WorkflowResult extends Ending {
   /** Whether an agent's call needed an approval that nobody gave or refused. */
   unanswered: boolean;
 }
-
-/** A script as the body of a function, with every line where it was. */
-const asFunctionBody = (script: string): string =>
-  script
-    .replace(/^\ufeff?(?:#!.*)?/, "")
-    .replace(/^([ \t]*)(?:export[ \t]+)?const[ \t]+meta[ \t]*=/m, "$1const meta = globalThis.meta =")
-    .replace(/^export[ \t]+default\b/m, "return");
 
 /** Runs a workflow script. It never rejects: how it ended is in the result. */
 export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowResult> {
@@ -191,8 +185,11 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
   if (ended.cancelledCalls && "value" in ended)
     log("The script ended with agents still at work, and they were stopped. Await every call.");
 
+  const problem = "error" in ended ? describeScriptError(ended.error) : undefined;
   const failure: Ending | undefined =
-    "error" in ended ? { stopReason: "error", error: `Script error: ${describeScriptError(ended.error)}` } : undefined;
+    problem === undefined
+      ? undefined
+      : { stopReason: "error", error: `Script error: ${problem}${syntaxHint(options.script, problem)}` };
   const ending: Ending = options.signal.aborted
     ? { stopReason: "aborted" }
     : stopper.signal.aborted
