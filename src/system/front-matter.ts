@@ -91,5 +91,5 @@ export function listField(value: unknown): string[] | undefined {
 /** Undefined for anything but a yes or a no. */
 export function flagField(value: unknown): boolean | undefined {
   const text = textField(value) ?? "";
-  return /^(?:true|yes|on)$/i.test(text) ? true : /^(?:false|no|off)$/i.test(text) ? false : undefined;
+  return /^(?:true|yes|on|1)$/i.test(text) ? true : /^(?:false|no|off|0)$/i.test(text) ? false : undefined;
 }

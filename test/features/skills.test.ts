@@ -125,3 +125,8 @@ test("a program's registry works, a skill that comes later is announced, and a l
   const many = Array.from({ length: 200 }, (_, i) => ({ name: `s${i}`, description: "word ".repeat(200), body: "" }));
   expect(renderAvailableSkills(many).length).toBeLessThan(16_500);
 });
+
+test("a restriction that is neither a yes nor a no is refused, and never taken for a no", () => {
+  expect(() => parseSkillMarkdown(skill("a", "disable-model-invocation: ture\n"))).toThrow('true or false, not "ture"');
+  expect(parseSkillMarkdown(skill("a", "disable-model-invocation: 1\n")).disableModelInvocation).toBe(true);
+});

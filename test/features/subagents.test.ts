@@ -165,6 +165,10 @@ describe("named agents", () => {
     },
   );
 
+  test("an empty file is no agent with every tool", () => {
+    expect(() => parseAgentFile("\r\n")).toThrow("It is empty.");
+  });
+
   test("maxTurns ends one that never stops", async () => {
     const script = (request: LoggedRequest) =>
       promptOf(request) === "child"

@@ -31,6 +31,13 @@ export const commandName = (name: string): string =>
 export const field = (fields: Record<string, unknown>, name: string): unknown =>
   fields[name] ?? fields[name.replaceAll("-", "_")] ?? fields[name.replaceAll("-", "")];
 
+/** One that is neither a yes nor a no is refused, since it may be a restriction that would go unkept. */
+function flag(fields: Record<string, unknown>, name: string): boolean | undefined {
+  const [value, text] = [flagField(field(fields, name)), textField(field(fields, name))];
+  if (value === undefined && text !== undefined) throw new Error(`"${name}" must be true or false, not "${text}".`);
+  return value;
+}
+
 /** Reads a SKILL.md. `defaults.name` is for one that gives none. It throws when there is no name or no description. */
 export function parseSkillMarkdown(
   text: string,
@@ -52,8 +59,8 @@ export function parseSkillMarkdown(
   const optional = {
     directory: defaults.directory,
     argumentHint: textField(field(fields, "argument-hint")),
-    disableModelInvocation: flagField(field(fields, "disable-model-invocation")),
-    userInvocable: flagField(field(fields, "user-invocable")),
+    disableModelInvocation: flag(fields, "disable-model-invocation"),
+    userInvocable: flag(fields, "user-invocable"),
   };
   const given = Object.entries(optional).filter(([, value]) => value !== undefined);
   return { name, description: oneLine(description, MAX_DESCRIPTION_CHARS), body, ...Object.fromEntries(given) };

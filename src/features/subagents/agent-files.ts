@@ -22,6 +22,7 @@ const FIELDS = [
 const COSMETIC = ["color", "colour", "version", "mode"];
 
 export function parseAgentFile(source: string): AgentConfig & { name?: string } {
+  if (!source.trim()) throw new Error("It is empty.");
   const parsed = parseFrontMatter(source);
   const fields = Object.fromEntries(
     Object.entries(parsed.fields).map(([key, value]) => [key.replace(/[-_]/g, ""), value]),
