@@ -2,6 +2,7 @@ import type { AgentEvent } from "../agent/events.ts";
 import type { CommandResult, SlashCommand } from "../agent/plugin.ts";
 import type { RunResult } from "../agent/run.ts";
 import type { Session } from "../agent/session.ts";
+import { isAgentWork } from "../agent/tasks.ts";
 import type { ImageBlock } from "../model/types.ts";
 import type { Runtime, SessionChoice } from "../runtime/runtime.ts";
 import { SHORT_ID_LENGTH } from "../session/store.ts";
@@ -40,6 +41,8 @@ export class Driver {
   /** Called with the result of each run that the user started. */
   onRunEnd: ((result: RunResult) => void) | undefined;
   readonly #surface: Surface;
+  /** The approvals that subagents are waiting for. */
+  readonly #subagentRequests = new Set<string>();
   #images: ImageBlock[] = [];
   #isOpen = false;
   #command: AbortController | undefined;
@@ -50,6 +53,8 @@ export class Driver {
     this.#surface = surface;
     runtime.subscribe((event) => {
       this.#isOpen ||= event.type === "session_start";
+      if (event.type === "permission_request" && event.context.depth) this.#subagentRequests.add(event.requestId);
+      if (event.type === "tool_approval_resolved") this.#subagentRequests.delete(event.requestId);
       surface.onEvent(event);
     });
   }
@@ -123,7 +128,17 @@ export class Driver {
   /** Stops the command that is running or, if there is none, the run. */
   interrupt(): void {
     if (this.#command) this.#command.abort();
-    else void this.session?.abort();
+    else this.stopRun();
+  }
+
+  /** With no run, it stops the agents in the background, but only while one of them is asking. */
+  stopRun(): void {
+    const { session } = this;
+    if (session?.run) void session.abort();
+    else if (session && this.#subagentRequests.size) {
+      for (const task of session.services.tasks.live())
+        if (task.view.owner === session.id && isAgentWork(task.view)) task.stop("user");
+    }
   }
 
   /** Takes the user's queued messages back. */

@@ -15,7 +15,9 @@ export function* replayEvents(session: Session, maxMessages: number): Generator<
   }
   const calls = new Map<string, ToolCallBlock>();
   for (const message of messages.slice(skipped)) {
-    if (message.role === "user") {
+    if (message.role === "user" && message.origin === "compaction") {
+      yield { type: "notification", level: "info", message: "Earlier turns were summarised. /export saves them all." };
+    } else if (message.role === "user") {
       const images = message.content.filter(({ type }) => type === "image").length;
       yield { type: "user_message", text: textOf(message.content), images, origin: message.origin };
     } else if (message.role === "assistant") {

@@ -1,8 +1,10 @@
 import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { promptOf, turnOf } from "../support/agents.ts";
 import { ARMED, IDLE, openInterface } from "../support/interface.ts";
 import { KEYS } from "../support/terminal.ts";
+import { until } from "../support/wait.ts";
 import { call, toolResults } from "../support/wire.ts";
 import { createWorld } from "../support/world.ts";
 
@@ -55,6 +57,35 @@ test("a dangerous command starts on Deny, shows its controls, and Escape stops t
   ui.press(KEYS.escape);
   await ui.see(/Interrupted\.\n\n❯ Ask/);
   expect(world.requests).toHaveLength(1);
+});
+
+test("Escape on a background subagent's approval stops it, and does not wake the model", async () => {
+  const script = (request: any) =>
+    promptOf(request) === "child"
+      ? until(() => !ui.runtime.session.run).then(() => touch("a"))
+      : turnOf(request)
+        ? { text: "Started." }
+        : call("task", { prompt: "child", background: true });
+  const world = await createWorld({ script });
+  const ui = await openInterface(world, ASKING);
+  ui.enter("Go");
+  await ui.see(ARMED);
+  ui.press(KEYS.escape);
+  await ui.see(/agent-\w+ was stopped/);
+  expect(world.requests).toHaveLength(3);
+});
+
+test("/tree starts on the turn where the conversation is, and a resume says that turns were summarised", async () => {
+  const world = await createWorld({ script: () => ({ text: "Done. ".repeat(50) }) });
+  const ui = await openInterface(world);
+  for (const prompt of ["One", "Two"]) await ui.runtime.session.prompt(prompt);
+  ui.enter("/tree");
+  await ui.see("❯ #2 Two  (you are here)");
+  ui.press(KEYS.enter);
+  await ui.see("at the end of #2");
+  const { id } = ui.runtime.session;
+  for (const command of ["/compact", "/new", `/resume ${id}`]) ui.enter(command);
+  await ui.see(/Resumed: One.*Earlier turns were summarised\. \/export/s);
 });
 
 test("a long diff scrolls inside its dialog, and a typed y answers it", async () => {

@@ -4,7 +4,7 @@ import { userTurns } from "../../session/turns.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { oneLine } from "../../system/text.ts";
 import { hasWork, outcomeText, previewText } from "./describe.ts";
-import { backgroundAgentsOf, rewindSession, workspaceOf } from "./live.ts";
+import { backgroundAgentsOf, requireNoBackgroundAgents, rewindSession, workspaceOf } from "./live.ts";
 import type { RewindOptions, RewindResult } from "./rewind.ts";
 import { sessionDiff } from "./session-diff.ts";
 
@@ -36,7 +36,10 @@ function parseWords(args: string): RewindOptions & { confirmed?: boolean } {
 async function pickTurn(session: Session, signal: AbortSignal): Promise<number | undefined> {
   const turns = userTurns(session.log).slice(-MAX_TURNS_OFFERED).reverse();
   if (turns.length < 2) return 1;
-  const options = turns.map(({ turn, prompt }) => ({ value: String(turn), label: `${turn}. ${oneLine(prompt, 70)}` }));
+  const options = turns.map(({ turn, prompt }) => ({
+    value: String(turn),
+    label: `Turn ${turn}: ${oneLine(prompt, 64)}`,
+  }));
   const answer = await session.services.attendant.ask({ title: "Go back to before which turn?", options }, signal);
   return answer === undefined ? undefined : Number(answer);
 }
@@ -67,6 +70,7 @@ async function confirm(
 
 export async function rewindCommand(session: Session, args: string, signal: AbortSignal): Promise<CommandResult> {
   const { confirmed, ...wanted } = parseWords(args);
+  requireNoBackgroundAgents(session);
   const { present } = session.services.attendant;
   if (present && !confirmed && !wanted.undo && wanted.turn === undefined) {
     wanted.turn = await pickTurn(session, signal);

@@ -20,16 +20,19 @@ export const backgroundAgentsOf = ({ id, services }: Session): TaskView[] =>
     .map(({ view }) => view)
     .filter((view) => view.owner === id && isAgentWork(view));
 
+/** One would go on changing the restored files, and report to a conversation that never asked. */
+export function requireNoBackgroundAgents(session: Session): void {
+  const [busy] = backgroundAgentsOf(session);
+  if (!busy) return;
+  const message = `A rewind has to wait until ${busy.id} (${busy.label}) has ended. To stop it: /tasks stop ${busy.id}`;
+  throw Object.assign(new Error(message), { code: "busy" });
+}
+
 /** Rewinds a session that is open in this process. */
 export function rewindSession(session: Session, options: RewindOptions = {}): Promise<RewindResult> {
   const branchFrom = (entryId: number | null, cause: string): void => session.context.branchFrom(entryId, cause);
   const work = (): Promise<RewindResult> => {
-    // It would go on changing the restored files, and report to a conversation that never asked.
-    const [busy] = backgroundAgentsOf(session);
-    if (busy) {
-      const message = `A rewind has to wait until ${busy.id} (${busy.label}) has ended. To stop it: /tasks stop ${busy.id}`;
-      throw Object.assign(new Error(message), { code: "busy" });
-    }
+    requireNoBackgroundAgents(session);
     return rewind({ log: session.log, workspace: workspaceOf(session), branchFrom }, options);
   };
   return session.exclusively(work);

@@ -20,7 +20,8 @@ export async function treeCommand(session: Session, args: string, signal: AbortS
     const rows = treeLines(sessionTree(session.log)).slice(-MAX_ROWS);
     if (!rows.length) return { text: "The session has no turn yet." };
     const options = rows.map(({ turn, line }) => ({ value: String(turn.number), label: line }));
-    const answer = await attendant.ask({ title: "Go on from the end of which turn?", options }, signal);
+    const current = rows.findLast(({ turn }) => turn.active)?.turn.number.toString();
+    const answer = await attendant.ask({ title: "Go on from the end of which turn?", options, current }, signal);
     if (answer === undefined) return { text: rows.map(({ line }) => line).join("\n") };
     number = Number(answer);
   }

@@ -60,7 +60,7 @@ export function treeLines(turns: TreeTurn[]): { turn: TreeTurn; line: string }[]
     const { turn, lead, indent } = row;
     lines.push({
       turn,
-      line: `${lead}#${turn.number} ${oneLine(turn.prompt, 60)}${turn === current ? "  (you are here)" : ""}`,
+      line: `${lead}#${turn.number} ${oneLine(turn.prompt, 50)}${turn === current ? "  (you are here)" : ""}`,
     });
     pending.push(...rowsBelow(turn.number, indent).reverse());
   }

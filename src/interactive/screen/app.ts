@@ -211,7 +211,7 @@ export class App {
     const { services, session } = this.driver.runtime;
     const dialog = new ApprovalDialog(request, session.cwd, this.look, (answer) => {
       this.panels.close(request.requestId);
-      if (!answer) void session.abort();
+      if (!answer) this.driver.stopRun();
       services.attendant.answerApproval(request.requestId, answer ?? { decision: "deny" });
     });
     this.panels.open(request.requestId, dialog, true);

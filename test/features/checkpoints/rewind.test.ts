@@ -294,10 +294,11 @@ test("/rewind asks for a turn and a scope and hands the prompt back; /diff shows
   const bodies: unknown[] = [];
   runtime.subscribe((event) => {
     if (event.type !== "question_request") return;
-    bodies.push(event.body);
+    bodies.push(event.body ?? event.options.map(({ label }) => label));
     runtime.services.attendant.answerQuestion(event.requestId, answers.shift());
   });
   expect(await runtime.runCommand("rewind", "", signal)).toMatchObject({ draft: "Second" });
+  expect(bodies[0]).toEqual(["Turn 2: Second", "Turn 1: First"]);
   expect(bodies[1]).toContain("delete    b.txt");
   expect(readdirSync(world.cwd)).toEqual(["a.txt"]);
   expect(JSON.stringify(session.messages)).not.toContain("Second");
