@@ -49,6 +49,8 @@ export function checkpoints(): Plugin {
         const opening = recorder() ?? recorderFor(root);
         recorders.set(root, opening);
         const active = await opening;
+        // The call will not run, and nothing might release its hold.
+        if (!session.run || session.run.signal.aborted) return;
         if (session !== root) {
           holds.add(holdFor(use));
           active.hold(holdFor(use));
