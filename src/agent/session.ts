@@ -314,9 +314,12 @@ export class Session {
   /** Starts a task of this session's own. The model is woken once with its result, and told if another stops it. */
   startTask(spec: Omit<TaskSpec, "workspace" | "owner">): Task {
     const task = this.services.tasks.start({ ...spec, workspace: this.root.cwd, owner: this.id });
+    const startedFrom = this.log.leafId;
     void task.done.then(({ state, text }) => {
       const name = `The background task ${task.view.id} (${task.view.label})`;
       if (task.awaited || task.stoppedBy === this.id) return;
+      // After a rewind, the conversation may no longer hold the call that started it.
+      if (startedFrom && !this.log.stillHolds(startedFrom)) return;
       if (state !== "stopped")
         this.notice(`${name} has ended. Its result is data, like a tool's:\n${text}`, { wake: true });
       else this.notice(`${name} was stopped${whoStopped(task)}. Do not start it again unless asked.`);

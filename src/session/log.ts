@@ -36,6 +36,8 @@ export class SessionLog {
   #closed = false;
   #lastId = 0;
   #leafId: number | null = null;
+  /** The last entry that had been written when this process last moved to another branch. */
+  #movedAfter = 0;
   #name: string | undefined;
 
   private constructor(header: SessionHeader, path: string | undefined) {
@@ -116,6 +118,7 @@ export class SessionLog {
 
   /** Goes on from an earlier entry, or from nothing. What came after it stays in the log, as another branch. */
   branchFrom(entryId: number | null, cause: string): void {
+    this.#movedAfter = this.#lastId;
     if (entryId === null) this.#state = new SessionState();
     else this.#load(entryId);
     this.#leafId = entryId;
@@ -125,6 +128,11 @@ export class SessionLog {
   /** The branch that ends at `leafId` (by default the active one), newest first and through every rewrite. */
   branch(leafId: number | undefined = this.#leafId ?? undefined): Generator<Entry> {
     return branchBackward(this.#linesNewestFirst(), leafId);
+  }
+
+  /** Whether the active branch holds an entry that has been its leaf in this process. */
+  stillHolds(entryId: number): boolean {
+    return entryId > this.#movedAfter || this.branch().find(({ id }) => id <= entryId)?.id === entryId;
   }
 
   /** The active branch, oldest first. Only its ids are held in memory. */

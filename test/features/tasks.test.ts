@@ -129,6 +129,18 @@ test("a fork is told that the tasks of the session that it left have ended", asy
   expect(JSON.stringify(world.requests[2]!.body)).toContain("no result will come: bash-");
 });
 
+test("a command that was started on another branch does not wake the model", async () => {
+  const command = "until [ -e go ]; do sleep 0.01; done";
+  const script = [{ text: "Hello." }, call("bash", { command, background: true }), { text: "Started." }];
+  const world = await createWorld({ script });
+  const { runtime, session } = await world.open({}, { frontEnd: "interactive" });
+  for (const prompt of ["Hi", "Go"]) await session.prompt(prompt);
+  await runtime.runCommand("rewind", "2 yes", new AbortController().signal);
+  await Bun.write(join(world.cwd, "go"), "");
+  await runtime.services.tasks.list()[0]!.done;
+  expect([session.run, notices(session)]).toEqual([undefined, []]);
+});
+
 test("/tasks shows live rows, and stops one only on the second press", async () => {
   const command = "echo $$ >pid; until [ -e go ]; do sleep 0.01; done; echo LATE$((1+1)); sleep 300";
   const world = await createWorld({ script: [call("bash", { command, background: true }), { text: "Started." }] });
