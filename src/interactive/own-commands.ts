@@ -27,9 +27,9 @@ function helpText(host: CommandHost): string {
     ]);
   const groups = [commands, PREFIXES, host.keys()];
   const column = Math.min(22, Math.max(...groups.flat().map(([name]) => name.length)));
-  return groups
-    .map((rows) => rows.map(([name, meaning]) => `${name.padEnd(column)}  ${meaning}`).join("\n"))
-    .join("\n\n");
+  const row = (name: string, meaning: string): string =>
+    `${name.length > column ? `${name}\n${" ".repeat(column)}` : name.padEnd(column)}  ${meaning}`;
+  return groups.map((rows) => rows.map(([name, meaning]) => row(name, meaning)).join("\n")).join("\n\n");
 }
 
 async function copyReply(host: CommandHost, what: string): Promise<string> {

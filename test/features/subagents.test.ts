@@ -169,6 +169,11 @@ describe("named agents", () => {
     expect(() => parseAgentFile("\r\n")).toThrow("It is empty.");
   });
 
+  test("a blank list of tools could mean none or all, and is refused", () => {
+    expect(() => parseAgentFile("---\ntools:\n---\nReview.")).toThrow('"tools" is blank');
+    expect(parseAgentFile("---\ntools: []\n---\nReview.").tools).toEqual([]);
+  });
+
   test("maxTurns ends one that never stops", async () => {
     const script = (request: LoggedRequest) =>
       promptOf(request) === "child"

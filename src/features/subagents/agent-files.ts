@@ -44,6 +44,7 @@ export function parseAgentFile(source: string): AgentConfig & { name?: string } 
     fits(Number(text)) ? Number(text) : undefined;
   const model = textField(fields.model);
   const tools = listField(fields.tools);
+  if ("tools" in fields && !tools) throw new Error('"tools" is blank. Write [] for none, or leave it out for all.');
   if (tools?.some((name) => !/^[\w*-]+$/.test(name)))
     throw new Error('"tools" takes a list of names, such as: read, grep');
   return {
