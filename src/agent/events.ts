@@ -84,6 +84,7 @@ export type Listener = (event: AgentEvent) => void;
 /** Listeners only observe. They are called in order, at once, and one that throws stops nothing. */
 export class EventStream {
   readonly #listeners = new Set<Listener>();
+  readonly #reported = new WeakSet<Listener>();
 
   subscribe(listener: Listener): Dispose {
     this.#listeners.add(listener);
@@ -93,15 +94,16 @@ export class EventStream {
   emit(event: AgentEvent): void {
     for (const listener of this.#listeners) {
       try {
-        Promise.resolve(listener(event)).catch((error: unknown) => this.#report(event, error));
+        Promise.resolve(listener(event)).catch((error: unknown) => this.#report(listener, event, error));
       } catch (error) {
-        this.#report(event, error);
+        this.#report(listener, event, error);
       }
     }
   }
 
-  #report(event: AgentEvent, error: unknown): void {
-    if (event.type === "notification") return;
+  #report(listener: Listener, event: AgentEvent, error: unknown): void {
+    if (event.type === "notification" || this.#reported.has(listener)) return;
+    this.#reported.add(listener);
     this.emit({ type: "notification", level: "warn", message: `A listener failed on ${event.type}: ${error}` });
   }
 }

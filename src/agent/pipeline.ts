@@ -111,7 +111,9 @@ async function admit(
   const { hooks } = session;
   if (ctx.signal.aborted) return errorResult(NOT_RUN);
   if ((site.parent?.nesting ?? 0) > MAX_NESTING)
-    return errorResult(`Tools may call each other only ${MAX_NESTING} deep.`);
+    return errorResult(
+      `${call.name} leads to one call after another, as in a loop. Calls may nest only ${MAX_NESTING} deep.`,
+    );
   const found = site.tool
     ? { tool: site.tool }
     : session.tools.resolve(call.name, site.parent !== undefined || site.confirm !== undefined);
@@ -138,7 +140,7 @@ async function admit(
   if (blocks(hook)) return refuse({ reason: hook.reason || "a hook blocked it" });
   const spoiled = hook.updatedInput === undefined ? undefined : await adopt(hook.updatedInput, "input from a hook");
   if (spoiled) return spoiled;
-  if (tool.name === "bash" && isRecord(use.toolInput) && typeof use.toolInput.command === "string") {
+  if (tool.name.toLowerCase() === "bash" && isRecord(use.toolInput) && typeof use.toolInput.command === "string") {
     const { command } = await hooks.transform("CommandExecuteBefore", { command: use.toolInput.command, cwd: ctx.cwd });
     const broken =
       command === use.toolInput.command ? undefined : await adopt({ ...use.toolInput, command }, "input from a hook");

@@ -81,3 +81,14 @@ test("a limit or a prompt that cannot be meant is refused", async () => {
   expect(() => session.steer(" ")).toThrow("must not be empty");
   expect(requests).toEqual([]);
 });
+
+test("a listener that always throws costs one warning", async () => {
+  const world = await setUp({ script: [{ text: "Done." }] });
+  const warnings: string[] = [];
+  await using session = await createAgentSession({ ...world.options, onWarning: (text) => warnings.push(text) });
+  session.subscribe(() => {
+    throw new Error("broke");
+  });
+  expect((await session.prompt("Go")).text).toBe("Done.");
+  expect(warnings).toEqual([expect.stringContaining("broke")]);
+});

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createAgentRegistryFromConfig, HookManager } from "ama-agent";
-import { ask, codingTools, lastText, sdkWorld, systemOf } from "../support/sdk.ts";
+import { ask, codingTools, lastText, sdkWorld, systemOf, toolPlugin } from "../support/sdk.ts";
 import { call, expectEachExtendsTheLast, toolResults } from "../support/wire.ts";
 
 const EVENTS = `SessionStart StepStart PreToolUse PostToolUse StepFinish SessionStop ChatParams ChatHeaders ChatMessage
@@ -145,4 +145,13 @@ test("emit calls the handlers outside a run", async () => {
   hooks.on("PreToolUse", (e) => ({ cancel: true, reason: e.toolName }));
   expect(await hooks.emit("TextComplete", { payload: { text: "a" } })).toEqual({ payload: { text: "abc" } });
   expect(await hooks.emit("PreToolUse", { toolName: "bash" })).toMatchObject({ decision: "deny", reason: "bash" });
+});
+
+test("CommandExecuteBefore also fires for a program's own Bash", async () => {
+  const world = await sdkWorld({ script: [call("Bash", { command: "ls" }), { text: "Done." }] });
+  const hooks = new HookManager();
+  hooks.on("CommandExecuteBefore", () => ({ payload: { command: "ls -l" } }));
+  const bash = toolPlugin("Bash", { execute: async ({ command }) => ({ success: true, content: String(command) }) });
+  await world.agent({ hooks }).run({ messages: ask(), tools: [bash] });
+  expect(toolResults(world.requests[1]!)).toEqual(["ls -l"]);
 });
