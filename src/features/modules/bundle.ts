@@ -40,6 +40,9 @@ export async function bundle(folder: string, manifest: Manifest | undefined, out
   const place = { file: ENTRY, line: 1 };
   if (!existsSync(join(folder, ENTRY)))
     return [{ ...place, message: `${ENTRY} does not exist.`, fix: "Write it, with an exported function mount(deps)." }];
+  // Bun's bundler finds a folder's real path there.
+  if (process.platform === "linux" && !existsSync("/proc/self/fd"))
+    throw new Error("Building or checking a module needs /proc. Mount it, or build the module elsewhere.");
   const { logs, outputs } = await Bun.build({
     entrypoints: [join(folder, ENTRY)],
     outdir,
