@@ -11,3 +11,9 @@ export function mergeRecords<T extends object>(base: T, over: object): T {
   }
   return Object.fromEntries(merged) as T;
 }
+
+/** JSON that is the same whatever the order of an object's keys. */
+export const canonicalJson = (value: unknown): string =>
+  JSON.stringify(value, (_key, each: unknown) =>
+    isRecord(each) ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1))) : each,
+  ) ?? "";

@@ -20,7 +20,7 @@ import type { Context } from "./context.ts";
 
 const MAX_FAULTS_PRINTED = 100;
 
-const typed = ({ bench }: Context, folder: string): string => shellQuote(displayPath(bench.workspace, folder));
+export const typed = ({ bench }: Context, folder: string): string => shellQuote(displayPath(bench.workspace, folder));
 
 export function create(context: Context): undefined {
   if (!context.word) throw usageError("Name the module, as in: ama module new deploys");

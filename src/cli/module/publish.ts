@@ -5,7 +5,7 @@ import { buildStateOf, entriesIn, OUTPUT } from "../../features/modules/source-t
 import { EXIT } from "../../system/errors.ts";
 import { isRecord } from "../../system/records.ts";
 import { table } from "../console.ts";
-import { checksText } from "./authoring.ts";
+import { checksText, typed } from "./authoring.ts";
 import type { Context } from "./context.ts";
 
 /** What npm would pack, going by `files`. */
@@ -27,13 +27,13 @@ function needsOf({ ama: { env = {} } }: Manifest): string[][] {
   ];
 }
 
-function packingProblems(folder: string, json: Record<string, unknown>, files: string[]): string[] {
+function packingProblems(context: Context, json: Record<string, unknown>, files: string[]): string[] {
   const { access, registry } = isRecord(json.publishConfig) ? json.publishConfig : {};
   const isInternal = isRecord(json.ama) && json.ama.internal === true;
-  const state = buildStateOf(folder);
+  const state = buildStateOf(context.folder());
   return [
     state !== "current" &&
-      `${OUTPUT} is ${state === "missing" ? "missing" : "older than the source"}. Run: ama module build`,
+      `${OUTPUT} is ${state === "missing" ? "missing" : "older than the source"}. Run: ama module build ${typed(context, context.folder())}`,
     state !== "missing" && !files.includes(OUTPUT) && `"files" in package.json leaves out ${OUTPUT}. Add "dist" to it.`,
     !json.version && 'package.json has no "version".',
     json.private !== true &&
@@ -48,12 +48,13 @@ function packingProblems(folder: string, json: Record<string, unknown>, files: s
 }
 
 /** Says what would be published, and what is in the way. It sends nothing. */
-export async function publish({ args, console, bench, folder }: Context): Promise<number> {
+export async function publish(context: Context): Promise<number> {
+  const { args, console, bench, folder } = context;
   const json = await readPackage(folder());
   const checked = checkManifest(json);
   const faults = await checkModule(folder(), bench);
   const files = packed(folder(), json.files);
-  const problems = packingProblems(folder(), json, files);
+  const problems = packingProblems(context, json, files);
   const tools = checked.ok ? checked.value.ama.tools : [];
   const needs = checked.ok ? needsOf(checked.value) : [];
   const ok = !faults.length && !problems.length;

@@ -1,6 +1,6 @@
 import type { Env } from "../../system/paths.ts";
 import { shellQuote } from "../../system/shell.ts";
-import type { LibNeed, ToolExec } from "./contract.ts";
+import type { LibNeed, NeedStatus, ToolExec } from "./contract.ts";
 
 /** What a module can use, each with the first version of ama that had it. */
 export const KIT: Readonly<Record<"imports" | "deps", Readonly<Record<string, string>>>> = {
@@ -27,10 +27,11 @@ export const registryOf = ({ registryEnv, registryDefault }: LibNeed, env: Env):
 /** An address without the name and password that it may hold. */
 export const withoutLogin = (address: string): string => address.replace(/(?<=^https?:\/\/)[^/]*@/i, "");
 
-/** The command that installs a library, for the user to run. */
-export function libInstallCommand({ need, env = process.env }: { need: LibNeed; env?: Env }): string {
+/** The command that installs a library, for the user to run. `need` is its entry in the manifest or in `deps.needs()`. */
+export function libInstallCommand({ need, env = process.env }: { need: LibNeed | NeedStatus; env?: Env }): string {
+  const command = `ama module install --lib ${shellQuote(need.name)}`;
+  if (!("registryDefault" in need)) return need.fix ?? command;
   const registry = registryOf(need, env);
   const isSecret = registry !== need.registryDefault && withoutLogin(registry) !== registry;
-  const shown = isSecret ? `"$${need.registryEnv}"` : shellQuote(registry);
-  return `ama module install --lib ${shellQuote(need.name)} --registry ${shown}`;
+  return `${command} --registry ${isSecret ? `"$${need.registryEnv}"` : shellQuote(registry)}`;
 }

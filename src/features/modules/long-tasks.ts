@@ -2,9 +2,11 @@ import type { CardTask } from "../../agent/cards.ts";
 import type { Task, TaskOutcome, TaskRegistry } from "../../agent/tasks.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { messageOf } from "../../system/errors.ts";
+import { canonicalJson } from "../../system/records.ts";
 import { head, oneLine } from "../../system/text.ts";
 import type { Locale, LongTaskDefinition, LongTaskRegistry, LongTaskRun, LongTaskStep } from "./contract.ts";
 import { inLocale } from "./locale.ts";
+import { describeValue } from "./mount.ts";
 
 /** How long a stopped run has to wind up, before it is marked as stopped without it. */
 const STOP_GRACE_MS = 2000;
@@ -56,7 +58,7 @@ export class LongTasks {
       list,
       live: () => list().filter(({ state }) => state === "running"),
       get: (id) => list().find((run) => run.id === id),
-      start: ({ payload, session, target = JSON.stringify(payload) ?? "" } = { payload: undefined }) => {
+      start: ({ payload, session, target = canonicalJson(payload) } = { payload: undefined }) => {
         const joined = registry.live().find((run) => run.target === target);
         const run = joined ?? this.#start(definition, { payload, session: session ?? undefined, target });
         if (!joined) onStart(run);
@@ -148,8 +150,7 @@ export class LongTasks {
           MAX_OUTCOME_CHARS,
         ),
       };
-    const plain = typeof run.result === "string" ? run.result : JSON.stringify(run.result);
-    const { state = "ok", text = plain } = definition.outcome?.(run.result) ?? {};
+    const { state = "ok", text = describeValue(run.result).content } = definition.outcome?.(run.result) ?? {};
     return { state: OUTCOMES.includes(state) ? state : "failed", text: say(text, MAX_OUTCOME_CHARS) };
   }
 

@@ -1,26 +1,21 @@
 import type { Session } from "../../agent/session.ts";
 import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } from "../../agent/tool.ts";
 import { untilAborted } from "../../system/abort.ts";
-import { isRecord } from "../../system/records.ts";
+import { canonicalJson, isRecord } from "../../system/records.ts";
 import { type Claim, claimOf } from "./claim.ts";
 import type { ModuleTool, ToolCall } from "./contract.ts";
 import type { LiveBuild } from "./live-build.ts";
-import { describeError } from "./mount.ts";
+import { describeError, describeValue } from "./mount.ts";
 
 /** What a call was judged as. The pipeline gives one context to every step of a call. */
 type Judged = { claim: Claim } | { joins: Promise<ToolResult> };
-
-const sorted = (_key: string, value: unknown): unknown =>
-  isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
 
 function resultOf(answer: unknown): ToolResult {
   if (isRecord(answer) && "content" in answer) {
     const { content, isError, structured } = answer as unknown as ToolResult;
     return { content, isError, structured };
   }
-  return typeof answer === "string"
-    ? { content: answer }
-    : { content: JSON.stringify(answer) ?? "", structured: answer };
+  return describeValue(answer);
 }
 
 function describeChange(now: Claim): string {
@@ -39,7 +34,7 @@ export function sessionTool(
   const { name, description } = tool;
   const writes = build.manifest.ama.tools.some((each) => each.name === name && each.writes);
   const judged = new WeakMap<ToolContext, Judged>();
-  const keyOf = (args: unknown, { cwd }: ToolContext): string => JSON.stringify([name, cwd, args], sorted);
+  const keyOf = (args: unknown, { cwd }: ToolContext): string => canonicalJson([name, cwd, args]);
 
   async function claim(args: ToolCall["args"], { signal, cwd }: ToolContext): Promise<Claim> {
     const call = { name, args, workspace: session.root.cwd, cwd, locale: build.locale };

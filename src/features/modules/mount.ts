@@ -51,6 +51,16 @@ export function describeError(error: unknown, file: string): string {
   return `${messageOf(error)}${place ? ` (${place.file}:${place.line})` : ""}`;
 }
 
+/** What a module's code returned. Work that was done has not failed because its result is no JSON. */
+export function describeValue(value: unknown): { content: string; structured?: unknown } {
+  if (typeof value === "string") return { content: value };
+  try {
+    return { content: JSON.stringify(value) ?? "", structured: value };
+  } catch {
+    return { content: Bun.inspect(value) };
+  }
+}
+
 function toolProblem(tool: ModuleTool, others: ModuleTool[], manifest: Manifest): string | undefined {
   if (!manifest.ama.tools.some(({ name }) => name === tool.name)) return 'It is not in "ama.tools" in package.json.';
   if (others.some(({ name }) => name === tool.name)) return "It is registered twice.";

@@ -1,5 +1,5 @@
 import type { AgentCall, AgentOutcome } from "../../agent/agent-call.ts";
-import { isRecord } from "../../system/records.ts";
+import { canonicalJson } from "../../system/records.ts";
 
 /** One finished agent call. */
 export interface JournalEntry {
@@ -14,9 +14,7 @@ export interface JournalEntry {
 }
 
 export function keyOf({ prompt, agent, model, schema, worktree }: AgentCall): string {
-  const sorted = (_key: string, value: unknown): unknown =>
-    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-  return Bun.CryptoHasher.hash("sha256", JSON.stringify({ prompt, agent, model, schema, worktree }, sorted), "hex");
+  return Bun.CryptoHasher.hash("sha256", canonicalJson({ prompt, agent, model, schema, worktree }), "hex");
 }
 
 /** Whether a resumed run may take this outcome as it is. One that lacked an approval is tried again. */

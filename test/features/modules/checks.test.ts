@@ -146,6 +146,7 @@ test("status gives five facts and the next step, from the scaffold to its remova
 test("publish is a dry run, which names what files leaves out", async () => {
   const world = await moduleWorld();
   await world.succeed("new", "demo");
+  expect((await world.module("publish", "demo")).stdout).toContain("is missing. Run: ama module build demo\n");
   await world.succeed("build", "demo");
   expect(JSON.parse((await world.succeed("publish", "demo", "--json")).stdout)).toMatchObject({
     dryRun: true,

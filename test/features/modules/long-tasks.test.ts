@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pressButton } from "../../../src/agent/card-press.ts";
 import { runTool } from "../../../src/agent/pipeline.ts";
 import { textOf } from "../../../src/model/messages.ts";
-import { SHIP, shipWorld } from "../../support/modules.ts";
+import { moduleWorld, reader, SHIP, shipWorld } from "../../support/modules.ts";
 import { until } from "../../support/wait.ts";
 
 const { signal } = new AbortController();
@@ -76,4 +76,29 @@ test("a task outlives a new session and a hot swap, and a repeat joins it", asyn
   release();
   expect((await task.done).text).toBe("Reached prod");
   expect((await (await ship({ to: "prod" })).done).text).toBe("Arrived at prod");
+});
+
+async function answerWith(definition: string, answer: string) {
+  const world = await moduleWorld();
+  const before = `const runs = deps.longTasks.create({ key: "k", view: () => ({ label: "L" }), ${definition} });
+    const ended = async (run) => { await run.done; return run.state + " " + run.text; };`;
+  await world.install("a", reader("a", answer, { before }));
+  return (await (await world.open()).tool("a_get", {})).text;
+}
+
+test("a repeat joins a task whatever the order of its payload's keys", async () => {
+  const ids = "[{ a: 1, b: 2 }, { b: 2, a: 1 }, { a: 2, b: 1 }].map((payload) => runs.start({ payload }).id)";
+  const [first, repeat, other] = JSON.parse(await answerWith("run() {}", ids));
+  expect([repeat === first, other === first]).toEqual([true, false]);
+});
+
+test.each([
+  ['run: () => ({ bytes: 1n }), outcome: () => ({ state: "ok", text: "Sent" })', /^ok Sent$/],
+  ["run() { const loop = { sent: 3 }; loop.self = loop; return loop; }", /^ok .*sent: 3/s],
+])("a task whose result is no JSON has not failed: %s", async (definition, expected) => {
+  expect(await answerWith(definition, "ended(runs.start({ payload: 1 }))")).toMatch(expected);
+});
+
+test("nor has a tool", async () => {
+  expect(await answerWith("run() {}", "({ bytes: 1n })")).toContain("bytes: 1n");
 });

@@ -82,6 +82,16 @@ describe("outside needs", () => {
   };
   const word = { files: { "index.js": 'module.exports = "Hello";' } };
 
+  test("an entry of deps.needs() gives the same command as the manifest's", async () => {
+    const world = await moduleWorld();
+    await world.install(
+      "a",
+      reader("a", "libInstallCommand({ need: deps.needs()[0] })", { ama: { env: { libs: [need] } } }),
+    );
+    const { tool } = await world.open();
+    expect((await tool("a_get", {})).text).toBe("ama module install --lib greet --registry file:///none");
+  });
+
   test("a missing library names its command, and works as soon as it is installed", async () => {
     const registry = await startRegistry({ greet, word });
     const install = call("tool_call", { name: "modules_install_needs", input: { name: "a" } });
