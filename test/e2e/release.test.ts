@@ -69,9 +69,11 @@ test("the archive holds a program within the size limit, and the licences of wha
   const files = await new Bun.Archive(readFileSync(join(release, ARCHIVE))).files();
   expect([...files.keys()].sort()).toEqual(["LICENSE", "THIRD-PARTY.md", "ama"]);
   expect(files.get("ama")!.size).toBeLessThanOrEqual(125 * 2 ** 20);
-  expect(await files.get("THIRD-PARTY.md")!.text()).toMatch(
-    /## Bun .*## ripgrep .*## openai .*Apache License.*## zod /s,
-  );
+  const licences = await files.get("THIRD-PARTY.md")!.text();
+  expect(licences).toMatch(/## Bun .*## ripgrep .*## openai .*Apache License.*## zod /s);
+  // One that ships no text, one that is inlined in another, and one that is copied into another.
+  for (const name of ["@cfworker/json-schema", "ajv ", "openai/internal/qs"])
+    expect(licences.split("\n## ").find((each) => each.startsWith(name))).toContain("Copyright (c)");
   expect(await Bun.$`sha256sum -c SHA256SUMS`.cwd(release).text()).toBe(
     `${ARCHIVE}: OK\ninstall.sh: OK\nVERSION: OK\n`,
   );
