@@ -68,6 +68,12 @@ export class Arguments {
     throw usageError(`--${name} must be a ${kind} above zero, not "${given}".`);
   }
 
+  refuseWordsAfter(command: string, count: number): void {
+    const surplus = this.words[count];
+    if (surplus !== undefined)
+      throw usageError(`ama ${command} does not take "${surplus}". See: ama ${command} --help`);
+  }
+
   /** The first word, which must be one of `actions`, and the words after it. */
   action<const T extends string>(command: string, actions: readonly T[], byDefault?: T): [T, ...string[]] {
     const [word = byDefault, ...rest] = this.words;

@@ -72,7 +72,12 @@ _ama() {
 ${commands.map(branch).join("\n")}
   esac
 }
-if [[ $funcstack[1] == _ama ]]; then _ama "$@"; else compdef _ama ama; fi`;
+if [[ $funcstack[1] == _ama ]]; then
+  _ama "$@"
+else
+  (( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i }
+  compdef _ama ama
+fi`;
 }
 
 function fish(commands: CompletedCommand[]): string {

@@ -2,6 +2,7 @@ import { describe, expect, test } from "bun:test";
 import { cpSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { COMMANDS } from "../../src/cli/command-table.ts";
+import { actionsOf } from "../../src/cli/commands/completions.ts";
 import { readText, tempDir, writeFiles } from "../support/files.ts";
 import { call } from "../support/wire.ts";
 import { createWorld } from "../support/world.ts";
@@ -14,12 +15,23 @@ test("the demo needs no key, says that it is scripted, fixes the test and cleans
   expect([readdirSync(world.env.TMPDIR), readdirSync(world.cwd), world.requests]).toEqual([[], [], []]);
 });
 
-test.each([...COMMANDS.keys()])("ama %s --help has an example", async (name) => {
-  expect(await (await createWorld()).run([name, "--help"])).toMatchObject({
-    code: 0,
-    stdout: expect.stringMatching(new RegExp(`Examples?:.*ama ${name}`, "s")),
-  });
+test.each([...COMMANDS])("ama %s --help has an example, and one of each action", async (name, { load }) => {
+  const { code, stdout } = await (await createWorld()).run([name, "--help"]);
+  expect(code).toBe(0);
+  const actions = actionsOf((await load()).command).flatMap(([word]) => (word === "list" ? [] : ` ${word}`));
+  for (const action of ["", ...actions]) expect(stdout.split("Examples:")[1]).toContain(`ama ${name}${action}`);
 });
+
+test.each(["update 0.2.0", "demo now", "completions bash zsh", "replay a b", "models mock other"])(
+  "a word too many is refused: ama %s",
+  async (line) => {
+    const words = line.split(" ");
+    expect(await (await createWorld()).run(words)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining(`does not take "${words.at(-1)}"`),
+    });
+  },
+);
 
 describe("configuration", () => {
   test("twenty instances that save at once all keep their change, and the file's comments", async () => {

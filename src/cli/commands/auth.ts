@@ -15,7 +15,7 @@ export const command: Command = {
     "auth remove PROVIDER",
   ],
   flags: [],
-  examples: ["ama auth set anthropic", "pass show openai | ama auth set openai"],
+  examples: ["ama auth set anthropic", "pass show openai | ama auth set openai", "ama auth remove openai"],
   async run(invocation) {
     const { args, console } = invocation;
     const [action, name, surplus] = args.action("auth", ["list", "set", "remove"], "list");

@@ -16,7 +16,7 @@ function completed([spelling, help]: Flag): CompletedFlag {
 }
 
 /** The words that follow a command's name in its usage lines, as in `auth [list]` or `permissions trust | untrust`. */
-function actionsOf({ usage }: Command): CompletedCommand["words"] {
+export function actionsOf({ usage }: Command): CompletedCommand["words"] {
   const actions = usage.flatMap((form) => {
     const words = /^\S+ \[?([a-z][a-z-]*(?: ?\| ?[a-z-]+)*)(?![\w])/.exec(form)?.[1]?.split(/ ?\| ?/) ?? [];
     return words.map((word): [string, string] => [word, form.split(/ {2,}/)[1] ?? ""]);
@@ -29,12 +29,13 @@ export const command: Command = {
   usage: ["completions bash|zsh|fish"],
   flags: [],
   examples: [
-    "ama completions bash > ~/.local/share/bash-completion/completions/ama",
-    'ama completions zsh > "$fpath[1]/_ama"',
-    "ama completions fish > ~/.config/fish/completions/ama.fish",
+    `echo 'eval "$(ama completions bash)"' >> ~/.bashrc`,
+    `echo 'eval "$(ama completions zsh)"' >> ~/.zshrc`,
+    "echo 'ama completions fish | source' >> ~/.config/fish/config.fish",
   ],
   async run({ args, console }) {
     const [shell] = args.action("completions", ["bash", "zsh", "fish"]);
+    args.refuseWordsAfter("completions", 1);
     const flagsOf = ({ flags }: Command): CompletedFlag[] => [...flags, HELP_FLAG].map(completed);
     const commands: CompletedCommand[] = [];
     for (const [name, { load }] of COMMANDS) {

@@ -55,6 +55,9 @@ export const command: Command = {
   examples: [
     "ama config set defaultModel anthropic/claude-opus-5-5",
     `ama config set providers.local '{"baseUrl": "http://127.0.0.1:8080/v1"}'`,
+    "ama config get defaultModel",
+    "ama config unset providers.local",
+    'cat "$(ama config path)"',
   ],
   async run(invocation) {
     const { args, console, env } = invocation;

@@ -38,7 +38,8 @@ export const command: Command = {
   usage: ["demo"],
   flags: [],
   examples: ["ama demo"],
-  async run({ console, env }) {
+  async run({ args, console, env }) {
+    args.refuseWordsAfter("demo", 0);
     const project = new ScratchDir();
     const interruption = watchSignals();
     try {

@@ -20,7 +20,6 @@ import { isRecord } from "../../system/records.ts";
 import { findShell, shellQuote } from "../../system/shell.ts";
 import { count, redact } from "../../system/text.ts";
 import { AMA_VERSION } from "../../system/version.ts";
-import { usageError } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { PERMISSION_FLAGS, PROFILE_FLAG, settingsFor } from "../session-flags.ts";
 
@@ -206,7 +205,7 @@ export const command: Command = {
   examples: ["ama doctor", "ama doctor --trust --sandbox"],
   async run(invocation) {
     const { args, console } = invocation;
-    if (args.words.length) throw usageError("ama doctor takes only flags. See: ama doctor --help");
+    args.refuseWordsAfter("doctor", 0);
     const settings = await settingsFor(invocation);
     const lines = [`ama ${AMA_VERSION} on ${process.platform} ${process.arch}`];
     const problems: Exclude<Finding, string>[] = [];

@@ -207,7 +207,7 @@ export const command: Command = {
     ["--project", "add, remove: use this folder's .mcp.json in place of your mcp.json"],
     ["-e, --env <NAME=value>", "add: set a variable for the command (repeatable)"],
     ["-H, --header <header>", "add: send a header, written as 'Name: value' (repeatable)"],
-    ["--transport <kind>", "add: stdio, http, or the older sse"],
+    ["--transport <stdio|http|sse>", "add: how to reach it; sse is the older protocol"],
     ["--client-id <id>", "add: an OAuth client that is registered already"],
     ["--json", "list: print JSON"],
     ...PERMISSION_FLAGS.filter(([spelling]) => spelling.endsWith("trust")),
@@ -215,6 +215,7 @@ export const command: Command = {
   examples: [
     "ama mcp add everything -- npx -y @modelcontextprotocol/server-everything",
     "ama mcp add tracker https://mcp.example.com/mcp && ama mcp login tracker",
+    "ama mcp logout tracker && ama mcp remove tracker",
   ],
   async run(invocation) {
     const { args, console } = invocation;

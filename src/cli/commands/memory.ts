@@ -50,7 +50,12 @@ export const command: Command = {
     ["--always", "add: recall it in every session, whatever the prompt"],
     ["--json", "Print JSON"],
   ],
-  examples: ['ama memory add "Integration tests need Redis on port 6380"', "ama memory search redis"],
+  examples: [
+    'ama memory add "Integration tests need Redis on port 6380"',
+    "ama memory search redis",
+    "ama memory delete integration-tests-need-redis-vrw94",
+    'ls "$(ama memory path)"',
+  ],
   async run(invocation) {
     const { args, console, cwd, env } = invocation;
     const [action, ...words] = args.action("memory", ["list", "add", "search", "delete", "path"], "list");

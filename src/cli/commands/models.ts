@@ -61,6 +61,7 @@ export const command: Command = {
     const catalog = new ModelCatalog(settings.config, settings.env, settings.credentials, processes);
     const toSave = args.text("save");
     if (toSave !== undefined) return void console.print(await save(catalog, settings, toSave));
+    args.refuseWordsAfter("models", args.words[0] === "list" ? 2 : 1);
     const name = args.words[0] === "list" ? args.words[1] : args.words[0];
     if (args.has("remote") && !name) throw usageError("Name the provider to ask, as in: ama models openai --remote");
 

@@ -58,6 +58,12 @@ export const command: Command = {
     "ama module new deploys",
     "ama module check deploys --only contracts --json",
     "ama module install deploys",
+    "ama module sync deploys && ama module build deploys",
+    "ama module status deploys",
+    "cd ../other-project && ama module show deploys",
+    "ama module hide deploys",
+    "ama module publish deploys",
+    "ama module uninstall deploys",
   ],
   async run(invocation) {
     const { args, cwd, env } = invocation;

@@ -129,6 +129,9 @@ export const command: Command = {
   examples: [
     "ama permissions check 'bash(git diff | head)'",
     "ama permissions check --permission-mode auto-edit < calls.jsonl",
+    "ama permissions forget 'bash(npm test*)'",
+    "ama permissions trust",
+    "ama permissions untrust",
   ],
   async run(invocation) {
     const { args, console } = invocation;

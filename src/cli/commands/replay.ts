@@ -33,6 +33,7 @@ export const command: Command = {
   examples: ["ama replay 3f2a9c1e --permission-mode full-auto"],
   async run(invocation) {
     const { args, console } = invocation;
+    args.refuseWordsAfter("replay", 1);
     const log = readSession(invocation, args.words[0]);
     const settings = await settingsFor(invocation, { saveSessions: false });
     const recording = recordingOf(log, settings.cwd);

@@ -64,6 +64,10 @@ export const command: Command = {
     "ama sessions search migration --all",
     "ama sessions export 3f2a9c1e > session.md",
     "ama sessions stats --all --days 7",
+    "ama sessions show 3f2a9c1e --full",
+    "ama sessions name 3f2a9c1e billing-fix",
+    "ama sessions delete billing-fix",
+    "ama sessions prune --older-than 90 --dry-run",
   ],
   async run(invocation) {
     const [action, ...words] = invocation.args.action("sessions", ACTIONS, "list");

@@ -75,6 +75,7 @@ export const command: Command = {
   ],
   examples: ["ama update"],
   async run({ args, console, env }) {
+    args.refuseWordsAfter("update", 0);
     if (!BUILD) throw new AmaError(EXIT.usage, "This ama runs from its source. Update it with git, bun or npm.");
     const base = env.AMA_RELEASE_URL || BUILD.releaseUrl;
     if (!base)

@@ -81,7 +81,11 @@ export const command: Command = {
     ...HOST_FLAGS,
     ...LIMIT_FLAGS,
   ],
-  examples: [`ama workflow run review-changes.js --args '{"base": "main"}' --max-cost 2`, "ama workflow show 3f2a9c1e"],
+  examples: [
+    `ama workflow run review-changes.js --args '{"base": "main"}' --max-cost 2`,
+    "ama workflow show 3f2a9c1e",
+    "ama workflow delete 3f2a9c1e",
+  ],
   async run(invocation) {
     const [action, word, surplus] = invocation.args.action("workflow", ["run", "list", "show", "delete"], "list");
     if (surplus !== undefined)
