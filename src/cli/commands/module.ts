@@ -7,7 +7,7 @@ import { usageError } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { build, check, create, sync } from "../module/authoring.ts";
 import type { Context } from "../module/context.ts";
-import { install, list, setShown, status, uninstall } from "../module/installing.ts";
+import { install, list, refuseName, setShown, status, uninstall } from "../module/installing.ts";
 import { publish } from "../module/publish.ts";
 
 const ACTIONS = {
@@ -24,6 +24,8 @@ const ACTIONS = {
   publish,
 };
 type Action = keyof typeof ACTIONS;
+
+const TAKE_A_PATH: Action[] = ["sync", "check", "build", "install", "publish"];
 
 const ACTIONS_BY_FLAG: Readonly<Record<string, Action[]>> = {
   only: ["check"],
@@ -88,6 +90,7 @@ export const command: Command = {
       },
     };
     try {
+      if (data && TAKE_A_PATH.includes(action) && !args.has("needs") && !args.has("lib")) await refuseName(context);
       return await ACTIONS[action](context);
     } finally {
       await processes.dispose();

@@ -25,6 +25,14 @@ async function nameGiven({ word, place, folder }: Context, action: string): Prom
   return all.has(word) ? word : ([...all].find(([, { path }]) => path === folder())?.[0] ?? word);
 }
 
+/** Says where an installed module is, when its name was given in place of its folder. */
+export async function refuseName({ word, place, folder }: Context): Promise<void> {
+  if (!word || holdsPackage(folder())) return;
+  const path = (await place().store.all()).get(word)?.path;
+  if (path && holdsPackage(path))
+    throw usageError(`This takes a module's folder, and not its name. That of ${word} is ${shellQuote(path)}`);
+}
+
 async function provide({ console }: Context, installations: Installation[]): Promise<number> {
   const { lines, failed } = await installAll(installations);
   for (const line of lines) console.print(line);

@@ -9,7 +9,7 @@ import { createDeps } from "./deps.ts";
 import { isLocalized } from "./locale.ts";
 import { LongTasks } from "./long-tasks.ts";
 import type { Manifest } from "./manifest.ts";
-import { type ImportCode, inTime, type Mounted, mountModule } from "./mount.ts";
+import { deniedBy, type ImportCode, inTime, type Mounted, mountModule } from "./mount.ts";
 import type { Breach, ProbeRequest } from "./probe.ts";
 
 const REGISTRY_METHODS = ["start", "stop", "live", "list", "get", "subscribe", "dispose"];
@@ -96,7 +96,7 @@ function longTaskBreaches(host: MountedModule, created: number): Breach[] {
   ];
 }
 
-async function gateBreaches({ gate }: MountedModule, manifest: Manifest, workspace: string): Promise<Breach[]> {
+async function gateBreaches(host: MountedModule, manifest: Manifest, workspace: string): Promise<Breach[]> {
   const fix = "Have deniedTools({ workspace, preset }) return a list of this module's tool names. Either may be null.";
   try {
     for (const context of [
@@ -104,9 +104,7 @@ async function gateBreaches({ gate }: MountedModule, manifest: Manifest, workspa
       { workspace, preset: "diy" },
       { workspace: null, preset: null },
     ]) {
-      const denied = gate?.deniedTools ? gate.deniedTools(context) : [];
-      if (!Array.isArray(denied)) throw new Error("it returned no list");
-      const foreign = denied.find((name) => !manifest.ama.tools.some((tool) => tool.name === name));
+      const foreign = deniedBy(host, context).find((name) => !manifest.ama.tools.some((tool) => tool.name === name));
       if (foreign !== undefined) throw new Error(`${foreign} is not one of the module's tools`);
     }
     return [];

@@ -11,7 +11,7 @@ import { createDeps } from "./deps.ts";
 import { localeOf } from "./locale.ts";
 import type { LongTasks } from "./long-tasks.ts";
 import type { Manifest } from "./manifest.ts";
-import { describeError, type ImportCode, inTime, mountModule } from "./mount.ts";
+import { deniedBy, describeError, type ImportCode, inTime, mountModule } from "./mount.ts";
 import type { ModuleStore } from "./store.ts";
 
 export interface BuildOptions {
@@ -78,7 +78,7 @@ export class LiveBuild {
     let denied = this.#denied.get(preset);
     if (!denied) {
       try {
-        denied = new Set(this.host.gate?.deniedTools?.({ workspace: this.#options.workspace, preset }));
+        denied = new Set(deniedBy(this.host, { workspace: this.#options.workspace, preset }));
       } catch (error) {
         this.#options.warn(`its gate failed, so its tools are hidden: ${describeError(error, this.file)}`);
         denied = new Set(this.tools.map(({ name }) => name));

@@ -61,6 +61,18 @@ export function describeValue(value: unknown): { content: string; structured?: u
   }
 }
 
+/** The tools that a module's gate takes out. It throws when the gate does, or gives something else. */
+export function deniedBy(
+  { gate }: MountedModule,
+  context: { workspace: string | null; preset: string | null },
+): string[] {
+  const denied: unknown = gate?.deniedTools ? gate.deniedTools(context) : [];
+  if (Array.isArray(denied)) return denied;
+  throw new Error(
+    `deniedTools() returned ${denied instanceof Promise ? "a promise, and must not be async" : "no list"}`,
+  );
+}
+
 function toolProblem(tool: ModuleTool, others: ModuleTool[], manifest: Manifest): string | undefined {
   if (!manifest.ama.tools.some(({ name }) => name === tool.name)) return 'It is not in "ama.tools" in package.json.';
   if (others.some(({ name }) => name === tool.name)) return "It is registered twice.";

@@ -112,6 +112,10 @@ export async function statusOf(place: Place, name: string, folder: string, optio
       `Another module named ${name} is installed, from ${entry?.path}. Rename this one, or uninstall that.`,
     ],
     [!own, options.install],
+    [
+      !existsSync(folder),
+      `Its source folder is gone. If it has moved, run: ama module install NEW_PATH. To remove it: ama module uninstall ${name}`,
+    ],
     [failed, `Mend it, and run: ama module build ${path}`],
     [
       built && buildIdOf(built.manifest, built.code) !== own?.build,

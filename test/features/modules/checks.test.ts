@@ -1,8 +1,8 @@
 import { describe, expect, test } from "bun:test";
-import { chmodSync, existsSync } from "node:fs";
+import { chmodSync, existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { type Files, readText, tempDir, writeFiles } from "../../support/files.ts";
-import { moduleWorld, packageOf } from "../../support/modules.ts";
+import { moduleWorld, packageOf, reader } from "../../support/modules.ts";
 
 const LIB = { name: "pad", registryEnv: "R", registryDefault: "https://example.com", purpose: "Pads" };
 const ASK = '{ kind: "ask", question: { en: "?", zh: "?" }, fallback: { en: ".", zh: "." } }';
@@ -141,6 +141,19 @@ test("status gives five facts and the next step, from the scaffold to its remova
     expect.stringMatching(/^000/),
     false,
   ]);
+});
+
+test("an installed module's name in place of its folder, and a folder that has moved, each get the way on", async () => {
+  const world = await moduleWorld();
+  await world.install("a", reader("a", "1"));
+  expect(await world.module("build", "a")).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining(world.folderOf("a")),
+  });
+  renameSync(world.folderOf("a"), world.folderOf("moved"));
+  expect((await world.succeed("status", "a")).stdout).toContain("Next: Its source folder is gone");
+  await world.succeed("install", world.folderOf("moved"));
+  expect((await world.succeed("status", "a")).stdout).toContain("Next: Nothing");
 });
 
 test("publish is a dry run, which names what files leaves out", async () => {

@@ -68,6 +68,16 @@ describe("hot swap", () => {
 });
 
 describe("gates", () => {
+  test.each([
+    ["async () => []", "must not be async"],
+    ['() => "a_get"', "returned no list"],
+  ])("one that gives no list hides the tools, and says why: %s", async (deniedTools, why) => {
+    const world = await moduleWorld({ script: [{ text: "." }] });
+    await world.install("a", reader("a", "1", { members: `gate: { deniedTools: ${deniedTools} }` }));
+    expect((await world.print("Go")).stderr).toContain(why);
+    expect(JSON.stringify(world.requests[0]!.body.tools)).not.toContain("a_get");
+  });
+
   test("a denied tool is neither offered nor callable, until the gate says otherwise", async () => {
     const world = await moduleWorld({ script: [call("a_get"), { text: "." }, call("a_get"), { text: "." }] });
     const members = `gate: {
