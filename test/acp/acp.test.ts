@@ -8,6 +8,7 @@ import { fileDiff } from "../../src/tools/file-diff.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { jsonLines, tempDir, writeFiles } from "../support/files.ts";
 import { officialHandler, serve, stdioServer, worldWith } from "../support/mcp.ts";
+import { shipWorld } from "../support/modules.ts";
 import { isAlive, until } from "../support/wait.ts";
 import { AMA, createWorld } from "../support/world.ts";
 
@@ -188,6 +189,24 @@ test("commands, the todo list as a plan, and questions as buttons or as a form",
   const modern = await startEditor(world, { onForm, capabilities: { elicitation: { form: {} } } });
   await modern.prompt((await modern.open()).sessionId, "/mode");
   expect(modern.said()).toContain("The mode is full-auto");
+});
+
+test("/panel shows a module's card, and a button that writes waits for a yes", async () => {
+  const world = await shipWorld();
+  const answers = ["No", "Yes"];
+  const onAsk = ({ params }: any) => {
+    const answer = answers.shift();
+    return choose(params.options.find(({ name }: any) => name === answer).optionId)();
+  };
+  const editor = await startEditor(world, { onAsk });
+  const { sessionId } = await editor.open();
+  await editor.prompt(sessionId, "/panel");
+  expect(editor.said()).toContain("Shipped: nothing");
+  await editor.prompt(sessionId, "/panel ship go");
+  expect(JSON.stringify(editor.asked)).toMatch(/Ship it\?.*Version 7/);
+  expect(world.read("shipped")).toBe("");
+  await editor.prompt(sessionId, "/panel ship go");
+  expect(world.read("shipped")).toBe("prod\n");
 });
 
 test("failures carry their cause, and warnings and a host adapter reach the editor", async () => {
