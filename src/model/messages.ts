@@ -9,7 +9,10 @@ export function toBlocks(content: string | readonly ContentBlock[]): ContentBloc
 
 export function textOf(content: string | readonly (ContentBlock | AssistantBlock)[]): string {
   if (typeof content === "string") return content;
-  return content.flatMap((block) => (block.type === "text" ? [block.text] : [])).join("\n");
+  let text: string | undefined;
+  for (const block of content)
+    if (block.type === "text") text = text === undefined ? block.text : `${text}\n${block.text}`;
+  return text ?? "";
 }
 
 export function toolCallsOf(message: Message): ToolCallBlock[] {

@@ -8,6 +8,7 @@ import type {
   Model,
   ToolCallBlock,
   ToolResultMessage,
+  UserMessage,
 } from "./types.ts";
 
 const PORTABLE_ID = /^[a-zA-Z0-9_-]{1,40}$/;
@@ -28,9 +29,10 @@ export function interruptedResult(call: ToolCallBlock): ToolResultMessage {
 export function sendableMessages(history: readonly Message[], model: Model): Message[] {
   const sendable: Message[] = [];
   const usedIds = new Set<string>();
-  for (const [index, message] of history.entries()) {
-    if (message.role === "user") sendable.push({ ...message, content: sendableContent(message.content, model) });
-    if (message.role !== "assistant") continue;
+  for (let index = 0; index < history.length; index++) {
+    const message = history[index];
+    if (message?.role === "user") sendable.push(withSendableContent(message, model));
+    if (message?.role !== "assistant") continue;
 
     const results = resultsAfter(history, index);
     const native =
@@ -44,8 +46,9 @@ export function sendableMessages(history: readonly Message[], model: Model): Mes
         const name = TOOL_NAME.test(block.name) ? block.name : block.name.replace(/[^\w-]/g, "_").slice(0, 64) || "_";
         const found = results.findIndex((result) => result.toolCallId === block.id);
         const result = (found >= 0 && results.splice(found, 1)[0]) || interruptedResult(block);
-        content.push({ ...block, id, name });
-        answers.push({ ...result, toolCallId: id, toolName: name, content: sendableContent(result.content, model) });
+        const keeps = id === block.id && name === block.name && name === result.toolName;
+        content.push(keeps ? block : { ...block, id, name });
+        answers.push(withSendableContent(keeps ? result : { ...result, toolCallId: id, toolName: name }, model));
       } else if (block.type === "thinking" ? native : block.text.trim()) content.push(block);
     }
     if (!content.some((block) => block.type !== "thinking")) continue;
@@ -82,14 +85,18 @@ export function unansweredCalls(history: readonly Message[]): ToolCallBlock[] {
   return last ? toolCallsOf(last).filter((call) => !answered.has(call.id)) : [];
 }
 
-function sendableContent(content: ContentBlock[], model: Model): ContentBlock[] {
-  const blocks = content
-    .filter((block) => block.type !== "text" || /\S/.test(block.text))
+const isWords = (block: ContentBlock): boolean => block.type === "text" && /\S/.test(block.text);
+
+function withSendableContent<T extends UserMessage | ToolResultMessage>(message: T, model: Model): T {
+  // Every message passes here on every turn, and few need a copy.
+  if (message.content.length && message.content.every(isWords)) return message;
+  const blocks = message.content
+    .filter((block) => block.type !== "text" || isWords(block))
     .map((block): ContentBlock => {
       const unseen = block.type === "image" && model.images === false;
       return unseen ? { type: "text", text: "[An image was left out: this model cannot see images.]" } : block;
     });
-  return blocks.length ? blocks : [{ type: "text", text: "(empty)" }];
+  return { ...message, content: blocks.length ? blocks : [{ type: "text", text: "(empty)" }] };
 }
 
 function sendableId(id: string, native: boolean, model: Model, used: Set<string>): string {
