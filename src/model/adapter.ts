@@ -15,11 +15,17 @@ export interface Decoder {
 
 /** One wire protocol. */
 export interface Adapter {
-  /** `messages` have been through `sendableMessages`. */
+  /**
+   * `messages` have been through `sendableMessages`, and may lack whole turns from the middle. What is made of a turn
+   * must not depend on the others, cache markers in the last two apart.
+   */
   encode(request: ModelRequest, messages: Message[]): object;
   post(baseUrl: string, body: Uint8Array, fetch: Fetch): Promise<Response>;
   decoder(onDelta: (delta: Delta) => void): Decoder;
 }
+
+/** The field of a request's body that holds the conversation. */
+export const historyField = (body: object): string => ("input" in body ? "input" : "messages");
 
 /** What the SDKs are given in place of a key; `send` writes the real headers. */
 export const SDK_OPTIONS = { apiKey: "unused", maxRetries: 0, logLevel: "off", timeout: 2 ** 31 - 1 } as const;

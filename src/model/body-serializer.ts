@@ -1,4 +1,5 @@
 import { wellFormedJson } from "../system/text.ts";
+import { historyField } from "./adapter.ts";
 
 interface Item {
   value: unknown;
@@ -13,13 +14,14 @@ export class BodySerializer {
   readonly #previous = new WeakMap<object, Item[]>();
 
   serialize(body: object, conversation: object | undefined): Buffer {
-    const field = "input" in body ? "input" : "messages";
+    const field = historyField(body);
     const { [field]: list, ...rest } = body as Record<string, unknown>;
     if (!conversation || !Array.isArray(list)) return Buffer.from(jsonOf(body));
     const previous = this.#previous.get(conversation) ?? [];
     const items = list.map((value: unknown, index): Item => {
       const known = previous[index];
-      if (known && Bun.deepEquals(known.value, value)) return known;
+      if (known && known.value === value) return known;
+      if (known && Bun.deepEquals(known.value, value)) return { value, bytes: known.bytes };
       return { value, bytes: Buffer.from((index ? "," : "") + jsonOf(value)) };
     });
     this.#previous.set(conversation, items);

@@ -25,14 +25,15 @@ export function interruptedResult(call: ToolCallBlock): ToolResultMessage {
 /**
  * Any history as one that `model` accepts: every call is followed by one result, nothing is empty, and ids, names and
  * signatures suit the model. What is made of a message depends only on those before it, so requests extend each other.
+ * `takenIds` are those of calls that are sent too, and are not in `history`.
  */
-export function sendableMessages(history: readonly Message[], model: Model): Message[] {
+export function sendableMessages(history: readonly Message[], model: Model, takenIds?: ReadonlySet<string>): Message[] {
   const sendable: Message[] = [];
-  const usedIds = new Set<string>();
+  const usedIds = new Set(takenIds);
   for (let index = 0; index < history.length; index++) {
     const message = history[index];
     if (message?.role === "user") sendable.push(withSendableContent(message, model));
-    if (message?.role !== "assistant") continue;
+    if (message?.role !== "assistant" || !isSendableReply(message)) continue;
 
     const results = resultsAfter(history, index);
     const native =
@@ -51,7 +52,6 @@ export function sendableMessages(history: readonly Message[], model: Model): Mes
         answers.push(withSendableContent(keeps ? result : { ...result, toolCallId: id, toolName: name }, model));
       } else if (block.type === "thinking" ? native : block.text.trim()) content.push(block);
     }
-    if (!content.some((block) => block.type !== "thinking")) continue;
     if (!sendable.length) sendable.push(continuation());
     sendable.push({ ...message, content }, ...answers);
   }
@@ -59,6 +59,11 @@ export function sendableMessages(history: readonly Message[], model: Model): Mes
   if (!sendable.length || sendable.at(-1)?.role === "assistant") sendable.push(continuation());
   return sendable;
 }
+
+/** Whether this is a reply that says or does something. */
+export const isSendableReply = (message: Message): boolean =>
+  message.role === "assistant" &&
+  message.content.some((block) => block.type === "toolCall" || (block.type === "text" && /\S/.test(block.text)));
 
 const continuation = (): Message => ({
   role: "user",

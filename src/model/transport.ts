@@ -6,8 +6,8 @@ import { withoutRefusedFields } from "./adjustments.ts";
 import { BodySerializer } from "./body-serializer.ts";
 import { connectionError, ModelError, providerError } from "./errors.ts";
 import { bodyOf, send } from "./http.ts";
+import { RequestEncoder } from "./request-encoder.ts";
 import { readEvents } from "./sse.ts";
-import { sendableMessages } from "./transcript.ts";
 import type { Api, Delta, ModelRequest, Reply, Transport } from "./types.ts";
 
 const DEFAULT_IDLE_TIMEOUT_MS = 300_000;
@@ -50,22 +50,24 @@ export async function decodeStream(
 
 /** The transport to real providers. */
 export function httpTransport(): Transport {
+  const encoder = new RequestEncoder();
   const serializer = new BodySerializer();
-  return (request, onDelta, signal) => exchange(serializer, request, onDelta, signal);
+  return async (request, onDelta, signal) => {
+    const adapter = await loadAdapter(request.model.api);
+    const encoded = withoutRefusedFields(encoder.encode(adapter, request), request.adjustments);
+    const body = serializer.serialize(mergeRecords(encoded, request.model.extraBody ?? {}), request.messages[0]);
+    return exchange(adapter, request, body, onDelta, signal);
+  };
 }
 
 async function exchange(
-  serializer: BodySerializer,
+  adapter: Adapter,
   request: ModelRequest,
+  body: Uint8Array,
   onDelta: (delta: Delta) => void,
   signal: AbortSignal,
 ): Promise<Reply> {
   const { model } = request;
-  const adapter = await loadAdapter(model.api);
-  const encoded = adapter.encode(request, sendableMessages(request.messages, model));
-  const fields = mergeRecords(withoutRefusedFields(encoded, request.adjustments), model.extraBody ?? {});
-  const body = serializer.serialize(fields, request.messages[0]);
-
   const attempt = new AbortController();
   const idleMs = Math.min(model.idleTimeoutMs ?? DEFAULT_IDLE_TIMEOUT_MS, MAX_TIMER_MS);
   const onIdle = (): void =>

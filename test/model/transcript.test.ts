@@ -1,6 +1,8 @@
 import { describe, expect, test } from "bun:test";
 import { readFileSync, writeFileSync } from "node:fs";
 import * as fc from "fast-check";
+import { ADJUSTMENTS } from "../../src/model/adjustments.ts";
+import { RequestEncoder } from "../../src/model/request-encoder.ts";
 import { sendableMessages } from "../../src/model/transcript.ts";
 import { loadAdapter } from "../../src/model/transport.ts";
 import type { Message, Model } from "../../src/model/types.ts";
@@ -11,7 +13,7 @@ import { withTool } from "../support/tools.ts";
 import { APIS, call, PROTOCOLS, toolResults } from "../support/wire.ts";
 import { createWorld, providerFor } from "../support/world.ts";
 
-test("any history at all encodes to a request that each protocol accepts", async () => {
+function anyMessage() {
   const id = fc.constantFrom("", "a", "b", "c|d", "x".repeat(400));
   const text = fc.record({ type: fc.constant("text"), text: fc.constantFrom("", " \n", "hi") });
   const content = fc.array(fc.oneof(text, fc.constant({ type: "image", mimeType: "image/png", data: "AA==" })), {
@@ -28,7 +30,7 @@ test("any history at all encodes to a request that each protocol accepts", async
     }),
   );
   const from = { model: { provider: "other", id: "o" }, finishReason: "stop", usage: NO_USAGE };
-  const message = fc.oneof(
+  return fc.oneof(
     content.map((content) => ({ role: "user", content })),
     fc
       .tuple(fc.array(block, { maxLength: 4 }), fc.constantFrom(...APIS))
@@ -41,10 +43,13 @@ test("any history at all encodes to a request that each protocol accepts", async
       isError: fc.boolean(),
     }),
   );
+}
+
+test("any history at all encodes to a request that each protocol accepts", async () => {
   for (const api of APIS) {
     const adapter = await loadAdapter(api);
     const model: Model = { provider: "p", id: "m", api, baseUrl: "", compat: {} };
-    const property = fc.property(fc.array(message, { maxLength: 12 }), (history) => {
+    const property = fc.property(fc.array(anyMessage(), { maxLength: 12 }), (history) => {
       const messages = sendableMessages(history as Message[], model);
       const json = JSON.stringify(adapter.encode({ model, system: ["Be brief."], tools: [], messages }, messages));
       PROTOCOLS[api].validate(JSON.parse(json));
@@ -52,6 +57,43 @@ test("any history at all encodes to a request that each protocol accepts", async
     });
     await fc.assert(property, { seed: 2, numRuns: 400 });
   }
+});
+
+test.each([...APIS])("on %s, reusing old turns gives the body that encoding them all would", async (api) => {
+  const adapter = await loadAdapter(api);
+  const compats = [{}, { cacheControl: true, assistantAfterToolResult: true }, { toolCallIds: "nine-alphanumerics" }];
+  const models = compats.map((compat) => ({ provider: "other", id: "o", api, baseUrl: "", compat }));
+  const change = fc.oneof(
+    { weight: 20, arbitrary: fc.record({ add: fc.array(anyMessage(), { minLength: 1, maxLength: 5 }) }) },
+    fc.record({ drop: fc.nat(6) }),
+    fc.record({ replace: fc.nat(), by: anyMessage() }),
+    fc.record({ model: fc.constantFrom(...models) }),
+    fc.record({ system: fc.constantFrom([], ["Be brief."], ["Be kind."]) }),
+    fc.record({ adjustments: fc.subarray(Object.values(ADJUSTMENTS)) }),
+  );
+  let [encoded, inAll] = [0, 0];
+  const counting = {
+    ...adapter,
+    encode(request: any, messages: Message[]) {
+      encoded += messages.length;
+      return adapter.encode(request, messages);
+    },
+  };
+  const changes = fc.array(change, { minLength: 60, maxLength: 60 });
+  const property = fc.property(changes, fc.integer({ min: 1, max: 4 }), (changes: any[], batch) => {
+    const encoder = new RequestEncoder(batch);
+    let request: any = { model: models[batch % 3], system: [], tools: [], messages: [] };
+    for (const { add = [], drop = 0, replace, by, ...settings } of changes) {
+      const messages = [...request.messages, ...add];
+      if (by && messages.length) messages[replace % messages.length] = by;
+      request = { ...request, ...settings, messages: messages.slice(0, -drop || undefined) };
+      const whole = sendableMessages(request.messages, request.model);
+      inAll += whole.length;
+      expect(JSON.stringify(encoder.encode(counting, request))).toBe(JSON.stringify(adapter.encode(request, whole)));
+    }
+  });
+  fc.assert(property, { seed: 3, numRuns: 60 });
+  expect(encoded).toBeLessThan(inAll / 2);
 });
 
 const pairs = APIS.flatMap((from) => APIS.filter((to) => to !== from).map((to) => [from, to] as const));
