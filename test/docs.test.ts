@@ -67,8 +67,8 @@ test("every flag, command, setting and event is in the manual", () => {
   expect(
     lacking([...flags, ...[...COMMANDS.keys()].map((name) => `ama ${name}`)], readText(root, "docs/cli.md")),
   ).toEqual([]);
-  const keys = keysAt(configSchema, []).flatMap((key) =>
-    keysAt(configSchema, [key]).length ? keysAt(configSchema, [key]).map((inner) => `${key}.${inner}`) : key,
+  const keys = keysAt(configSchema(), []).flatMap((key) =>
+    keysAt(configSchema(), [key]).length ? keysAt(configSchema(), [key]).map((inner) => `${key}.${inner}`) : key,
   );
   expect(
     lacking(
@@ -86,13 +86,13 @@ test("every flag, command, setting and event is in the manual", () => {
 });
 
 test("every example of config.json is valid", () => {
-  const settings = keysAt(configSchema, []).filter((key) => key !== "version");
+  const settings = keysAt(configSchema(), []).filter((key) => key !== "version");
   const examples = blocksIn(manual, ["jsonc"])
     .filter((block) => block.startsWith("{\n"))
     .map((block): any => Bun.JSONC.parse(block))
     .filter((value) => Object.keys(value).some((key) => settings.includes(key)));
   expect(examples.length).toBeGreaterThan(2);
-  for (const example of examples) expect(check(configSchema, example)).toMatchObject({ ok: true });
+  for (const example of examples) expect(check(configSchema(), example)).toMatchObject({ ok: true });
 });
 
 test("the README's -p commands run", async () => {

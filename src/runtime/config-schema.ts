@@ -2,6 +2,7 @@ import * as z from "zod/mini";
 import { APIS, THINKING_LEVELS } from "../model/types.ts";
 import { normalizeMode, PERMISSION_MODES } from "../permissions/modes.ts";
 import { RULE_ACTIONS } from "../permissions/rules.ts";
+import { isRecord } from "../system/records.ts";
 import { CODEMODE_MODES, TOOL_PRESETS } from "./tool-selection.ts";
 
 /** An object in which every key may be left out, and none may be misspelt. */
@@ -26,108 +27,125 @@ const thinkingLevel = choice(THINKING_LEVELS);
 
 export const isHttpUrl = (value: string): boolean => /^https?:\/\//i.test(value) && URL.canParse(value);
 
-const compat = section({
-  maxTokensField: choice(["max_tokens", "max_completion_tokens"]),
-  thinkingFormat: choice(["effort", "deepseek", "zhipu", "qwen", "openrouter", "chat-template", "budget"]),
-  requiresReasoningContent: flag,
-  requiresThoughtSignature: flag,
-  toolCallIds: choice(["nine-alphanumerics"]),
-  toolResultName: flag,
-  assistantAfterToolResult: flag,
-  cacheControl: flag,
-  promptCacheKey: flag,
-  authHeader: choice(["bearer", "x-api-key", "both"]),
-  acceptUnfinishedStream: flag,
-});
+const compatSchema = () =>
+  section({
+    maxTokensField: choice(["max_tokens", "max_completion_tokens"]),
+    thinkingFormat: choice(["effort", "deepseek", "zhipu", "qwen", "openrouter", "chat-template", "budget"]),
+    requiresReasoningContent: flag,
+    requiresThoughtSignature: flag,
+    toolCallIds: choice(["nine-alphanumerics"]),
+    toolResultName: flag,
+    assistantAfterToolResult: flag,
+    cacheControl: flag,
+    promptCacheKey: flag,
+    authHeader: choice(["bearer", "x-api-key", "both"]),
+    acceptUnfinishedStream: flag,
+  });
 
-const model = z.strictObject({
-  id: text.check(z.minLength(1)),
-  ...section({
-    contextWindow: positive,
-    maxOutputTokens: positive,
-    cacheTtlMs: positive,
-    cost: z.strictObject({
-      input: amount,
-      output: amount,
-      cacheRead: z.optional(amount),
-      cacheWrite: z.optional(amount),
-    }),
-    thinkingLevels: z.array(thinkingLevel),
-    images: flag,
-    temperature: flag,
-    forcedToolChoice: flag,
+export const modelSchema = (compat = compatSchema()) =>
+  z.strictObject({
+    id: text.check(z.minLength(1)),
+    ...section({
+      contextWindow: positive,
+      maxOutputTokens: positive,
+      cacheTtlMs: positive,
+      cost: z.strictObject({
+        input: amount,
+        output: amount,
+        cacheRead: z.optional(amount),
+        cacheWrite: z.optional(amount),
+      }),
+      thinkingLevels: z.array(thinkingLevel),
+      images: flag,
+      temperature: flag,
+      forcedToolChoice: flag,
+      compat,
+    }).shape,
+  });
+
+export const providerSchema = (compat = compatSchema()) =>
+  section({
+    api: choice(APIS),
+    baseUrl: text.check(z.refine(isHttpUrl, "must be an address that starts with http:// or https://")),
+    apiKey: text,
+    headers: z.record(text, text),
+    extraBody: z.record(text, z.unknown()),
+    models: z.array(modelSchema(compat)),
+    idleTimeoutMs: positive,
+    maxRetries: z.int().check(z.minimum(0), z.maximum(100)),
     compat,
-  }).shape,
-});
+  });
 
-const provider = section({
-  api: choice(APIS),
-  baseUrl: text.check(z.refine(isHttpUrl, "must be an address that starts with http:// or https://")),
-  apiKey: text,
-  headers: z.record(text, text),
-  extraBody: z.record(text, z.unknown()),
-  models: z.array(model),
-  idleTimeoutMs: positive,
-  maxRetries: z.int().check(z.minimum(0), z.maximum(100)),
-  compat,
-});
-
-const rules = z.array(
-  z.union([
-    text,
-    z.strictObject({ permission: text, pattern: z.optional(text), action: z.optional(z.enum(RULE_ACTIONS)) }),
-  ]),
-);
+const ruleList = () =>
+  z.array(
+    z.union([
+      text,
+      z.strictObject({ permission: text, pattern: z.optional(text), action: z.optional(z.enum(RULE_ACTIONS)) }),
+    ]),
+  );
 
 /** `"sandbox": true` is short for `"sandbox": {"enabled": true}`. */
-const sandbox = z.pipe(
-  z.transform((value: unknown) => (typeof value === "boolean" ? { enabled: value } : value)),
-  section({ enabled: flag, network: flag, writable: texts }),
-);
+const sandbox = () =>
+  z.pipe(
+    z.transform((value: unknown) => (typeof value === "boolean" ? { enabled: value } : value)),
+    section({ enabled: flag, network: flag, writable: texts }),
+  );
 
 /** config.json. Each key is described in docs/configuration.md. */
-export const configSchema = section({
-  $schema: text,
-  version: z.literal(1),
-  defaultModel: text,
-  thinking: thinkingLevel,
-  providers: z.record(text, provider),
+const KEYS = {
+  $schema: () => text,
+  version: () => z.literal(1),
+  defaultModel: () => text,
+  thinking: () => thinkingLevel,
+  providers: () => z.record(text, providerSchema()),
 
-  permission: section({ mode: choice(PERMISSION_MODES, normalizeMode), allow: rules, ask: rules, deny: rules }),
-  hooks: section({ timeoutMs: positive.check(z.maximum(600_000)) }),
+  permission: (rules = ruleList()) =>
+    section({ mode: choice(PERMISSION_MODES, normalizeMode), allow: rules, ask: rules, deny: rules }),
+  hooks: () => section({ timeoutMs: positive.check(z.maximum(600_000)) }),
   sandbox,
 
-  tools: section({ preset: choice(TOOL_PRESETS), maxToolResultChars: z.int().check(z.minimum(2000)) }),
+  tools: () => section({ preset: choice(TOOL_PRESETS), maxToolResultChars: z.int().check(z.minimum(2000)) }),
 
-  codemode: section({ mode: choice(CODEMODE_MODES), inlineBudget: amount, requireStrict: flag }),
+  codemode: () => section({ mode: choice(CODEMODE_MODES), inlineBudget: amount, requireStrict: flag }),
 
-  mcp: section({ inlineBudget: amount, startupWaitMs: amount.check(z.maximum(600_000)) }),
+  mcp: () => section({ inlineBudget: amount, startupWaitMs: amount.check(z.maximum(600_000)) }),
 
-  ui: section({ theme: choice(["auto", "dark", "light", "plain"]), notify: flag }),
+  ui: () => section({ theme: choice(["auto", "dark", "light", "plain"]), notify: flag }),
 
-  agents: z.record(
-    text,
-    section({
-      description: text,
-      systemPrompt: text,
-      model: text,
-      thinking: thinkingLevel,
-      temperature: amount.check(z.maximum(2)),
-      tools: texts,
-      maxTurns: positive,
-      worktree: flag,
-    }),
-  ),
+  agents: () =>
+    z.record(
+      text,
+      section({
+        description: text,
+        systemPrompt: text,
+        model: text,
+        thinking: thinkingLevel,
+        temperature: amount.check(z.maximum(2)),
+        tools: texts,
+        maxTurns: positive,
+        worktree: flag,
+      }),
+    ),
 
-  bash: section({ passEnv: texts }),
+  bash: () => section({ passEnv: texts }),
 
-  cache: section({ warming: choice(["off", "streaming", "idle"]) }),
-  compaction: section({ auto: flag }),
-  checkpoints: section({ enabled: flag }),
-  memory: section({ enabled: flag }),
-});
+  cache: () => section({ warming: choice(["off", "streaming", "idle"]) }),
+  compaction: () => section({ auto: flag }),
+  checkpoints: () => section({ enabled: flag }),
+  memory: () => section({ enabled: flag }),
+};
 
-export { model as modelSchema, provider as providerSchema };
+type ConfigShape = { [Key in keyof typeof KEYS]: ReturnType<(typeof KEYS)[Key]> };
 
-export type Config = z.infer<typeof configSchema>;
-export type ProviderConfig = z.infer<typeof provider>;
+/** The whole schema, or one that is good for checking `written` alone: building the rest would slow every start. */
+export function configSchema(written?: unknown) {
+  const absent = z.never();
+  const entries = Object.entries(KEYS).map(([key, build]) => [
+    key,
+    !isRecord(written) || key in written ? build() : absent,
+  ]);
+  return section(Object.fromEntries(entries) as ConfigShape);
+}
+
+export type Config = z.infer<ReturnType<typeof configSchema>>;
+export type ProviderConfig = z.infer<ReturnType<typeof providerSchema>>;

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parseRuleLists, RULE_ACTIONS } from "../permissions/rules.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
 import { mergeRecords } from "../system/records.ts";
-import { readSettings, type SettingsChange, updateSettings } from "../system/settings-file.ts";
+import { checkSettings, readJsonFile, type SettingsChange, updateSettings } from "../system/settings-file.ts";
 import { type Config, configSchema } from "./config-schema.ts";
 import type { Dirs } from "./dirs.ts";
 
@@ -47,15 +47,20 @@ export function mergeLayers(layers: readonly ConfigLayer[]): Config {
   }, {});
 }
 
+async function readConfig(file: string): Promise<Config | undefined> {
+  const written = await readJsonFile(file);
+  return written === undefined ? undefined : checkSettings(file, written, configSchema(written));
+}
+
 /** The layers that exist, from the lowest. */
 export async function loadConfigLayers(cwd: string, dirs: Dirs, profile?: Profile): Promise<ConfigLayer[]> {
   const layers: ConfigLayer[] = [];
   const ownFile = dirs.config && join(dirs.config, "config.json");
-  const own = ownFile && (await readSettings(ownFile, configSchema));
+  const own = ownFile && (await readConfig(ownFile));
   if (ownFile && own) layers.push({ source: "user", file: ownFile, config: own });
   if (profile?.config) layers.push({ source: "profile", file: profile.file, config: profile.config });
   const file = join(cwd, ".ama", "config.json");
-  const project = file === ownFile ? undefined : await readSettings(file, configSchema);
+  const project = file === ownFile ? undefined : await readConfig(file);
   if (!project) return layers;
   const { tighteningPart } = await import("./project-config.ts");
   return [...layers, { source: "project", file, ...tighteningPart(project, mergeLayers(layers)) }];
@@ -64,7 +69,7 @@ export async function loadConfigLayers(cwd: string, dirs: Dirs, profile?: Profil
 export function updateUserConfig(dirs: Dirs, changes: SettingsChange[]): Promise<void> {
   const file = userFile(dirs, "config.json");
   const touches = (key: string): boolean => changes.some(({ path, value }) => path[0] === key && value !== undefined);
-  const schema = configSchema.check(({ value }) => {
+  const schema = configSchema().check(({ value }) => {
     if (touches("permission")) parseRuleLists(value.permission, file, "permission");
   });
   return updateSettings(file, schema, ({ sandbox }) => {

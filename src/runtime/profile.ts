@@ -35,7 +35,7 @@ const profileSchema = z.partial(
     authFile: path,
     sessionDir: path,
     trustProject: z.boolean(),
-    config: configSchema,
+    config: configSchema(),
   }),
 );
 

@@ -34,13 +34,11 @@ export interface ModelConfig extends Sampling {
   cost?: Omit<Prices, "longContext">;
 }
 
-const { baseUrl, headers, models: _models, ...providerFields } = providerSchema.shape;
+const { baseUrl, headers, models: _models, ...providerFields } = providerSchema().shape;
+const { id, contextWindow, cost } = modelSchema().shape;
 const gatewaySchema = z.object({
   gatewayConfig: z.strictObject({ ...providerFields, baseURL: baseUrl, defaultHeaders: headers }),
-  modelConfig: z.object({
-    model: modelSchema.shape.id,
-    ...z.pick(modelSchema, { contextWindow: true, cost: true }).shape,
-  }),
+  modelConfig: z.object({ model: id, contextWindow, cost }),
 });
 
 /** One endpoint and its key, as the one provider of a configuration. */

@@ -17,7 +17,7 @@ const pathOf = (key: string): (string | number)[] =>
 
 function checkKey(path: (string | number)[]): void {
   for (const [depth, part] of path.entries()) {
-    const known = keysAt(configSchema, path.slice(0, depth));
+    const known = keysAt(configSchema(), path.slice(0, depth));
     if (!known.length || known.includes(String(part))) continue;
     const hint = didYouMean(String(part), known) || ` The keys here are: ${known.join(", ")}.`;
     throw new AmaError(EXIT.config, `Unknown key "${path.slice(0, depth + 1).join(".")}".${hint}`);
