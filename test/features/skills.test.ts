@@ -14,7 +14,7 @@ const lastPrompt = (world: any) => world.requests.at(-1).body.messages.at(-1).co
 
 test.each([
   ["a colon", "description: Use when: a PDF is involved", "Use when: a PDF is involved"],
-  ["a hash and a star", "description: *.pdf files, as in issue #12", "*.pdf files, as in issue #12"],
+  ["a hash and a star", "description: *.pdf files, as in figure #12", "*.pdf files, as in figure #12"],
   ["a comment", "# why\ndescription: Reads PDFs # for now", "Reads PDFs"],
   ["a folded block", "description: >-\n  Reads\n  PDFs", "Reads PDFs"],
   ["a block with tabs", "description: |\n\tReads\n\tPDFs", "Reads PDFs"],
