@@ -42,7 +42,7 @@ const compatSchema = () =>
     acceptUnfinishedStream: flag,
   });
 
-export const modelSchema = (compat = compatSchema()) =>
+const modelSchema = (compat: ReturnType<typeof compatSchema>) =>
   z.strictObject({
     id: text.check(z.minLength(1)),
     ...section({

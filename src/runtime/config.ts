@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parseRuleLists, RULE_ACTIONS } from "../permissions/rules.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
 import { mergeRecords } from "../system/records.ts";
-import { checkSettings, readJsonFile, type SettingsChange, updateSettings } from "../system/settings-file.ts";
+import { readSettings, type SettingsChange, updateSettings } from "../system/settings-file.ts";
 import { type Config, configSchema } from "./config-schema.ts";
 import type { Dirs } from "./dirs.ts";
 
@@ -47,20 +47,15 @@ export function mergeLayers(layers: readonly ConfigLayer[]): Config {
   }, {});
 }
 
-async function readConfig(file: string): Promise<Config | undefined> {
-  const written = await readJsonFile(file);
-  return written === undefined ? undefined : checkSettings(file, written, configSchema(written));
-}
-
 /** The layers that exist, from the lowest. */
 export async function loadConfigLayers(cwd: string, dirs: Dirs, profile?: Profile): Promise<ConfigLayer[]> {
   const layers: ConfigLayer[] = [];
   const ownFile = dirs.config && join(dirs.config, "config.json");
-  const own = ownFile && (await readConfig(ownFile));
+  const own = ownFile && (await readSettings(ownFile, configSchema));
   if (ownFile && own) layers.push({ source: "user", file: ownFile, config: own });
   if (profile?.config) layers.push({ source: "profile", file: profile.file, config: profile.config });
   const file = join(cwd, ".ama", "config.json");
-  const project = file === ownFile ? undefined : await readConfig(file);
+  const project = file === ownFile ? undefined : await readSettings(file, configSchema);
   if (!project) return layers;
   const { tighteningPart } = await import("./project-config.ts");
   return [...layers, { source: "project", file, ...tighteningPart(project, mergeLayers(layers)) }];

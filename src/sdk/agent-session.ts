@@ -133,7 +133,7 @@ export async function createAgentSession(options: AgentSessionOptions = {}): Pro
     trust: options.trust ?? (userFiles ? undefined : false),
     profile: {
       file: SOURCE,
-      config: checkSettings(`${SOURCE}'s config`, options.config ?? {}, configSchema(options.config ?? {})),
+      config: checkSettings(`${SOURCE}'s config`, options.config ?? {}, configSchema),
       sessionDir,
     },
     saveSessions: Boolean(sessionDir || userFiles),

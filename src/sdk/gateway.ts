@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { PROVIDERS } from "../model/providers.ts";
 import type { Api, Compat, Model, Prices, ThinkingLevel } from "../model/types.ts";
-import { type Config, modelSchema, providerSchema } from "../runtime/config-schema.ts";
+import { type Config, providerSchema } from "../runtime/config-schema.ts";
 import type { Credentials } from "../runtime/credentials.ts";
 import { ModelCatalog } from "../runtime/model-catalog.ts";
 import { ProcessRunner } from "../system/process.ts";
@@ -34,8 +34,8 @@ export interface ModelConfig extends Sampling {
   cost?: Omit<Prices, "longContext">;
 }
 
-const { baseUrl, headers, models: _models, ...providerFields } = providerSchema().shape;
-const { id, contextWindow, cost } = modelSchema().shape;
+const { baseUrl, headers, models, ...providerFields } = providerSchema().shape;
+const { id, contextWindow, cost } = models.def.innerType.def.element.shape;
 const gatewaySchema = z.object({
   gatewayConfig: z.strictObject({ ...providerFields, baseURL: baseUrl, defaultHeaders: headers }),
   modelConfig: z.object({ model: id, contextWindow, cost }),

@@ -8,6 +8,9 @@ import { check } from "./schema.ts";
 
 const FORMAT_VERSION = 1;
 
+/** A schema, or a function that builds one for the value at hand. */
+type SchemaSource<T> = z.core.$ZodType<T> | ((value: unknown) => z.core.$ZodType<T>);
+
 export interface SettingsChange {
   path: (string | number)[];
   /** Undefined removes the key. */
@@ -72,16 +75,16 @@ export async function readJsonFile(file: string): Promise<unknown> {
 }
 
 /** Checks the content of a settings file against its schema. A problem stops the start with exit 3. */
-export function checkSettings<T>(file: string, value: unknown, schema: z.core.$ZodType<T>): T {
+export function checkSettings<T>(file: string, value: unknown, schema: SchemaSource<T>): T {
   if (isRecord(value) && typeof value.version === "number" && value.version > FORMAT_VERSION) {
     throw new AmaError(EXIT.config, `${file} has version ${value.version}, which needs a newer ama. Update ama.`);
   }
-  const checked = check(schema, value);
+  const checked = check(typeof schema === "function" ? schema(value) : schema, value);
   if (checked.ok) return checked.value;
   throw new AmaError(EXIT.config, `${file}: ${checked.problems.join("\n  ")}`);
 }
 
-export async function readSettings<T>(file: string, schema: z.core.$ZodType<T>): Promise<T | undefined> {
+export async function readSettings<T>(file: string, schema: SchemaSource<T>): Promise<T | undefined> {
   const value = await readJsonFile(file);
   return value === undefined ? undefined : checkSettings(file, value, schema);
 }

@@ -16,8 +16,9 @@ const pathOf = (key: string): (string | number)[] =>
     .map((part) => (/^\d+$/.test(part) ? Number(part) : part));
 
 function checkKey(path: (string | number)[]): void {
+  const schema = configSchema();
   for (const [depth, part] of path.entries()) {
-    const known = keysAt(configSchema(), path.slice(0, depth));
+    const known = keysAt(schema, path.slice(0, depth));
     if (!known.length || known.includes(String(part))) continue;
     const hint = didYouMean(String(part), known) || ` The keys here are: ${known.join(", ")}.`;
     throw new AmaError(EXIT.config, `Unknown key "${path.slice(0, depth + 1).join(".")}".${hint}`);
