@@ -1,5 +1,6 @@
 import type { ToolUse } from "../../agent/hook-events.ts";
 import type { Plugin } from "../../agent/plugin.ts";
+import type { Run } from "../../agent/run.ts";
 import type { Session } from "../../agent/session.ts";
 import { isInside, realPath, resolvePath } from "../../system/paths.ts";
 import { isRecord } from "../../system/records.ts";
@@ -19,8 +20,11 @@ async function recorderFor(root: Session): Promise<Recorder> {
   return new Recorder(root, workspaceOf(root));
 }
 
+/** Told, as a root session's run ends, which of the workspace's files it changed. Undefined when that is not known. */
+export type ChangeListener = (run: Run, files: string[] | undefined) => void;
+
 /** Snapshots around each turn that changes something, `/rewind` and `/diff`. A subagent shares its root's turn. */
-export function checkpoints(): Plugin {
+export function checkpoints(onChanged?: ChangeListener): Plugin {
   const recorders = new WeakMap<Session, Promise<Recorder>>();
   return {
     name: "checkpoints",
@@ -63,7 +67,15 @@ export function checkpoints(): Plugin {
         return;
       }
       const endTurn = async (): Promise<void> => (await recorder())?.endTurn();
-      api.hook("SessionStop", endTurn);
+      let startedAfter = 0;
+      api.on("agent_start", () => {
+        startedAfter = session.log.leafId ?? 0;
+      });
+      api.hook("SessionStop", async () => {
+        await endTurn();
+        const active = await recorder();
+        if (session.run) onChanged?.(session.run, active ? await active.filesChangedSince(startedAfter) : []);
+      });
       api.on("agent_settled", () => void endTurn());
       api.hook("UserPromptSubmit", ({ origin }) => (origin ? undefined : endTurn()));
       api.on("user_message", ({ origin }) => void (origin || recorder()?.then((active) => active.nextTurn())));

@@ -1,7 +1,9 @@
 import { dirname } from "node:path";
 import type { Session } from "../../agent/session.ts";
 import { messageOf } from "../../system/errors.ts";
-import type { State } from "./nodes.ts";
+import { displayPath, isInside } from "../../system/paths.ts";
+import { fileHistory } from "./history.ts";
+import { isFolder, isSame, type State } from "./nodes.ts";
 import { pruneIfDue } from "./prune.ts";
 import { appendRecord } from "./records.ts";
 import { obstacleTo, type Snapshot, stateAt, takeSnapshot } from "./snapshot.ts";
@@ -74,6 +76,15 @@ export class Recorder {
       const open = this.#openAt(ended);
       for (const path of ended.paths) await this.#savePath(open, path);
     });
+  }
+
+  async filesChangedSince(entryId: number): Promise<string[] | undefined> {
+    const { changes, gaps } = await fileHistory(this.#session.log, this.#workspace, entryId);
+    if (gaps.length) return undefined;
+    return changes
+      .filter(({ path }) => isInside(this.#workspace.path, path))
+      .filter(({ before, after }) => !isSame(before, after) && [before, after].some((is) => is && !isFolder(is)))
+      .map(({ path }) => displayPath(this.#workspace.path, path));
   }
 
   async #end(): Promise<(Taken & { paths: Set<string> }) | undefined> {
