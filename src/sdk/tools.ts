@@ -5,11 +5,11 @@ import type { Session } from "../agent/session.ts";
 import type { ToolDefinition } from "../agent/tool.ts";
 import { findShell } from "../system/shell.ts";
 import { bashDescription, bashSchema, bashTool } from "../tools/bash.ts";
-import { editTool } from "../tools/edit.ts";
+import { EDIT, editTool } from "../tools/edit.ts";
 import { GLOB, globTool } from "../tools/glob.ts";
 import { GREP, grepTool } from "../tools/grep.ts";
 import { readTool } from "../tools/read.ts";
-import { writeTool } from "../tools/write.ts";
+import { WRITE, writeTool } from "../tools/write.ts";
 import { existingFolder } from "./assembly.ts";
 import { backedTool } from "./backed-tool.ts";
 import type { ToolPlugin } from "./tool-plugin.ts";
@@ -37,9 +37,8 @@ function builtIn<I>(
 }
 
 export const createNodeReadTool = (options: ToolOptions = {}): ToolPlugin => builtIn(readTool, () => readTool, options);
-export const createNodeWriteTool = (options: ToolOptions = {}): ToolPlugin =>
-  builtIn(writeTool, () => writeTool, options);
-export const createNodeEditTool = (options: ToolOptions = {}): ToolPlugin => builtIn(editTool, () => editTool, options);
+export const createNodeWriteTool = (options: ToolOptions = {}): ToolPlugin => builtIn(WRITE, writeTool, options);
+export const createNodeEditTool = (options: ToolOptions = {}): ToolPlugin => builtIn(EDIT, editTool, options);
 export const createNodeGrepTool = (options: ToolOptions = {}): ToolPlugin => builtIn(GREP, grepTool, options);
 export const createNodeGlobTool = (options: ToolOptions = {}): ToolPlugin => builtIn(GLOB, globTool, options);
 

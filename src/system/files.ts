@@ -54,7 +54,7 @@ export function readTextFile(path: string): string | undefined {
 }
 
 /**
- * Replaces a file's content so that a failure leaves the old content. Links, mode and owner survive.
+ * Replaces a file's content so that a failure leaves the old content. Symbolic links, mode and owner survive.
  * `mode`, when given, is set whatever the file had.
  */
 export function writeFileSafely(path: string, content: string | Uint8Array, mode?: number): void {
@@ -70,7 +70,7 @@ export function writeFileSafely(path: string, content: string | Uint8Array, mode
   } catch (error) {
     // A file that is mounted into a container, is someone else's, or lies in a read-only folder cannot be swapped.
     if (!old || !["EBUSY", "EACCES", "EPERM", "EROFS", "EXDEV"].includes(codeOf(error) ?? "")) throw error;
-    overwriteInPlace(target, bytes, old.size);
+    overwriteFile(target, bytes);
   }
 }
 
@@ -103,19 +103,29 @@ function replaceByRename(target: string, bytes: Uint8Array, old: Stats | undefin
   }
 }
 
-/** Writes the part that makes the file longer first, so that a full disk is met before any old byte changes. */
-function overwriteInPlace(target: string, bytes: Uint8Array, oldSize: number): void {
-  const fd = openSync(target, "r+");
-  const writeRange = (start: number, end: number): void => {
-    for (let at = start; at < end; ) at += writeSync(fd, bytes, at, end - at, at);
-  };
-  let size = oldSize;
+/**
+ * Changes the content of the very same file, so that its hard links and attributes stay. The part that makes it longer
+ * is written first, to meet a full disk before any old byte changes, and a later failure puts the old bytes back.
+ */
+export function overwriteFile(path: string, bytes: Uint8Array): void {
+  const fd = openSync(path, "r+");
   try {
-    writeRange(oldSize, bytes.length);
-    writeRange(0, Math.min(oldSize, bytes.length));
-    size = bytes.length;
+    const old = readFileSync(fd);
+    let at = 0;
+    const writeRange = (source: Uint8Array, start: number, end: number): void => {
+      for (at = start; at < end; ) at += writeSync(fd, source, at, end - at, at);
+    };
+    try {
+      writeRange(bytes, old.length, bytes.length);
+      writeRange(bytes, 0, Math.min(old.length, bytes.length));
+    } catch (error) {
+      ftruncateSync(fd, old.length);
+      if (at < old.length) writeRange(old, 0, at);
+      throw error;
+    }
+    ftruncateSync(fd, bytes.length);
+    fsyncSync(fd);
   } finally {
-    ftruncateSync(fd, size);
     closeSync(fd);
   }
 }

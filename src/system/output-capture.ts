@@ -11,6 +11,25 @@ export interface CapturedOutput {
   fullOutputPath?: string;
 }
 
+const CARRIAGE_RETURN = 13;
+const WRITES_OVER = /\r[^\r\n]/;
+
+const lettersOf = (text: string): string => text.replace(/\P{L}+/gu, "");
+
+/** Each line in its last state, as on a terminal. `lostWords` is false where only the numbers and the bar had changed. */
+function lastStates(text: string): { text: string; lostWords: boolean } {
+  let lostWords = false;
+  const settle = (line: string): string => {
+    if (!WRITES_OVER.test(line)) return line;
+    const states = line.split("\r").filter((state) => state.trim());
+    const last = states.pop() ?? "";
+    const letters = lettersOf(last);
+    lostWords ||= states.some((state) => !letters.includes(lettersOf(state)));
+    return line.endsWith("\r") ? `${last}\r` : last;
+  };
+  return { text: WRITES_OVER.test(text) ? text.split("\n").map(settle).join("\n") : text, lostWords };
+}
+
 /** Keeps the end of a stream in memory. What does not fit goes to a spill file, up to a cap. */
 export class OutputCapture {
   readonly #maxChars: number;
@@ -19,6 +38,8 @@ export class OutputCapture {
   #chunks: Uint8Array[] = [];
   #heldBytes = 0;
   #totalBytes = 0;
+  #isCut = false;
+  #lostWords = false;
   #spill: { path: string; fd: number | undefined; bytes: number } | "failed" | undefined;
 
   constructor(options: { maxChars: number; maxLines: number; spillPath(): string }) {
@@ -35,30 +56,44 @@ export class OutputCapture {
     const keptBytes = this.#maxChars * 3;
     if (this.#heldBytes <= keptBytes * 2) return;
     this.#startSpill();
-    const last = chunk.length >= keptBytes ? chunk : Buffer.concat(this.#chunks);
-    this.#chunks = [last.subarray(-keptBytes)];
-    this.#heldBytes = keptBytes;
+    const held = this.#withoutOldStates(Buffer.concat(this.#chunks));
+    this.#isCut ||= held.length > keptBytes;
+    this.#chunks = [held.subarray(-keptBytes)];
+    this.#heldBytes = Math.min(held.length, keptBytes);
   }
 
   /** The output so far. */
   read(): CapturedOutput {
-    const held = Bun.stripANSI(Buffer.concat(this.#chunks).toString());
+    const { text: held, lostWords } = lastStates(Bun.stripANSI(Buffer.concat(this.#chunks).toString()));
     let kept = tail(held, this.#maxChars);
     const lines = kept.split("\n");
     if (lines.length > this.#maxLines + 1) kept = lines.slice(-this.#maxLines - 1).join("\n");
-    if (kept.length === held.length && this.#heldBytes === this.#totalBytes) return { text: kept, truncated: false };
+    const isCut = this.#isCut || kept.length < held.length;
+    if (!isCut && !lostWords && !this.#lostWords) return { text: kept, truncated: false };
     this.#startSpill();
     const spill = typeof this.#spill === "object" ? this.#spill : undefined;
     const part = spill?.bytes === this.#totalBytes ? "All of it is" : `Its first ${spill?.bytes} bytes are`;
     const where = spill ? `${part} in ${spill.path}` : "The rest could not be saved";
-    const text = `[Only the end of ${this.#totalBytes} bytes of output is shown. ${where}]\n${kept}`;
-    return { text, truncated: true, fullOutputPath: spill?.path };
+    const what = isCut
+      ? `Only the end of ${this.#totalBytes} bytes of output is shown`
+      : "Output that a carriage return wrote over is left out";
+    return { text: `[${what}. ${where}]\n${kept}`, truncated: true, fullOutputPath: spill?.path };
   }
 
   finish(): CapturedOutput {
     const output = this.read();
     this.#closeSpill();
     return output;
+  }
+
+  /** So that a long progress bar does not push out what came before it. Its latest state may not be whole yet. */
+  #withoutOldStates(bytes: Buffer): Buffer {
+    const end = bytes.lastIndexOf(CARRIAGE_RETURN);
+    const whole = bytes.toString("utf8", 0, Math.max(0, end));
+    if (!WRITES_OVER.test(whole)) return bytes;
+    const { text, lostWords } = lastStates(Bun.stripANSI(whole));
+    this.#lostWords ||= lostWords;
+    return Buffer.concat([Buffer.from(text), bytes.subarray(end)]);
   }
 
   #startSpill(): void {

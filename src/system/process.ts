@@ -1,6 +1,7 @@
 import { closeSync, existsSync } from "node:fs";
 import type { FileSink, Spawn, Subprocess } from "bun";
 import { MAX_TIMER_MS, within } from "./abort.ts";
+import { loadLibc } from "./libc.ts";
 import type { Env } from "./paths.ts";
 import { ProcessGroups, signalGroup } from "./process-groups.ts";
 
@@ -67,7 +68,7 @@ export class ProcessRunner {
   /** Runs a command to its exit. Descendants that it leaves in the background are not waited for. */
   async run(options: RunOptions): Promise<ProcessExit> {
     const { argv, cwd, env, input, timeoutMs, signal, onStdout, onStderr } = options;
-    const pipe = !onStderr && process.platform === "linux" ? (await import("./pipe.ts")).openPipe() : undefined;
+    const pipe = onStderr ? undefined : (await loadLibc())?.openPipe();
     let child: Subprocess;
     try {
       signal?.throwIfAborted();

@@ -16,8 +16,8 @@ export function builtInTools(shell: Shell | undefined): Plugin {
     attach(api) {
       const { session } = api;
       api.addTool(readTool);
-      api.addTool(writeTool);
-      api.addTool(editTool);
+      api.addTool(writeTool(session));
+      api.addTool(editTool(session));
       api.addTool(bashTool(session, shell));
       api.addTool(grepTool(session));
       api.addTool(globTool(session));

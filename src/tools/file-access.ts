@@ -6,6 +6,7 @@ import { displayPath, realPath, resolvePath } from "../system/paths.ts";
 import { isRecord } from "../system/records.ts";
 import { didYouMean } from "../system/suggest.ts";
 import { shortHash } from "../system/text.ts";
+import { lookAlikes, spelledOut } from "./look-alike.ts";
 
 const MAX_WHOLE_FILE_BYTES = 64 * 1024 * 1024;
 
@@ -28,6 +29,11 @@ export function targetOf(path: string, ctx: ToolContext): Target {
 }
 
 export function notFound({ path, shown }: Target): Error {
+  const alike = lookAlikes(path).filter((each) => each !== path);
+  if (alike.length) {
+    const names = alike.slice(0, 5).map(spelledOut).join(" or ");
+    return new Error(`${shown} does not exist, but a name that looks the same does. Give the path as ${names}.`);
+  }
   const siblings = statIfExists(dirname(path))?.isDirectory() ? readdirSync(dirname(path)).slice(0, 2000) : [];
   return new Error(`${shown} does not exist.${didYouMean(basename(path), siblings)}`);
 }
@@ -40,6 +46,11 @@ export function readWhole(target: Target): Buffer | undefined {
     throw new Error(`${target.shown} is ${stats.isDirectory() ? "a folder" : "not a regular file"}.`);
   if (stats.size > MAX_WHOLE_FILE_BYTES) throw new Error(`${target.shown} is larger than 64 MiB. Use a command on it.`);
   return readFileSync(target.path);
+}
+
+/** Enough of a regular file's start to hold a BOM. */
+export async function startOf({ path }: Target): Promise<Uint8Array | undefined> {
+  return statIfExists(path)?.isFile() ? Bun.file(path).slice(0, 3).bytes() : undefined;
 }
 
 export const isKnownAs = (target: Target, bytes: Uint8Array, ctx: ToolContext): boolean =>

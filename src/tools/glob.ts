@@ -1,3 +1,5 @@
+import { stat } from "node:fs/promises";
+import { join } from "node:path";
 import * as z from "zod/mini";
 import { defineTool } from "../agent/define-tool.ts";
 import type { Session } from "../agent/session.ts";
@@ -26,19 +28,24 @@ export function globTool(session: Session): ToolDefinition<z.infer<typeof schema
         pattern.startsWith(`${root.folder}/`) ? `.${pattern.slice(root.folder.length)}` : pattern,
       );
       const files: string[] = [];
-      const search = { args: ["--files", "--null"], root, separator: "\0", signal: ctx.signal };
-      const complete = await runRipgrep(
-        session.services,
-        search,
-        (file) => !wanted(file) || files.push(file) < MAX_COLLECTED,
-      );
+      const add = (file: string): boolean => !wanted(file) || files.push(file) < MAX_COLLECTED;
+      const links: string[] = [];
+      const onLink = (link: string): void => void (wanted(link) && links.length < MAX_COLLECTED && links.push(link));
+      const search = { args: ["--files", "--null"], root, separator: "\0", signal: ctx.signal, onLink };
+      const { complete, notes } = await runRipgrep(session.services, search, add);
+      for (const link of links) {
+        if ((await stat(join(root.folder, link)).catch(() => undefined))?.isFile()) files.push(link);
+      }
       const shown = files.sort().slice(0, MAX_SHOWN).map(root.shown);
       if (!complete || files.length > MAX_SHOWN) {
         shown.push(
           `[${shown.length} of ${complete ? "" : "at least "}${files.length} files. Narrow the pattern or path.]`,
         );
       }
-      return { content: shown.join("\n") || "No files match.", details: { files: files.length } };
+      return {
+        content: [shown.join("\n") || "No files match.", ...notes].join("\n"),
+        details: { files: files.length },
+      };
     },
   });
 }

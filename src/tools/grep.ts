@@ -21,6 +21,22 @@ const schema = z.strictObject({
 
 const isMatch = (line: string): boolean => /^\d+:/.test(line);
 
+/** What ripgrep prints in place of the lines of a file that holds a NUL. */
+const BINARY_MATCH = /^([^\0]*): binary file matches \(/;
+/** It counts as a match, on no line. */
+const BINARY_NOTE = "0:binary file matches. Use a command such as grep -a on it.";
+
+/** Without --multiline, a pattern that names a line end matches nothing. And `read` shows CRLF as \n, so \n means both. */
+function patternArgs(pattern: string): string[] {
+  let multiline = false;
+  const regexp = pattern.replace(/\\x0[ad]|\\.|\[(?:\\.|[^\]\\])*\]|[\r\n]/gis, (token) => {
+    const isNewline = /^(?:\\n|\\x0[aA]|\n)$/.test(token);
+    multiline ||= isNewline || /^(?:\\r|\\x0[dD]|\r)$|^\[(?!\^)(?:\\.|[^\\])*?\\[rn]/.test(token);
+    return isNewline ? "(?:\\r?\\n)" : token;
+  });
+  return [...(multiline ? ["--multiline"] : []), `--regexp=${regexp}`];
+}
+
 export const GREP = {
   name: "grep",
   description: "Search file contents with a ripgrep regex. Gives path:line:text, and skips ignored files.",
@@ -40,15 +56,17 @@ export function grepTool(session: Session): ToolDefinition<z.infer<typeof schema
         ...["--null", "--line-number", "--with-filename", "--no-heading", "--no-context-separator", "--crlf"],
         ...["--engine=auto", `--max-columns=${MAX_COLUMNS}`, "--max-columns-preview", `--context=${context}`],
         ...(ignoreCase ? ["--ignore-case"] : []),
-        `--regexp=${pattern}`,
+        "--binary",
+        ...patternArgs(pattern),
       ];
       const linesByFile = new Map<string, string[]>();
       let collected = 0;
-      const complete = await runRipgrep(
+      const { complete, notes } = await runRipgrep(
         session.services,
         { args, root, separator: "\n", signal: ctx.signal },
         (record) => {
-          const [file = "", line] = record.split("\0", 2);
+          const binary = BINARY_MATCH.exec(record)?.[1];
+          const [file = "", line] = binary === undefined ? record.split("\0", 2) : [binary, BINARY_NOTE];
           if (line === undefined || !wanted(file) || hidden?.(join(root.folder, file))) return true;
           if (!linesByFile.has(file)) linesByFile.set(file, []);
           linesByFile.get(file)?.push(line.replace(/\r$/, ""));
@@ -61,7 +79,7 @@ export function grepTool(session: Session): ToolDefinition<z.infer<typeof schema
       let [matches, shownMatches] = [0, 0];
       for (const file of [...linesByFile.keys()].sort()) {
         for (const line of linesByFile.get(file) ?? []) {
-          const text = `${root.shown(file)}${isMatch(line) ? ":" : "-"}${line}`;
+          const text = `${root.shown(file)}${isMatch(line) ? ":" : "-"}${line.replace(/^0:/, " ")}`;
           if (isMatch(line)) matches++;
           room -= text.length + 1;
           if (matches > MAX_MATCHES || room < 0) continue;
@@ -75,8 +93,8 @@ export function grepTool(session: Session): ToolDefinition<z.infer<typeof schema
         );
       }
       // Said whether or not such a file matched, since that would tell of its content.
-      const note = hidden ? "\n[Files that a read rule restricts are not searched.]" : "";
-      return { content: (shown.join("\n") || "No matches.") + note, details: { matches } };
+      if (hidden) notes.push("[Files that a read rule restricts are not searched.]");
+      return { content: [shown.join("\n") || "No matches.", ...notes].join("\n"), details: { matches } };
     },
   });
 }

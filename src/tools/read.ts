@@ -4,8 +4,11 @@ import { defineTool, described } from "../agent/define-tool.ts";
 import { errorResult, type ToolContext, type ToolResult } from "../agent/tool.ts";
 import { statIfExists } from "../system/files.ts";
 import { looksLikeImage } from "../system/image.ts";
+import { displayPath } from "../system/paths.ts";
 import { head } from "../system/text.ts";
-import { markSeen, notFound, readWhole, type Target, targetOf } from "./file-access.ts";
+import { decodeExactly, decoderFor, describedEncodingInput, encodingOf, NAME_THE_ENCODING, UTF8 } from "./encoding.ts";
+import { markSeen, notFound, readWhole, startOf, type Target, targetOf } from "./file-access.ts";
+import { lookAlikes, spelledOut } from "./look-alike.ts";
 
 const MAX_LINES = 2000;
 const MAX_FOLDER_ENTRIES = 500;
@@ -14,8 +17,19 @@ const STREAM_ABOVE_BYTES = 16 * 1024 * 1024;
 const NOTICE_CHARS = 200;
 const NEWLINE = 10;
 
-/** The line that ends a page which is not the whole file. */
-export const PAGE_NOTICE = /^\[(?:Lines \d+-\d+\. There is more: |Line \d+ is cut after \d+ characters\. ).*\]$/m;
+/** A line that ends a page which is not the whole file. */
+export const PAGE_NOTICE =
+  /^\[(?:Lines \d+-\d+\. There is more: |Line \d+ is cut after \d+ characters\. |\ufffd stands for bytes ).*\]$/m;
+
+const schema = z.strictObject({
+  path: z.string().check(z.minLength(1)),
+  offset: z.optional(described(z.int().check(z.minimum(0)), "First line, from 1")),
+  limit: z.optional(z.int().check(z.minimum(1))),
+  encoding: describedEncodingInput,
+});
+
+type ReadInput = z.infer<typeof schema>;
+type Chunks = AsyncIterable<Uint8Array> | Uint8Array[];
 
 interface Page {
   bytes: Buffer;
@@ -24,14 +38,10 @@ interface Page {
 }
 
 /** Up to `maxBytes` from the start of the line after `skip` lines. */
-async function seek(
-  chunks: AsyncIterable<Uint8Array> | Uint8Array[],
-  skip: number,
-  maxBytes: number,
-  signal: AbortSignal,
-): Promise<Page> {
+async function seek(chunks: Chunks, skip: number, maxBytes: number, signal: AbortSignal): Promise<Page> {
   const kept: Uint8Array[] = [];
   let skipped = 0;
+  let inALine = false;
   let room = maxBytes;
   for await (const chunk of chunks) {
     signal.throwIfAborted();
@@ -39,13 +49,20 @@ async function seek(
     while (skipped < skip && start < chunk.length) {
       const end = chunk.indexOf(NEWLINE, start);
       start = end < 0 ? chunk.length : end + 1;
-      if (end >= 0) skipped++;
+      inALine = end < 0;
+      if (!inALine) skipped++;
     }
     kept.push(chunk.subarray(start, start + room));
     room -= Math.min(room, chunk.length - start);
     if (!room) break;
   }
-  return { bytes: Buffer.concat(kept), skipped };
+  return { bytes: Buffer.concat(kept), skipped: skipped + Number(inALine) };
+}
+
+async function* asUtf8(chunks: Chunks, encoding: string): AsyncGenerator<Uint8Array> {
+  const decoder = decoderFor(encoding);
+  for await (const chunk of chunks) yield Buffer.from(decoder.decode(chunk, { stream: true }));
+  yield Buffer.from(decoder.decode());
 }
 
 function listFolder({ path, shown }: Target): ToolResult {
@@ -75,47 +92,51 @@ function formatPage(text: string, offset: number, limit: number, maxChars: numbe
   return `${head(text, maxChars)}\n[Line ${offset} is cut after ${maxChars} characters. ${rest}]`;
 }
 
-async function readText(
-  target: Target,
-  size: number,
-  offset: number,
-  limit: number,
-  ctx: ToolContext,
-): Promise<ToolResult> {
+async function readText(target: Target, size: number, input: ReadInput, ctx: ToolContext): Promise<ToolResult> {
+  const [offset, limit] = [input.offset || 1, Math.min(input.limit ?? MAX_LINES, MAX_LINES)];
   const whole = size > STREAM_ABOVE_BYTES ? undefined : readWhole(target);
-  const maxChars = ctx.maxResultChars - NOTICE_CHARS;
-  const page = await seek(whole ? [whole] : Bun.file(target.path).stream(), offset - 1, maxChars * 4, ctx.signal);
+  const encoding = encodingOf(whole ?? (await startOf(target)), input.encoding);
+  const chunks = whole ? [whole] : Bun.file(target.path).stream();
+  const room = ctx.maxResultChars - NOTICE_CHARS;
+  const page = await seek(encoding === UTF8 ? chunks : asUtf8(chunks, encoding), offset - 1, room * 4, ctx.signal);
   if (page.bytes.subarray(0, 8000).includes(0)) {
     return errorResult(
-      `${target.shown} is binary or UTF-16 (${size} bytes). Use a command such as file or iconv on it.`,
+      `${target.shown} is binary (${size} bytes). Use a command such as file on it or, if it is UTF-16, give its encoding.`,
     );
   }
-  if (!page.bytes.length && offset > 1) {
-    const lines = page.skipped + (whole?.length && whole.at(-1) !== NEWLINE && page.skipped < offset - 1 ? 1 : 0);
-    return errorResult(`offset ${offset} is past the end of ${target.shown}, which has ${lines} lines.`);
-  }
-  const details = whole && markSeen(target, whole, ctx);
+  if (!page.bytes.length && offset > 1)
+    return errorResult(`offset ${offset} is past the end of ${target.shown}, which has ${page.skipped} lines.`);
   const text = new TextDecoder().decode(page.bytes).replaceAll("\r\n", "\n");
-  return { content: text ? formatPage(text, offset, limit, maxChars) : "(empty file)", details };
+  const isUnderstood = whole ? decodeExactly(whole, encoding) !== undefined : !head(text, room).includes("\ufffd");
+  const note = isUnderstood ? "" : `\n[\ufffd stands for bytes that are not ${encoding}. ${NAME_THE_ENCODING}]`;
+  return {
+    content: text ? formatPage(text, offset, limit, room - note.length) + note : "(empty file)",
+    details: whole && isUnderstood ? markSeen(target, whole, ctx) : undefined,
+  };
+}
+
+/** Reads the one file whose name looks like a missing one's. That is a call of its own, for rules and hooks to judge. */
+async function readLookAlike(target: Target, input: ReadInput, ctx: ToolContext): Promise<ToolResult> {
+  const [path, another] = lookAlikes(target.path);
+  if (!path || another || !statIfExists(path)) throw notFound(target);
+  const { content, isError, details } = await ctx.tools.executeTool("read", { ...input, path });
+  const note = `[Its name is ${spelledOut(displayPath(ctx.cwd, path))}. Other tools need it so.]\n`;
+  return { content: [{ type: "text", text: note }, ...content], isError, details };
 }
 
 export const readTool = defineTool({
   name: "read",
   description: `Read a text file (up to ${MAX_LINES} lines a call) or an image.`,
   permission: "read",
-  schema: z.strictObject({
-    path: z.string().check(z.minLength(1)),
-    offset: z.optional(described(z.int().check(z.minimum(0)), "First line, from 1")),
-    limit: z.optional(z.int().check(z.minimum(1))),
-  }),
-  async execute({ path, offset, limit = MAX_LINES }, ctx) {
-    const target = targetOf(path, ctx);
+  schema,
+  async execute(input, ctx) {
+    const target = targetOf(input.path, ctx);
     const stats = statIfExists(target.path);
-    if (!stats) throw notFound(target);
+    if (!stats) return readLookAlike(target, input, ctx);
     if (stats.isDirectory()) return listFolder(target);
     if (!stats.isFile()) return errorResult(`${target.shown} is not a regular file.`);
     const image = looksLikeImage(target.path) && readWhole(target);
-    if (!image) return readText(target, stats.size, offset || 1, Math.min(limit, MAX_LINES), ctx);
+    if (!image) return readText(target, stats.size, input, ctx);
     // The pipeline checks and scales every image, and corrects its type.
     return {
       content: [{ type: "image", mimeType: "image/png", data: image.toBase64() }],

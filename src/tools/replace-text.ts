@@ -3,9 +3,20 @@ import { findExact, findLoose, lineNumberAt, nearestLines, type Range } from "./
 
 const MAX_DIFFED_LINES = 2000;
 
+export interface Edit {
+  oldText: string;
+  newText: string;
+  replaceAll?: boolean;
+}
+
+/** A match in the old content, and the text that takes its place. */
+export interface Splice extends Range {
+  text: string;
+}
+
 export interface Replacement {
   text: string;
-  places: number;
+  splices: Splice[];
   /** Where the first place starts. */
   line: number;
   /** Whether the match needed more latitude than line endings. */
@@ -126,11 +137,7 @@ function ambiguous(text: string, ranges: Range[], loose: boolean): Error {
 }
 
 /** Replaces text in a file's content. Every byte that the edit does not concern stays as it was. */
-export function replaceText(
-  content: string,
-  edit: { oldText: string; newText: string; replaceAll?: boolean },
-  mayQuote = true,
-): Replacement {
+export function replaceText(content: string, edit: Edit, mayQuote = true): Replacement {
   const bom = content.startsWith("\ufeff") ? "\ufeff" : "";
   const text = content.slice(bom.length);
   const [oldLines = [], newLines = []] = [edit.oldText, edit.newText].map((each) => each.split(/\r?\n/));
@@ -144,6 +151,7 @@ export function replaceText(
 
   const lineage = lineageOf(oldLines, newLines);
   const parts = [bom];
+  const splices: Splice[] = [];
   let copied = 0;
   for (const { start, end } of ranges) {
     const actual = splitLines(text.slice(start, end));
@@ -152,17 +160,20 @@ export function replaceText(
       : ({ body }: Lineage[number]) => body;
     if (!write) throw notFound(text, edit.oldText, mayQuote);
     let ending = lineage.length > 1 ? endingAt(text, start) : "";
-    parts.push(text.slice(copied, start));
+    const written: string[] = [];
     for (const [index, line] of lineage.entries()) {
       const source = actual[line.from ?? -1];
       ending = source?.ending || ending;
-      parts.push(
+      written.push(
         line.unchanged && source ? source.body : write(line, index === 0),
         index < lineage.length - 1 ? ending : "",
       );
     }
+    const replacement = written.join("");
+    splices.push({ start: bom.length + start, end: bom.length + end, text: replacement });
+    parts.push(text.slice(copied, start), replacement);
     copied = end;
   }
   parts.push(text.slice(copied));
-  return { text: parts.join(""), places: ranges.length, line: lineNumberAt(text, first.start), loose };
+  return { text: parts.join(""), splices, line: lineNumberAt(text, first.start), loose };
 }

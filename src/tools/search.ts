@@ -1,4 +1,4 @@
-import { dirname, join } from "node:path";
+import { dirname, join, relative, sep } from "node:path";
 import type { Services } from "../agent/services.ts";
 import type { ToolContext } from "../agent/tool.ts";
 import { statIfExists } from "../system/files.ts";
@@ -9,21 +9,18 @@ import { notFound, targetOf } from "./file-access.ts";
 const TIMEOUT_MS = 60_000;
 const MAX_ERROR_CHARS = 2000;
 
-/** Hidden files are searched and ignored ones are not, in a repository or outside one. */
-const COMMON_FLAGS = [
-  "--no-config",
-  "--hidden",
-  "--no-require-git",
-  "--no-messages",
-  "--color=never",
-  "--path-separator=/",
-];
+const COMMON_FLAGS = ["--no-config", "--hidden", "--no-messages", "--color=never", "--path-separator=/"];
+
+/** Only its debug log names the links that ripgrep passes over. With --follow it would walk out of the workspace. */
+const SKIPPED_LINK = /^rg: DEBUG\|rg::haystack\|\S+ ignoring (.*): failed to pass haystack filter: .*is_symlink: true/;
 
 export interface SearchRoot {
-  /** The folder that ripgrep runs in, and to which globs are relative. */
+  /** The folder to which globs, and the paths that `runRipgrep` hands over, are relative. */
   folder: string;
   /** What it is given to search: the folder itself, or one file in it. */
   operand: string;
+  /** Outside a repository, ignore files count as far up as this. By default, `folder`. */
+  workspace?: string;
   /** A path that ripgrep printed, as the model is shown it. */
   shown(printed: string): string;
 }
@@ -34,48 +31,78 @@ export function searchRoot(path: string | undefined, ctx: ToolContext): SearchRo
   if (!stats) throw notFound(target);
   if (stats.isFile()) return { folder: dirname(target.path), operand: target.path, shown: () => target.shown };
   if (!stats.isDirectory()) throw new Error(`${target.shown} is neither a file nor a folder.`);
-  return { folder: target.path, operand: ".", shown: (printed) => join(target.shown, printed) };
+  return { folder: target.path, operand: ".", workspace: ctx.cwd, shown: (printed) => join(target.shown, printed) };
 }
 
 /** Whether a glob names paths outside the folder that is searched, where it can match nothing. */
 const leavesFolder = (glob: string): boolean => /^(?:[/~]|\.\.\/)/.test(glob);
 
-/**
- * Runs ripgrep and hands over each record of its output, until `onRecord` returns false.
- * True when the search ran to its end.
- */
+interface Search {
+  args: string[];
+  root: SearchRoot;
+  separator: string;
+  signal: AbortSignal;
+  /** Is given the symbolic links, which ripgrep passes over. */
+  onLink?(path: string): void;
+}
+
+export interface SearchEnd {
+  /** False when the caller had enough, or time ran out. */
+  complete: boolean;
+  /** Lines for the model, on what was not searched. */
+  notes: string[];
+}
+
+/** Runs ripgrep and hands over each record of its output, until `onRecord` returns false. */
 export async function runRipgrep(
   services: Pick<Services, "processes" | "dataDir" | "scratch" | "env">,
-  search: { args: string[]; root: SearchRoot; separator: string; signal: AbortSignal },
+  { args, root, separator, signal, onLink }: Search,
   onRecord: (record: string) => boolean,
-): Promise<boolean> {
-  const { locateRipgrep } = await import("../system/ripgrep.ts");
+): Promise<SearchEnd> {
+  const [{ locateRipgrep }, { ignoreRules }] = await Promise.all([
+    import("../system/ripgrep.ts"),
+    import("./ignore-rules.ts"),
+  ]);
   const program = await locateRipgrep([
     () => services.dataDir && join(services.dataDir, "bin"),
     () => services.scratch.path,
   ]);
+  const { cwd, flags } =
+    root.operand === "."
+      ? await ignoreRules(root.folder, root.workspace ?? root.folder, services.scratch)
+      : { cwd: root.folder, flags: [] };
+  const operand = cwd === root.folder ? root.operand : `./${relative(cwd, root.folder).replaceAll(sep, "/")}`;
+  const fromRoot = (printed: string): string =>
+    printed.startsWith(operand) ? root.operand + printed.slice(operand.length) : printed;
   const enough = new AbortController();
-  const records = new LineSplitter(search.separator);
+  const [records, messages] = [new LineSplitter(separator), new LineSplitter()];
   let errors = "";
   const exit = await services.processes.run({
-    argv: [program, ...COMMON_FLAGS, ...search.args, "--glob=!.git", "--", search.root.operand],
-    cwd: search.root.folder,
+    argv: [program, ...COMMON_FLAGS, ...flags, ...(onLink ? ["--debug"] : []), ...args, "--glob=!.git", "--", operand],
+    cwd,
     // HOME leads it to the user's global ignore file.
     env: { HOME: services.env.HOME, XDG_CONFIG_HOME: services.env.XDG_CONFIG_HOME },
     timeoutMs: TIMEOUT_MS,
-    signal: AbortSignal.any([search.signal, enough.signal]),
+    signal: AbortSignal.any([signal, enough.signal]),
     onStdout(chunk) {
-      if (!enough.signal.aborted && !records.push(chunk).every(onRecord)) enough.abort();
+      if (!enough.signal.aborted && !records.push(chunk).map(fromRoot).every(onRecord)) enough.abort();
     },
     onStderr(chunk) {
-      if (errors.length < MAX_ERROR_CHARS) errors += Buffer.from(chunk).toString();
+      for (const line of messages.push(chunk)) {
+        const link = SKIPPED_LINK.exec(line)?.[1];
+        if (link) onLink?.(fromRoot(link));
+        else if (!line.startsWith("rg: DEBUG|") && errors.length < MAX_ERROR_CHARS) errors += `${line}\n`;
+      }
     },
   });
-  search.signal.throwIfAborted();
-  // Exit 2 with nothing said is a file that could not be read; "No files were searched" is an empty result.
-  if (exit.exitCode === 2 && errors && !errors.includes("No files were searched"))
-    throw new Error(errors.replace(/^rg: /, "").trim());
-  return !exit.timedOut && !enough.signal.aborted;
+  signal.throwIfAborted();
+  if (enough.signal.aborted) return { complete: false, notes: [] };
+  if (exit.timedOut) return { complete: false, notes: [`[The search was stopped after ${TIMEOUT_MS / 1000} s.]`] };
+  if (exit.exitCode === 0 || exit.exitCode === 1 || errors.includes("No files were searched"))
+    return { complete: true, notes: [] };
+  if (exit.exitCode === 2 && !errors) return { complete: true, notes: ["[Some files could not be searched.]"] };
+  const ending = exit.exitCode === null ? `was killed by ${exit.signal}` : `ended with exit code ${exit.exitCode}`;
+  throw new Error(exit.exitCode === 2 ? errors.replace(/^rg: /, "").trim() : `The search failed: ripgrep ${ending}.`);
 }
 
 /** Matches paths as a .gitignore does: a pattern with no slash matches a name at any depth. */

@@ -1,12 +1,17 @@
 import * as z from "zod/mini";
 import { defineTool } from "../agent/define-tool.ts";
-import type { ToolContext } from "../agent/tool.ts";
-import { writeFileSafely } from "../system/files.ts";
+import type { Session } from "../agent/session.ts";
+import type { ToolContext, ToolDefinition } from "../agent/tool.ts";
 import { count, REDACTED } from "../system/text.ts";
-import { isKnownAs, markSeen, readWhole, targetOf } from "./file-access.ts";
+import { BOM, decodeExactly, encodingInput, encodingOf, loadEncoder, NAME_THE_ENCODING, UTF8 } from "./encoding.ts";
+import { isKnownAs, markSeen, notFound, readWhole, startOf, type Target, targetOf } from "./file-access.ts";
+import { lookAlikes } from "./look-alike.ts";
 import { PAGE_NOTICE } from "./read.ts";
+import { loadSaver, writeNeeds } from "./save-file.ts";
 
-const BOM = "\ufeff";
+const schema = z.strictObject({ path: z.string().check(z.minLength(1)), content: z.string(), encoding: encodingInput });
+
+type WriteInput = z.infer<typeof schema>;
 
 /** `read` shows neither a BOM nor CRLF, so a file that had them keeps them. */
 function inTheStyleOf(old: string, content: string): string {
@@ -15,53 +20,70 @@ function inTheStyleOf(old: string, content: string): string {
   return old.startsWith(BOM) && !text.startsWith(BOM) ? BOM + text : text;
 }
 
-function plan({ path, content }: { path: string; content: string }, ctx: ToolContext) {
-  if (path.endsWith("/")) throw new Error(`${path} names a folder. Give a file's path; its folders are made for it.`);
-  const target = targetOf(path, ctx);
-  const old = readWhole(target);
-  if (old && !isKnownAs(target, old, ctx)) {
+/** The text that a write would replace. It throws where the model has not seen all that would be lost. */
+function replacedText(target: Target, old: Buffer, encoding: string, content: string, ctx: ToolContext): string {
+  const before = decodeExactly(old, encoding);
+  if (before === undefined) {
+    const name = encoding === UTF8 ? "UTF-8" : encoding;
+    throw new Error(`${target.shown} is not ${name}, and this would destroy its characters. ${NAME_THE_ENCODING}`);
+  }
+  if (!isKnownAs(target, old, ctx)) {
     const why = ctx.readFiles.has(target.path) ? "has changed since you read it" : "exists and you have not read it";
     throw new Error(`${target.shown} ${why}. Read it first, or use edit.`);
-  }
-  const before = old?.toString() ?? "";
-  if (content.includes("\ufffd") && old && !Buffer.from(before).equals(old)) {
-    throw new Error(
-      `${target.shown} is not UTF-8, and this would destroy the characters that you saw as \ufffd. Use edit.`,
-    );
-  }
-  if (PAGE_NOTICE.test(content) && !PAGE_NOTICE.test(before)) {
-    throw new Error(
-      `${target.shown} was not written: content holds the notice that ends a page of read, so the rest of that file would be lost. Use edit, or cp.`,
-    );
   }
   if (content.includes(REDACTED) && ctx.withheld?.keysIn(before).some((key) => !content.includes(key))) {
     throw new Error(`${target.shown} holds a key that you saw as ${REDACTED}, and this would destroy it. Use edit.`);
   }
-  return { target, existed: old !== undefined, before, after: inTheStyleOf(before, content) };
+  return before;
 }
 
-export const writeTool = defineTool({
+/** Loads all that it needs first, so that no other call can change the file between the check and the write. */
+async function loadPlanner(target: Target, { path, content, encoding: label }: WriteInput, ctx: ToolContext) {
+  if (path.endsWith("/")) throw new Error(`${path} names a folder. Give a file's path; its folders are made for it.`);
+  const { fileDiff } = await import("./file-diff.ts");
+  const encoding = encodingOf(await startOf(target), label);
+  const encode = await loadEncoder(encoding);
+  return () => {
+    const old = readWhole(target);
+    if (!old && lookAlikes(target.path).some((each) => each !== target.path)) throw notFound(target);
+    const before = old ? replacedText(target, old, encoding, content, ctx) : "";
+    if (PAGE_NOTICE.test(content) && !PAGE_NOTICE.test(before)) {
+      throw new Error(
+        `${target.shown} was not written: content holds a notice from read, so what read did not show would be lost. Use edit, or cp.`,
+      );
+    }
+    // Without a BOM, other programs would take a new UTF-16 file for binary.
+    const after = inTheStyleOf(!old && encoding.startsWith("utf-16") ? BOM : before, content);
+    return { existed: old !== undefined, encoding, bytes: encode(after), diff: fileDiff(target.shown, before, after) };
+  };
+}
+
+export const WRITE = {
   name: "write",
   description: "Create a file, or replace one that you have read. Makes parent folders.",
   permission: "write",
-  schema: z.strictObject({ path: z.string().check(z.minLength(1)), content: z.string() }),
-  async preview(input, ctx) {
-    const { fileDiff } = await import("./file-diff.ts");
-    const { target, existed, before, after } = plan(input, ctx);
-    return {
-      facts: [`${existed ? "Replaces" : "Creates"} ${target.path}`],
-      diff: fileDiff(target.shown, before, after),
-    };
-  },
-  async execute(input, ctx) {
-    const { fileDiff } = await import("./file-diff.ts");
-    // Nothing is awaited from here on, so no other call can change the file between the check and the write.
-    const { target, existed, before, after } = plan(input, ctx);
-    const bytes = Buffer.from(after);
-    writeFileSafely(target.path, bytes);
-    return {
-      content: `${existed ? "Replaced" : "Created"} ${target.shown} (${count(bytes.length, "byte")}).`,
-      details: { ...markSeen(target, bytes, ctx), diff: fileDiff(target.shown, before, after) },
-    };
-  },
-});
+  schema,
+} as const;
+
+export function writeTool(session: Session): ToolDefinition<WriteInput> {
+  return defineTool({
+    ...WRITE,
+    needs: ({ path }, ctx) => writeNeeds(path, session, ctx),
+    async preview(input, ctx) {
+      const target = targetOf(input.path, ctx);
+      const { existed, diff } = (await loadPlanner(target, input, ctx))();
+      return { facts: [`${existed ? "Replaces" : "Creates"} ${target.path}`], diff };
+    },
+    async execute(input, ctx) {
+      const target = targetOf(input.path, ctx);
+      const [plan, save] = await Promise.all([loadPlanner(target, input, ctx), loadSaver(target, session, ctx)]);
+      const { existed, encoding, bytes, diff } = plan();
+      const links = save(bytes);
+      const size = count(bytes.length, "byte") + (encoding === UTF8 ? "" : ` of ${encoding}`);
+      return {
+        content: `${existed ? "Replaced" : "Created"} ${target.shown} (${size}).${links}`,
+        details: { ...markSeen(target, bytes, ctx), diff },
+      };
+    },
+  });
+}

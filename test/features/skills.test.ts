@@ -112,6 +112,18 @@ test("arguments stay text, and prices and a skill's scripts are no placeholders"
   expect(fillArguments('awk "{print $1}" "$@"', "x", false)).toEqual({ text: 'awk "{print $1}" "$@"', used: false });
 });
 
+test.each([
+  ["Check $ARGUMENTS; it costs $5 a day.", "src", "Check src; it costs $5 a day."],
+  ["Check $1; it costs $5 a day.", "a b c d e", "Check a; it costs $5 a day."],
+  ['$ARGUMENTS\n```sh\necho $1 "$@" $ARGUMENTS\n```\n$1', "src", 'src\n```sh\necho $1 "$@" src\n```\nsrc'],
+  ["- ~~~\n  ```\n  $1\n  ~~~\n$1", "src", "- ~~~\n  ```\n  $1\n  ~~~\nsrc"],
+  ["Run `awk '{print $1}'` on `$1`.", "src", "Run `awk '{print $1}'` on `src`."],
+  ["Compare $1 with $2.", "a b", "Compare a with b."],
+  ["Compare $1 with $2.", "a", "Compare a with $2."],
+])("the template %j, given %j, loses none of its text", (body, args, filled) => {
+  expect(fillArguments(body, args, true).text).toBe(filled);
+});
+
 test("a program's registry works, a skill that comes later is announced, and a long list is bounded", async () => {
   const world = await createWorld({ script: done });
   const registry = new SkillRegistry();

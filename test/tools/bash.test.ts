@@ -101,3 +101,18 @@ test("a command that starts with a dash is a command, and one past the limit is 
   expect((await bash(`touch made #${"x".repeat(200_000)}`)).text).toContain("128 KiB");
   expect(existsSync(join(world.cwd, "made"))).toBe(false);
 });
+
+test.each([3000, 100_000])("a progress bar of %d states gives its last, and pushes nothing out", async (states) => {
+  const { bash } = await shell();
+  const bar = `printf '\\r\\033[Kfetching %d of ${states}' $(seq ${states})`;
+  expect((await bash(`printf 'warning\\r\\n'; ${bar}; printf '\\r\\ndone\\n'`)).text).toBe(
+    `warning\r\nfetching ${states} of ${states}\r\ndone`,
+  );
+});
+
+test("where a carriage return wrote over other words, the result says where they are", async () => {
+  const { bash } = await shell();
+  const { text, details } = (await bash("printf 'first line\\rsecond\\r'")) as any;
+  expect(text).toMatch(/^\[Output that a carriage return wrote over is left out.*\nsecond$/);
+  expect(await Bun.file(details.fullOutputPath).text()).toBe("first line\rsecond\r");
+});

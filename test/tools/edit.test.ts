@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { chmodSync, linkSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
 import { replaceText } from "../../src/tools/replace-text.ts";
@@ -139,7 +139,7 @@ test.each([
   ["one page of many", "line\n".repeat(3000), "would be lost"],
   ["the start of a long line", "x".repeat(40_000), "would be lost"],
   ["a hidden key", `KEY=${KEY}\n`, "would destroy it"],
-  ["an error", Buffer.from("\ufefftext", "utf16le"), "you have not read it"],
+  ["an error", Buffer.from("text", "utf16le"), "you have not read it"],
 ])("what read gave is not written back when it was %s", async (_, content, why) => {
   const world = await createWorld({ files: { f: content } });
   const { tool } = await world.open();
@@ -155,4 +155,55 @@ test("write names a path that cannot be a file's", async () => {
   for (const path of ["f/a", "f/a/b"])
     expect((await tool("write", { path, content: "" })).text).toContain("is a file and not a folder");
   expect(readdirSync(world.cwd)).toEqual(["f"]);
+});
+
+describe("a file with several names", () => {
+  async function linked(other: string, options = {}) {
+    const world = await createWorld({ files: { "a.txt": "old text\n", "deep/keep": "" }, ...options });
+    linkSync(join(world.cwd, "a.txt"), join(world.cwd, other));
+    return world;
+  }
+  const change = { path: "a.txt", oldText: "old text", newText: "new" };
+
+  test("stays one file through edit and write", async () => {
+    const world = await linked("deep/b.txt");
+    const { tool } = await world.open();
+    expect((await tool("edit", change)).text).toContain("deep/b.txt");
+    expect(world.read("deep/b.txt")).toBe("new\n");
+    await tool("read", { path: "a.txt" });
+    await tool("write", { path: "a.txt", content: "a longer text\n" });
+    expect([world.read("deep/b.txt"), statSync(join(world.cwd, "a.txt")).nlink]).toEqual(["a longer text\n", 2]);
+  });
+
+  test("is split from a name outside the workspace, and the result says so", async () => {
+    const world = await linked("../store");
+    expect((await (await world.open()).tool("edit", change)).text).toContain("hard link");
+    expect([world.read("a.txt"), world.read("../store")]).toEqual(["new\n", "old text\n"]);
+  });
+
+  test("is no way round a rule for its other name", async () => {
+    const world = await linked("b.txt");
+    const { tool } = await world.open({ rules: { deny: ["write(b.txt)"] } });
+    expect([(await tool("edit", change)).isError, world.read("b.txt")]).toEqual([true, "old text\n"]);
+  });
+
+  test("is intact when the disk is full", async () => {
+    const script = [call("edit", { ...change, newText: "x".repeat(100_000) }), { text: "Done." }];
+    const world = await linked("b.txt", { script });
+    const wrapper = ["sh", "-c", "trap '' XFSZ; ulimit -f 64; exec \"$@\"", "sh"];
+    await world.print("Go", ["--no-session"], { wrapper });
+    expect(toolResults(world.requests[1]!)).toEqual([expect.stringContaining("EFBIG")]);
+    expect([world.read("a.txt"), world.read("b.txt")]).toEqual(["old text\n", "old text\n"]);
+  });
+});
+
+const python = (code: string, path: string) => Bun.spawnSync(["python3", "-c", `import os, sys; ${code}`, path]);
+
+test.if(process.platform === "linux" && Boolean(Bun.which("python3")))("extended attributes survive", async () => {
+  const world = await createWorld({ files: { f: "a" } });
+  const file = join(world.cwd, "f");
+  expect(python('os.setxattr(sys.argv[1], "user.note", b"kept")', file).stderr.toString()).toBe("");
+  await (await world.open()).tool("edit", { path: "f", oldText: "a", newText: "b" });
+  const note = python('print(os.getxattr(sys.argv[1], "user.note").decode())', file).stdout.toString();
+  expect([world.read("f"), note]).toEqual(["b", "kept\n"]);
 });

@@ -44,3 +44,22 @@ test("a folder is listed, a slip gets a suggestion, and a pipe is not opened", a
   await tool("bash", { command: "mkfifo pipe" });
   expect((await tool("read", { path: "pipe" })).text).toContain("not a regular file");
 });
+
+test.each([
+  ["Shot 9.41\u202fAM.txt", "Shot 9.41 AM.txt", "U+202F"],
+  ["cafe\u0301.txt", "caf\u00e9.txt", "U+0301"],
+  ["Ann\u2019s/notes.txt", "Ann's/notes.txt", "U+2019"],
+])("%s is read under a name that looks the same, and other tools spell it out", async (name, path, code) => {
+  const world = await createWorld({ files: { [name]: "inside" } });
+  const { tool } = await world.open();
+  expect(await tool("read", { path })).toMatchObject({ isError: false, text: expect.stringMatching(/\ninside$/) });
+  expect((await tool("edit", { path, oldText: "in", newText: "out" })).text).toContain(code);
+  expect((await tool("write", { path, content: "a twin" })).text).toContain(code);
+  const denied = await world.open({ rules: { deny: [`read(${name})`] } });
+  expect((await denied.tool("read", { path })).text).not.toContain("inside");
+});
+
+test("of two names that look like the one asked for, neither is read", async () => {
+  const { tool } = await (await createWorld({ files: { "a\u00a0b": "1", "a\u202fb": "2" } })).open();
+  expect(await tool("read", { path: "a b" })).toMatchObject({ isError: true, text: expect.stringContaining("U+00A0") });
+});
