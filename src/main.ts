@@ -5,6 +5,8 @@ import { AMA_VERSION } from "./system/version.ts";
 const START_UP_MS = 60;
 setTimeout(() => Bun.unsafe.setJITPolicy(1), START_UP_MS).unref();
 
+if (process.pid === 1) (await import("./system/reaper.ts")).reapOrphans();
+
 const args = process.argv.slice(2);
 
 if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) console.log(AMA_VERSION);

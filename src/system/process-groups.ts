@@ -1,13 +1,30 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync } from "node:fs";
 import type { Subprocess } from "bun";
+import { findProcesses, type ProcessEntry } from "./process-table.ts";
 
-/** Keeps the last line that it was sent, and kills those groups when its input closes: that is, when we die. */
-const WATCHDOG = 'while read -r line; do groups=$line; done; for group in $groups; do kill -9 "-$group"; done';
+/**
+ * Keeps the last line that it was sent, and kills those groups when its input closes: that is, when we die. Then it
+ * kills what has left them, as `findProcesses` finds it. A process may fork meanwhile, hence the rounds.
+ */
+const WATCHDOG = `mark=$1
+while read -r line; do groups=$line; done
+for group in $groups; do kill -9 "-$group"; done
+read -r self rest </proc/self/stat && [ "$self" = $$ ] || exit
+for round in 1 2 3; do
+  for file in $(grep -ls "$mark" /proc/[0-9]*/environ); do file=\${file#/proc/}; kill -9 "\${file%/*}"; done
+  for file in /proc/[0-9]*/stat; do
+    read -r stat <"$file" || continue
+    set -- \${stat##*) }
+    for group in $groups; do [ "$4" = "$group" ] && kill -9 "-$3"; done
+  done
+done`;
 
 const OWNER_VARIABLE = "AMA_PROCESS_OWNER";
+const KILL_GRACE_MS = 1000;
+const MAX_KILL_ROUNDS = 5;
 
 /** Sends a signal to a process and its group. False when none of them is left. */
-export function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
+function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
     if (process.platform !== "win32") return process.kill(-pid, signal);
     if (signal === 0) return process.kill(pid, 0);
@@ -17,22 +34,52 @@ export function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   }
 }
 
+function signalProcess(pid: number, signal: NodeJS.Signals | 0): boolean {
+  try {
+    return process.kill(pid, signal);
+  } catch {
+    return false;
+  }
+}
+
+/**
+ * SIGTERM, and SIGKILL a second later, to `groups` and to what has left them: `timeout` and job control start a group of
+ * their own in the same session, and a daemon starts a session but keeps the `mark` in its environment.
+ */
+async function terminate(groups: number[], mark: string): Promise<void> {
+  let strays: ProcessEntry[] = [];
+  const toGroups = (signal: NodeJS.Signals | 0): boolean => groups.filter((pid) => signalGroup(pid, signal)).length > 0;
+  const toStrays = (signal: NodeJS.Signals | 0): boolean =>
+    strays.filter(({ pid, group }) => !groups.includes(group) && signalProcess(pid, signal)).length > 0;
+  const hadGroups = toGroups("SIGTERM");
+  strays = await findProcesses(groups, mark);
+  if (!toStrays("SIGTERM") && !hadGroups) return;
+  const deadline = Date.now() + KILL_GRACE_MS;
+  for (let wait = 1; Date.now() < deadline && (toGroups(0) || toStrays(0)); wait = Math.min(wait * 2, 50))
+    await Bun.sleep(wait);
+  toGroups("SIGKILL");
+  for (let round = 0; round < MAX_KILL_ROUNDS; round++) {
+    strays = await findProcesses(groups, mark);
+    if (!toStrays("SIGKILL")) return;
+  }
+}
+
 /** The process groups that a runner has started, and the means to end them however this process ends. */
 export class ProcessGroups {
   readonly #live = new Set<number>();
+  readonly #marks = new WeakMap<object, string>();
   readonly #owner = crypto.randomUUID();
   #watchdog: Subprocess<"pipe", "ignore", "ignore"> | undefined;
-  #used = false;
+  #started = 0;
 
-  /** Inherited by every descendant, so that one which left its group can still be found. */
-  get marker(): Record<string, string> {
-    return { [OWNER_VARIABLE]: this.#owner };
-  }
-
-  add(pid: number): void {
-    this.#used = true;
-    this.#live.add(pid);
+  /** `spawn` is given a variable for every descendant to inherit, so that one which left its group can still be found. */
+  start<Child extends { pid: number }>(spawn: (marker: Record<string, string>) => Child): Child {
+    const value = `${this.#owner}/${++this.#started}/`;
+    const child = spawn({ [OWNER_VARIABLE]: value });
+    this.#marks.set(child, `${OWNER_VARIABLE}=${value}`);
+    this.#live.add(child.pid);
     this.#tellWatchdog();
+    return child;
   }
 
   /** Forgets the groups that have emptied, whose numbers the system may give to others. */
@@ -42,43 +89,28 @@ export class ProcessGroups {
     if (this.#live.size < before) this.#tellWatchdog();
   }
 
-  /** Signals every descendant. False when there was none. */
-  signalAll(signal: NodeJS.Signals | 0): boolean {
-    const groups = [...this.#live].filter((pid) => signalGroup(pid, signal));
-    const strays = this.#strays().filter((pid) => {
-      try {
-        return process.kill(pid, signal);
-      } catch {
-        return false;
-      }
-    });
-    return groups.length + strays.length > 0;
+  /** Ends a child and its descendants. */
+  end(child: { pid: number }): Promise<void> {
+    return terminate([child.pid], this.#marks.get(child) ?? `${this.#mark}/none`);
   }
 
-  close(): void {
+  /** Ends every descendant. */
+  async close(): Promise<void> {
+    this.prune();
+    if (this.#started) await terminate([...this.#live], this.#mark);
     this.#live.clear();
     this.#watchdog?.kill("SIGKILL");
     this.#watchdog = undefined;
   }
 
-  #strays(): number[] {
-    if (!this.#used || !existsSync("/proc/self/environ")) return [];
-    const mark = `${OWNER_VARIABLE}=${this.#owner}`;
-    return readdirSync("/proc")
-      .map(Number)
-      .filter((pid) => {
-        try {
-          return pid > 0 && readFileSync(`/proc/${pid}/environ`).includes(mark);
-        } catch {
-          return false; // It has just exited, or is another user's.
-        }
-      });
+  get #mark(): string {
+    return `${OWNER_VARIABLE}=${this.#owner}`;
   }
 
   #tellWatchdog(): void {
     if (!this.#watchdog) {
       if (!this.#live.size || !existsSync("/bin/sh") || !existsSync("/dev/null")) return;
-      this.#watchdog = Bun.spawn(["/bin/sh", "-c", WATCHDOG], {
+      this.#watchdog = Bun.spawn(["/bin/sh", "-c", WATCHDOG, "watchdog", this.#mark], {
         stdio: ["pipe", "ignore", "ignore"],
         cwd: "/",
         env: {},

@@ -3,9 +3,8 @@ import type { FileSink, Spawn, Subprocess } from "bun";
 import { MAX_TIMER_MS, within } from "./abort.ts";
 import { loadLibc } from "./libc.ts";
 import type { Env } from "./paths.ts";
-import { ProcessGroups, signalGroup } from "./process-groups.ts";
+import { ProcessGroups } from "./process-groups.ts";
 
-const KILL_GRACE_MS = 1000;
 /** How long output is awaited after the exit, when a descendant still holds the pipe. */
 const DRAIN_MS = 100;
 /** How much a leftover descendant may write, unread, before its pipe is closed. */
@@ -52,16 +51,17 @@ export class ProcessRunner {
     argv: string[],
     options: Spawn.SpawnOptions<In, Out, Err> & { env: Env },
   ): Subprocess<In, Out, Err> {
-    const env = { ...options.env, ...this.#groups.marker };
-    const child = Bun.spawn(argv, { ...options, env, detached: process.platform !== "win32", windowsHide: true });
-    this.#groups.add(child.pid);
+    const detached = process.platform !== "win32";
+    const child = this.#groups.start((marker) =>
+      Bun.spawn(argv, { ...options, env: { ...options.env, ...marker }, detached, windowsHide: true }),
+    );
     child.exited.then(() => this.#groups.prune());
     return child;
   }
 
-  /** SIGTERM to the child's group, then SIGKILL to whatever is left of it a second later. */
+  /** SIGTERM to the child and its descendants, then SIGKILL to whatever is left of them a second later. */
   async stop(child: Pick<Subprocess, "pid" | "exited">): Promise<void> {
-    await terminate((signal) => signalGroup(child.pid, signal));
+    await this.#groups.end(child);
     await child.exited;
   }
 
@@ -139,8 +139,7 @@ export class ProcessRunner {
 
   /** Ends every descendant that is still alive. */
   async dispose(): Promise<void> {
-    await terminate((signal) => this.#groups.signalAll(signal));
-    this.#groups.close();
+    await this.#groups.close();
     await Promise.allSettled([...this.#readers].map((reader) => reader.cancel()));
   }
 
@@ -173,14 +172,4 @@ export class ProcessRunner {
       this.#readers.delete(reader);
     }
   }
-}
-
-async function terminate(send: (signal: NodeJS.Signals | 0) => boolean): Promise<void> {
-  if (!send("SIGTERM")) return;
-  const deadline = Date.now() + KILL_GRACE_MS;
-  for (let wait = 1; Date.now() < deadline; wait = Math.min(wait * 2, 50)) {
-    await Bun.sleep(wait);
-    if (!send(0)) return;
-  }
-  send("SIGKILL");
 }

@@ -1,4 +1,5 @@
-import type { Plugin } from "../agent/plugin.ts";
+import type { Plugin, PluginApi } from "../agent/plugin.ts";
+import { statIfExists } from "../system/files.ts";
 import type { Shell } from "../system/shell.ts";
 import { bashTool } from "./bash.ts";
 import { editTool } from "./edit.ts";
@@ -9,6 +10,23 @@ import { readTool } from "./read.ts";
 import { formatTodos, TODO_STATE, type TodoItem, todoTool } from "./todo.ts";
 import { toolCallTool, toolSearchTool } from "./tool-search.ts";
 import { writeTool } from "./write.ts";
+
+/** Applies the limits on spill files when the session has written one, and when a conversation ends. */
+function keepSpillsBounded(api: PluginApi): void {
+  const { session } = api;
+  let checkedAt: number | undefined;
+  const check = async (regardless: boolean): Promise<undefined> => {
+    // Merely asking for the folder of a session with no log would make it.
+    const folder = (session.log.file || session.services.scratch.existing) && session.outputDir;
+    const changedAt = folder ? statIfExists(folder)?.mtimeMs : undefined;
+    if (changedAt === checkedAt && !regardless) return;
+    checkedAt = changedAt;
+    const { limitSpills } = await import("./spill-limit.ts");
+    await limitSpills(session.services.dataDir, folder && changedAt ? [folder] : []);
+  };
+  api.hook("PostToolUse", () => check(false));
+  api.onDetach(() => check(!session.parent));
+}
 
 export function builtInTools(shell: Shell | undefined): Plugin {
   return {
@@ -24,6 +42,8 @@ export function builtInTools(shell: Shell | undefined): Plugin {
       api.addTool(toolSearchTool(session));
       api.addTool(toolCallTool);
       api.addTool(todoTool);
+
+      keepSpillsBounded(api);
 
       for (const message of session.messages) {
         if (message.role === "tool" && isSeenFile(message.details))

@@ -29,7 +29,7 @@ const BINARY_NOTE = "0:binary file matches. Use a command such as grep -a on it.
 /** Without --multiline, a pattern that names a line end matches nothing. And `read` shows CRLF as \n, so \n means both. */
 function patternArgs(pattern: string): string[] {
   let multiline = false;
-  const regexp = pattern.replace(/\\x0[ad]|\\.|\[(?:\\.|[^\]\\])*\]|[\r\n]/gis, (token) => {
+  const regexp = pattern.replace(/\\x0[ad]|\\.|\[(?:\\.|[^\]\\])*\]?|[\r\n]/gis, (token) => {
     const isNewline = /^(?:\\n|\\x0[aA]|\n)$/.test(token);
     multiline ||= isNewline || /^(?:\\r|\\x0[dD]|\r)$|^\[(?!\^)(?:\\.|[^\\])*?\\[rn]/.test(token);
     return isNewline ? "(?:\\r?\\n)" : token;

@@ -1,10 +1,10 @@
 import { expect, test } from "bun:test";
-import { existsSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { textOf } from "../../src/model/messages.ts";
-import { commitAll } from "../support/files.ts";
+import { commitAll, writeFiles } from "../support/files.ts";
 import { isAlive, until } from "../support/wait.ts";
-import { call } from "../support/wire.ts";
+import { call, toolResults } from "../support/wire.ts";
 import { createWorld, KEY, type WorldOptions } from "../support/world.ts";
 
 async function shell(options?: WorldOptions) {
@@ -115,4 +115,42 @@ test("where a carriage return wrote over other words, the result says where they
   const { text, details } = (await bash("printf 'first line\\rsecond\\r'")) as any;
   expect(text).toMatch(/^\[Output that a carriage return wrote over is left out.*\nsecond$/);
   expect(await Bun.file(details.fullOutputPath).text()).toBe("first line\rsecond\r");
+});
+
+test.if(process.platform === "linux").each(["timeout 300", "env -i timeout 300", "setsid"])(
+  "a timeout also ends what `%s` took out of the process group, and spares another command's",
+  async (wrapper) => {
+    const { bash, world } = await shell();
+    await bash("setsid sleep 300 & echo $! >other");
+    await bash(`${wrapper} sh -c 'echo $$ >pid; exec sleep 300' | cat`, { timeoutMs: 500 });
+    await until(() => !isAlive(Number(world.read("pid"))));
+    expect(isAlive(Number(world.read("other")))).toBe(true);
+  },
+);
+
+test("spill files stay within a total across sessions, the newest first, and go when they are old", async () => {
+  const { bash, world, runtime } = await shell();
+  const earlier = join(world.dataDir, "sessions/elsewhere/id/agents/child/outputs");
+  const sparse = (name: string, mebibytes: number, daysOld: number) => {
+    const [path, time] = [join(earlier, name), new Date(Date.now() - daysOld * 86_400_000)];
+    writeFiles(earlier, { [name]: "" });
+    truncateSync(path, mebibytes * 1024 * 1024);
+    utimesSync(path, time, time);
+  };
+  for (let day = 0; day < 20; day++) sparse(`${day}.txt`, 32, day / 10);
+  const { details } = (await bash("seq 100000")) as any;
+  expect(readdirSync(earlier).sort()).toEqual([0, 1, 2, 3, 4, 5, 6].map((day) => `${day}.txt`));
+  expect(existsSync(details.fullOutputPath)).toBe(true);
+  await runtime.dispose();
+
+  sparse("old.txt", 1, 8);
+  const later = await world.open();
+  await later.runtime.dispose();
+  expect(readdirSync(earlier)).toHaveLength(7);
+});
+
+test.if(process.platform === "linux")("commands run under a cap on memory", async () => {
+  const world = await createWorld({ script: [call("bash", { command: "echo hi" }), { text: "Done." }] });
+  await world.print("Go", [], { wrapper: ["sh", "-c", 'ulimit -v 2000000; exec "$@"', "sh"] });
+  expect(toolResults(world.requests[1]!)).toEqual(["hi"]);
 });
