@@ -14,6 +14,9 @@ export const isPrintableText = (data: string): boolean => data !== "" && !/[\x00
 
 const MODIFIERS = ["ctrl", "alt", "shift", "super"];
 const MODIFIER_BITS = [4, 2, 1, 8];
+/** Every modifier but shift. */
+const SHORTCUT_BITS = 4 | 2 | 8;
+const LAST_LATIN = 0x24f;
 
 const SPELLINGS: ReadonlyMap<string, string> = new Map(
   Object.entries({
@@ -55,8 +58,8 @@ function partsOf(id: string): string[] {
   return id
     .trim()
     .toLowerCase()
-    .split(/\s*[+-]\s*(?=.)/)
-    .map((part) => SPELLINGS.get(part) ?? part);
+    .split(/[+-](?=.)/)
+    .map((part) => SPELLINGS.get(part.trim()) ?? part.trim());
 }
 
 /** The one spelling of a key: lower case, with its modifiers in the order ctrl, alt, shift, super. */
@@ -88,14 +91,22 @@ function keyOfCode(code: number): string | undefined {
   return character === character.toLowerCase() ? character : `shift+${character.toLowerCase()}`;
 }
 
-/** A key in the CSI-u or the modifyOtherKeys encoding. */
-function extendedKey(data: string): { code: number; modifiers?: string } | undefined {
-  const { code, modifiers } =
+/** A key in the CSI-u or the modifyOtherKeys encoding. `base` is the same key on a US keyboard. */
+function extendedKey(data: string): { code: number; shifted?: number; base?: number; modifiers?: string } | undefined {
+  const { code, shifted, base, modifiers } =
     (
-      /^\x1b\[(?<code>\d+)[\d:]*(?:;(?<modifiers>\d*)(?::[12])?)?(?:;[\d:]*)?u$/.exec(data) ??
-      /^\x1b\[27;(?<modifiers>\d+);(?<code>\d+)~$/.exec(data)
+      /^\x1b\[(?<code>\d+)(?::(?<shifted>\d*)(?::(?<base>\d*))?)?(?:;(?<modifiers>\d*)(?::[12])?)?(?:;[\d:]*)?u$/.exec(
+        data,
+      ) ?? /^\x1b\[27;(?<modifiers>\d+);(?<code>\d+)~$/.exec(data)
     )?.groups ?? {};
-  return code ? { code: Number(code), modifiers } : undefined;
+  if (!code) return undefined;
+  return { code: Number(code), shifted: Number(shifted) || undefined, base: Number(base) || undefined, modifiers };
+}
+
+/** Shortcuts are named in Latin. Dvorak and AZERTY have those letters elsewhere, but other scripts have none. */
+function shortcutCode({ code, base, modifiers }: { code: number; base?: number; modifiers?: string }): number {
+  const isShortcut = (Number(modifiers || "1") - 1) & SHORTCUT_BITS;
+  return base && isShortcut && code > LAST_LATIN ? base : code;
 }
 
 /** The id of the key that a sequence stands for, such as `ctrl+c` or `shift+enter`. Undefined for anything else. */
@@ -106,7 +117,7 @@ export function parseKey(data: string): string | undefined {
   if (first !== 0x1b) return undefined;
   if (data === "\x1b[Z") return "shift+tab";
   const extended = extendedKey(data);
-  if (extended) return withModifiers(keyOfCode(extended.code), extended.modifiers);
+  if (extended) return withModifiers(keyOfCode(shortcutCode(extended)), extended.modifiers);
   const [, number, modifiers, final] = /^\x1b[[O](\d*)(?:;(\d+)(?::[12])?)?([A-Z~])$/.exec(data) ?? [];
   if (final) return withModifiers(final === "~" ? BY_NUMBER[Number(number)] : BY_LETTER[final], modifiers);
   return withModifiers(parseKey(data.slice(1)), "3");
@@ -117,10 +128,11 @@ export const matchesKey = (data: string, id: string): boolean => parseKey(data) 
 /** The text that some input types, if any. A terminal may report even a shifted letter as an extended key. */
 export function typedText(data: string): string | undefined {
   if (isPrintableText(data)) return data;
-  const { code = 0, modifiers = "1" } = extendedKey(data) ?? {};
+  const { code = 0, shifted, modifiers = "1" } = extendedKey(data) ?? {};
   const keypad = "0123456789./*-+"[code - 57399];
   if (Number(modifiers) > 2 || code < 32 || code === 127) return undefined;
   if (keypad || !keyOfCode(code)) return keypad;
+  if (modifiers === "2" && shifted && shifted > 32 && keyOfCode(shifted)) return String.fromCodePoint(shifted);
   const character = String.fromCodePoint(code);
   return modifiers === "2" ? character.toUpperCase() : character;
 }

@@ -7,8 +7,8 @@ export const BRACKETED_PASTE_OFF = "\x1b[?2004l";
 export const SHOW_CURSOR = "\x1b[?25h";
 export const HIDE_CURSOR = "\x1b[?25l";
 
-/** Besides pastes: focus reports, and both ways of telling Shift+Enter from Enter. */
-const MODES_ON = `${BRACKETED_PASTE_ON}\x1b[?1004h\x1b[>1u\x1b[>4;2m`;
+/** Besides pastes: focus reports, both ways of telling Shift+Enter from Enter, and each key's place in a US layout. */
+const MODES_ON = `${BRACKETED_PASTE_ON}\x1b[?1004h\x1b[>5u\x1b[>4;2m`;
 const MODES_OFF = `\x1b[>4;0m\x1b[<u\x1b[?1004l${BRACKETED_PASTE_OFF}${SHOW_CURSOR}`;
 
 /** Not at once, or the answer would be typed into the shell after a program that fails as it starts. */

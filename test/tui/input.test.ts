@@ -125,3 +125,14 @@ test("a bad binding is named and the rest holds; a key goes to the action that t
   expect(parseKeybindings('{"version": 2}').problems[0]).toContain("newer");
   expect(parseKeybindings("{").problems[0]).toContain("not valid JSON");
 });
+
+test.each([
+  ["Ctrl+C on a Russian layout", "\x1b[1089::99;5u", "ctrl+c"],
+  ["the same with Caps Lock", "\x1b[1089::99;69u", "ctrl+c"],
+  ["Ctrl+Shift+O there", "\x1b[1097:1065:111;6u", "ctrl+shift+o"],
+  ["Alt+B on a Greek layout", "\x1b[946::98;3u", "alt+b"],
+  ["Ctrl+C on Dvorak, where a US keyboard has I", "\x1b[99::105;5u", "ctrl+c"],
+  ["a Russian letter with no modifier", "\x1b[1089::99u", "с"],
+])("%s is understood", (_, data, key) => {
+  expect(parseKey(data)).toBe(key);
+});
