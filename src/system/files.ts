@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import {
   accessSync,
   closeSync,
@@ -42,15 +43,21 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-/** A file that a person wrote, without its BOM and with LF endings. Undefined when it does not exist. */
+/**
+ * A file that a person wrote, without its BOM and with LF endings. Undefined when it does not exist. One that is not
+ * UTF-8 is refused: a rule with a garbled name would hold for nothing.
+ */
 export function readTextFile(path: string): string | undefined {
   const stats = statIfExists(path);
   if (!stats) return undefined;
   if (!stats.isFile()) throw new Error(`${path} is not a regular file.`);
   if (stats.size > MAX_TEXT_FILE_BYTES) throw new Error(`${path} is larger than 16 MiB.`);
-  const text = new TextDecoder().decode(readFileSync(path));
+  const bytes = readFileSync(path);
+  const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   if (text.includes("\0")) throw new Error(`${path} is not UTF-8 text (UTF-16, perhaps). Save it as UTF-8.`);
-  return text.replaceAll("\r\n", "\n");
+  if (isUtf8(bytes)) return text;
+  const line = text.slice(0, text.indexOf("\ufffd")).split("\n").length;
+  throw new Error(`${path} is not UTF-8 text, at line ${line}. Save it as UTF-8.`);
 }
 
 /**

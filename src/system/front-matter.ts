@@ -4,12 +4,16 @@ export interface FrontMatter {
   /** Keys are in lower case. Empty when the text has no front matter. */
   fields: Record<string, unknown>;
   body: string;
+  /** The number of its last line. Zero when there is none. */
+  end: number;
 }
 
 const OPENING = /^---+[ \t]*$/;
 const CLOSING = /^(?:---+|\.\.\.)[ \t]*$/;
-const KEY = /^["']?([A-Za-z_][\w-]*)["']?[ \t]*[:：](?!\/\/)[ \t]*(.*)$/;
+const KEY = /^["']?([A-Za-z_][\w-]*)["']?[ \t]*[:：](?!\/\/)[ \t]*(.*)$/s;
 const isRemark = (line: string): boolean => /^\s*(?:#.*|<!--.*-->\s*)?$/.test(line);
+
+export const linesOf = (source: string): string[] => source.replace(/^\ufeff/, "").split(/\r\n?|\n/);
 
 /** One key's value: as YAML where it is that, and otherwise as the words that were typed. */
 function readValue(first: string, rest: string[]): unknown {
@@ -19,7 +23,7 @@ function readValue(first: string, rest: string[]): unknown {
     .trim();
   // In prose, " #12" is no comment and "*.ts" no alias.
   const isProse = first !== "" && !/^["'[{|>]|^\S+(?:\s+#\s.*)?$/.test(first);
-  if (isProse) return typed.replace(/\s+#\s.*$/, "");
+  if (isProse) return typed.replace(/\s#\s.*/s, "").trimEnd();
   try {
     const yaml = [`value: ${first}`, ...rest.map((line) => line.replace(/^\t+/, (tabs) => "  ".repeat(tabs.length)))];
     const parsed: unknown = Bun.YAML.parse(yaml.join("\n"));
@@ -53,21 +57,21 @@ function readFields(lines: string[]): Record<string, unknown> {
  * lines before the first `---`, and values that strict YAML refuses, such as `description: Use when: x`.
  */
 export function parseFrontMatter(source: string): FrontMatter {
-  const text = source.replace(/^\ufeff/, "").replace(/\r\n?/g, "\n");
-  const lines = text.split("\n");
+  const lines = linesOf(source);
   const start = lines.findIndex((line) => !isRemark(line));
   const after = lines.slice(start + 1);
   const firstLine = after.find((line) => !isRemark(line))?.trim() ?? "";
   const isEmpty = CLOSING.test(firstLine);
   if (!OPENING.test(lines[start]?.trimStart() ?? "") || !(isEmpty || KEY.test(firstLine))) {
-    return { fields: {}, body: text.trim() };
+    return { fields: {}, body: lines.join("\n").trim(), end: 0 };
   }
   const end = after.findIndex((line) => CLOSING.test(line));
   if (end < 0 && !after.every((line) => !line.trim() || KEY.test(line) || /^\s/.test(line))) {
     throw new Error('Its front matter never ends. Put a line "---" after the last field.');
   }
   const body = [...lines.slice(0, start), ...(end < 0 ? [] : after.slice(end + 1))].join("\n").trim();
-  return { fields: readFields(end < 0 ? after : after.slice(0, end)), body };
+  const fields = readFields(end < 0 ? after : after.slice(0, end));
+  return { fields, body, end: end < 0 ? lines.length + 1 : start + end + 2 };
 }
 
 /** A field as text. YAML reads `[file]` as a list and `2048` as a number, where the writer meant words. */

@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync } from "node:fs";
 import { dirname } from "node:path";
 import type * as z from "zod/mini";
 import { AmaError, EXIT, messageOf } from "./errors.ts";
-import { readTextFile, writeFileSafely } from "./files.ts";
+import { overwriteFile, readTextFile, statIfExists, writeFileSafely } from "./files.ts";
 import { isRecord } from "./records.ts";
 import { check } from "./schema.ts";
 
@@ -21,28 +21,39 @@ function readSource(file: string): string | undefined {
   try {
     return readTextFile(file);
   } catch (error) {
-    throw new AmaError(EXIT.config, `Cannot read ${file}: ${messageOf(error)}`);
+    const why = messageOf(error);
+    throw new AmaError(EXIT.config, why.startsWith(file) ? why : `Cannot read ${file}: ${why}`);
+  }
+}
+
+/** Bun's parser stops after the first value, and would drop all that follows a surplus `}`. In a list it cannot. */
+function parseQuickly(source: string): { value: unknown } | undefined {
+  try {
+    const [value, end] = Bun.JSONC.parse(`[${source}\n,"end"]`) as unknown[];
+    return end === "end" ? { value } : undefined;
+  } catch {
+    return undefined;
   }
 }
 
 /** JSON with comments and trailing commas. A text with no value in it reads as `{}`. */
 async function parseSource(file: string, source: string): Promise<unknown> {
-  try {
-    return Bun.JSONC.parse(source);
-  } catch {
-    // Bun's error has no position, and quotes the text, which may be a key.
-    const { parse, printParseErrorCode } = await import("jsonc-parser");
-    const errors: import("jsonc-parser").ParseError[] = [];
-    const value: unknown = parse(source, errors, { allowTrailingComma: true, allowEmptyContent: true });
-    const [first] = errors;
-    if (!first) return value ?? {};
-    const lines = source.slice(0, first.offset).split("\n");
-    const cause = printParseErrorCode(first.error)
-      .replace(/(?<=.)[A-Z]/g, " $&")
-      .toLowerCase();
-    const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
-    throw new AmaError(EXIT.config, `${file} is not valid JSON: ${cause} at ${place}. Correct it and try again.`);
-  }
+  const parsed = parseQuickly(source);
+  if (parsed) return parsed.value;
+  // Bun's error has no position, and quotes the text, which may be a key.
+  const { parse, printParseErrorCode } = await import("jsonc-parser");
+  const errors: import("jsonc-parser").ParseError[] = [];
+  const value: unknown = parse(source, errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const [first] = errors;
+  if (!first && value === undefined && /[\u0085\u2028]/.test(source))
+    throw new AmaError(EXIT.config, `${file} reads as one long comment. Save it with LF or CRLF line ends.`);
+  if (!first) return value ?? {};
+  const lines = source.slice(0, first.offset).split("\n");
+  const cause = printParseErrorCode(first.error)
+    .replace(/(?<=.)[A-Z]/g, " $&")
+    .toLowerCase();
+  const place = `line ${lines.length}, column ${(lines.at(-1)?.length ?? 0) + 1}`;
+  throw new AmaError(EXIT.config, `${file} is not valid JSON: ${cause} at ${place}. Correct it and try again.`);
 }
 
 const STRING_OR_COMMENT = /"[^"\\]*(?:\\.[^"\\]*)*"|\/\/.*|\/\*[\s\S]*?\*\//g;
@@ -118,6 +129,8 @@ export async function updateSettings<T>(
     const saved = old === undefined ? "" : readFileSync(file, "utf8");
     if (saved.includes("\r\n")) source = source.replaceAll("\n", "\r\n");
     if (saved.startsWith("\ufeff")) source = `\ufeff${source}`;
-    writeFileSafely(file, source, mode ?? (old === undefined ? 0o600 : undefined));
+    // Dotfiles are often hard links.
+    if (mode === undefined && (statIfExists(file)?.nlink ?? 0) > 1) overwriteFile(file, Buffer.from(source));
+    else writeFileSafely(file, source, mode ?? (old === undefined ? 0o600 : undefined));
   });
 }

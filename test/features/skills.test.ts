@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { chownSync } from "node:fs";
 import { join } from "node:path";
 import { skills } from "../../src/features/skills/plugin.ts";
 import { parseSkillMarkdown, renderAvailableSkills, SkillRegistry } from "../../src/features/skills/skill.ts";
@@ -142,3 +143,55 @@ test("a restriction that is neither a yes nor a no is refused, and never taken f
   expect(() => parseSkillMarkdown(skill("a", "disable-model-invocation: ture\n"))).toThrow('true or false, not "ture"');
   expect(parseSkillMarkdown(skill("a", "disable-model-invocation: 1\n")).disableModelInvocation).toBe(true);
 });
+
+test.each([400, 2500])(
+  "of %d skills the list stays within its limit, and each is found by its description",
+  async (n) => {
+    const world = await createWorld({ script: done });
+    const about = (i: number) => `Handles many kinds of paperwork for the office, above all the form topic${i}x.`;
+    const files = Array.from({ length: n }, (_, i) => [
+      `skills/skill-${i}/SKILL.md`,
+      `---\ndescription: ${about(i)}\n---\nB`,
+    ]);
+    writeFiles(world.configDir, Object.fromEntries(files));
+    const { session, tool, warnings } = await world.open();
+    await session.prompt("Hi");
+    const [section] = world.requests[0]!.body.messages[0].content.match(/When a task fits.*<\/available_skills>/s);
+    expect(section.length).toBeLessThanOrEqual(16_000);
+    expect(section).toContain(`There are ${n}, too many to list in full`);
+    for (const i of [0, 99, n - 1])
+      for (const input of [{ query: `the topic${i}x form` }, { name: `topic${i}x` }])
+        expect((await tool("skill", input)).text).toContain(`name:\n- skill-${i}: ${about(i)}`);
+    expect(warnings()).toEqual([]);
+  },
+);
+
+test("a skill that only the user may start is not found by a search", async () => {
+  const world = await createWorld();
+  writeFiles(world.configDir, {
+    "skills/a/SKILL.md": skill("open"),
+    "skills/b/SKILL.md": skill("deploy", "disable-model-invocation: true\n"),
+  });
+  expect((await (await world.open()).tool("skill", { query: "deploy" })).text).toBe("No skill fits that.");
+});
+
+test("a long run of spaces in front matter does not hold up the start", async () => {
+  const world = await createWorld({ script: done });
+  const gap = " ".repeat(190_000);
+  writeFiles(world.configDir, { "skills/a/SKILL.md": `---\ndescription: one${gap}two\n---\nBody` });
+  writeFiles(world.configDir, { "agents/a.md": `---\ndescription: one${gap.repeat(5)}two\n---\nBody` });
+  // In quadratic time this takes many minutes, and the test's own limit ends it.
+  expect(await world.print("Go")).toMatchObject({ code: 0, stderr: "" });
+});
+
+test.if(process.getuid?.() === 0)(
+  "skills above a trusted project count only when they are the user's own",
+  async () => {
+    const world = await createWorld();
+    writeFiles(world.root, { ".agents/skills/above/SKILL.md": skill("above") });
+    const isLoaded = async () => (await world.open({ trust: true })).session.commands.has("above");
+    expect(await isLoaded()).toBe(true);
+    chownSync(join(world.root, ".agents"), 4321, 4321);
+    expect(await isLoaded()).toBe(false);
+  },
+);

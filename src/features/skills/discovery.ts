@@ -3,12 +3,13 @@ import { basename, dirname, join } from "node:path";
 import { codeOf, messageOf } from "../../system/errors.ts";
 import { readTextFile } from "../../system/files.ts";
 import { realPath } from "../../system/paths.ts";
+import { mayBeNamed } from "../../system/restrictions.ts";
 import type { SkillFolders } from "./folders.ts";
 import { parseSkillMarkdown, SkillRegistry } from "./skill.ts";
 import { type PromptTemplate, parseTemplate } from "./template.ts";
 
 const MAX_DEPTH = 3;
-const MAX_FOLDERS = 2000;
+const MAX_FOLDERS = 20_000;
 const MAX_BODY_CHARS = 200_000;
 
 export interface Discovered {
@@ -46,15 +47,21 @@ function skillFilesIn(top: string, warnings: string[]): string[] {
   return files;
 }
 
-/** Loads each file. Of two with one name, the one in the earlier folder wins. */
+/**
+ * Loads each file. Of two with one name, the one in the earlier folder wins. It does so even when it is skipped, since
+ * it may have been the stricter: `claimOf` tells which names it may have had.
+ */
 function loadAll<T extends { name: string }>(
   kind: string,
   filesByFolder: string[][],
   warnings: string[],
   parse: (file: string, text: string) => T,
+  claimOf?: (file: string) => (name: string) => boolean,
 ): T[] {
   const loaded = new Map<string, { item: T; file: string; files: string[] }>();
+  const claims: ((name: string) => boolean)[] = [];
   for (const files of filesByFolder) {
+    const skipped: string[] = [];
     for (const file of files) {
       try {
         const text = readTextFile(file);
@@ -62,13 +69,16 @@ function loadAll<T extends { name: string }>(
         if (text.length > MAX_BODY_CHARS) throw new Error(`It is longer than ${MAX_BODY_CHARS} characters.`);
         const item = parse(file, text);
         const first = loaded.get(item.name);
+        if (claims.some((isNamed) => isNamed(item.name))) continue;
         if (!first) loaded.set(item.name, { item, file, files });
         else if (first.files === files && realPath(first.file) !== realPath(file))
           throw new Error(`${first.file} has the same name.`);
       } catch (error) {
         warnings.push(`The ${kind} ${file} is skipped. ${messageOf(error)}`);
+        skipped.push(file);
       }
     }
+    if (claimOf) claims.push(...skipped.map(claimOf));
   }
   return [...loaded.values()].map(({ item }) => item);
 }
@@ -77,8 +87,12 @@ export function discover(folders: SkillFolders): Discovered {
   const warnings: string[] = [];
   const registry = new SkillRegistry();
   const skillFiles = folders.skills.map((folder) => skillFilesIn(folder, warnings));
-  const skills = loadAll("skill", skillFiles, warnings, (file, text) =>
-    parseSkillMarkdown(text, { name: basename(dirname(file)), directory: dirname(file) }),
+  const skills = loadAll(
+    "skill",
+    skillFiles,
+    warnings,
+    (file, text) => parseSkillMarkdown(text, { name: basename(dirname(file)), directory: dirname(file) }),
+    (file) => mayBeNamed(file, basename(dirname(file))),
   );
   for (const skill of skills) registry.register(skill);
   const templateFiles = folders.prompts.map((folder) =>

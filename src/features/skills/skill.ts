@@ -1,10 +1,14 @@
-import { flagField, parseFrontMatter, textField } from "../../system/front-matter.ts";
+import { flagField, textField } from "../../system/front-matter.ts";
+import { joined, parseRestrictions } from "../../system/restrictions.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { oneLine } from "../../system/text.ts";
 
 const MAX_NAME_CHARS = 64;
 const MAX_DESCRIPTION_CHARS = 1024;
 const MAX_LISTING_CHARS = 16_000;
+/** The shorter lengths that are tried when the list is too long. With none of them it has only names. */
+const DESCRIPTION_LENGTHS = [MAX_DESCRIPTION_CHARS, 500, 300, 200, 150, 100, 80, 60, 40];
+const RESTRICTING = ["disable-model-invocation", "user-invocable"];
 
 export interface SkillDefinition {
   name: string;
@@ -29,7 +33,7 @@ export const commandName = (name: string): string =>
 
 /** The field with this name, however its words are joined. */
 export const field = (fields: Record<string, unknown>, name: string): unknown =>
-  fields[name] ?? fields[name.replaceAll("-", "_")] ?? fields[name.replaceAll("-", "")];
+  fields[name] ?? fields[name.replaceAll("-", "_")] ?? fields[joined(name)];
 
 /** One that is neither a yes nor a no is refused, since it may be a restriction that would go unkept. */
 function flag(fields: Record<string, unknown>, name: string): boolean | undefined {
@@ -43,7 +47,7 @@ export function parseSkillMarkdown(
   text: string,
   defaults: { name?: string; directory?: string } = {},
 ): SkillDefinition {
-  const { fields, body } = parseFrontMatter(text);
+  const { fields, body } = parseRestrictions(text, RESTRICTING);
   const name = commandName(textField(fields.name) ?? defaults.name ?? "");
   const description = textField(fields.description);
   if (!Object.keys(fields).length)
@@ -88,21 +92,29 @@ export class SkillRegistry {
   }
 }
 
+export const listingLine = ({ name, description }: SkillDefinition, length = MAX_DESCRIPTION_CHARS): string =>
+  `- ${oneLine(name, MAX_NAME_CHARS)}${length ? `: ${oneLine(description, length)}` : ""}`;
+
 /** The section of the system prompt that lists skills. Empty when the model may load none. */
 export function renderAvailableSkills(skills: readonly SkillDefinition[]): string {
   const offered = skills.filter((skill) => !skill.disableModelInvocation);
   if (!offered.length) return "";
+  const section = (lines: string, isWhole: boolean): string => {
+    const search = ` There are ${offered.length}, too many to list in full: give that tool a query to search them all.`;
+    return `When a task fits one of these skills, load it with the skill tool first.${isWhole ? "" : search}\n<available_skills>\n${lines}\n</available_skills>`;
+  };
   const listing = (length: number): string =>
     offered
-      .map(
-        ({ name, description }) =>
-          `- ${oneLine(name, MAX_NAME_CHARS)}${length > 20 ? `: ${oneLine(description, length)}` : ""}`,
-      )
-      .join("\n");
-  const whole = listing(MAX_DESCRIPTION_CHARS);
-  const lines =
-    whole.length <= MAX_LISTING_CHARS ? whole : listing(Math.floor(MAX_LISTING_CHARS / offered.length) - 24);
-  return `When a task fits one of these skills, load it with the skill tool first.\n<available_skills>\n${lines.replace(/<(?=\/?available_skills)/g, "&lt;")}\n</available_skills>`;
+      .map((skill) => listingLine(skill, length))
+      .join("\n")
+      .replace(/<(?=\/?available_skills)/g, "&lt;");
+  const room = MAX_LISTING_CHARS - section("", false).length;
+  for (const length of DESCRIPTION_LENGTHS) {
+    const lines = listing(length);
+    if (lines.length <= room) return section(lines, length === MAX_DESCRIPTION_CHARS);
+  }
+  const names = listing(0);
+  return section(names.length <= room ? names : names.slice(0, names.lastIndexOf("\n", room)), false);
 }
 
 /** A skill as the model is given it. */

@@ -24,9 +24,21 @@ export const EXPLORE: AgentConfig = {
 /** Agents by name, in any letter case. A later one replaces an earlier one. */
 export class AgentRegistry {
   readonly #agents = new Map<string, AgentConfig & { name: string }>();
+  readonly #refusals = new Map<string, string>();
 
   register(name: string, config: AgentConfig): void {
     this.#agents.set(name.toLowerCase(), { ...config, name });
+  }
+
+  /** @internal Takes away the agent of this name, since a definition that could not be read may have been stricter. */
+  refuse(name: string, why: string): void {
+    this.#agents.delete(name.toLowerCase());
+    this.#refusals.set(name.toLowerCase(), why);
+  }
+
+  /** @internal */
+  refusalOf(name: string): string | undefined {
+    return this.#refusals.get(name.toLowerCase());
   }
 
   get(name: string): (AgentConfig & { name: string }) | undefined {
@@ -51,6 +63,8 @@ export function createAgentRegistryFromConfig({
 export function findAgent(registry: AgentRegistry, name: string): AgentConfig {
   const found = registry.get(name);
   if (found) return found;
+  const refusal = registry.refusalOf(name);
+  if (refusal) throw new Error(`The agent "${name}" cannot be used. ${refusal}`);
   const names = registry.list().map((agent) => agent.name);
   throw new Error(`There is no agent "${name}".${didYouMean(name, names) || ` There are: ${names.join(", ")}.`}`);
 }
