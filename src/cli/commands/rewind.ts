@@ -71,7 +71,7 @@ async function previewAndApply(
     console.print("To restore conflicts too, add --overwrite.");
   if (args.has("dry-run") || !hasWork(preview)) {
     if (json) console.json(preview, 2);
-    return EXIT.ok;
+    return args.has("dry-run") || preview.complete ? EXIT.ok : EXIT.failed;
   }
   if (!args.has("yes")) {
     if (json || !isatty(0)) throw usageError("Nothing was changed. Add --yes to go ahead.");
@@ -81,7 +81,7 @@ async function previewAndApply(
   const result = await rewind(target, options);
   if (json) console.json(result, 2);
   else console.print(outcomeText(result, `ama rewind ${target.log.header.id.slice(0, SHORT_ID_LENGTH)} --undo`));
-  return result.failed.length ? EXIT.failed : EXIT.ok;
+  return result.complete ? EXIT.ok : EXIT.failed;
 }
 
 export const command: Command = {

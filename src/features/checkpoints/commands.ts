@@ -4,6 +4,7 @@ import { userTurns } from "../../session/turns.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { oneLine } from "../../system/text.ts";
 import { hasWork, outcomeText, previewText } from "./describe.ts";
+import { ENDED_LATE } from "./history.ts";
 import { backgroundAgentsOf, requireNoBackgroundAgents, rewindSession, workspaceOf } from "./live.ts";
 import type { RewindOptions, RewindResult } from "./rewind.ts";
 import { sessionDiff } from "./session-diff.ts";
@@ -88,9 +89,9 @@ export async function rewindCommand(session: Session, args: string, signal: Abor
 
 export async function diffCommand(session: Session): Promise<CommandResult> {
   const { diff, gaps } = await sessionDiff(session.log, workspaceOf(session));
-  // During a run, the turn has simply not ended yet.
+  // During a run, the call has simply not ended yet.
   const atWork = session.run || backgroundAgentsOf(session).length;
-  const remarks = gaps.filter((gap) => !atWork || !gap.startsWith("A turn did not end"));
+  const remarks = gaps.filter((gap) => !atWork || gap !== ENDED_LATE);
   if (!diff) return { text: ["This session has changed no file.", ...remarks].join("\n") };
   return { text: [diff, ...remarks.map((gap) => `# ${gap}`)].join("\n"), format: "diff" };
 }

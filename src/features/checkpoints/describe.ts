@@ -4,6 +4,7 @@ import type { FileAction, RewindResult } from "./rewind.ts";
 import type { PathNote } from "./trees.ts";
 
 const MAX_LINES = 40;
+const SHORT_COMMIT_ID = 10;
 
 /** A name with a line break in it must not pass for two. */
 const printable = (path: string): string => (/\p{Cc}/u.test(path) ? JSON.stringify(path) : path);
@@ -61,6 +62,10 @@ export function previewText(result: RewindResult): string {
       conflicts.filter(({ path }) => replaced.has(path)),
     ),
     ...notes("Cannot be put back:", result.unrecoverable),
+    ...section(
+      "Commits that stay in git:",
+      result.commits.map(({ id, subject }) => `${id.slice(0, SHORT_COMMIT_ID)} ${oneLine(subject, 70)}`),
+    ),
     ...notes("Not in snapshots, and left as they are:", result.leftOut),
     ...result.gaps,
   ].join("\n");
@@ -76,6 +81,7 @@ export function outcomeText(result: RewindResult, undoWith: string): string {
   ];
   return [
     ...notes("Could not be restored:", result.failed),
+    ...(result.complete ? [] : ["Not all that was there before is back."]),
     `Restored ${parts.join(" and ") || "nothing"}. To take that back: ${undoWith}`,
   ].join("\n");
 }

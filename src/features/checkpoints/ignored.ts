@@ -1,12 +1,13 @@
 import { writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { readTextFile } from "../../system/files.ts";
 import { runGit } from "../../system/git.ts";
 import { repositoryRoot } from "../../system/paths.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Ignored even where no .gitignore says so. One that says `!node_modules/` wins. */
-const ALWAYS_IGNORED = ["node_modules/", ".venv/", "__pycache__/"];
+export const ALWAYS_IGNORED = ["node_modules", ".venv", "__pycache__"];
+const MAX_PATHSPECS = 100;
 
 async function checkIgnore(
   workspace: Workspace,
@@ -25,7 +26,10 @@ async function checkIgnore(
 /** Asks git which of the workspace's paths are ignored, by the repository's rules if it lies in one. */
 export function ignoreOracle(workspace: Workspace, signal?: AbortSignal): (paths: string[]) => Promise<Set<string>> {
   let top = repositoryRoot(workspace.path) ?? workspace.path;
-  const excludes = [...ALWAYS_IGNORED, readTextFile(join(top, ".git", "info", "exclude")) ?? ""];
+  const excludes = [
+    ...ALWAYS_IGNORED.map((name) => `${name}/`),
+    readTextFile(join(top, ".git", "info", "exclude")) ?? "",
+  ];
   writeFileSync(join(workspace.store.gitDir, "info", "exclude"), `${excludes.join("\n")}\n`);
 
   return async function ask(paths) {
@@ -37,4 +41,23 @@ export function ignoreOracle(workspace: Workspace, signal?: AbortSignal): (paths
     top = workspace.path;
     return ask(paths);
   };
+}
+
+/** What git tracks at or below these ignored paths, with the folders that lead there. */
+export async function trackedAmong(workspace: Workspace, paths: string[], signal?: AbortSignal): Promise<Set<string>> {
+  const { processes, env } = workspace;
+  const tracked = new Set<string>();
+  const absolute = paths.map((path) => join(workspace.path, path));
+  for (const [top, ignored] of Map.groupBy(absolute, (path) => repositoryRoot(dirname(path)))) {
+    if (!top) continue;
+    const wanted = ignored.length > MAX_PATHSPECS ? [] : ignored.map((path) => `:(literal)${relative(top, path)}`);
+    // A repository that git refuses to open tracks nothing that could be learned.
+    const options = { cwd: top, env, signal, accept: [0, 128] };
+    const { stdout } = await runGit(processes, ["ls-files", "-z", "--", ...wanted], options);
+    for (const file of stdout.split("\0").filter(Boolean)) {
+      let path = relative(workspace.path, join(top, file)).replaceAll("\\", "/");
+      for (; path !== "." && !tracked.has(path); path = dirname(path)) tracked.add(path);
+    }
+  }
+  return tracked;
 }

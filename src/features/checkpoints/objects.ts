@@ -1,14 +1,18 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { deflateSync, inflateSync } from "node:zlib";
 import { codeOf } from "../../system/errors.ts";
 import { withLock } from "../../system/lock.ts";
 import { workspaceKey } from "../../system/paths.ts";
+import { nameFrom, onDisk } from "./names.ts";
 import { isFolder, type Node } from "./nodes.ts";
 
 const LOCK_TIMEOUT_MS = 120_000;
 const ID_BYTES = 20;
-const CONFIG = "[core]\n\trepositoryformatversion = 0\n\tbare = true\n[ama]\n\tversion = 1\n";
+const FIXED_FILES = {
+  config: "[core]\n\trepositoryformatversion = 0\n\tbare = true\n[ama]\n\tversion = 1\n",
+  HEAD: "ref: refs/heads/none\n",
+};
 
 export type Tree = Map<string, Node>;
 type ObjectType = "blob" | "tree";
@@ -40,7 +44,7 @@ export class ObjectStore {
   exclusively<T>(action: () => T | Promise<T>): Promise<T> {
     mkdirSync(dirname(this.gitDir), { recursive: true, mode: 0o700 });
     const prepared = (): T | Promise<T> => {
-      if (!existsSync(join(this.gitDir, "HEAD"))) this.#create();
+      this.#repair();
       return action();
     };
     return withLock(`${this.gitDir}.lock`, prepared, LOCK_TIMEOUT_MS);
@@ -51,9 +55,14 @@ export class ObjectStore {
     return join(this.gitDir, "objects", id.slice(0, 2), id.slice(2));
   }
 
-  /** A power cut can leave an object empty. */
-  has(id: string): boolean {
-    return Boolean(statSync(this.pathOf(id), { throwIfNoEntry: false })?.size);
+  /** Whether an object is there and whole. One that nothing has touched since `checkedAt` is not read again. */
+  has(id: string, checkedAt = 0): boolean {
+    try {
+      const stats = statSync(this.pathOf(id), { throwIfNoEntry: false });
+      return stats !== undefined && (stats.ctimeMs < checkedAt || Boolean(this.read(id)));
+    } catch {
+      return false;
+    }
   }
 
   putBlob(content: Uint8Array): string {
@@ -62,8 +71,8 @@ export class ObjectStore {
 
   putTree(tree: Tree): string {
     const entries = [...tree].map(([name, node]) => ({
-      order: Buffer.from(isFolder(node) ? `${name}/` : name),
-      bytes: Buffer.concat([Buffer.from(`${node.mode.toString(8)} ${name}\0`), Buffer.from(node.id, "hex")]),
+      order: Buffer.from(onDisk(isFolder(node) ? `${name}/` : name)),
+      bytes: Buffer.concat([Buffer.from(onDisk(`${node.mode.toString(8)} ${name}\0`)), Buffer.from(node.id, "hex")]),
     }));
     entries.sort((a, b) => Buffer.compare(a.order, b.order));
     return this.#put(framed("tree", Buffer.concat(entries.map(({ bytes }) => bytes))));
@@ -72,6 +81,7 @@ export class ObjectStore {
   read(id: string): Buffer {
     try {
       const object = inflateSync(readFileSync(this.pathOf(id)));
+      if (Bun.SHA1.hash(object, "hex") !== id) throw new Error("It holds something else.");
       return object.subarray(object.indexOf(0) + 1);
     } catch (error) {
       throw new MissingObject(`The saved copy ${id} cannot be read.`, { cause: error });
@@ -87,7 +97,7 @@ export class ObjectStore {
       if (space < 0 || !end) throw new MissingObject(`${id} is not a tree.`);
       const mode = Number.parseInt(bytes.toString("latin1", at, space), 8);
       at = end + ID_BYTES;
-      tree.set(bytes.toString("utf8", space + 1, end - 1), { mode, id: bytes.toString("hex", end, at) });
+      tree.set(nameFrom(bytes.subarray(space + 1, end - 1)), { mode, id: bytes.toString("hex", end, at) });
     }
     return tree;
   }
@@ -103,11 +113,14 @@ export class ObjectStore {
     return bytes;
   }
 
-  #create(): void {
+  /** Makes the directory, or whatever of it is lost or damaged. */
+  #repair(): void {
     for (const folder of [this.refsDir, join(this.gitDir, "objects"), join(this.gitDir, "info")])
       mkdirSync(folder, { recursive: true, mode: 0o700 });
-    writeFileSync(join(this.gitDir, "config"), CONFIG);
-    writeFileSync(join(this.gitDir, "HEAD"), "ref: refs/heads/none\n");
+    for (const [name, text] of Object.entries(FIXED_FILES)) {
+      const file = join(this.gitDir, name);
+      if (readFileSync(file, { encoding: "utf8", flag: "a+" }) !== text) writeFileSync(file, text);
+    }
   }
 
   #put(object: Buffer): string {

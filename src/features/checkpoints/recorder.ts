@@ -1,146 +1,231 @@
-import { dirname } from "node:path";
 import type { Session } from "../../agent/session.ts";
+import { isAgentWork } from "../../agent/tasks.ts";
 import { messageOf } from "../../system/errors.ts";
-import { displayPath, isInside } from "../../system/paths.ts";
-import { fileHistory } from "./history.ts";
-import { isFolder, isSame, type State } from "./nodes.ts";
+import { isInside } from "../../system/paths.ts";
+import { Activity, type Claim } from "./activity.ts";
+import { Camera, gapAt, type Shot } from "./camera.ts";
+import { reflogsOf } from "./commits.ts";
+import { stateAt, statsAt } from "./disk.ts";
+import { closingOfUnfinished } from "./history.ts";
+import { ANYTHING, type Intent } from "./intent.ts";
+import { saveNamedPaths } from "./named-paths.ts";
+import { hasContent, isFolder, type State } from "./nodes.ts";
 import { pruneIfDue } from "./prune.ts";
-import { appendRecord } from "./records.ts";
-import { obstacleTo, type Snapshot, stateAt, takeSnapshot } from "./snapshot.ts";
-import { WorkspaceTooLarge } from "./survey.ts";
+import { appendRecord, endsUnclosed, type Opening, treesOf } from "./records.ts";
+import { obstacleTo } from "./snapshot.ts";
+import { closeStretch, type Stretch } from "./stretch.ts";
+import { Tally } from "./tally.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** A snapshot, or why there is none. */
-interface Taken {
-  snapshot?: Snapshot;
-  gap?: string;
+/** Whether only named files change, a command runs, or only a command in the background can be at work. */
+type Kind = "exact" | "command" | "background";
+
+interface OpenStretch extends Stretch {
+  kind: Kind;
+  activity: Activity;
+  shot?: Shot;
+  /** Of the files in `paths`. */
+  inodes: Set<number>;
+  moves: boolean;
 }
 
-interface OpenTurn {
-  before?: Snapshot;
-  gap?: string;
-  paths: Set<string>;
+interface Turn {
+  camera: Camera;
+  /** Named files that it has changed. Its later commands may change them again without naming them. */
+  changed: Set<string>;
+  /** What its commands in the background name. Undefined while it has started none. */
+  lingering?: string[];
 }
 
-/** Snapshots a workspace before a turn first changes it and when the turn is over, for a session and its subagents. */
+/**
+ * Records what a session and its subagents change. It looks before and after each call, so that what anyone else does
+ * between calls is never taken for theirs.
+ */
 export class Recorder {
   readonly #session: Session;
   readonly #workspace: Workspace;
-  readonly #holds = new Set<string>();
-  #obstacle: string | undefined;
-  #open: OpenTurn | undefined;
+  readonly #calls = new Map<string, Intent>();
+  #turn: Turn | undefined;
+  #open: OpenStretch | undefined;
+  #tally = new Tally();
   #queue: Promise<void> = Promise.resolve();
 
   constructor(session: Session, workspace: Workspace) {
     this.#session = session;
     this.#workspace = workspace;
-    this.#obstacle = obstacleTo(workspace);
-  }
-
-  get hasOpenTurn(): boolean {
-    return this.#open !== undefined;
-  }
-
-  /** Before a call that may change something. `file` is what it will write, where that is known. */
-  beforeChange(file: string | undefined, signal: AbortSignal | undefined): Promise<void> {
-    return this.#inOrder(async () => {
-      const open = this.#open ?? (await this.#begin(signal));
-      if (open && file && !open.paths.has(file)) await this.#savePath(open, file);
+    const obstacle = obstacleTo(workspace);
+    if (obstacle) this.#warnOfGap(gapAt(workspace.path, obstacle));
+    if (!endsUnclosed(session.log)) return;
+    void this.#inOrder(async () => {
+      const closing = await closingOfUnfinished(session.log, workspace);
+      if (closing) appendRecord(session.log, closing);
     });
   }
 
-  /** Keeps the turn from ending until the same name is released. */
-  hold(name: string): void {
-    this.#holds.add(name);
+  get turnHasChanges(): boolean {
+    return this.#turn !== undefined;
   }
 
-  release(name: string): void {
-    this.#holds.delete(name);
+  /** Before a call that may change something. By default, it may change anything. */
+  begin(call: string, signal: AbortSignal, intent = ANYTHING): Promise<void> {
+    return this.#inOrder(async () => {
+      const turn = this.#currentTurn();
+      this.#calls.set(call, intent);
+      if (intent.lingers) turn.lingering = [...(turn.lingering ?? []), ...intent.touches];
+      const kind = this.#wantedKind();
+      if (this.#open?.kind !== kind) await this.#changeTo(kind, signal);
+      else if (this.#open) await this.#save(this.#open, intent);
+    });
   }
 
-  /** What changes after this is the user's own work. It does nothing while a subagent holds the turn. */
+  end(call: string): Promise<void> {
+    return this.#inOrder(async () => {
+      if (this.#calls.delete(call) && this.#open?.kind !== this.#wantedKind()) await this.#changeTo(this.#wantedKind());
+    });
+  }
+
+  /** What changes after this is the user's own work, unless a subagent's call is still running. */
   endTurn(): Promise<void> {
-    return this.#holds.size ? this.#queue : this.close();
-  }
-
-  /** Ends the turn, whoever holds it. */
-  close(): Promise<void> {
-    return this.#inOrder(async () => void (await this.#end()));
+    return this.#inOrder(async () => {
+      if (this.#calls.size) return;
+      await this.#changeTo(undefined);
+      this.#turn = undefined;
+    });
   }
 
   /** After a prompt. What a subagent is still changing belongs, from here on, to the new turn. */
   nextTurn(): Promise<void> {
-    return this.#inOrder(async () => {
-      const ended = await this.#end();
-      if (!ended || !this.#holds.size) return;
-      const open = this.#openAt(ended);
-      for (const path of ended.paths) await this.#savePath(open, path);
-    });
+    return this.#inOrder(() => (this.#calls.size ? this.#changeTo(this.#wantedKind()) : undefined));
   }
 
-  async filesChangedSince(entryId: number): Promise<string[] | undefined> {
-    const { changes, gaps } = await fileHistory(this.#session.log, this.#workspace, entryId);
-    if (gaps.length) return undefined;
-    return changes
-      .filter(({ path }) => isInside(this.#workspace.path, path))
-      .filter(({ before, after }) => !isSame(before, after) && [before, after].some((is) => is && !isFolder(is)))
-      .map(({ path }) => displayPath(this.#workspace.path, path));
+  /** Ends the turn, whatever is still running. */
+  close(): Promise<void> {
+    void this.#inOrder(() => this.#calls.clear());
+    return this.endTurn();
   }
 
-  async #end(): Promise<(Taken & { paths: Set<string> }) | undefined> {
-    const open = this.#open;
-    if (!open) return undefined;
-    this.#open = undefined;
-    const { store } = this.#workspace;
-    const { snapshot, gap }: Taken = open.before ? await this.#snapshot(open.before) : {};
-    await store.exclusively(() => {
-      const paths = Object.fromEntries([...open.paths].map((path) => [path, stateAt(path, store)]));
-      appendRecord(this.#session.log, { step: "after", tree: snapshot?.tree, gap, paths });
-      pruneIfDue(store);
-    });
-    return { snapshot, gap: gap ?? open.gap, paths: open.paths };
+  /** The workspace's files that have changed since this was last called. Undefined when that is not known. */
+  takeChangedFiles(): string[] | undefined {
+    const files = this.#tally.filesIn(this.#workspace.path);
+    this.#tally = new Tally();
+    return files;
   }
 
-  #inOrder(action: () => Promise<void>): Promise<void> {
+  #inOrder(action: () => Promise<void> | void): Promise<void> {
     this.#queue = this.#queue.then(action).catch((error: unknown) => {
+      this.#tally.add([], false);
       this.#session.warnOnce(`Changes are not being saved for rewind: ${messageOf(error)}`, "checkpoints");
     });
     return this.#queue;
   }
 
-  async #begin(signal: AbortSignal | undefined): Promise<OpenTurn | undefined> {
-    const { snapshot, gap } = await this.#snapshot(undefined, signal);
-    // The call will not run.
-    if (signal?.aborted) return undefined;
-    if (gap) this.#session.warnOnce(`Rewind covers write and edit here, but not commands: ${gap}.`);
-    return this.#openAt({ snapshot, gap });
+  #warnOfGap(gap: string): void {
+    this.#session.warnOnce(`Rewind covers the files that calls name, but not all that commands change: ${gap}.`);
   }
 
-  #openAt({ snapshot, gap }: Taken): OpenTurn {
-    appendRecord(this.#session.log, { step: "before", workspace: this.#workspace.path, tree: snapshot?.tree, gap });
-    this.#open = { before: snapshot, gap, paths: new Set() };
-    return this.#open;
+  #currentTurn(): Turn {
+    const folders = [this.#workspace.path, ...this.#session.permissions.roots.slice(1)];
+    this.#turn ??= { camera: new Camera(this.#workspace, folders), changed: new Set() };
+    return this.#turn;
   }
 
-  async #snapshot(earlier?: Snapshot, signal?: AbortSignal): Promise<Taken> {
-    if (this.#obstacle) return { gap: this.#obstacle };
+  #wantedKind(): Kind | undefined {
+    const intents = [...this.#calls.values()];
+    if (intents.length) return intents.every(({ exact }) => exact) ? "exact" : "command";
+    const { run, services } = this.#session;
+    const hasTasks = services.tasks.live().some(({ view }) => view.owner && !isAgentWork(view));
+    return run && (this.#turn?.lingering || hasTasks) ? "background" : undefined;
+  }
+
+  /** Where one stretch follows another at once, one snapshot serves both. */
+  async #changeTo(kind: Kind | undefined, signal?: AbortSignal): Promise<void> {
+    const [old, { log, id }] = [this.#open, this.#session];
+    if (!old && !kind) return;
+    const { camera, changed } = this.#currentTurn();
+    this.#open = undefined;
+    const opensWithShot = kind !== undefined && kind !== "exact";
+    let activity: Activity | undefined;
+    let failure: unknown;
     try {
-      return {
-        snapshot: await this.#workspace.store.exclusively(() => takeSnapshot(this.#workspace, earlier, signal)),
-      };
+      activity = kind && new Activity(this.#workspace, id, opensWithShot ? camera.folders : undefined);
     } catch (error) {
-      if (error instanceof WorkspaceTooLarge) this.#obstacle = error.message;
-      return { gap: this.#obstacle ?? `the snapshot failed (${messageOf(error)})` };
+      failure = error;
+    }
+    try {
+      const shot = old?.shot || opensWithShot ? await camera.shoot(old ? undefined : signal) : undefined;
+      if (old) await this.#close(old, old.shot && shot);
+      // After an abort, the call will not run.
+      if (!kind || signal?.aborted) return;
+      const before: Opening = { step: "before", workspace: this.#workspace.path, activity: activity?.id };
+      if (!activity) {
+        appendRecord(log, { ...before, gap: `nothing could be saved (${messageOf(failure)})` });
+        appendRecord(log, { step: "after", paths: {} });
+        throw failure;
+      }
+      const open: OpenStretch = { kind, activity, before, paths: new Map(), inodes: new Set(), moves: false };
+      if (opensWithShot && shot) {
+        open.shot = shot;
+        Object.assign(before, shot.snapshots, { reflogs: reflogsOf(shot.repositories) });
+        if (before.gap) this.#warnOfGap(before.gap);
+      }
+      appendRecord(log, before);
+      this.#open = open;
+      if (open.shot) {
+        // No tree has an entry for its own folder.
+        this.#note(open, new Map(camera.folders.map((folder) => [folder, stateAt(folder)])));
+        await this.#save(open, { ...ANYTHING, touches: [...changed] });
+      }
+      for (const intent of this.#calls.values()) await this.#save(open, intent);
+    } finally {
+      if (!this.#open) activity?.end();
     }
   }
 
-  #savePath(open: OpenTurn, file: string): Promise<void> {
-    const { store } = this.#workspace;
-    return store.exclusively(() => {
-      const paths: Record<string, State> = { [file]: stateAt(file, store) };
-      for (let folder = dirname(file); !stateAt(folder); folder = dirname(folder)) paths[folder] = null;
-      appendRecord(this.#session.log, { step: "paths", paths });
-      for (const path of Object.keys(paths)) open.paths.add(path);
-    });
+  async #save(open: OpenStretch, intent: Intent): Promise<void> {
+    open.moves ||= intent.moves;
+    if (!intent.writes.length && !intent.touches.length) return;
+    const trees = treesOf(this.#workspace.path, open.before);
+    const save = (): Promise<Map<string, State>> => saveNamedPaths(this.#workspace, intent, trees, open.paths);
+    this.#note(open, await this.#workspace.store.exclusively(save));
+  }
+
+  #note(open: OpenStretch, paths: Map<string, State>): void {
+    if (!paths.size) return;
+    appendRecord(this.#session.log, { step: "paths", paths: Object.fromEntries(paths) });
+    for (const [path, state] of paths) {
+      open.paths.set(path, state);
+      if (hasContent(state)) open.inodes.add(statsAt(path)?.ino ?? 0);
+    }
+    open.activity.announce({ before: open.shot && treesOf(this.#workspace.path, open.before), paths: claimed(open) });
+  }
+
+  async #close(open: OpenStretch, shot: Shot | undefined): Promise<void> {
+    const { activity, inodes, moves, kind } = open;
+    const { store, path: workspace } = this.#workspace;
+    const { lingering = [], changed } = this.#currentTurn();
+    const holds = (inode: number): boolean => inodes.has(inode) || Boolean(open.shot?.holds(inode));
+    let ended: Partial<Claim> = {};
+    try {
+      const { closing, changes } = await closeStretch(this.#workspace, open, {
+        shot,
+        claim: activity.claim,
+        origins: shot && { since: activity.stampedAt, holds, moves },
+        doubt: ({ path }) =>
+          kind === "background" && !lingering.some((named) => isInside(named, path))
+            ? "changed between the agent's calls, by you or by a command in the background"
+            : undefined,
+      });
+      appendRecord(this.#session.log, closing);
+      ended = { after: shot && treesOf(workspace, closing), paths: claimed(open, closing.paths) };
+      this.#tally.add(changes, !shot || Boolean(open.before.tree && closing.tree));
+      for (const { path, after } of changes) if (open.paths.has(path) && !isFolder(after)) changed.add(path);
+    } finally {
+      activity.end(ended);
+    }
+    // The next stretch is not yet open, and must be whether or not this works.
+    await store.exclusively(() => pruneIfDue(store)).catch(() => {});
   }
 }
+
+const claimed = ({ paths }: Stretch, after: Record<string, State> = {}): Claim["paths"] =>
+  Object.fromEntries([...paths].map(([path, before]) => [path, { before, after: after[path] }]));

@@ -1,32 +1,76 @@
 import type { SessionLog } from "../../session/log.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
+import type { Commit, Reflogs } from "./commits.ts";
 import type { Change, State } from "./nodes.ts";
+import type { Trees } from "./trees.ts";
 
 const CHECKPOINT = "ama.checkpoint";
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
+
+/** The snapshots of one moment: the workspace's `tree`, those of the `added` folders, and why any is missing. */
+export interface Snapshots {
+  tree?: string;
+  added?: Trees;
+  gap?: string;
+}
+
+/** A call is about to change something. One that only writes the files that it names needs no snapshots. */
+export interface Opening extends Snapshots {
+  step: "before";
+  workspace: string;
+  /** The id under which other sessions can see it. */
+  activity?: string;
+  reflogs?: Reflogs;
+}
+
+/** The call is over. */
+export interface Closing extends Snapshots {
+  step: "after";
+  paths: Record<string, State>;
+  /** That was noticed only afterwards. */
+  late?: true;
+  /** Paths that changed meanwhile, and that are known to be another session's work. */
+  foreign?: string[];
+  /** Paths that someone else could have changed as well, by the reason. */
+  contested?: Record<string, string[]>;
+  /** A snapshot failed while another session was at work, so any path may be contested. */
+  crowded?: true;
+  /** Files that were moved here from where no snapshot reaches. */
+  movedIn?: string[];
+  commits?: Commit[];
+}
 
 /** What checkpoints write to a session's log. The format is in docs/rewind.md. */
 export type CheckpointRecord =
-  /** A turn is about to change something. There is a `tree`, or a `gap` that says why not. */
-  | { step: "before"; workspace: string; tree?: string; gap?: string }
-  /** `write` or `edit` is about to change these paths, which a snapshot may not cover. */
+  | Opening
+  /** What these paths held, which the call may change and a snapshot may not cover. */
   | { step: "paths"; paths: Record<string, State> }
-  /** The turn is over. `late` when that was noticed only afterwards. */
-  | { step: "after"; tree?: string; gap?: string; paths: Record<string, State>; late?: true }
+  | Closing
   | { step: "rewind"; workspace: string; changes: Change[]; conversation: boolean };
+
+export const treesOf = (workspace: string, { tree, added }: Snapshots): Trees => ({
+  ...added,
+  ...(tree && { [workspace]: tree }),
+});
+
+/** Whether the active branch ends in a call that was never closed. It reads nothing. */
+export function endsUnclosed({ state }: SessionLog): boolean {
+  const last = state.custom[CHECKPOINT] as CheckpointRecord | undefined;
+  return last?.step === "before" || last?.step === "paths";
+}
 
 export function appendRecord(log: SessionLog, record: CheckpointRecord): void {
   log.append({ type: "custom", customType: CHECKPOINT, data: { version: FORMAT_VERSION, ...record } });
 }
 
 /** The records of every branch, oldest first: a conversation branches, but files have only one past. */
-export function* recordsOf(log: SessionLog): Generator<CheckpointRecord & { entryId: number }> {
+export function* recordsOf(log: SessionLog): Generator<CheckpointRecord & { entryId: number; time: string }> {
   for (const entry of log.entries()) {
     if (entry.type !== "custom" || entry.customType !== CHECKPOINT) continue;
     const record = entry.data as CheckpointRecord & { version: number };
     if (record.version > FORMAT_VERSION)
       throw new AmaError(EXIT.session, "A newer ama made these checkpoints. Update ama.");
-    yield { ...record, entryId: entry.id };
+    yield { ...record, entryId: entry.id, time: entry.time };
   }
 }
 

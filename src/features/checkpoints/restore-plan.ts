@@ -1,10 +1,11 @@
-import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { ancestors } from "../../system/paths.ts";
-import type { NetChange } from "./history.ts";
+import { stateAt } from "./disk.ts";
+import type { FileHistory, NetChange } from "./history.ts";
+import { listFolder } from "./names.ts";
 import { type Change, isFolder, isLeftOut, isSame, type State, whyLeftOut } from "./nodes.ts";
 import type { ObjectStore } from "./objects.ts";
-import { stateAt } from "./snapshot.ts";
+import { onlyCopies } from "./only-copies.ts";
 import type { PathNote } from "./trees.ts";
 
 export interface RestorePlan {
@@ -14,33 +15,36 @@ export interface RestorePlan {
   conflicts: PathNote[];
   /** Changed by the session, and beyond putting back. */
   unrecoverable: PathNote[];
+  /** Made by the session, and in no snapshot. */
+  staying: PathNote[];
+  /** Whether all that was there before will be back. */
+  isComplete: boolean;
 }
 
 function whyUnrecoverable(store: ObjectStore, { before, after }: Change, now: State): string | undefined {
   if (before && isLeftOut(before))
     return `${now ? "changed" : "deleted"}, and was in no snapshot (${whyLeftOut(before)})`;
-  if (after && isLeftOut(after) && (!before || isFolder(now)))
-    return `stays, since it is in no snapshot (${whyLeftOut(after)})`;
-  return before && !isFolder(before) && !store.has(before.id) ? "its saved copy has expired" : undefined;
+  if (after && isLeftOut(after) && isFolder(now)) return `stays, since it is in no snapshot (${whyLeftOut(after)})`;
+  return before && !isFolder(before) && !store.has(before.id) ? "its saved copy has expired or is damaged" : undefined;
 }
 
-function whyConflicting({ after, interleaved, ifUnfinished }: NetChange, now: State): string | undefined {
+function whyConflicting({ after, interleaved, contested, ifUnfinished }: NetChange, now: State): string | undefined {
   if (now && isLeftOut(now)) return `what it holds now cannot be saved first (${whyLeftOut(now)})`;
   const asLeft = isSame(now, after) || (ifUnfinished !== undefined && isSame(now, ifUnfinished));
   if (!asLeft) return now ? "changed since the agent changed it" : "deleted since the agent changed it";
-  return interleaved ? "also changed between the agent's turns" : undefined;
+  return contested ?? (interleaved ? "also changed by someone else, between the agent's changes" : undefined);
 }
 
 function namesIn(folder: string): string[] | undefined {
   try {
-    return readdirSync(folder);
+    return listFolder(folder);
   } catch {
     return undefined;
   }
 }
 
 /** Takes out the steps that would remove a folder with other files in it, or write through something that is no folder. */
-function withoutBlocked(steps: Map<string, Change>, conflicts: PathNote[]): Change[] {
+function dropBlocked(steps: Map<string, Change>, conflicts: PathNote[]): void {
   for (const { path, before, after } of [...steps.values()].reverse()) {
     if (!isFolder(before) || isFolder(after)) continue;
     if (namesIn(path)?.every((name) => steps.get(join(path, name))?.after === null)) continue;
@@ -57,24 +61,44 @@ function withoutBlocked(steps: Map<string, Change>, conflicts: PathNote[]): Chan
     steps.delete(path);
     conflicts.push({ path, reason: "its folder is now a file or a link, which always stays" });
   }
-  return [...steps.values()];
 }
 
-/** How to take `changes` back, as the files are now. They must be sorted by path. */
-export function planRestore(store: ObjectStore, changes: NetChange[], overwrite: boolean): RestorePlan {
+/** How to take a history back, as the files are now. */
+export function planRestore(store: ObjectStore, history: FileHistory, overwrite: boolean): RestorePlan {
   const steps = new Map<string, Change>();
   const conflicts: PathNote[] = [];
   const unrecoverable: PathNote[] = [];
-  for (const change of changes) {
+  const staying: PathNote[] = [];
+  const wanted: NetChange[] = [];
+  for (const change of history.changes) {
     const { path, before, after, ifUnfinished } = change;
     const now = stateAt(path);
     const unfinished = ifUnfinished !== undefined && isSame(now, ifUnfinished);
+    if (change.movedIn) {
+      const fate = now && isSame(now, after) ? "so it stays" : "and has been changed or moved since";
+      unrecoverable.push({ path, reason: `was moved here from where no snapshot reaches, ${fate}` });
+    }
     if (isSame(now, before) || (isSame(before, after) && !unfinished)) continue;
+    if (!before && after && isLeftOut(after)) {
+      staying.push({ path, reason: `new, and ${whyLeftOut(after)}` });
+      continue;
+    }
+    wanted.push(change);
+    if (change.movedIn && now) continue;
     const lost = whyUnrecoverable(store, change, now);
     const conflict = lost ? undefined : whyConflicting(change, now);
     if (lost) unrecoverable.push({ path, reason: lost });
     if (conflict) conflicts.push({ path, reason: conflict });
     if (!lost && (!conflict || overwrite)) steps.set(path, { path, before: now, after: before });
   }
-  return { steps: withoutBlocked(steps, conflicts), conflicts, unrecoverable };
+  // A step that is taken out leaves more content without its place, and may keep a folder from going.
+  for (let settled = false; !settled; ) {
+    dropBlocked(steps, conflicts);
+    const kept = onlyCopies(store, history, wanted, steps, overwrite);
+    for (const { path } of kept) steps.delete(path);
+    unrecoverable.push(...kept);
+    settled = !kept.length;
+  }
+  const isComplete = !unrecoverable.length && wanted.every(({ path, before }) => !before || steps.has(path));
+  return { steps: [...steps.values()], conflicts, unrecoverable, staying, isComplete };
 }

@@ -2,13 +2,16 @@ import { noticeMessage } from "../../model/messages.ts";
 import type { SessionLog } from "../../session/log.ts";
 import { findTurn } from "../../session/turns.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
-import { displayPath } from "../../system/paths.ts";
-import { type FileHistory, fileHistory } from "./history.ts";
+import { displayPath, isInside } from "../../system/paths.ts";
+import { Activity } from "./activity.ts";
+import type { Commit } from "./commits.ts";
+import { stateAt } from "./disk.ts";
+import { ENDED_LATE, emptyHistory, type FileHistory, fileHistory } from "./history.ts";
+import { spelledOut } from "./names.ts";
 import { type Change, isFolder } from "./nodes.ts";
 import { appendRecord, recordsOf } from "./records.ts";
 import { restore } from "./restore.ts";
 import { planRestore } from "./restore-plan.ts";
-import { stateAt } from "./snapshot.ts";
 import type { PathNote } from "./trees.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -44,6 +47,8 @@ export interface FileAction {
 /** Paths are relative to the workspace where they lie inside it. */
 export interface RewindResult {
   applied: boolean;
+  /** False when something that was there before is not back, or may not be. The lists below say what. */
+  complete: boolean;
   /** The turn that was gone back before, and its prompt. Absent for an undo. A workflow run has only its name. */
   turn?: number;
   prompt?: string;
@@ -53,6 +58,8 @@ export interface RewindResult {
   unrecoverable: PathNote[];
   /** What no snapshot holds, such as ignored folders. */
   leftOut: PathNote[];
+  /** Made since then. A rewind leaves git's history as it is. */
+  commits: Commit[];
   gaps: string[];
   failed: PathNote[];
 }
@@ -101,10 +108,16 @@ export async function rewind(target: RewindTarget, options: RewindOptions = {}):
   const { turn, prompt, entryId, history } = options.undo ? beforeLastRewind(target) : beforeTurn(target, options);
   const destination = scope === "files" ? undefined : entryId;
   const past = await history();
-  const plan = planRestore(store, scope === "conversation" ? [] : past.changes, overwrite);
-  const shown = <T extends { path: string }>(item: T): T => ({ ...item, path: displayPath(workspace.path, item.path) });
+  const takenBack = scope === "conversation" ? emptyHistory() : past;
+  const plan = planRestore(store, takenBack, overwrite);
+  const shown = <T extends { path: string }>(item: T): T => ({
+    ...item,
+    path: spelledOut(displayPath(workspace.path, item.path)),
+  });
+  const newlyLeftOut = plan.staying.filter(({ path }) => !past.leftOut.some((note) => isInside(note.path, path)));
   const result: RewindResult = {
     applied: false,
+    complete: plan.isComplete && !takenBack.gaps.length,
     turn,
     prompt,
     conversation: destination !== undefined,
@@ -113,8 +126,9 @@ export async function rewind(target: RewindTarget, options: RewindOptions = {}):
     ),
     conflicts: plan.conflicts.map(shown),
     unrecoverable: plan.unrecoverable.map(shown),
-    leftOut: scope === "conversation" ? [] : past.leftOut.map(shown),
-    gaps: scope === "conversation" ? [] : past.gaps,
+    leftOut: [...takenBack.leftOut, ...newlyLeftOut].map(shown),
+    commits: past.commits,
+    gaps: takenBack.isLate ? [...takenBack.gaps, ENDED_LATE] : takenBack.gaps,
     failed: [],
   };
   if (dryRun || (!result.conversation && !plan.steps.length)) return result;
@@ -123,10 +137,17 @@ export async function rewind(target: RewindTarget, options: RewindOptions = {}):
     const changes = plan.steps.map((step) => ({ ...step, before: stateAt(step.path, store) }));
     if (past.closing) appendRecord(log, past.closing);
     appendRecord(log, { step: "rewind", workspace: workspace.path, changes, conversation: result.conversation });
-    return restore(store, changes);
+    if (!changes.length) return [];
+    const activity = new Activity(workspace, log.header.id);
+    try {
+      activity.announce({ paths: Object.fromEntries(changes.map(({ path, ...change }) => [path, change])) });
+      return restore(store, changes, new Set(past.changes.flatMap(({ path, byCommand }) => (byCommand ? path : []))));
+    } finally {
+      activity.end();
+    }
   };
   const failed = plan.steps.length ? await store.exclusively(apply) : apply();
   if (destination === undefined) tellModel(log, result.files);
   else target.branchFrom(destination, "rewind");
-  return { ...result, applied: true, failed: failed.map(shown) };
+  return { ...result, applied: true, complete: result.complete && !failed.length, failed: failed.map(shown) };
 }

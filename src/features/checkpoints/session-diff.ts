@@ -2,7 +2,8 @@ import type { SessionLog } from "../../session/log.ts";
 import { displayPath } from "../../system/paths.ts";
 import { count } from "../../system/text.ts";
 import { fileDiff } from "../../tools/file-diff.ts";
-import { fileHistory, type NetChange } from "./history.ts";
+import { ENDED_LATE, fileHistory, type NetChange } from "./history.ts";
+import { spelledOut } from "./names.ts";
 import { isFile, isFolder, isLeftOut, isLink, isSame, type State } from "./nodes.ts";
 import { MissingObject, type ObjectStore } from "./objects.ts";
 import type { Workspace } from "./workspace.ts";
@@ -24,15 +25,16 @@ function textOfState(store: ObjectStore, state: State): string | undefined {
   }
 }
 
-function describe(workspace: Workspace, { path, before, after, interleaved }: NetChange): string {
-  const name = displayPath(workspace.path, path);
+function describe(workspace: Workspace, { path, before, after, interleaved, contested }: NetChange): string {
+  const name = spelledOut(displayPath(workspace.path, path));
   const permissions = (state: State): string => ((state?.mode ?? 0) & 0o7777).toString(8);
   const sameKind = (isFile(before) && isFile(after)) || (isFolder(before) && isFolder(after));
   const facts = [
     !before && "added",
     !after && "deleted",
     sameKind && before?.mode !== after?.mode && `mode ${permissions(before)} to ${permissions(after)}`,
-    interleaved && "with your own changes between turns",
+    interleaved && "with changes by someone else in between",
+    contested,
   ].filter(Boolean);
   const [old, now] = [textOfState(workspace.store, before), textOfState(workspace.store, after)];
   const comparable = old !== undefined && now !== undefined;
@@ -43,7 +45,7 @@ function describe(workspace: Workspace, { path, before, after, interleaved }: Ne
 
 /** What a session has changed in files, by tools and by commands, as a unified diff. Empty when it has changed none. */
 export async function sessionDiff(log: SessionLog, workspace: Workspace): Promise<{ diff: string; gaps: string[] }> {
-  const { changes, gaps } = await fileHistory(log, workspace, 0);
+  const { changes, gaps, isLate } = await fileHistory(log, workspace, 0);
   const changed = changes.filter(({ before, after }) => !isSame(before, after));
   const parts: string[] = [];
   let length = 0;
@@ -55,5 +57,5 @@ export async function sessionDiff(log: SessionLog, workspace: Workspace): Promis
     parts.push(describe(workspace, change));
     length += parts.at(-1)?.length ?? 0;
   }
-  return { diff: parts.join("\n"), gaps };
+  return { diff: parts.join("\n"), gaps: isLate ? [...gaps, ENDED_LATE] : gaps };
 }

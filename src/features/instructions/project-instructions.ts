@@ -73,8 +73,9 @@ export function projectInstructions(configDir: string | undefined): Plugin {
         checked.clear();
         for (const folder of atStart) checked.add(folder);
       });
-      api.hook("PostToolUse", ({ toolName, toolInput }) => {
-        if (!TOUCHING_TOOLS.includes(toolName) || !isRecord(toolInput) || typeof toolInput.path !== "string") return;
+      api.hook("ToolSettled", ({ toolName, toolInput, executed }) => {
+        if (!executed || !TOUCHING_TOOLS.includes(toolName)) return;
+        if (!isRecord(toolInput) || typeof toolInput.path !== "string") return;
         const path = realPath(resolvePath(session.cwd, toolInput.path, session.services.env));
         const root = rootOf(path);
         const deepest = toolName === "grep" || toolName === "glob" ? path : dirname(path);

@@ -92,6 +92,8 @@ export const sessionCommands = {
       unrecoverable: pathNotes,
       leftOut: pathNotes,
       failed: pathNotes,
+      complete: flag,
+      commits: z.array(z.object({ id: text, subject: text })),
       gaps: z.array(text),
     }),
     run: async (input, { runtime }) =>

@@ -128,7 +128,7 @@ test("a folder that the user has replaced with a link is not written through", a
   expect(readdirSync(elsewhere)).toEqual([]);
 });
 
-test("a run that only reads takes no snapshot, and a turn that changes much takes one before and one after", async () => {
+test("a run that only reads takes no snapshot, nor does one that only writes the files it names", async () => {
   const world = await agentWorld({ files: { "a.txt": "a" } });
   const { session } = await world.open();
   world.plan(
@@ -138,10 +138,10 @@ test("a run that only reads takes no snapshot, and a turn that changes much take
   );
   await session.prompt("Look");
   expect(existsSync(join(world.dataDir, "checkpoints"))).toBe(false);
-  world.plan(sh("touch b"), sh("touch c"));
-  world.plan(sh("touch d"));
+  world.plan(write("b", "b"), edit("a.txt", "a", "b"));
   await session.prompt("Change");
-  expect([...recordsOf(session.log)].map(({ step }) => step)).toEqual(["before", "after"]);
+  expect([...recordsOf(session.log)].filter((record) => "tree" in record)).toEqual([]);
+  expect((await rewindSession(session)).files.map(({ path }) => path)).toEqual(["a.txt", "b"]);
 });
 
 test.each([
@@ -197,7 +197,11 @@ test.each([
   world.plan(edit("a.txt", "a", "b"), write("new/b.txt", "b"));
   await session.prompt("Go");
   expect(warnings()).toEqual([expect.stringContaining(reason)]);
-  expect((await rewindSession(session)).gaps).toEqual([expect.stringContaining(reason)]);
+  expect(await rewindSession(session)).toMatchObject({ complete: true, gaps: [] });
+  expect(fingerprint(world.cwd)).toEqual(before);
+  world.plan(sh("echo b > a.txt"));
+  await session.prompt("Go");
+  expect(await rewindSession(session)).toMatchObject({ complete: false, gaps: [expect.stringContaining(reason)] });
   expect(fingerprint(world.cwd)).toEqual(before);
 });
 
@@ -248,7 +252,7 @@ test("pruning bounds age and size, and an expired turn is reported and never rep
     await session.prompt(`Turn ${n}`);
   }
   const { store } = workspaceOf(session);
-  const trees = [...recordsOf(session.log)].map((record: any) => record.tree);
+  const trees = [...recordsOf(session.log)].flatMap((record: any) => record.tree ?? []);
   expect(git(store.gitDir, "show", `${trees[0]}:a.txt`)).toBe("0");
   utimesSync(join(store.refsDir, `tree-${trees[0]}`), 1, 1);
   prune(store);

@@ -1,7 +1,8 @@
-import { lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
+import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from "node:fs";
 import { join } from "node:path";
+import { promptOf } from "../../support/agents.ts";
 import type { Turn } from "../../support/model-server/server.ts";
-import { createWorld, type WorldOptions } from "../../support/world.ts";
+import { createWorld, type RunOptions, type WorldOptions } from "../../support/world.ts";
 
 /** Every path below a folder, with its mode and its bytes. */
 export function fingerprint(root: string, folder = ""): Record<string, string> {
@@ -34,3 +35,32 @@ export async function agentWorld(options: WorldOptions = {}) {
   const plan = (...toolCalls: NonNullable<Turn["toolCalls"]>) => void pending.push({ toolCalls });
   return { ...world, plan };
 }
+
+/** The compiled binary at work: a turn is a list of calls, one to a reply, or of things to do between two replies. */
+export async function binaryWorld(options: WorldOptions = {}) {
+  const turns = new Map<string, any[]>();
+  const world = await createWorld({
+    ...options,
+    async script(request) {
+      const steps = turns.get(promptOf(request)) ?? [];
+      while (typeof steps[0] === "function") await steps.shift()();
+      return steps.length ? { toolCalls: [steps.shift()] } : { text: "Done." };
+    },
+  });
+  const start = (steps: unknown[], args: string[] = [], more?: RunOptions) => {
+    const prompt = `Turn ${turns.size}`;
+    turns.set(prompt, [...steps]);
+    return world.spawn(["-p", prompt, "--permission-mode", "bypass", "--output-format", "json", ...args], more);
+  };
+  /** Runs a turn in a new session, and gives its id. */
+  const turn = async (...args: Parameters<typeof start>): Promise<string> =>
+    JSON.parse((await start(...args).done).stdout).sessionId;
+  const rewind = async (id: string, ...args: string[]) => {
+    const { code, stdout } = await world.run(["rewind", id, "--yes", "--json", ...args], { cwd: world.root });
+    return { code, ...JSON.parse(stdout) };
+  };
+  const has = (path: string) => existsSync(join(world.cwd, path));
+  return { ...world, start, turn, rewind, has };
+}
+
+export const pathsOf = (notes: { path: string }[]) => notes.map(({ path }) => path);

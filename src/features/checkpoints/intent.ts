@@ -1,0 +1,75 @@
+import { basename, dirname, join } from "node:path";
+import type { ToolUse } from "../../agent/hook-events.ts";
+import type { Session } from "../../agent/session.ts";
+import { isFileNeed, shellCommandOf } from "../../permissions/needs.ts";
+import { isInside, realPath, repositoryRoot, resolvePath } from "../../system/paths.ts";
+import { isRecord } from "../../system/records.ts";
+
+/** What can be told beforehand of the changes that a call will make. */
+export interface Intent {
+  /** It changes `writes` and nothing else, so it needs no snapshot. */
+  exact: boolean;
+  /** Files that it will write, whether or not they exist. */
+  writes: string[];
+  /** Paths that a command seems about to change. */
+  touches: string[];
+  /** Those of them of which all that is inside may go: by `rm`, by `mv`, or under a copied folder. */
+  folders: string[];
+  /** It runs `mv`, which may copy from another disk and delete the original. */
+  moves: boolean;
+  /** It leaves something running. */
+  lingers: boolean;
+}
+
+export const ANYTHING: Intent = { exact: false, writes: [], touches: [], folders: [], moves: false, lingers: false };
+
+const NO_FILES_HERE = /^\/(?:dev\/(?!shm\/)|proc\/|sys\/)/;
+/** As in `cp -r src/. dest` and `rsync src/ dest`. */
+const COPIES_CONTENTS = /\/\.?["']? /;
+const ENDS_IN_BACKGROUND = /(?<![&|<>])&(?![&>])/;
+
+async function commandIntent(command: string, { cwd, permissions, services }: Session): Promise<Intent> {
+  const { shellNeeds } = await import("../../permissions/shell/analyze.ts");
+  const needs = shellNeeds(command, { cwd, env: services.env, roots: permissions.roots, tracksFiles: true });
+  const programs = new Map(
+    needs.flatMap((need) => (need.kind === "command" ? [[need.shown, basename(need.words[0] ?? "")]] : [])),
+  );
+  const files = needs.filter(isFileNeed);
+  const read = new Set(files.flatMap(({ kind, shown, given }) => (kind === "read" ? `${shown}\0${given}` : [])));
+  const sourceNames = new Set(files.flatMap(({ kind, given }) => (kind === "read" && given ? basename(given) : [])));
+  const intent: Intent = { ...ANYTHING, touches: [], folders: [], lingers: ENDS_IN_BACKGROUND.test(command) };
+  for (const { kind, path, given, shown } of files) {
+    if (kind !== "write" || !path || !given || NO_FILES_HERE.test(path)) continue;
+    // `rm` and `mv` act on a link itself, and a redirect on what it leads to.
+    const itself = join(realPath(dirname(given)), basename(given));
+    const program = programs.get(shown);
+    intent.touches.push(itself, path);
+    const isSource = read.has(`${shown}\0${given}`);
+    const isCopiedOver = sourceNames.has(basename(given)) || COPIES_CONTENTS.test(shown);
+    if (program === "rm" || (program === "mv" && isSource)) intent.folders.push(itself);
+    if ((program === "cp" || program === "rsync") && isCopiedOver) intent.folders.push(path);
+  }
+  return { ...intent, moves: [...programs.values()].includes("mv") };
+}
+
+export async function intentOf({ toolName, toolInput }: ToolUse, session: Session): Promise<Intent> {
+  const { cwd, root, services } = session;
+  const input = isRecord(toolInput) ? toolInput : {};
+  // What a subagent does in its worktree ends up on a branch.
+  const isOurs = (path: string): boolean => cwd === root.cwd || !isInside(repositoryRoot(cwd) ?? cwd, path);
+  if ((toolName === "write" || toolName === "edit") && typeof input.path === "string") {
+    const file = realPath(resolvePath(cwd, input.path, services.env));
+    // A hook may format other files too. And what is about to be ignored has to be seen while it is not.
+    const exact = !session.hooks.has("PostToolUse") && basename(file) !== ".gitignore";
+    return { ...ANYTHING, exact, writes: [file].filter(isOurs) };
+  }
+  const command = shellCommandOf({ toolName, permission: "execute", input });
+  if (command === undefined) return ANYTHING;
+  const { touches, folders, lingers, ...intent } = await commandIntent(command, session);
+  return {
+    ...intent,
+    touches: touches.filter(isOurs),
+    folders: folders.filter(isOurs),
+    lingers: lingers || input.background === true,
+  };
+}

@@ -1,0 +1,92 @@
+import { dirname, join, sep } from "node:path";
+import { isInside } from "../../system/paths.ts";
+import { MAX_FILE_BYTES, MIB, stateAt, statsAt } from "./disk.ts";
+import { ALWAYS_IGNORED } from "./ignored.ts";
+import type { Intent } from "./intent.ts";
+import { listFolder } from "./names.ts";
+import { isFolder, isLeftOut, isListed, isSame, leftOut, type State } from "./nodes.ts";
+import type { ObjectStore } from "./objects.ts";
+import { Pace } from "./pace.ts";
+import { leftOutOf, readerOf, type Trees } from "./trees.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** What is saved for one command, beyond the snapshots. */
+const BUDGET = { paths: 2000, bytes: 64 * MIB };
+
+/** A folder and all that is in it. Undefined when that is more than `limit` paths, or cannot be read. */
+function walk(top: string, limit: number): string[] | undefined {
+  const paths = [top];
+  try {
+    for (const path of paths) {
+      const names = statsAt(path)?.isDirectory() && !path.endsWith(`${sep}.git`) ? listFolder(path) : [];
+      if (paths.length + names.length > limit) return undefined;
+      for (const name of names) if (!ALWAYS_IGNORED.includes(name)) paths.push(join(path, name));
+    }
+  } catch {
+    return undefined;
+  }
+  return paths;
+}
+
+/**
+ * Saves what a call names and the snapshots do not hold, except the paths that are `known` already. Call it inside
+ * `store.exclusively`.
+ */
+export async function saveNamedPaths(
+  { store, own }: Workspace,
+  { writes, touches, folders }: Pick<Intent, "writes" | "touches" | "folders">,
+  trees: Trees,
+  known: ReadonlyMap<string, State>,
+): Promise<Map<string, State>> {
+  const saved = new Map<string, State>();
+  for (const file of writes.filter((path) => !known.has(path))) {
+    saved.set(file, stateAt(file, store));
+    for (let folder = dirname(file); !stateAt(folder); folder = dirname(folder)) saved.set(folder, null);
+  }
+
+  const read = readerOf(store, trees);
+  const isCovered = (path: string): boolean => read(path) !== undefined && !isLeftOut(read(path) ?? null);
+  const room = { ...BUDGET };
+  const pace = new Pace();
+  const save = (path: string): void => {
+    const stats = known.has(path) || saved.has(path) || isCovered(path) ? undefined : statsAt(path);
+    if (!stats || own.some((folder) => isInside(folder, path)) || dirname(path).split(sep).includes(".git")) return;
+    const bytes = stats.isFile() && stats.size <= MAX_FILE_BYTES ? stats.size : 0;
+    if (path.endsWith(`${sep}.git`)) saved.set(path, leftOut("git's own data"));
+    else if (room.paths-- <= 0 || bytes > room.bytes)
+      saved.set(path, leftOut("too large", stats.isDirectory() ? undefined : stats));
+    else {
+      room.bytes -= bytes;
+      saved.set(path, stateAt(path, store));
+    }
+  };
+  /** The parts of a path that no snapshot holds. */
+  const beyondSnapshots = (path: string): string[] => {
+    const state = read(path);
+    const tree = trees[path] ?? (state && isFolder(state) && !isListed(state) ? state.id : undefined);
+    return tree ? [...leftOutOf(store, path, tree).map((note) => note.path)] : [path];
+  };
+
+  for (const top of folders.flatMap(beyondSnapshots)) {
+    if (ALWAYS_IGNORED.some((name) => top.endsWith(sep + name))) continue;
+    const paths = walk(top, Math.max(room.paths, 1));
+    if (!paths && !isCovered(top) && !known.has(top)) saved.set(top, leftOut("too large"));
+    for (const path of paths ?? []) {
+      save(path);
+      if (pace.isDue) await pace.breathe();
+    }
+  }
+  for (const path of touches) {
+    if (!statsAt(path)?.isDirectory()) save(path);
+    if (pace.isDue) await pace.breathe();
+  }
+  return saved;
+}
+
+/** What is now at a path that held `before`. What was left out and is unchanged is not read. */
+export function stateSince(path: string, before: State, store?: ObjectStore): State {
+  const stats = isLeftOut(before) ? statsAt(path) : undefined;
+  const standIn = stats && leftOut("too large", stats.isFile() ? stats : undefined);
+  const isGit = stats && isSame(before, leftOut("git's own data"));
+  return isGit || (standIn && isSame(before, standIn)) ? before : stateAt(path, store);
+}

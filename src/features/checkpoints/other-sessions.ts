@@ -1,0 +1,41 @@
+import { dirname } from "node:path";
+import type { Claim } from "./activity.ts";
+import { type Change, isSame, type State } from "./nodes.ts";
+import { MissingObject, ObjectStore } from "./objects.ts";
+import { folderOf, readerOf } from "./trees.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Whether a claim's command could have made a change. Only a path that it is seen to have left alone is safe from it. */
+function reachOf({ store }: Workspace, claim: Claim): (change: Change) => boolean {
+  const { folders = [], before, after } = claim;
+  if (!before) return () => false;
+  const theirs = new ObjectStore(dirname(store.gitDir), claim.workspace);
+  const [from, to] = [readerOf(theirs, before), readerOf(theirs, after ?? {})];
+  return (change) => {
+    if (!folderOf(folders, change.path)) return false;
+    try {
+      const [old, ended] = [from(change.path), to(change.path)];
+      return old === undefined || !isSame(old, ended === undefined ? change.after : ended);
+    } catch (error) {
+      if (error instanceof MissingObject) return true;
+      throw error;
+    }
+  };
+}
+
+/** Says whose a change is that happened while a command ran: "theirs" only when others' writes explain all of it. */
+export function authorship(workspace: Workspace, claims: Claim[]): (change: Change) => "ours" | "theirs" | "either" {
+  const reaches = claims.map((claim) => reachOf(workspace, claim));
+  return (change) => {
+    if (reaches.some((couldHave) => couldHave(change))) return "either";
+    let state: State = change.before;
+    let written = false;
+    for (const { paths, folders } of claims) {
+      const write = paths?.[change.path];
+      if (!write || (write.after !== undefined && isSame(write.before, write.after))) continue;
+      if (folders || write.after === undefined || !isSame(state, write.before)) return "either";
+      [state, written] = [write.after, true];
+    }
+    return !written ? "ours" : isSame(state, change.after) ? "theirs" : "either";
+  };
+}
