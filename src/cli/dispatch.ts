@@ -1,3 +1,4 @@
+import { copyEnv } from "../system/env.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
 import { Arguments, HELP_FLAG, usageError } from "./arguments.ts";
 import { COMMANDS } from "./command-table.ts";
@@ -6,7 +7,7 @@ import { Console } from "./console.ts";
 /** Runs a command line and gives its exit code, once all output has been taken. */
 export async function dispatch(given: string[]): Promise<number> {
   const console = new Console();
-  const env = { ...process.env };
+  const env = copyEnv(process.env);
   const argv = given[0] === "help" && given.length <= 2 ? [...given.slice(1), "--help"] : given;
   const entry = COMMANDS.get(argv[0] ?? "");
   let exitCode: number = EXIT.ok;

@@ -1,3 +1,4 @@
+import { copyEnv } from "./env.ts";
 import type { Env } from "./paths.ts";
 import type { CapturedProcess, ProcessRunner } from "./process.ts";
 
@@ -8,9 +9,7 @@ const MAX_OUTPUT_BYTES = 64 * 1024 * 1024;
 const INERT_SETTINGS = [
   "core.hooksPath=/dev/null",
   "core.fsmonitor=",
-  "core.askPass=",
   "core.alternateRefsCommand=true",
-  "credential.helper=",
   "protocol.allow=never",
   "commit.gpgSign=false",
   "tag.gpgSign=false",
@@ -21,6 +20,16 @@ const INERT_SETTINGS = [
   "gc.auto=0",
   "maintenance.auto=false",
 ];
+
+/** A clone reads no repository's settings, so there these are the user's own, and a private address needs them. */
+const NO_CREDENTIALS = ["core.askPass=", "credential.helper="];
+
+/**
+ * Started from a git hook, ama inherits variables that would point every call at that repository. The last two kinds
+ * would hide its settings from the look-up below, and change what ama's own arguments mean.
+ */
+const MISLEADING_VARIABLES =
+  /^GIT_(?:(?:COMMON_)?DIR|(?:IMPLICIT_)?WORK_TREE|(?:INDEX|GRAFT|SHALLOW)_FILE|\w*OBJECT_DIRECTOR(?:Y|IES)|\w*PREFIX|NAMESPACE|QUARANTINE_PATH|ATTR_SOURCE|CONFIG|\w+_PATHSPECS)$/;
 
 /** Settings whose middle part the repository chooses, so that they have to be looked up to be turned off. */
 const NAMED_PROGRAMS = "^(filter\\..*\\.(clean|smudge|process|required)|merge\\..*\\.driver|hook\\..*\\.command)$";
@@ -47,9 +56,12 @@ export interface GitOptions {
   accept?: number[];
   /** Lets it fetch, from an address that the user has approved. */
   remote?: boolean;
+  /** Lets the repository's filters run. Only for one that the user trusts. */
+  filters?: boolean;
 }
 
-export const findGit = (env: Env): string | undefined => Bun.which("git", { PATH: env.PATH ?? "" }) ?? undefined;
+export const findGit = (env: Env): string | undefined =>
+  Bun.which("git", { PATH: copyEnv(env).PATH ?? "" }) ?? undefined;
 
 function turnedOff(key: string): string {
   // `-c` would cut such a name short, and leave the program on.
@@ -59,8 +71,9 @@ function turnedOff(key: string): string {
 }
 
 /**
- * The one way that ama calls git. None of the repository's hooks, helpers, filters or drivers run, and nothing is
- * fetched without `remote`. `args` start with the subcommand. It throws git's own words when git fails.
+ * The one way that ama calls git. None of the repository's hooks, helpers or drivers run, nor its filters without
+ * `filters`, and nothing is fetched without `remote`. `args` start with the subcommand. It throws git's own words when
+ * git fails.
  *
  * Add a worktree with `--no-checkout` and fill it with a second call: a setting may apply only inside it.
  */
@@ -69,8 +82,7 @@ export async function runGit(processes: ProcessRunner, args: string[], options: 
   const [subcommand = "", ...rest] = args;
   const git = findGit(options.env);
   if (!git) throw new Error("git is not installed.");
-  // Started from a git hook, ama inherits variables that would point every call at that repository's index.
-  const inherited = Object.entries(options.env).filter(([name]) => !/^GIT_(?!AUTHOR_|COMMITTER_)/.test(name));
+  const inherited = Object.entries(copyEnv(options.env)).filter(([name]) => !MISLEADING_VARIABLES.test(name));
   const env = {
     ...Object.fromEntries(inherited),
     ...(gitDir && { GIT_DIR: gitDir, GIT_WORK_TREE: cwd }),
@@ -88,10 +100,14 @@ export async function runGit(processes: ProcessRunner, args: string[], options: 
     const why = ran.timedOut ? "it took too long" : ran.truncated ? "it printed too much" : ran.stderr.trim();
     throw new Error(`git ${subcommand} failed: ${why || `exit code ${ran.exitCode}`}`);
   };
-  const named = gitDir
-    ? ""
-    : (await call(["config", "-z", "--name-only", "--get-regexp", NAMED_PROGRAMS], [0, 1])).stdout;
-  const settings = [...INERT_SETTINGS, ...named.split("\0").filter(Boolean).map(turnedOff)];
+  // Listing the index runs no program, and each turn's first snapshot waits for it.
+  const named =
+    gitDir || (subcommand === "ls-files" && rest[0] === "-z" && rest[1] === "--")
+      ? ""
+      : (await call(["config", "-z", "--name-only", "--get-regexp", NAMED_PROGRAMS], [0, 1])).stdout;
+  const unwanted = named.split("\0").filter((key) => key && !(options.filters && key.startsWith("filter.")));
+  const credentials = options.remote && subcommand === "clone" ? [] : NO_CREDENTIALS;
+  const settings = [...INERT_SETTINGS, ...credentials, ...unwanted.map(turnedOff)];
   const flags = INERT_FLAGS[subcommand] ?? [];
   return call([...settings.flatMap((setting) => ["-c", setting]), subcommand, ...flags, ...rest], accept, input);
 }
