@@ -6,7 +6,7 @@ import type { Session } from "../../agent/session.ts";
 import { messageOf } from "../../system/errors.ts";
 import { count, head, oneLine } from "../../system/text.ts";
 import { type AgentConfig, type AgentRegistry, findAgent } from "./named-agents.ts";
-import { type Worktree, Worktrees } from "./worktree.ts";
+import { keptText, type Worktree, Worktrees } from "./worktree.ts";
 
 const MAX_REPORT_CHARS = 2000;
 const LABEL_LENGTH = 60;
@@ -56,10 +56,12 @@ async function answeringWith(schema: AgentCall["schema"]): Promise<Plugin[]> {
 /** Runs agent calls in this process, each as a child session under its parent's rules, hooks and budget. */
 export class LocalAgents {
   readonly #registry: AgentRegistry;
+  readonly #isTrusted: () => boolean;
   readonly #worktrees = new Worktrees();
 
-  constructor(registry: AgentRegistry) {
+  constructor(registry: AgentRegistry, isTrusted = (): boolean => false) {
     this.#registry = registry;
+    this.#isTrusted = isTrusted;
   }
 
   async run(parent: Session, call: AgentCall, signal: AbortSignal, watch?: Listener): Promise<AgentOutcome> {
@@ -72,7 +74,11 @@ export class LocalAgents {
       const config = call.agent === undefined ? {} : findAgent(this.#registry, call.agent);
       if (call.worktree ?? config.worktree) {
         if (parent.permissions.mode === "plan") throw new Error("Plan mode allows no worktree.");
-        worktree = await this.#worktrees.open(parent.services, parent.cwd, call.agent ?? "agent");
+        worktree = await this.#worktrees.open(parent.services, {
+          cwd: parent.cwd,
+          name: call.agent ?? "agent",
+          runsFilters: this.#isTrusted(),
+        });
       }
       ran = await this.#converse(parent, call, config, worktree, signal, (event) => {
         if (event.type === "tool_execution_start" && !event.parentToolCallId) toolNames.push(event.toolName);
@@ -87,10 +93,15 @@ export class LocalAgents {
         parent.model,
       );
     }
-    const branch = await worktree?.close(label).catch((error: unknown) => {
+    const saved = await worktree?.close(label).catch((error: unknown) => {
       ran = { ...ran, stopReason: "error", error: messageOf(error) };
       return undefined;
     });
+    if (saved?.kept) {
+      const kept = keptText(saved.kept);
+      parent.warn(kept);
+      ran = { ...ran, text: `${ran.text}\n[${kept}]`.trimStart() };
+    }
 
     const {
       sessionId,
@@ -105,7 +116,7 @@ export class LocalAgents {
       deniedTools,
       unanswered,
     } = ran;
-    const facts = { sessionId, stopReason, error, usage, costUsd, branch };
+    const facts = { sessionId, stopReason, error, usage, costUsd, branch: saved?.branch };
     const answer = structured === undefined ? text : JSON.stringify(structured);
     parent.recordAgent({ label, depth: parent.depth + 1, text: head(answer, MAX_REPORT_CHARS), ...facts });
     return {

@@ -24,10 +24,12 @@ export interface AgentSources {
   folders: string[];
   /** False leaves out the `task` tool. */
   tool?: boolean;
+  /** Whether the repository is trusted, so that its git filters may run in worktrees. */
+  isTrusted?(): boolean;
 }
 
 /** The `task` tool, and the means to run an agent call. */
-export async function subagents({ configured, folders, tool = true }: AgentSources): Promise<Plugin> {
+export async function subagents({ configured, folders, tool = true, isTrusted }: AgentSources): Promise<Plugin> {
   const registry: AgentRegistry = createAgentRegistryFromConfig({ agents: { explore: EXPLORE, ...configured } });
   const warnings: string[] = [];
   for (const folder of folders.filter((each) => existsSync(each))) {
@@ -40,7 +42,7 @@ export async function subagents({ configured, folders, tool = true }: AgentSourc
   let local: Promise<LocalAgents> | undefined;
 
   async function run(parent: Session, call: AgentCall, signal: AbortSignal, watch?: Listener): Promise<AgentOutcome> {
-    local ??= import("./local-agents.ts").then(({ LocalAgents }) => new LocalAgents(registry));
+    local ??= import("./local-agents.ts").then(({ LocalAgents }) => new LocalAgents(registry, isTrusted));
     return (await local).run(parent, call, signal, watch);
   }
 
