@@ -1,5 +1,6 @@
 import type { JsonSchema, Usage } from "../model/types.ts";
-import type { Denial, StopReason } from "./run.ts";
+import type { ErrorKind, StopReason } from "./ending.ts";
+import type { Denial } from "./run.ts";
 
 /** One piece of work for an agent. It and its outcome are plain JSON, so they can be journalled or sent elsewhere. */
 export interface AgentCall {
@@ -22,6 +23,7 @@ export interface AgentOutcome {
   diagnostics: {
     stopReason: StopReason;
     error?: string;
+    errorKind?: ErrorKind;
     turnCount: number;
     toolCallCount: number;
     /** In the order of the calls, with repeats. */

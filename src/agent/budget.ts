@@ -1,7 +1,7 @@
 import type { Usage } from "../model/types.ts";
 import { addSpend, formatCost, NO_USAGE, type Spend, totalTokens } from "../model/usage.ts";
 import { count } from "../system/text.ts";
-import type { Ending } from "./run.ts";
+import type { Ending } from "./ending.ts";
 
 export interface Limits {
   maxTurns?: number;

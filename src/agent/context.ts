@@ -1,9 +1,11 @@
+import * as z from "zod/mini";
 import { noticeMessage } from "../model/messages.ts";
 import { withoutSignedThinking } from "../model/transcript.ts";
 import type { Message } from "../model/types.ts";
 import type { Prefix, PromptSection } from "../session/entries.ts";
-import { shortHash } from "../system/text.ts";
+import { redact, shortHash } from "../system/text.ts";
 import type { Session } from "./session.ts";
+import { stateSlot } from "./stored-state.ts";
 import { type Dispose, declarationOf } from "./tool-registry.ts";
 
 export interface Instructions {
@@ -21,7 +23,9 @@ interface Told {
   tools: string[];
 }
 
-const TOLD = "ama.told";
+const TOLD = stateSlot<Told>("ama.told", () =>
+  z.object({ sections: z.record(z.string(), z.string()), tools: z.array(z.string()) }),
+);
 const MAX_NAMES_ANNOUNCED = 20;
 
 /** From what all sessions share to what is particular to one, so that prefixes agree for as long as they can. */
@@ -93,7 +97,8 @@ export class Context {
         ),
       },
     ]);
-    return { sections, tools };
+    const { secrets } = this.#session.services;
+    return { sections: sections.map(({ name, text }) => ({ name, text: redact(text, secrets) })), tools };
   }
 
   /** Before a turn: freezes the prefix if it is the first, and otherwise appends what has changed. */
@@ -109,7 +114,7 @@ export class Context {
     const prefix = await this.currentPrefix();
     if (!frozen) {
       log.append({ type: "prefix", prefix });
-      this.#session.appendCustom(TOLD, this.#toldNow());
+      this.#session.state.set(TOLD, this.#toldNow());
     } else if (cause && !Bun.deepEquals(prefix, frozen)) this.#replace(cause, log.state.messages, prefix);
     else this.#announceChanges(frozen);
     return log.state.prefix ?? prefix;
@@ -129,7 +134,7 @@ export class Context {
   #replace(cause: string, messages: readonly Message[], prefix: Prefix): void {
     const { log } = this.#session;
     const before = log.state.snapshot();
-    const custom = { ...before.custom, [TOLD]: this.#toldNow() };
+    const custom = { ...before.custom, [TOLD.name]: this.#toldNow() };
     log.append({
       type: "rewrite",
       cause,
@@ -166,7 +171,7 @@ export class Context {
   #announceChanges(frozen: Prefix): void {
     const sections = this.#announcedSections();
     const now = this.#toldNow(sections);
-    const told = (this.#session.lastCustom(TOLD) as Told | undefined) ?? {
+    const told = this.#session.state.get(TOLD) ?? {
       sections: {},
       tools: frozen.tools.map(({ name }) => name),
     };
@@ -190,6 +195,6 @@ export class Context {
       searchable.length && `New tools, to find with tool_search and run with tool_call: ${listed(searchable)}.`,
     ].filter(Boolean);
     if (changes.length) this.#session.append(noticeMessage(changes.join("\n\n")));
-    this.#session.appendCustom(TOLD, now);
+    this.#session.state.set(TOLD, now);
   }
 }

@@ -4,7 +4,7 @@ import type { AgentReport } from "./agent-call.ts";
 import type { ApprovalDecision, ApprovalRequest } from "./approvals.ts";
 import type { Question } from "./attendant.ts";
 import type { Card } from "./cards.ts";
-import type { StopReason } from "./run.ts";
+import type { ErrorKind, StopReason } from "./ending.ts";
 import type { TaskView } from "./tasks.ts";
 import type { Dispose } from "./tool-registry.ts";
 
@@ -34,10 +34,10 @@ export interface EventPayloads {
   message_update: Delta;
   message_end: { text: string; finishReason: FinishReason; model: ModelRef; usage: Usage; costUsd?: number };
   /** The request is sent again. What was streamed since `message_start` is void. */
-  retry: { attempt: number; maxAttempts: number; delayMs: number; error: string };
+  retry: { attempt: number; maxAttempts: number; delayMs: number; waitLeftMs?: number; model: ModelRef; error: string };
   turn_end: Nothing;
   agent_before_settle: Nothing;
-  agent_end: { stopReason: StopReason; willRetry: boolean; error?: string };
+  agent_end: { stopReason: StopReason; willRetry: boolean; error?: string; errorKind?: ErrorKind };
   agent_settled: { warning?: string };
 
   tool_execution_start: ToolCallRef & { input: unknown };

@@ -10,8 +10,8 @@ import type {
 } from "../model/types.ts";
 import type { Env } from "../system/paths.ts";
 import type { ApprovalRequest } from "./approvals.ts";
+import type { StopReason } from "./ending.ts";
 import type { StartReason } from "./events.ts";
-import type { StopReason } from "./run.ts";
 import type { ToolDefinition, ToolResult } from "./tool.ts";
 
 export type EndReason = "exit" | "new" | "switch";
@@ -81,9 +81,13 @@ export interface DecisionEvents {
   /** Every call ends with this, also one that was refused or never ran. */
   ToolSettled: ToolUse & { result: ToolResult; executed: boolean; startedAt: number; durationMs: number };
 
+  /** The model has finished. A handler may hold the run, and give it more to do with a notice that wakes. */
+  Answered: Record<never, never>;
   Stop: Stopping;
   SubagentStop: Stopping;
   ActorPreStop: Stopping;
+  /** The last word before a run completes. A block is another round, so a handler must count them and end the run. */
+  Verify: { blockCount: number };
   ActorPostStop: { lastAssistantText: string; status: StopReason };
   PreCompact: { tokensBefore: number; trigger: "auto" | "manual" };
   PostCompact: { tokensBefore: number; tokensAfter: number; trigger: "auto" | "manual" };

@@ -25,6 +25,11 @@ export class Inbox {
     return this.#noticeWantsAnswer || this.#steering.length + this.#followUps.length > 0;
   }
 
+  /** Whether a notice is waiting that the model should answer. */
+  get hasNews(): boolean {
+    return this.#noticeWantsAnswer;
+  }
+
   add(queue: "steering" | "followUp", message: UserMessage): void {
     if (this.#steering.length + this.#followUps.length >= MAX_QUEUED_PROMPTS) {
       throw new Error(`${MAX_QUEUED_PROMPTS} messages are waiting already.`);

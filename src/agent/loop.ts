@@ -1,14 +1,15 @@
 import { noticeMessage, textOf, toolCallsOf, userMessage, withSendableImages } from "../model/messages.ts";
 import { interruptedResult, unansweredCalls } from "../model/transcript.ts";
 import type { UserMessage } from "../model/types.ts";
+import { type Ending, failed } from "./ending.ts";
 import { blocks } from "./hooks.ts";
 import { Recovery } from "./recovery.ts";
-import type { Ending, Run } from "./run.ts";
+import type { Run } from "./run.ts";
 import type { Session } from "./session.ts";
+import { Settling } from "./settling.ts";
 import { runToolBatch } from "./tool-batch.ts";
 import { requestTurn } from "./turn.ts";
 
-const MAX_STOP_BLOCKS = 3;
 const COMPLETED: Ending = { stopReason: "completed" };
 
 /** The turn loop: deliver what waits, ask the model, run its calls, and go on until there is nothing left to do. */
@@ -16,20 +17,21 @@ export async function runLoop(session: Session, run: Run, prompt: UserMessage | 
   const { hooks, inbox } = session;
   const { budget } = session.services;
   const recovery = new Recovery(session.recovery);
-  let stopBlocks = 0;
+  const settling = new Settling(session, run);
   let continuesText = false;
 
   for (const call of unansweredCalls(session.messages)) session.append(interruptedResult(call));
   const refusal = prompt && (await submit(session, prompt));
-  if (refusal) return { stopReason: "error", error: refusal };
+  if (refusal) return failed("hook", refusal);
   // Whether the model has answered everything so far.
   let idle = !prompt && inbox.hasWork;
 
   for (let step = 1; !run.ending; step++) {
-    if (!(await deliver(session, idle))) {
+    if (!(await deliver(session, idle, recovery))) {
       if (inbox.hasWork) continue;
       return COMPLETED;
     }
+    session.log.ensureSaved();
     if (!budget.exhausted()) await hooks.decide("StepStart", { step });
     for (const notice of inbox.takeNotices()) session.append(notice);
     const stop = run.ending ?? budget.exhausted();
@@ -46,32 +48,28 @@ export async function runLoop(session: Session, run: Run, prompt: UserMessage | 
     const text = textOf(message.content);
     run.turnCount++;
     run.toolCallCount += calls.length;
-    run.text = continuesText ? run.text + text : text || run.text;
+    run.text = continuesText ? run.text + text : text.trim() ? text : run.text;
     continuesText = message.finishReason === "length" && !calls.length;
     await hooks.decide("StepFinish", { step, message, results });
     if (run.ending) break;
-    if (message.finishReason === "refusal")
-      return { stopReason: "error", error: "The model refused to answer. Rephrase the task." };
-    if (terminate) return COMPLETED;
+    if (message.finishReason === "refusal") return failed("refused", "The model refused to answer. Rephrase the task.");
 
-    const correction = recovery.review(message, results);
+    const correction = terminate ? undefined : recovery.review(message, results, session.log.state.prefix?.tools ?? []);
     if (correction && "ending" in correction) return correction.ending;
     if (correction) session.append(noticeMessage(correction.nudge));
-    idle = !calls.length && !correction;
-    if (!idle || inbox.hasWork) continue;
+    idle = terminate || (!calls.length && !correction);
+    if (!idle) continue;
 
+    // A call that ends the run leaves queued prompts to the next one.
+    const hasMore = (): boolean => (terminate ? inbox.hasNews : inbox.hasWork);
+    if (!hasMore()) await hooks.decide("Answered", {});
+    if (run.ending || hasMore()) continue;
     session.emit({ type: "agent_before_settle" });
-    const demand = await stopHookDemand(session, run.text, stopBlocks);
+    const demand = await settling.demand();
     if (run.ending) break;
     if (demand === undefined) {
-      if (inbox.hasWork) continue;
-      return text ? COMPLETED : { ...COMPLETED, warning: "The model's last reply was empty." };
-    }
-    if (stopBlocks++ === MAX_STOP_BLOCKS) {
-      return {
-        ...COMPLETED,
-        warning: `A stop hook still wanted more after ${MAX_STOP_BLOCKS} extra rounds: ${demand}`,
-      };
+      if (hasMore()) continue;
+      return COMPLETED;
     }
     session.append(userMessage(demand, "hook"));
     idle = false;
@@ -80,11 +78,12 @@ export async function runLoop(session: Session, run: Run, prompt: UserMessage | 
 }
 
 /** Moves queued prompts into the conversation. False when the model is idle and nothing came that it should answer. */
-async function deliver(session: Session, idle: boolean): Promise<boolean> {
+async function deliver(session: Session, idle: boolean, recovery: Recovery): Promise<boolean> {
   const prompts = session.inbox.takePrompts(idle);
   let hasWork = !idle || (!prompts.length && session.inbox.hasWork);
   for (const prompt of prompts) {
     const refusal = await submit(session, prompt);
+    recovery.startAfresh();
     if (refusal) session.warn(refusal);
     else hasWork = true;
   }
@@ -108,19 +107,5 @@ async function submit(session: Session, prompt: UserMessage): Promise<string | u
   for (const notice of session.inbox.takeNotices()) session.append(notice);
   session.append(message);
   if (additionalContext) session.append(noticeMessage(additionalContext, "hook"));
-  return undefined;
-}
-
-/** What the stop hooks want done before the run may end, if anything. */
-async function stopHookDemand(
-  session: Session,
-  lastAssistantText: string,
-  blockCount: number,
-): Promise<string | undefined> {
-  const stopping = { lastAssistantText, stopHookActive: blockCount > 0, blockCount };
-  for (const name of session.depth ? (["SubagentStop", "ActorPreStop"] as const) : (["Stop"] as const)) {
-    const outcome = await session.hooks.decide(name, stopping);
-    if (blocks(outcome)) return outcome.reason || "The task is not finished. Go on.";
-  }
   return undefined;
 }

@@ -1,11 +1,9 @@
-import { adjustmentFor, describeAdjustment } from "../model/adjustments.ts";
 import { ModelError } from "../model/errors.ts";
 import { modelName } from "../model/messages.ts";
-import { withRetries } from "../model/retry.ts";
 import type {
   AssistantMessage,
-  Delta,
   Message,
+  Model,
   ModelRequest,
   Reply,
   RequestParams,
@@ -17,10 +15,9 @@ import { costOf, estimateBlocks, estimateMessages, estimatePrefix, NO_USAGE } fr
 import type { Prefix } from "../session/entries.ts";
 import { systemTexts } from "../session/state.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
-import { redact } from "../system/text.ts";
+import { hasAnswered, type SendOptions, send } from "./sending.ts";
 import type { Session } from "./session.ts";
 
-const ADJUSTMENTS = "ama.adjustments";
 /** Below this, a server's count and ours may differ by half for innocent reasons. */
 const MIN_TOKENS_TO_SUSPECT_A_CUT = 4096;
 
@@ -29,13 +26,10 @@ export interface PreparedRequest {
   transformedBy: string[];
 }
 
-export interface CallOptions {
+export interface CallOptions extends SendOptions {
   purpose: string;
-  signal: AbortSignal;
   /** Our own count of the request, when the caller has it already. */
   estimatedTokens?: number;
-  onAttempt?(): void;
-  onDelta?(delta: Delta): void;
 }
 
 function supportedLevel(wanted: ThinkingLevel, levels: ThinkingLevel[]): ThinkingLevel | undefined {
@@ -44,7 +38,7 @@ function supportedLevel(wanted: ThinkingLevel, levels: ThinkingLevel[]): Thinkin
 }
 
 /** Drops or changes what the model is known to reject, with one warning for each. */
-function fitParams(session: Session, params: RequestParams): RequestParams {
+function fitParams<P extends RequestParams>(session: Session, params: P): P {
   const { model } = session;
   const fitted = { ...params };
   if (model.temperature === false && (params.temperature ?? params.topP) !== undefined) {
@@ -113,44 +107,7 @@ function believableUsage(session: Session, request: ModelRequest, reply: Reply, 
   return { ...usage, estimated: true };
 }
 
-/** Sends a request, with retries. A host that refuses an optional field is asked again without it, and remembered. */
-async function send(session: Session, request: ModelRequest, options: CallOptions): Promise<Reply> {
-  const { services } = session;
-  const { model } = request;
-  const learned = (session.lastCustom(ADJUSTMENTS) ?? {}) as Record<string, string[]>;
-  const known = learned[modelName(model)] ?? [];
-  for (let adjustments = known; ; ) {
-    const attempt = (): Promise<Reply> => {
-      options.onAttempt?.();
-      return services.transport({ ...request, adjustments }, options.onDelta ?? (() => {}), options.signal);
-    };
-    try {
-      const reply = await withRetries(attempt, {
-        model,
-        limiter: services.limiter,
-        signal: options.signal,
-        onRetry({ error, ...retry }) {
-          const message = redact(error.message, services.secrets);
-          session.emit({ type: "retry", ...retry, error: message });
-          void session.hooks.decide("Notification", { notification: { kind: "retry", message } });
-        },
-      });
-      if (adjustments !== known) {
-        session.appendCustom(ADJUSTMENTS, { ...learned, [modelName(model)]: adjustments });
-        for (const made of adjustments.slice(known.length)) session.warn(describeAdjustment(made));
-      }
-      return reply;
-    } catch (error) {
-      if (!(error instanceof ModelError)) throw error;
-      const adjustment = adjustmentFor(error, adjustments);
-      if (!adjustment) throw new ModelError(error.kind, redact(error.message, services.secrets), error);
-      adjustments = [...adjustments, adjustment];
-    }
-  }
-}
-
-/** The one way to a model. The caller logs the reply and charges for it. */
-export async function callModel(
+async function exchangeWith(
   session: Session,
   prepared: PreparedRequest,
   options: CallOptions,
@@ -178,6 +135,39 @@ export async function callModel(
   };
   await session.hooks.decide("ModelResponse", { ...exchange, message });
   return message;
+}
+
+/** Whether a failure is the model's or its provider's, so that another could take the same request. */
+const cannotBeHad = (error: unknown): error is ModelError =>
+  error instanceof ModelError && error.kind !== "overflow" && error.kind !== "rejected";
+
+/** The one way to a model. The caller logs the reply and charges for it. */
+export async function callModel(
+  session: Session,
+  prepared: PreparedRequest,
+  options: CallOptions,
+): Promise<AssistantMessage> {
+  const { fallbackModel } = session.services;
+  const { model, warmOnly } = prepared.request;
+  if (!fallbackModel || !session.run || warmOnly || modelName(fallbackModel) === modelName(model))
+    return exchangeWith(session, prepared, options);
+
+  const tryOut = async (each: Model): Promise<AssistantMessage | ModelError> => {
+    const request = fitParams(session, { ...prepared.request, model: each });
+    return exchangeWith(session, { ...prepared, request }, { ...options, mayWait: () => false }).catch(
+      (error: unknown) => (cannotBeHad(error) ? error : Promise.reject(error)),
+    );
+  };
+  const first = await tryOut(model);
+  if (!(first instanceof ModelError)) return first;
+  session.warn(`${modelName(model)} failed, so ${modelName(fallbackModel)} takes over for this run: ${first.message}`);
+  session.standIn(fallbackModel);
+  const second = await tryOut(fallbackModel);
+  if (!(second instanceof ModelError)) return second;
+  session.warn(`${modelName(fallbackModel)} failed too: ${second.message}`);
+  session.standIn(undefined);
+  if (!first.transient || model.maxRetries !== undefined || !hasAnswered(session, model)) throw first;
+  return exchangeWith(session, prepared, options);
 }
 
 /** A request outside the conversation, such as a summary. It is logged, and counts toward cost and budget. */

@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { parseArguments } from "../model/adapter.ts";
 import { textOf } from "../model/messages.ts";
 import { INTERRUPTED } from "../model/transcript.ts";
 import { untilAborted } from "../system/abort.ts";
@@ -7,8 +8,10 @@ import { realPath, resolvePath } from "../system/paths.ts";
 import { isRecord } from "../system/records.ts";
 import { head, redact, shortHash, tail } from "../system/text.ts";
 import { type Confirm, obtainConsent, type Refusal } from "./consent.ts";
+import { failed } from "./ending.ts";
 import type { HookOutcome, ToolUse } from "./hook-events.ts";
 import { blocks } from "./hooks.ts";
+import { meantInput, meantTool } from "./near-miss.ts";
 import type { Session } from "./session.ts";
 import { errorResult, type SettledResult, type ToolContext, type ToolDefinition, type ToolResult } from "./tool.ts";
 import { checkToolInput } from "./tool-input.ts";
@@ -40,18 +43,21 @@ export interface CallSite {
   tool?: ToolDefinition;
 }
 
-/** A `tool_call` as the call that it stands for, so that hooks and rules see the real name. */
-export function unwrapped(session: Session, call: ToolCall): ToolCall {
+function asMeant({ tools }: Session, call: ToolCall): ToolCall {
+  const tool = tools.get(call.name) ?? meantTool(call.name, tools.all());
+  return tool ? { ...call, name: tool.name, input: meantInput(tool, call.input) } : call;
+}
+
+/** A `tool_call`, or a near miss, as the call that it stands for, so that hooks and rules see the real name and input. */
+export function unwrapped(session: Session, given: ToolCall): ToolCall {
+  const call = asMeant(session, given);
   const { input } = call;
   if (call.name !== "tool_call" || !isRecord(input) || typeof input.name !== "string") return call;
   if ("refusal" in session.tools.resolve("tool_call", false)) return call;
-  if (typeof input.input !== "string") return { ...call, name: input.name, input: input.input ?? {} };
-  try {
-    // Some models write a nested object as JSON text.
-    return { ...call, name: input.name, input: JSON.parse(input.input) };
-  } catch {
-    return { ...call, name: input.name, invalid: '"input" must be an object.' };
-  }
+  // Some models write a nested object as JSON text.
+  const inner = typeof input.input === "string" ? parseArguments(input.input) : { value: input.input ?? {} };
+  if ("problem" in inner) return { ...call, name: input.name, invalid: `"input" must be an object. ${inner.problem}` };
+  return asMeant(session, { ...call, name: input.name, input: inner.value });
 }
 
 /**
@@ -59,7 +65,7 @@ export function unwrapped(session: Session, call: ToolCall): ToolCall {
  * approval, execute, truncate, PostToolUse. It never throws; the caller logs the result.
  */
 export async function runTool(session: Session, given: ToolCall, site: CallSite): Promise<SettledResult> {
-  const call = unwrapped(session, given);
+  const call = site.tool ? given : unwrapped(session, given);
   const parentToolCallId = site.parent?.toolCallId;
   const reference = { toolCallId: call.id, toolName: call.name, ...(parentToolCallId && { parentToolCallId }) };
   const use: ToolUse = { ...reference, toolInput: call.input, ...(site.parent?.viaCodemode && { viaCodemode: true }) };
@@ -151,7 +157,14 @@ async function admit(
   const refusal = ctx.signal.aborted ? undefined : await obtainConsent(session, { tool, use, ctx, hook }, site.confirm);
   if (refusal && !ctx.signal.aborted) return refuse(refusal);
   if (!ctx.signal.aborted) await hooks.decide("BeforeToolExecute", { ...use, tool });
-  return ctx.signal.aborted ? errorResult(NOT_RUN) : tool;
+  if (ctx.signal.aborted) return errorResult(NOT_RUN);
+  try {
+    if (tool.permission !== "read") for (const { log } of new Set([session, session.root])) log.ensureSaved();
+    return tool;
+  } catch (error) {
+    session.run?.end(failed("storage", messageOf(error)));
+    return errorResult(`Not run. ${messageOf(error)}`);
+  }
 }
 
 async function execute(tool: ToolDefinition, input: unknown, ctx: ToolContext): Promise<unknown> {

@@ -1,7 +1,8 @@
 import { textOf, toolCallsOf } from "../model/messages.ts";
-import type { AssistantMessage, ToolResultMessage } from "../model/types.ts";
-import { shortHash } from "../system/text.ts";
-import type { Ending } from "./run.ts";
+import type { AssistantMessage, ToolDeclaration, ToolResultMessage } from "../model/types.ts";
+import { type Ending, failed } from "./ending.ts";
+import { Repetition, type Streaks } from "./repetition.ts";
+import { holdsWrittenCall } from "./written-call.ts";
 
 export interface RecoveryOptions {
   continuationPrompt?: string;
@@ -21,69 +22,96 @@ const DEFAULTS: Required<RecoveryOptions> = {
 };
 
 const MAX_CONTINUATIONS = 3;
+const MAX_NON_ANSWERS = 3;
+/** Polling is slow work and no loop, so calls that bring nothing new are given this many turns after each nudge. */
+const TURNS_PER_NUDGE = 7;
+const FLAILING_TURNS_PER_NUDGE = 10;
+
+const NON_ANSWERS = {
+  empty: {
+    nudge: "Your reply was empty. Go on with the task, or give your answer.",
+    error: "The model kept sending empty replies. Try again, or try another model.",
+  },
+  writtenCall: {
+    nudge:
+      "You wrote a tool call as text, so nothing was run. Make it a real tool call. If it was only an example, put it in a code fence.",
+    error:
+      "The model kept writing its tool calls as text, so they were not run. Turn on the server's tool-call parser (llama.cpp: --jinja; vLLM: --tool-call-parser), or try another model.",
+  },
+} as const;
+
 const SAME_CALLS_NOTICE =
   "You have made the same call several times. Unless you expect a change, use the result that you have.";
 
 /** What the loop should do about a turn, beyond the usual. */
 export type Correction = { nudge: string } | { ending: Ending } | undefined;
 
-/** How many times in a row one value has been seen. */
-class Streak {
-  #last: string | undefined;
-  length = 0;
+const looping = (what: string): Correction => ({
+  ending: {
+    stopReason: "text-loop-recovery",
+    error: `The model kept ${what}. Rephrase the task, or try another model.`,
+  },
+});
 
-  see(value: string | undefined): number {
-    this.length = value === undefined ? 0 : value === this.#last ? this.length + 1 : 1;
-    this.#last = value;
-    return this.length;
-  }
-}
-
-/** Watches one run for replies that are cut off and for a model that goes round in circles. */
+/** Watches one run for replies that are cut off or are no answer, and for a model that goes round in circles. */
 export class Recovery {
   readonly #options: Required<RecoveryOptions>;
-  readonly #sameCalls = new Streak();
-  readonly #stuck = new Streak();
+  #repetition = new Repetition();
   #continuations = 0;
   #recoveries = 0;
+  #nonAnswers = 0;
 
   constructor(options: RecoveryOptions = {}) {
     const given = Object.entries(options).filter(([, value]) => value !== undefined);
     this.#options = { ...DEFAULTS, ...Object.fromEntries(given) };
   }
 
-  review(message: AssistantMessage, results: ToolResultMessage[]): Correction {
-    const { triggerCount, maxRecoveries, mildPrompt, strongPrompt, continuationPrompt } = this.#options;
-    const calls = toolCallsOf(message);
-    const text = textOf(message.content).trim();
-    const callsKey = calls.length
-      ? shortHash(JSON.stringify(calls.map(({ name, input }) => [name, input])))
-      : undefined;
-    const failing = results.length > 0 && results.every((result) => result.isError);
-    // The same words before different calls ("Next file.") are progress, not a loop.
-    const repeatable = failing ? callsKey : text ? `${shortHash(text)} ${callsKey}` : undefined;
-    const sameCalls = this.#sameCalls.see(callsKey);
-    const stuck = this.#stuck.see(repeatable);
-    const unfinished = message.finishReason === "length" || message.finishReason === "pause";
+  /** The user has asked for something, which may well be the same again. */
+  startAfresh(): void {
+    this.#repetition = new Repetition();
+  }
 
-    if (stuck >= triggerCount && (calls.length || unfinished)) {
-      if (this.#recoveries++ < maxRecoveries) return { nudge: this.#recoveries === 1 ? mildPrompt : strongPrompt };
-      const what = failing ? "a call that keeps failing" : "the same reply";
-      return {
-        ending: {
-          stopReason: "text-loop-recovery",
-          error: `The model kept repeating ${what}. Rephrase the task, or try another model.`,
-        },
-      };
-    }
-    if (stuck <= 1 && !failing) this.#recoveries = 0;
+  review(message: AssistantMessage, results: ToolResultMessage[], tools: readonly ToolDeclaration[]): Correction {
+    const hasCalls = toolCallsOf(message).length > 0;
+    const unfinished = message.finishReason === "length" || message.finishReason === "pause";
+    const streaks = this.#repetition.see(message, results);
+    const failing = results.length > 0 && results.every(({ isError }) => isError);
+    if (streaks.identical >= this.#options.triggerCount && (hasCalls || unfinished))
+      return this.#escalate(
+        ++this.#recoveries,
+        `repeating ${failing ? "a call that keeps failing" : "the same reply"}`,
+      );
+    if (streaks.identical <= 1 && !failing) this.#recoveries = 0;
+
     this.#continuations = unfinished ? this.#continuations + 1 : 0;
-    if (this.#continuations > MAX_CONTINUATIONS && stuck < 2) {
-      return {
-        ending: { stopReason: "truncated", error: "The reply kept hitting the output limit. Ask for less at a time." },
-      };
+    if (this.#continuations > MAX_CONTINUATIONS && streaks.identical < 2) {
+      const error = "The reply kept hitting the output limit. Ask for less at a time.";
+      return { ending: { stopReason: "truncated", error } };
     }
-    if (unfinished && !calls.length) return { nudge: continuationPrompt };
-    return sameCalls === triggerCount && !failing ? { nudge: SAME_CALLS_NOTICE } : undefined;
+    if (hasCalls) return this.#reviewCalls(streaks, failing);
+    if (unfinished) return { nudge: this.#options.continuationPrompt };
+    return this.#reviewAnswer(textOf(message.content), tools);
+  }
+
+  #reviewCalls({ nothingNew, flailing }: Streaks, failing: boolean): Correction {
+    if (!failing) this.#nonAnswers = 0;
+    const sinceNotice = nothingNew + 1 - this.#options.triggerCount;
+    if (sinceNotice > 0 && sinceNotice % TURNS_PER_NUDGE === 0)
+      return this.#escalate(sinceNotice / TURNS_PER_NUDGE, "making the same calls, with the same results");
+    if (flailing && flailing % FLAILING_TURNS_PER_NUDGE === 0)
+      return this.#escalate(flailing / FLAILING_TURNS_PER_NUDGE, "making calls that all failed");
+    return nothingNew && !sinceNotice && !failing ? { nudge: SAME_CALLS_NOTICE } : undefined;
+  }
+
+  #reviewAnswer(text: string, tools: readonly ToolDeclaration[]): Correction {
+    const fault = text.trim() ? holdsWrittenCall(text, tools) && NON_ANSWERS.writtenCall : NON_ANSWERS.empty;
+    this.#nonAnswers = fault ? this.#nonAnswers + 1 : 0;
+    if (!fault) return undefined;
+    return this.#nonAnswers > MAX_NON_ANSWERS ? { ending: failed("no-answer", fault.error) } : { nudge: fault.nudge };
+  }
+
+  #escalate(round: number, what: string): Correction {
+    const { maxRecoveries, mildPrompt, strongPrompt } = this.#options;
+    return round > maxRecoveries ? looping(what) : { nudge: round === 1 ? mildPrompt : strongPrompt };
   }
 }

@@ -2,27 +2,17 @@ import { modelName } from "../model/messages.ts";
 import type { ModelRef, Usage } from "../model/types.ts";
 import { addSpend, NO_USAGE, type Spend, totalTokens } from "../model/usage.ts";
 import type { AgentReport } from "./agent-call.ts";
+import { type Ending, errorKindOf } from "./ending.ts";
 
 const MAX_DENIALS_KEPT = 1000;
 export const MAX_AGENT_REPORTS = 1000;
-
-export type StopReason =
-  "completed" | "max-turns" | "aborted" | "error" | "truncated" | "text-loop-recovery" | "budget";
-
-export interface Ending {
-  stopReason: StopReason;
-  /** Why the run did not finish. */
-  error?: string;
-  /** Something to show although nothing failed, such as a hook's reason for ending the run. */
-  warning?: string;
-}
 
 export interface Denial {
   toolName: string;
   reason: string;
 }
 
-export interface RunResult extends Ending {
+export interface RunResult extends Omit<Ending, "warning"> {
   sessionId: string;
   model: string;
   /** The last answer. */
@@ -37,18 +27,28 @@ export interface RunResult extends Ending {
   structured?: unknown;
   /** The subagents that ended during the run. Absent when there were none. */
   agents?: AgentReport[];
+  warnings: string[];
+  durationMs: number;
+  /** Relative to the workspace. Absent when there is no snapshot to tell. */
+  changedFiles?: string[];
 }
+
+/** A result as programs are given it. */
+export const publicResult = ({ unanswered: _unanswered, ...result }: RunResult): Omit<RunResult, "unanswered"> =>
+  result;
 
 /** One stretch of work, from a prompt until the agent settles. */
 export class Run {
   readonly #controller = new AbortController();
   readonly #denials: Denial[] = [];
   readonly #agents: AgentReport[] = [];
+  readonly #startedAt = performance.now();
   #ending: Ending | undefined;
   #unanswered = false;
   #spent: Spend = NO_USAGE;
   text = "";
   structured: unknown;
+  changedFiles: string[] | undefined;
   turnCount = 0;
   toolCallCount = 0;
 
@@ -80,14 +80,19 @@ export class Run {
     if (this.#agents.length < MAX_AGENT_REPORTS) this.#agents.push(report);
   }
 
-  result(ending: Ending, sessionId: string, model: ModelRef): RunResult {
+  result(ending: Ending, sessionId: string, model: ModelRef, warnings: string[] = []): RunResult {
     const { costUsd, ...usage } = this.#spent;
     const { text, turnCount, toolCallCount, structured } = this;
     return {
       sessionId,
       model: modelName(model),
       text,
-      ...ending,
+      stopReason: ending.stopReason,
+      error: ending.error,
+      errorKind: errorKindOf(ending),
+      warnings: ending.warning ? [...warnings, ending.warning] : warnings,
+      durationMs: Math.round(performance.now() - this.#startedAt),
+      changedFiles: this.changedFiles,
       turnCount,
       toolCallCount,
       deniedTools: this.#denials,

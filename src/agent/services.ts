@@ -10,6 +10,7 @@ import type { Cards } from "./cards.ts";
 import type { Plugin } from "./plugin.ts";
 import type { Session, SessionOptions } from "./session.ts";
 import type { TaskRegistry } from "./tasks.ts";
+import type { Warnings } from "./warnings.ts";
 
 export interface ChildOptions
   extends Partial<Pick<SessionOptions, "cwd" | "model" | "thinking" | "params" | "background">> {
@@ -39,10 +40,17 @@ export interface Services {
   cards: Cards;
   approvals: Approvals;
   attendant: Attendant;
+  warnings: Warnings;
+  /** The providers that have answered in this process, and so are worth waiting for. */
+  answered: Set<string>;
+  /** What takes over for the rest of a run when its model cannot be had. */
+  fallbackModel?: Model;
   /** The id of the host adapter, once one is active. */
   hostId?: string;
   /** The model for `provider/id`, with its key. */
   resolveModel(reference: string): Promise<Model>;
+  /** After `refused` was turned down, runs the commands that its key and headers came from again. False without any. */
+  renewKeys(model: Model, refused: Pick<Model, "apiKey" | "headers">): Promise<boolean>;
   /** A subagent's session: its own log and context, under its parent's rules. The caller disposes of it. */
   openChild(parent: Session, options?: ChildOptions): Promise<Session>;
 }

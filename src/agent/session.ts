@@ -11,13 +11,14 @@ import type {
 } from "../model/types.ts";
 import type { PermissionMode } from "../permissions/modes.ts";
 import type { Permissions } from "../permissions/permissions.ts";
-import type { SessionLog } from "../session/log.ts";
+import { type SessionLog, UnsavedError } from "../session/log.ts";
 import { sessionFolder } from "../session/store.ts";
 import { MAX_TIMER_MS, untilAborted } from "../system/abort.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
 import { redact } from "../system/text.ts";
 import type { AgentCall, AgentOutcome, AgentReport } from "./agent-call.ts";
 import { Context } from "./context.ts";
+import { type Ending, errorKindOf, failed } from "./ending.ts";
 import { type AgentEvent, EventStream, type Listener, type NotificationLevel, type StartReason } from "./events.ts";
 import type { EndReason } from "./hook-events.ts";
 import { blocks, HookBus } from "./hooks.ts";
@@ -25,8 +26,9 @@ import { Inbox } from "./inbox.ts";
 import { runLoop } from "./loop.ts";
 import { type Plugin, PluginApi, type SlashCommand } from "./plugin.ts";
 import type { RecoveryOptions } from "./recovery.ts";
-import { type Denial, type Ending, Run, type RunResult } from "./run.ts";
+import { type Denial, Run, type RunResult } from "./run.ts";
 import type { Services } from "./services.ts";
+import { StoredState } from "./stored-state.ts";
 import { type Task, type TaskSpec, whoStopped } from "./tasks.ts";
 import { type Dispose, ToolRegistry } from "./tool-registry.ts";
 
@@ -61,6 +63,7 @@ export class Session {
   readonly depth: number;
   readonly preset: string;
   readonly background: boolean;
+  readonly state: StoredState;
   readonly tools = new ToolRegistry();
   readonly commands = new Map<string, SlashCommand>();
   readonly context = new Context(this);
@@ -82,6 +85,8 @@ export class Session {
   readonly #plugins = new Set<PluginApi>();
   readonly #warned = new Set<string>();
   #model: Model;
+  /** The model that was chosen, while another stands in for it. */
+  #chosenModel: Model | undefined;
   #thinking: ThinkingLevel | undefined;
   #run: Run | undefined;
   #settled: Promise<unknown> | undefined;
@@ -103,6 +108,7 @@ export class Session {
     this.#model = options.model;
     this.#thinking = options.thinking;
     this.log.onWarning = (message) => this.warnOnce(message, "log");
+    this.state = new StoredState(this.log, (message) => this.warnOnce(message));
   }
 
   get id(): string {
@@ -188,7 +194,10 @@ export class Session {
         Object.assign(new Error("The agent is busy. Steer it, or queue a follow-up."), { code: "busy" }),
       );
     this.#run = new Run();
-    const result = this.#execute(this.#run, content === undefined ? undefined : userMessage(content, origin));
+    const result = this.#execute(
+      this.#run,
+      content === undefined ? undefined : this.#withoutSecrets(userMessage(content, origin)),
+    );
     this.#settled = result;
     return result;
   }
@@ -235,9 +244,17 @@ export class Session {
   }
 
   setModel(model: Model): void {
+    this.#chosenModel = undefined;
     this.#model = model;
     this.#logModel();
     this.emit({ type: "model_select", model: { provider: model.provider, id: model.id } });
+  }
+
+  /** Has another model take over until the run ends or, with undefined, hands back. */
+  standIn(model: Model | undefined): void {
+    const chosen = this.#chosenModel ?? this.#model;
+    if ((model ?? chosen) !== this.#model) this.setModel(model ?? chosen);
+    this.#chosenModel = model && chosen;
   }
 
   setThinking(level: ThinkingLevel | undefined): void {
@@ -248,6 +265,7 @@ export class Session {
 
   setMode(mode: PermissionMode): void {
     this.permissions.mode = mode;
+    this.root.#logMode();
     this.emit({ type: "mode_select", mode });
   }
 
@@ -276,7 +294,8 @@ export class Session {
   }
 
   /** Adds a message to the conversation, and to the log before anything else can depend on it. */
-  append(message: Message): void {
+  append(given: Message): void {
+    const message = given.role === "user" ? this.#withoutSecrets(given) : given;
     this.log.append({ type: "message", message });
     if (message.role !== "user") return;
     const images = message.content.filter((block) => block.type === "image").length;
@@ -344,8 +363,17 @@ export class Session {
       void this.prompt(content, origin);
       return "started";
     }
-    this.inbox.add(queue, userMessage(content, origin));
+    this.inbox.add(queue, this.#withoutSecrets(userMessage(content, origin)));
     return "queued";
+  }
+
+  #withoutSecrets(message: UserMessage): UserMessage {
+    const content = message.content.map((block) =>
+      block.type === "text" ? { ...block, text: redact(block.text, this.services.secrets) } : block,
+    );
+    if (textOf(content) === textOf(message.content)) return message;
+    if (!message.origin) this.warn("The prompt held a key or a secret from the environment, which was redacted.");
+    return { ...message, content };
   }
 
   #wake(): void {
@@ -359,8 +387,40 @@ export class Session {
     this.log.append({ type: "model", model, thinking: this.#thinking });
   }
 
+  #logMode(): void {
+    const { mode } = this.permissions;
+    if (mode !== this.log.state.mode) this.log.append({ type: "mode", mode });
+  }
+
+  #endingFor(error: unknown): Ending {
+    const kind =
+      error instanceof UnsavedError
+        ? "storage"
+        : error instanceof AmaError && error.exitCode === EXIT.noModel
+          ? "auth"
+          : "other";
+    return failed(kind, redact(messageOf(error), this.services.secrets));
+  }
+
+  /** A run whose record was lost has not succeeded, whatever else it did. */
+  #unlessUnsaved(ending: Ending): Ending {
+    try {
+      this.log.ensureSaved();
+      return ending;
+    } catch (error) {
+      if (ending.stopReason === "completed") return this.#endingFor(error);
+      if (ending.errorKind !== "storage") this.warn(messageOf(error));
+      return ending;
+    }
+  }
+
+  #logEnd({ stopReason, error, errorKind, unanswered, warnings, durationMs }: RunResult): void {
+    const noted = { ...(unanswered && { unanswered }), ...(warnings.length > 0 && { warnings }) };
+    this.log.append({ type: "end", stopReason, error, errorKind, ...noted, durationMs });
+  }
+
   async #execute(run: Run, prompt: UserMessage | undefined): Promise<RunResult> {
-    const { budget, secrets } = this.services;
+    const { budget, warnings } = this.services;
     const remainingMs = budget.remainingMs();
     const deadline =
       remainingMs === undefined
@@ -368,24 +428,27 @@ export class Session {
         : setTimeout(() => run.end(budget.outOfTime), Math.min(remainingMs, MAX_TIMER_MS));
     if (this.#held) await untilAborted(this.#held, run.signal);
     this.#logModel();
+    this.#logMode();
     if (prompt) this.emit({ type: "before_agent_start", prompt: textOf(prompt.content) });
     this.emit({ type: "agent_start" });
-    const ending = await runLoop(this, run, prompt).catch(
-      (error: unknown): Ending => run.ending ?? { stopReason: "error", error: redact(messageOf(error), secrets) },
-    );
+    const reached = await runLoop(this, run, prompt).catch((error: unknown) => run.ending ?? this.#endingFor(error));
     clearTimeout(deadline);
+    const ending = this.#unlessUnsaved(reached);
     const { stopReason, error, warning } = ending;
-    this.emit({ type: "agent_end", stopReason, willRetry: false, error });
+    this.emit({ type: "agent_end", stopReason, willRetry: false, error, errorKind: errorKindOf(ending) });
     await this.hooks.decide("SessionStop", { status: stopReason });
     if (this.depth) await this.hooks.decide("ActorPostStop", { lastAssistantText: run.text, status: stopReason });
     else {
       const notification = { kind: error ? "error" : "settled", message: error ?? "The run has ended." } as const;
       await this.hooks.decide("Notification", { notification });
     }
+    const result = run.result(ending, this.id, this.#model, this.parent ? [] : warnings.take());
+    this.standIn(undefined);
+    this.#logEnd(result);
     this.#run = undefined;
     this.emit({ type: "agent_settled", warning });
     // Something may have been queued after the loop last looked.
     if (stopReason === "completed") this.#wake();
-    return run.result(ending, this.id, this.#model);
+    return result;
   }
 }

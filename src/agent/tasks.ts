@@ -29,6 +29,8 @@ export interface TaskSpec extends Pick<TaskView, "kind" | "label" | "workspace" 
   run(signal: AbortSignal, id: string): Promise<TaskOutcome>;
   /** Its output so far. */
   output?(): string;
+  /** It has a time limit of its own, and so is sure to end. */
+  bounded?: boolean;
 }
 
 export interface Task {
@@ -39,6 +41,9 @@ export interface Task {
   /** `by` is a session's id, or "user". Without it, ama stops the task because its owner has ended. */
   stop(by?: string): void;
   stoppedBy?: string;
+  readonly stopping: boolean;
+  /** Whether it is sure to end by itself. */
+  readonly bounded: boolean;
   /** How many of its owner's calls wait for it. They hand over its result, and no notice has to. */
   awaited: number;
 }
@@ -49,6 +54,9 @@ export const isAgentWork = ({ kind }: TaskView): boolean => kind === "agent" || 
 export const secondsOf = ({ startedAt, endedAt = Date.now() }: TaskView): number =>
   Math.round((endedAt - startedAt) / 1000);
 
+export const describeTasks = (tasks: readonly Pick<Task, "view">[]): string =>
+  tasks.map(({ view }) => `${view.id} (${view.label})`).join(", ");
+
 export const whoStopped = ({ stoppedBy }: Task): string =>
   stoppedBy === undefined ? "" : stoppedBy === "user" ? " by the user" : " by another agent";
 
@@ -57,7 +65,7 @@ export class TaskRegistry {
   readonly #tasks = new Map<string, Task>();
   readonly #listeners = new Set<(view: TaskView) => void>();
 
-  start({ run, output, ...about }: TaskSpec): Task {
+  start({ run, output, bounded = false, ...about }: TaskSpec): Task {
     if (this.live().length >= MAX_RUNNING)
       throw new Error(`${MAX_RUNNING} tasks are running already. Stop one, or wait.`);
     // Not a counter: a resumed conversation still names the tasks of an earlier process.
@@ -78,7 +86,17 @@ export class TaskRegistry {
       if (view.state === "running" && !controller.signal.aborted) task.stoppedBy = by;
       controller.abort();
     };
-    const task: Task = { view, done, stop, awaited: 0, output: () => result ?? output?.() ?? "" };
+    const task: Task = {
+      view,
+      done,
+      stop,
+      awaited: 0,
+      bounded: bounded || isAgentWork(view),
+      get stopping() {
+        return controller.signal.aborted;
+      },
+      output: () => result ?? output?.() ?? "",
+    };
     this.#tasks.set(id, task);
     this.#changed(view);
     return task;

@@ -11,8 +11,8 @@ export interface BatchOutcome {
   terminate: boolean;
 }
 
-function runsInParallel(session: Session, call: ToolCallBlock): boolean {
-  const tool = session.tools.get(unwrapped(session, call).name);
+function runsInParallel(session: Session, toolName: string): boolean {
+  const tool = session.tools.get(toolName);
   return !tool || (tool.executionMode ?? (tool.permission === "read" ? "parallel" : "sequential")) === "parallel";
 }
 
@@ -26,13 +26,14 @@ export async function runToolBatch(
   let terminate = calls.length > 0;
   const running = new Set<Promise<void>>();
   for (const [index, call] of calls.entries()) {
-    const parallel = runsInParallel(session, call);
+    const toolName = unwrapped(session, call).name;
+    const parallel = runsInParallel(session, toolName);
     while (running.size >= (parallel ? MAX_PARALLEL_CALLS : 1)) await Promise.race(running);
     const done = runTool(session, call, { signal }).then(({ content, isError, details, terminate: wantsEnd }) => {
       const result: ToolResultMessage = {
         role: "tool",
         toolCallId: call.id,
-        toolName: unwrapped(session, call).name,
+        toolName,
         content,
         isError,
         details,

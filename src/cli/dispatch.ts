@@ -14,6 +14,9 @@ export async function dispatch(given: string[]): Promise<number> {
   try {
     const { command } = await (entry ? entry.load() : import("./agent-command.ts"));
     const args = new Arguments(argv.slice(entry ? 1 : 0), [...command.flags, HELP_FLAG]);
+    const isPlainlyAPrompt = ["print", "continue", "resume"].some((flag) => args.has(flag)) || argv.includes("--");
+    if (!entry && args.words.length && !isPlainlyAPrompt)
+      await (await import("./mistyped-command.ts")).refuseMistypedCommand(args.words);
     if (args.has("help")) {
       const subcommands = entry ? [] : [...COMMANDS].map(([name, { summary }]) => [name, summary] as const);
       console.print((await import("./help.ts")).helpText(command, subcommands));
@@ -28,7 +31,7 @@ export async function dispatch(given: string[]): Promise<number> {
     console.note(env.AMA_DEBUG && error instanceof Error ? String(error.stack) : messageOf(error));
     // Read from the raw words, since the failure may be that they do not parse.
     if (!entry && /(?:^|\0)--output-format[=\0](?:stream-)?json(?:\0|$)/i.test(argv.join("\0"))) {
-      console.json((await import("./result.ts")).failureResult(messageOf(error)));
+      console.json((await import("./result.ts")).failureResult(messageOf(error), exitCode));
     }
   }
   await console.stdout.flush();

@@ -18,17 +18,15 @@ import { watchSignals, withRuntime } from "./signals.ts";
 const OUTPUT_FORMATS = ["text", "json", "stream-json"] as const;
 
 async function schemaPlugin(source: string, invocation: Invocation): Promise<Plugin> {
-  const [{ structuredOutput }, { schemaProblem }] = await Promise.all([
+  const [{ structuredOutput }, { usableSchema }] = await Promise.all([
     import("../tools/structured-output.ts"),
-    import("../tools/schema-problem.ts"),
+    import("../tools/usable-schema.ts"),
   ]);
   const text = source.trimStart().startsWith("{") ? source : readFlagFile("--json-schema", source, invocation);
   try {
     const schema: unknown = Bun.JSONC.parse(text);
     if (!isRecord(schema)) throw new Error("A schema is a JSON object.");
-    const problem = schemaProblem(schema);
-    if (problem) throw new Error(problem);
-    return structuredOutput(schema);
+    return structuredOutput(usableSchema(schema));
   } catch (error) {
     throw usageError(`--json-schema: ${source} is not a usable JSON Schema. ${messageOf(error)}`);
   }
@@ -49,10 +47,14 @@ export async function runPrint(invocation: Invocation): Promise<number> {
   const plugins = schema === undefined ? [] : [await schemaPlugin(schema, invocation)];
   const interruption = watchSignals();
   const settings = await settingsFor(invocation);
-  const prompt = await untilAborted(printPrompt(invocation), interruption.signal);
+  const prompt = await untilAborted(
+    printPrompt(invocation, (warning) => settings.warnings.push(warning)),
+    interruption.signal,
+  );
   if (!prompt) {
-    if (format !== "text") console.json(failureResult("Interrupted while reading the prompt.", "aborted"));
-    return interruption.exitCode ?? EXIT.failed;
+    const { exitCode = EXIT.sigint } = interruption;
+    if (format !== "text") console.json(failureResult("Interrupted while reading the prompt.", exitCode));
+    return exitCode;
   }
 
   const runtime = new Runtime({ frontEnd: "print", settings, plugins: [...plugins, keepPace(console.stdout)] });
@@ -69,12 +71,14 @@ export async function runPrint(invocation: Invocation): Promise<number> {
     console.stdout.onClosed = () => void session.abort();
     // A host adapter may have sent a message of its own.
     await session.idle();
-    const mayBeCommand = prompt[0]?.type === "text" && prompt[0].text.startsWith("/");
+    // Only what was typed can name a command.
+    const mayBeCommand = args.words.find((word) => word !== "-")?.startsWith("/");
     const ran =
       mayBeCommand && (await (await import("./print-command.ts")).runAsCommand(runtime, prompt, interruption.signal));
     return ran || session.prompt(prompt);
   });
 
+  result.warnings.push(...runtime.services.warnings.take());
   if (format === "text") printAnswer(invocation, result, schema !== undefined);
   else console.json(resultObject(result));
   if (format === "text" && result.agents && exitCodeFor(result) === EXIT.limit)

@@ -1,5 +1,6 @@
 import type { AgentEvent, Listener } from "../agent/events.ts";
 import { describeCall } from "../agent/main-argument.ts";
+import { describeRetry } from "../agent/retry-text.ts";
 import { textOf } from "../model/messages.ts";
 import { inert, oneLine } from "../system/text.ts";
 
@@ -7,8 +8,7 @@ import { inert, oneLine } from "../system/text.ts";
 export function diagnosticFor(event: AgentEvent): string | undefined {
   if (event.type === "notification") return event.level === "warn" ? `warning: ${event.message}` : event.message;
   if (event.type === "agent_settled") return event.warning;
-  if (event.type !== "retry") return undefined;
-  return `${event.error} Trying again in ${(event.delayMs / 1000).toFixed(1)} s (${event.attempt} of ${event.maxAttempts}).`;
+  return event.type === "retry" ? describeRetry(event) : undefined;
 }
 
 /** A line for each step of a run. The last answer is left out, since it goes to standard output. */

@@ -5,9 +5,7 @@ import { statIfExists } from "../system/files.ts";
 import { resolvePath } from "../system/paths.ts";
 import { type Arguments, usageError } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
-import { readStdin, stdinIsPiped } from "./stdin.ts";
-
-const SILENT_PIPE_GRACE_MS = 2000;
+import { readStdin, SILENCE_MS, stdinIsPiped } from "./stdin.ts";
 
 /** The session that `-c` or `-r ID` names. Undefined for a bare `-r`, which leaves the choice to the front end. */
 export function sessionChoice(args: Arguments): SessionChoice | undefined {
@@ -39,16 +37,29 @@ export async function imagesFromFlags({ args, cwd, env }: Invocation): Promise<I
   return images;
 }
 
-/** The prompt of a `-p` run: its words, then piped input, then images. */
-export async function printPrompt(invocation: Invocation): Promise<ContentBlock[]> {
-  const { args, console } = invocation;
-  const images = await imagesFromFlags(invocation);
-  const waits = args.words.includes("-");
-  const piped = waits || stdinIsPiped() ? await readStdin(waits ? undefined : SILENT_PIPE_GRACE_MS) : "";
+export const typedPrompt = ({ words }: Arguments): string => words.filter((word) => word !== "-").join(" ");
+
+/** The text that is piped in beside a prompt, or nothing. */
+export async function pipedText({ args, console, env }: Invocation, warn: (message: string) => void): Promise<string> {
+  const wasAskedFor = args.words.includes("-");
+  if (!wasAskedFor && !stdinIsPiped()) return "";
+  const piped = await readStdin(async () => {
+    const waits = wasAskedFor || (await (await import("./pipeline-input.ts")).stdinIsPipeline(env));
+    if (waits && !wasAskedFor) console.note("Waiting for the piped input to end. To go without it, add: </dev/null");
+    return waits;
+  });
   if (piped === undefined)
-    console.note('Nothing came on standard input in 2 s, so it is left out. Add "-" to wait for it.');
+    warn(`Nothing came on standard input in ${SILENCE_MS / 1000} s, so it is left out. Add "-" to wait for it.`);
   if (piped?.includes("\0")) throw usageError("The piped input is binary or UTF-16. Pipe UTF-8 text, or use --image.");
-  const text = [args.words.filter((word) => word !== "-").join(" "), piped].filter((part) => part?.trim()).join("\n\n");
+  return piped ?? "";
+}
+
+/** The prompt of a `-p` run: its words, then piped input, then images. */
+export async function printPrompt(invocation: Invocation, warn: (message: string) => void): Promise<ContentBlock[]> {
+  const images = await imagesFromFlags(invocation);
+  const text = [typedPrompt(invocation.args), await pipedText(invocation, warn)]
+    .filter((part) => part.trim())
+    .join("\n\n");
   if (!text && !images.length) throw usageError('There is no prompt. Give one, as in: ama -p "Explain this project"');
   return [...(text ? [{ type: "text", text } as const] : []), ...images];
 }

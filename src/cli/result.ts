@@ -1,25 +1,27 @@
-import type { RunResult } from "../agent/run.ts";
-import { NO_USAGE } from "../model/usage.ts";
+import type { ErrorKind } from "../agent/ending.ts";
+import { publicResult, Run, type RunResult } from "../agent/run.ts";
 import { EXIT } from "../system/errors.ts";
 
+const KIND_OF_EXIT: Readonly<Record<number, ErrorKind>> = {
+  [EXIT.usage]: "usage",
+  [EXIT.config]: "config",
+  [EXIT.noModel]: "auth",
+  [EXIT.session]: "session",
+  [EXIT.startStopped]: "hook",
+  [EXIT.hostVersion]: "config",
+};
+
 /** The object that ends `json` and `stream-json` output. */
-export function resultObject(result: RunResult): object {
-  const { unanswered: _unanswered, warning: _warning, ...shown } = result;
-  return { type: "result", ...shown };
-}
+export const resultObject = (result: RunResult): object => ({ type: "result", ...publicResult(result) });
 
 /** The same for a run that never started. */
-export function failureResult(error: string, stopReason: "error" | "aborted" = "error"): object {
-  const nothing = {
-    sessionId: "",
-    model: "",
-    text: "",
-    turnCount: 0,
-    toolCallCount: 0,
-    deniedTools: [],
-    unanswered: false,
-  };
-  return resultObject({ ...nothing, stopReason, usage: { ...NO_USAGE, totalTokens: 0 }, error });
+export function failureResult(error: string, exitCode: number): object {
+  const stopReason = exitCode >= EXIT.sighup ? "aborted" : "error";
+  const result = new Run().result({ stopReason, error, errorKind: KIND_OF_EXIT[exitCode] }, "", {
+    provider: "",
+    id: "",
+  });
+  return resultObject({ ...result, model: "" });
 }
 
 export function exitCodeFor({ stopReason, unanswered }: Pick<RunResult, "stopReason" | "unanswered">): number {

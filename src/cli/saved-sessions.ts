@@ -3,6 +3,7 @@ import { userDirs } from "../runtime/dirs.ts";
 import { SessionLog } from "../session/log.ts";
 import { SessionStore } from "../session/store.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
+import { realPath } from "../system/paths.ts";
 import { usageError } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
 
@@ -17,5 +18,6 @@ export function sessionStore({ env, profile }: Invocation): SessionStore {
 export function readSession(invocation: Invocation, reference: string | undefined): SessionLog {
   if (!reference) throw usageError("Name a session, by its id or its file. See: ama sessions list");
   const file = sessionStore(invocation).find(reference, invocation.cwd);
-  return SessionLog.open(file, { readOnly: true, onWarning: (message) => invocation.console.note(message) });
+  const onWarning = (message: string): void => invocation.console.note(message);
+  return SessionLog.open(file, { readOnly: true, cwd: realPath(invocation.cwd), onWarning });
 }

@@ -11,7 +11,9 @@ import type { Invocation } from "./command.ts";
 export const MODEL_FLAGS: readonly Flag[] = [
   ["--model <provider/id>", "The model to use (see: ama models)"],
   ["--thinking <level>", THINKING_LEVELS.join(", ")],
+  ["--fallback-model <provider/id>", "The model that takes over a run when the first cannot be had"],
   ["--system-prompt <text|@file>", "Replace the built-in instructions"],
+  ["--append-system-prompt <text|@file>", "Add to the instructions"],
 ];
 
 export const PERMISSION_FLAGS: readonly Flag[] = [
@@ -54,15 +56,26 @@ export function readFlagFile(flag: string, path: string, { cwd, env }: Invocatio
 
 function overridesFrom(invocation: Invocation): Overrides {
   const { args, cwd, env } = invocation;
-  const prompt = args.text("system-prompt");
-  const host = args.text("host");
-  if (host === "") throw usageError("--host needs a file.");
+  const textOrFile = (flag: string): string | undefined => {
+    const given = args.text(flag);
+    return given?.startsWith("@") ? readFlagFile(`--${flag}`, given.slice(1), invocation) : given;
+  };
+  const filled = (flag: string, what: string): string | undefined => {
+    if (args.text(flag)?.trim() === "") throw usageError(`--${flag} needs ${what}.`);
+    return args.text(flag);
+  };
+  const host = filled("host", "a file");
+  if (args.list("verify").length > 1) throw usageError("Give --verify once. Join several commands with &&.");
   const maxTime = args.positive("max-time", "number");
   if (args.has("trust") && args.has("no-trust")) throw usageError("Give either --trust or --no-trust, not both.");
   return {
     model: args.text("model"),
     thinking: args.choice("thinking", THINKING_LEVELS),
-    systemPrompt: prompt?.startsWith("@") ? readFlagFile("--system-prompt", prompt.slice(1), invocation) : prompt,
+    fallbackModel: filled("fallback-model", "a model"),
+    systemPrompt: textOrFile("system-prompt"),
+    appendedPrompt: textOrFile("append-system-prompt"),
+    name: filled("name", "a name"),
+    verify: filled("verify", "a command"),
 
     permissionMode: args.choice("permission-mode", PERMISSION_MODES, normalizeMode),
     rules: { allow: args.list("allow"), deny: args.list("deny") },

@@ -1,5 +1,6 @@
 import type { Runtime } from "../runtime/runtime.ts";
 import { EXIT } from "../system/errors.ts";
+import { ignoresHangup } from "../system/hangup.ts";
 
 /** How long a clean stop may take, a reader that has stalled included. */
 const SHUTDOWN_MS = 10_000;
@@ -11,16 +12,19 @@ export interface Interruption {
   readonly signal: AbortSignal;
 }
 
-/** Turns the first SIGINT or SIGTERM into an abort. A second one ends the process at once. */
+/** Turns the first SIGINT, SIGTERM or SIGHUP into an abort. A second one ends the process at once. */
 export function watchSignals(): Interruption {
   const controller = new AbortController();
   const interruption: Interruption = { signal: controller.signal };
-  // SIGHUP is left alone: a handler would undo `nohup`.
   for (const [name, exitCode] of [
     ["SIGINT", EXIT.sigint],
     ["SIGTERM", EXIT.sigterm],
+    ["SIGHUP", EXIT.sighup],
   ] as const) {
+    if (name === "SIGHUP" && ignoresHangup()) continue;
     process.on(name, () => {
+      // A closing terminal and its shell each send one.
+      if (name === "SIGHUP" && controller.signal.aborted) return;
       if (interruption.exitCode !== undefined) process.exit(interruption.exitCode);
       interruption.exitCode = exitCode;
       setTimeout(() => process.exit(exitCode), SHUTDOWN_MS).unref();

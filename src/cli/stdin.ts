@@ -3,6 +3,7 @@ import { within } from "../system/abort.ts";
 import { usageError } from "./arguments.ts";
 
 const MAX_INPUT_BYTES = 32 * 1024 * 1024;
+export const SILENCE_MS = 2000;
 
 /** Whether standard input is a pipe or a file, and not a terminal or /dev/null. */
 export function stdinIsPiped(): boolean {
@@ -13,10 +14,12 @@ export function stdinIsPiped(): boolean {
   }
 }
 
-/** All of standard input. With `graceMs`, undefined when nothing at all comes in that time. */
-export async function readStdin(graceMs?: number): Promise<string | undefined> {
+/** All of standard input. If it stays silent for a while, `isWorthWaiting` is asked, and a no gives undefined. */
+export async function readStdin(isWorthWaiting?: () => Promise<boolean>): Promise<string | undefined> {
   const reader = Bun.stdin.stream().getReader();
-  let next = await (graceMs === undefined ? reader.read() : within(graceMs, reader.read()));
+  const first = reader.read();
+  let next = await within(SILENCE_MS, first);
+  if (!next && (await isWorthWaiting?.()) !== false) next = await first;
   if (!next) return undefined;
   const chunks: Uint8Array[] = [];
   for (let bytes = 0; next.value; next = await reader.read()) {

@@ -2,6 +2,7 @@ import { describeCall } from "../agent/main-argument.ts";
 import { modelName, textOf } from "../model/messages.ts";
 import type { Message } from "../model/types.ts";
 import type { Entry } from "../session/entries.ts";
+import { describeEnd } from "../session/run-record.ts";
 import { count, head } from "../system/text.ts";
 
 const RESULT_LINES_SHOWN = 8;
@@ -35,6 +36,7 @@ export function entryText(entry: Entry, full: boolean): string | undefined {
   if (entry.type === "message") return messageText(entry.message, full);
   if (entry.type === "model")
     return `\n[model: ${modelName(entry.model)}${entry.thinking ? `, thinking ${entry.thinking}` : ""}]`;
+  if (entry.type === "end") return `\n[${describeEnd(entry)}]`;
   if (entry.type === "rewrite" || entry.type === "branch") return `\n[${entry.type}: ${entry.cause}]`;
   return undefined;
 }

@@ -81,9 +81,11 @@ export async function runWorkflowFile(invocation: Invocation, path: string | und
     });
   });
 
-  const { result, phases, budget, stopReason, error } = ended;
+  const { result, phases, budget, stopReason, error, errorKind } = ended;
+  const warnings = [...runtime.services.warnings.take(), ...ended.warnings];
   const exitCode = interruption.exitCode ?? exitCodeFor(ended);
-  if (format === "json") console.json({ runId, result, phases, budget, stopReason, error, agents });
+  if (format === "json")
+    console.json({ runId, result, phases, budget, stopReason, error, errorKind, warnings, agents });
   else if (typeof result === "string") console.print(result);
   else if (result !== null) console.json(result, 2);
   if (exitCode === EXIT.limit && format === "text") console.note(agentsTable(agents));

@@ -3,7 +3,7 @@ import type { CommandResult, SlashCommand } from "../agent/plugin.ts";
 import type { RunResult } from "../agent/run.ts";
 import type { Session } from "../agent/session.ts";
 import { isAgentWork } from "../agent/tasks.ts";
-import type { ImageBlock } from "../model/types.ts";
+import type { ContentBlock } from "../model/types.ts";
 import type { Runtime, SessionChoice } from "../runtime/runtime.ts";
 import { SHORT_ID_LENGTH } from "../session/store.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
@@ -43,7 +43,7 @@ export class Driver {
   readonly #surface: Surface;
   /** The approvals that subagents are waiting for. */
   readonly #subagentRequests = new Set<string>();
-  #images: ImageBlock[] = [];
+  #attached: ContentBlock[] = [];
   #isOpen = false;
   #command: AbortController | undefined;
   #queue: Promise<unknown> = Promise.resolve();
@@ -87,8 +87,8 @@ export class Driver {
   }
 
   /** Opens the first session, once the front end is `ready`. What is entered meanwhile waits for it. */
-  open({ choice, images }: Launch, ready?: Promise<unknown>): Promise<void> {
-    this.#images = images;
+  open({ choice, attached }: Launch, ready?: Promise<unknown>): Promise<void> {
+    this.#attached = attached;
     const opening = this.#asCommand(async (signal) => {
       await ready;
       const resume = choice
@@ -220,7 +220,9 @@ export class Driver {
   async #runShell(typed: string): Promise<void> {
     const command = typed.replace(/^!!?/, "").trim();
     if (!command) throw new Error("Put a command after the !, as in: !git status");
-    const { runUserCommand } = await import("../runtime/user-shell.ts");
+    const { runUserCommand, refuseIfDenied } = await import("../runtime/user-shell.ts");
+    // With nobody there, nobody has typed it.
+    if (!this.runtime.services.attendant.present) await refuseIfDenied(this.runtime.session, command);
     const call = { toolCallId: crypto.randomUUID(), toolName: USER_SHELL };
     const startedAt = Date.now();
     const show = (event: AgentEvent): void => this.#surface.onEvent(event);
@@ -242,7 +244,7 @@ export class Driver {
     const named = /\.(?:png|jpe?g|gif|webp|bmp)/i.test(text)
       ? await (await import("./attachments.ts")).imagesNamedIn(text, cwd, env)
       : [];
-    const content = [{ type: "text", text } as const, ...this.#images.splice(0), ...named];
+    const content = [{ type: "text", text } as const, ...this.#attached.splice(0), ...named];
     const { session } = this.runtime;
     if (session.run) session[delivery](content);
     else void session.prompt(content).then(this.onRunEnd, () => {});

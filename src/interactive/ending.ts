@@ -1,4 +1,5 @@
 import { EXIT, STRAY_ERROR_EVENTS } from "../system/errors.ts";
+import { ignoresHangup } from "../system/hangup.ts";
 
 /** How long a clean stop may take. */
 const SHUTDOWN_MS = 10_000;
@@ -8,16 +9,19 @@ export class Ending {
   /** Gives the exit code, or rejects with the fault. */
   readonly reached: Promise<number>;
   readonly #settlers = Promise.withResolvers<number>();
-  #over = false;
+  readonly #over = new AbortController();
+  /** Aborted when the end has come. */
+  readonly signal = this.#over.signal;
 
   /** `onInterrupt` returns true when it has dealt with a SIGINT, which then ends nothing. */
   constructor(options: { hasTerminal: boolean; onInterrupt(): boolean }) {
     this.reached = this.#settlers.promise;
-    const bySignal = (exitCode: number) => (): void => (this.#over ? process.exit(exitCode) : this.exit(exitCode));
-    process.on("SIGINT", () => (!this.#over && options.onInterrupt()) || bySignal(EXIT.sigint)());
+    const bySignal = (exitCode: number) => (): void =>
+      this.signal.aborted ? process.exit(exitCode) : this.exit(exitCode);
+    process.on("SIGINT", () => (!this.signal.aborted && options.onInterrupt()) || bySignal(EXIT.sigint)());
     process.on("SIGTERM", bySignal(EXIT.sigterm));
-    // Without a terminal a handler would undo `nohup`. With one, the signal may come twice.
-    if (options.hasTerminal) process.on("SIGHUP", () => this.exit(EXIT.sighup));
+    // It may come twice.
+    if (options.hasTerminal || !ignoresHangup()) process.on("SIGHUP", () => this.exit(EXIT.sighup));
     // Another listener means that the user's code is loaded, whose errors end nothing.
     for (const event of STRAY_ERROR_EVENTS)
       process.on(event, (error: unknown) => process.listenerCount(event) === 1 && this.fail(error));
@@ -34,7 +38,7 @@ export class Ending {
   }
 
   #begin(exitCode: number): void {
-    if (!this.#over) setTimeout(() => process.exit(exitCode), SHUTDOWN_MS).unref();
-    this.#over = true;
+    if (!this.signal.aborted) setTimeout(() => process.exit(exitCode), SHUTDOWN_MS).unref();
+    this.#over.abort();
   }
 }

@@ -1,4 +1,4 @@
-import type { ImageBlock } from "../model/types.ts";
+import type { ContentBlock } from "../model/types.ts";
 import type { SessionChoice } from "../runtime/runtime.ts";
 import type { Overrides, Settings } from "../runtime/settings.ts";
 import type { Env } from "../system/paths.ts";
@@ -11,6 +11,6 @@ export interface Launch {
   choice: SessionChoice | undefined;
   /** Sent as soon as the session is open. It may be empty. */
   prompt: string;
-  /** They go with the first prompt. */
-  images: ImageBlock[];
+  /** Piped text and images. They go with the first prompt, and nothing in them is a command. */
+  attached: ContentBlock[];
 }

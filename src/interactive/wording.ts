@@ -2,6 +2,7 @@
 import type { ApprovalDecision, ApprovalRequest } from "../agent/approvals.ts";
 import type { AgentEvent, NotificationLevel } from "../agent/events.ts";
 import { mainArgument } from "../agent/main-argument.ts";
+import { describeRetry } from "../agent/retry-text.ts";
 import { textOf } from "../model/messages.ts";
 import { formatTokens } from "../model/usage.ts";
 import { displayPath } from "../system/paths.ts";
@@ -79,10 +80,8 @@ export function noticeFor(event: AgentEvent): { level: NotificationLevel; messag
   switch (event.type) {
     case "notification":
       return event;
-    case "retry": {
-      const when = `in ${(event.delayMs / 1000).toFixed(1)} s (${event.attempt} of ${event.maxAttempts})`;
-      return { level: "warn", message: `${event.error} The reply starts again ${when}.` };
-    }
+    case "retry":
+      return { level: "warn", message: describeRetry(event) };
     case "agent_end":
       if (event.error) return { level: "error", message: event.error };
       return event.stopReason === "aborted" ? { level: "info", message: "Interrupted." } : undefined;

@@ -37,16 +37,36 @@ export const dataUrl = (image: { mimeType: string; data: string }): string =>
 
 const CUT_OFF = "Its arguments were cut off by the output limit. Send it again with less content, in several calls.";
 
+/** JSON text as a value, or why it cannot be one. A whole number that would lose digits is refused and never rounded. */
+export function parseArguments(text: string): { value: unknown } | { problem: string } {
+  let rounded: string | undefined;
+  const watch = (_key: string, value: unknown, context?: { source?: string }): unknown => {
+    if (!Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source ?? "")) rounded ??= context?.source;
+    return value;
+  };
+  try {
+    const value: unknown = JSON.parse(text, /\d{16}/.test(text) ? watch : undefined);
+    if (rounded)
+      return {
+        problem: `The number ${oneLine(rounded, 50)} is too large to be passed on exactly. Send it as a string.`,
+      };
+    return { value: /\\ud[89a-f]/i.test(text) ? JSON.parse(wellFormedJson(JSON.stringify(value))) : value };
+  } catch {
+    return { problem: `Its arguments are not valid JSON: ${oneLine(text, 200)}` };
+  }
+}
+
 /** A call from its argument text. Text that is not one whole JSON object is never guessed at. */
 export function toolCall(id: string, name: string, text: string, maybeCutOff: boolean): ToolCallBlock {
   const call: ToolCallBlock = { type: "toolCall", id, name, input: {} };
   if (!text.trim() && !maybeCutOff) return call;
-  try {
-    const input: unknown = JSON.parse(text);
-    if (input === null) return call;
-    if (!isRecord(input)) return { ...call, invalid: "Its arguments must be a JSON object." };
-    return { ...call, input: /\\ud[89a-f]/i.test(text) ? JSON.parse(wellFormedJson(JSON.stringify(input))) : input };
-  } catch {
-    return { ...call, invalid: maybeCutOff ? CUT_OFF : `Its arguments are not valid JSON: ${oneLine(text, 200)}` };
-  }
+  // Some gateways open or close a call with empty arguments, and some encode them twice.
+  let parsed = parseArguments(text.trim().replace(/^\{\s*\}\s*(?=\{)|(?<=\})\{\}$/g, ""));
+  if ("value" in parsed && typeof parsed.value === "string" && parsed.value.startsWith("{"))
+    parsed = parseArguments(parsed.value);
+  if ("problem" in parsed) return { ...call, invalid: maybeCutOff ? CUT_OFF : parsed.problem };
+  if (parsed.value === null) return call;
+  return isRecord(parsed.value)
+    ? { ...call, input: parsed.value }
+    : { ...call, invalid: "Its arguments must be a JSON object." };
 }

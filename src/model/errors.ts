@@ -33,9 +33,20 @@ const OVERFLOW = new RegExp(
     "exceeds the available context size",
     "greater than the context length",
     "request_too_large",
+    "exceeds? (?:the )?(?:model's )?(?:max(?:imum)? )?context (?:limit|length|size|window)",
+    "(?:longer|larger) than the (?:model's )?(?:max(?:imum)? )?(?:context|model) (?:length|size|window)",
+    "(?:input|prompt|request) (?:length )?(?:is )?too (?:long|large) for",
+    "input is too long",
+    "too many (?:input|prompt|total text) (?:tokens|bytes)",
+    "context (?:window|size) (?:has been |is )?exceed",
+    "`inputs` tokens \\+ `max_new_tokens` must be",
+    "exceeds the maximum allowed (?:input )?length",
   ].join("|"),
   "i",
 );
+
+const NO_IMAGES =
+  /(?:image|vision|multimodal).{0,40}(?:not (?:\w+ )?supported|unsupported)|(?:not support|unsupported).{0,30}(?:image|vision|multimodal)/i;
 
 export class ModelError extends Error {
   readonly kind: ModelErrorKind;
@@ -89,6 +100,8 @@ function kindOf(status: number | undefined, codes: string, message: string): Mod
   if (status === 401 || status === 403 || /authentication_error|permission_error|invalid_api_key/.test(codes))
     return "auth";
   if (status === 404) return "not-found";
+  // llama.cpp says so with a 500, though no retry could help.
+  if (NO_IMAGES.test(message)) return "rejected";
   if (status === undefined) return /invalid_|^4\d\d$/m.test(codes) ? "rejected" : "server";
   return status >= 500 || status === 408 || status === 409 ? "server" : "rejected";
 }

@@ -1,19 +1,23 @@
 import { pause } from "../system/abort.ts";
+import { duration } from "../system/text.ts";
 import { ModelError } from "./errors.ts";
 import type { RateLimiter } from "./rate-limiter.ts";
 import type { Model } from "./types.ts";
 
 const DEFAULT_MAX_RETRIES = 5;
-/** Nothing is listening, which waiting seldom mends. */
+/** Nothing is listening, which waiting seldom mends where nothing ever was. */
 const MAX_RETRIES_WHEN_REFUSED = 2;
 const FIRST_DELAY_MS = 500;
 const MAX_BACKOFF_MS = 30_000;
 const MAX_RETRY_AFTER_MS = 300_000;
+export const DEFAULT_MAX_WAIT_MS = 600_000;
 
 export interface RetryNotice {
   attempt: number;
   maxAttempts: number;
   delayMs: number;
+  /** How much longer the provider will be waited for, where that is a time and not a count. */
+  waitLeftMs?: number;
   error: ModelError;
 }
 
@@ -21,11 +25,43 @@ export interface RetryOptions {
   model: Model;
   limiter: RateLimiter;
   signal: AbortSignal;
+  /** Whether this failure is an outage that is worth sitting out. */
+  isWorthWaiting(error: ModelError): boolean;
   onRetry(notice: RetryNotice): void;
+}
+
+const backoffMs = (failures: number): number => Math.min(FIRST_DELAY_MS * 2 ** (failures - 1), MAX_BACKOFF_MS);
+const jittered = (ms: number): number => ms * (0.75 + Math.random() / 4);
+const noting = (error: ModelError, note: string): ModelError =>
+  new ModelError(error.kind, `${error.message} ${note}`, error);
+const askingTooMuch = (error: ModelError): ModelError =>
+  noting(error, `It asks for a wait of ${duration(error.retryAfterMs ?? 0)}.`);
+
+function byCount(error: ModelError, failures: number, model: Model): RetryNotice {
+  const refused = /refused|ENOTFOUND|FailedToOpenSocket/i.test(error.code ?? "");
+  const maxAttempts = model.maxRetries ?? (refused ? MAX_RETRIES_WHEN_REFUSED : DEFAULT_MAX_RETRIES);
+  if (failures > maxAttempts) throw error;
+  const delayMs = Math.ceil(error.retryAfterMs ?? jittered(backoffMs(failures)));
+  if (delayMs > MAX_RETRY_AFTER_MS) throw askingTooMuch(error);
+  return { attempt: failures, maxAttempts, delayMs, error };
+}
+
+function byTime(error: ModelError, failures: number, waitedMs: number, maxWaitMs: number): RetryNotice {
+  const waitLeftMs = Math.ceil(maxWaitMs - waitedMs);
+  if (waitLeftMs <= 0) throw noting(error, `It has been waited for ${duration(waitedMs)}.`);
+  const { retryAfterMs } = error;
+  if (retryAfterMs !== undefined && retryAfterMs > waitLeftMs + MAX_BACKOFF_MS) throw askingTooMuch(error);
+  // A server that keeps saying "at once" is believed only for the first few tries.
+  const doubts = retryAfterMs === undefined ? failures : failures - DEFAULT_MAX_RETRIES;
+  const backoff = doubts > 0 ? Math.min(jittered(backoffMs(doubts)), waitLeftMs) : 0;
+  const delayMs = Math.ceil(Math.max(retryAfterMs ?? 0, backoff));
+  const stillToCome = Math.max(0, DEFAULT_MAX_RETRIES * 2 - failures) + Math.ceil(waitLeftMs / (MAX_BACKOFF_MS * 0.75));
+  return { attempt: failures, maxAttempts: failures + stillToCome, delayMs, waitLeftMs, error };
 }
 
 export async function withRetries<T>(attempt: () => Promise<T>, options: RetryOptions): Promise<T> {
   const { model, limiter, signal } = options;
+  let downSince: number | undefined;
   for (let failures = 1; ; failures++) {
     await limiter.wait(model.provider, signal);
     signal.throwIfAborted();
@@ -33,18 +69,14 @@ export async function withRetries<T>(attempt: () => Promise<T>, options: RetryOp
       return await attempt();
     } catch (error) {
       if (signal.aborted || !(error instanceof ModelError) || !error.transient) throw error;
-      const refused = /refused|ENOTFOUND|FailedToOpenSocket/i.test(error.code ?? "");
-      const maxAttempts = model.maxRetries ?? (refused ? MAX_RETRIES_WHEN_REFUSED : DEFAULT_MAX_RETRIES);
-      if (failures > maxAttempts) throw error;
-      const backoff = Math.min(FIRST_DELAY_MS * 2 ** (failures - 1), MAX_BACKOFF_MS) * (0.75 + Math.random() / 4);
-      const delayMs = Math.ceil(error.retryAfterMs ?? backoff);
-      if (delayMs > MAX_RETRY_AFTER_MS) {
-        const wait = `It asks for a wait of ${Math.ceil(delayMs / 60_000)} minutes.`;
-        throw new ModelError(error.kind, `${error.message} ${wait}`, error);
-      }
-      if (error.kind === "rate-limit") limiter.hold(model.provider, delayMs);
-      options.onRetry({ attempt: failures, maxAttempts, delayMs, error });
-      await pause(delayMs, signal);
+      downSince ??= performance.now();
+      const notice =
+        model.maxRetries === undefined && options.isWorthWaiting(error)
+          ? byTime(error, failures, performance.now() - downSince, model.maxWaitMs ?? DEFAULT_MAX_WAIT_MS)
+          : byCount(error, failures, model);
+      if (error.kind === "rate-limit") limiter.hold(model.provider, notice.delayMs);
+      options.onRetry(notice);
+      await pause(notice.delayMs, signal);
     }
   }
 }

@@ -8,9 +8,12 @@ import { connectionError, ModelError, providerError } from "./errors.ts";
 import { bodyOf, send } from "./http.ts";
 import { RequestEncoder } from "./request-encoder.ts";
 import { readEvents } from "./sse.ts";
+import { ThinkTagFilter, withoutThinkTags } from "./think-tags.ts";
 import type { Api, Delta, ModelRequest, Reply, Transport } from "./types.ts";
 
 const DEFAULT_IDLE_TIMEOUT_MS = 300_000;
+/** How far keep-alives stretch the idle time. A gateway may go on sending them for a model that has died. */
+const KEEP_ALIVE_STRETCH = 10;
 
 export async function loadAdapter(api: Api): Promise<Adapter> {
   if (api === "anthropic-messages") return (await import("./adapters/messages.ts")).messagesAdapter;
@@ -56,7 +59,10 @@ export function httpTransport(): Transport {
     const adapter = await loadAdapter(request.model.api);
     const encoded = withoutRefusedFields(encoder.encode(adapter, request), request.adjustments);
     const body = serializer.serialize(mergeRecords(encoded, request.model.extraBody ?? {}), request.messages[0]);
-    return exchange(adapter, request, body, onDelta, signal);
+    const filter = new ThinkTagFilter(onDelta);
+    const reply = await exchange(adapter, request, body, (delta) => filter.accept(delta), signal);
+    filter.flush();
+    return withoutThinkTags(reply);
   };
 }
 
@@ -69,10 +75,14 @@ async function exchange(
 ): Promise<Reply> {
   const { model } = request;
   const attempt = new AbortController();
-  const idleMs = Math.min(model.idleTimeoutMs ?? DEFAULT_IDLE_TIMEOUT_MS, MAX_TIMER_MS);
-  const onIdle = (): void =>
-    attempt.abort(new ModelError("stream", `The server sent nothing for ${idleMs / 1000} s.`, { code: "idle" }));
-  const idleTimer = setTimeout(onIdle, idleMs);
+  const idleMs = model.idleTimeoutMs ?? DEFAULT_IDLE_TIMEOUT_MS;
+  const giveUpAfter = (ms: number, what: string): Timer =>
+    setTimeout(
+      () => attempt.abort(new ModelError("stream", `The server sent ${what} for ${ms / 1000} s.`, { code: "idle" })),
+      Math.min(ms, MAX_TIMER_MS),
+    );
+  const idleTimer = giveUpAfter(idleMs, "nothing");
+  const stallTimer = giveUpAfter(idleMs * KEEP_ALIVE_STRETCH, "only keep-alives");
   const onAbort = (): void => attempt.abort(signal.reason);
   signal.addEventListener("abort", onAbort, { once: true });
 
@@ -90,7 +100,10 @@ async function exchange(
     signal.throwIfAborted();
     const response = await adapter.post(model.baseUrl, body, fetch);
     idleTimer.refresh();
-    const decoder = adapter.decoder(onDelta);
+    const decoder = adapter.decoder((delta) => {
+      if (delta.delta) stallTimer.refresh();
+      onDelta(delta);
+    });
     if (response.body && !/json|html/.test(response.headers.get("content-type") ?? "")) {
       const acceptUnfinished = model.compat.acceptUnfinishedStream;
       return await decodeStream(response.body, decoder, { onBytes: () => idleTimer.refresh(), acceptUnfinished });
@@ -102,6 +115,7 @@ async function exchange(
     throw signal.aborted || cause instanceof ModelError ? cause : connectionError(cause);
   } finally {
     clearTimeout(idleTimer);
+    clearTimeout(stallTimer);
     signal.removeEventListener("abort", onAbort);
   }
 }

@@ -147,6 +147,8 @@ export interface Model extends ModelInfo {
   extraBody?: Record<string, unknown>;
   idleTimeoutMs?: number;
   maxRetries?: number;
+  /** How long it is waited for once it has answered, unless `maxRetries` is set. */
+  maxWaitMs?: number;
   compat: Compat;
 }
 

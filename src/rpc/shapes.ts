@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { ERROR_KINDS, STOP_REASONS } from "../agent/ending.ts";
 import { THINKING_LEVELS } from "../model/types.ts";
 import { PERMISSION_MODES } from "../permissions/modes.ts";
 
@@ -15,15 +16,8 @@ export const nothing = z.object({});
 export const modelRef = z.object({ provider: text, id: text });
 export const thinkingLevel = z.enum(THINKING_LEVELS);
 export const permissionMode = z.enum(PERMISSION_MODES);
-export const stopReason = z.enum([
-  "completed",
-  "max-turns",
-  "aborted",
-  "error",
-  "truncated",
-  "text-loop-recovery",
-  "budget",
-]);
+export const stopReason = z.enum(STOP_REASONS);
+export const errorKind = z.enum(ERROR_KINDS);
 export const finishReason = z.enum(["stop", "toolUse", "length", "pause", "refusal", "aborted"]);
 
 export const textBlock = z.object({ type: z.literal("text"), text });

@@ -73,6 +73,7 @@ export const providerSchema = (compat = compatSchema()) =>
     models: z.array(modelSchema(compat)),
     idleTimeoutMs: positive,
     maxRetries: z.int().check(z.minimum(0), z.maximum(100)),
+    maxWaitMs: positive,
     compat,
   });
 
@@ -128,6 +129,8 @@ const KEYS = {
     ),
 
   bash: () => section({ passEnv: texts }),
+
+  tasks: () => section({ idleWaitMs: amount }),
 
   cache: () => section({ warming: choice(["off", "streaming", "idle"]) }),
   compaction: () => section({ auto: flag }),

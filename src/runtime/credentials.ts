@@ -6,6 +6,7 @@ import type { ProcessRunner } from "../system/process.ts";
 import { readSettings, updateSettings } from "../system/settings-file.ts";
 import { findShell } from "../system/shell.ts";
 import type { Config } from "./config-schema.ts";
+import { secretsInEnvironment } from "./secret-variables.ts";
 
 const KEY_COMMAND_TIMEOUT_MS = 60_000;
 const VARIABLE = /^\$(\w+)$|\$\{(\w+)\}/g;
@@ -41,12 +42,14 @@ export function keyProblem(key: string): string | undefined {
 
 /** Finds providers' keys, and knows them all so that they can be kept out of logs and commands. */
 export class Credentials {
-  readonly secrets = new Set<string>();
+  /** All that is redacted: providers' keys, and the secrets of the environment, which commands still get. */
+  readonly secrets: Set<string>;
   readonly authFile: string | undefined;
   readonly #config: Config;
   readonly #env: Env;
   readonly #stored = new Map<string, string>();
   readonly #given = new Map<string, string>();
+  readonly #keys = new Set<string>();
   readonly #keyVariables: Set<string>;
   readonly #commandOutput = new Map<string, Promise<string>>();
 
@@ -54,6 +57,7 @@ export class Credentials {
     this.#config = config;
     this.#env = env;
     this.authFile = authFile;
+    this.secrets = new Set(secretsInEnvironment(env));
     const providers = Object.values(config.providers ?? {});
     const settings = providers.flatMap(({ apiKey = "", headers = {} }) => [
       apiKey,
@@ -131,6 +135,16 @@ export class Credentials {
     });
   }
 
+  /** Has the commands among `settings` run again when they are next needed, if what they printed is in `refused`. */
+  async expire(settings: readonly string[], refused: readonly (string | undefined)[]): Promise<void> {
+    for (const setting of settings) {
+      const output = this.#commandOutput.get(setting);
+      const printed = await output?.catch(() => undefined);
+      // Agents that share a key are refused together, and only the first of them renews it.
+      if (refused.includes(printed) && this.#commandOutput.get(setting) === output) this.#commandOutput.delete(setting);
+    }
+  }
+
   /** Saves a key in auth.json, or with undefined removes it. */
   async store(provider: string, key: string | undefined): Promise<void> {
     if (!this.authFile) throw new AmaError(EXIT.config, "There is no home folder to keep keys in. Set AMA_CONFIG_DIR.");
@@ -149,14 +163,14 @@ export class Credentials {
   commandEnv(): Env {
     const passed = new Set(this.#config.bash?.passEnv);
     const isKey = (name: string, value = ""): boolean =>
-      this.#keyVariables.has(name) || (value.length >= 12 && this.secrets.has(value));
+      this.#keyVariables.has(name) || (value.length >= 12 && this.#keys.has(value));
     return Object.fromEntries(
       Object.entries(this.#env).filter(([name, value]) => passed.has(name) || !isKey(name, value)),
     );
   }
 
   #remember(key: string | undefined): void {
-    if (key?.trim()) this.secrets.add(key.trim());
+    if (key?.trim()) for (const known of [this.#keys, this.secrets]) known.add(key.trim());
   }
 
   #rememberSetting(setting: string): void {

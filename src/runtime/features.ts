@@ -20,15 +20,8 @@ import { modulesFor } from "./modules.ts";
 import { commandHooksFor, policyCommands, sandboxFor } from "./policy-features.ts";
 import type { Runtime } from "./runtime.ts";
 import { sessionCommands } from "./session-commands.ts";
+import type { Setup } from "./setup.ts";
 import { type CodemodeMode, type ToolPreset, toolSelection } from "./tool-selection.ts";
-
-/** The choices that shape a session's prefix. They are kept in its log, and hold on resume unless a flag changes them. */
-export interface Setup {
-  systemPrompt?: string;
-  preset?: ToolPreset;
-  tools?: string[];
-  codemode?: CodemodeMode;
-}
 
 type Loaded = Plugin | undefined | false;
 
@@ -49,7 +42,7 @@ export const FEATURES: readonly Feature[] = [
     perSession: ({ settings }, setup) =>
       toolSelection(setup.preset ?? settings.config.tools?.preset ?? "default", setup.tools),
   },
-  { perSession: (_runtime, setup) => systemPrompt(setup.systemPrompt) },
+  { perSession: (_runtime, setup) => systemPrompt(setup.systemPrompt, setup.appendedPrompt) },
   { shared: ({ settings }) => projectInstructions(settings.dirs.config) },
   { shared: sessionCommands },
   { shared: ({ services }) => services.attendant.present && askUser },
@@ -63,6 +56,11 @@ export const FEATURES: readonly Feature[] = [
   { shared: ({ settings }) => commandHooksFor(settings) },
   { shared: ({ settings }) => sandboxFor(settings) },
   { shared: ({ settings }) => policyCommands(settings) },
+
+  {
+    shared: async ({ settings: { overrides } }) =>
+      overrides.verify !== undefined && (await import("../features/verify/verify.ts")).verify(overrides.verify),
+  },
 
   // Scripts
   {
@@ -78,13 +76,22 @@ export const FEATURES: readonly Feature[] = [
   // Long sessions
   { shared: ({ settings }) => promptCache(settings.config.cache?.warming) },
   { shared: ({ settings }) => compaction(settings.config.compaction) },
-  { shared: (runtime) => canBeRewound(runtime) && checkpoints() },
+  {
+    shared: (runtime) =>
+      canBeRewound(runtime) &&
+      checkpoints((run, files) => {
+        run.changedFiles = files;
+      }),
+  },
   { shared: sessionTreeCommands },
   { shared: projectMemory },
   { perSession: discoveredSkills },
 
   // Many agents
-  { shared: ({ frontEnd }) => tasks(frontEnd === "print" || frontEnd === "sdk") },
+  {
+    shared: ({ frontEnd, settings }) =>
+      tasks(frontEnd === "print" || frontEnd === "sdk", settings.config.tasks?.idleWaitMs),
+  },
   {
     shared({ settings: { config, dirs, cwd, trusted } }) {
       const folders = [dirs.config, trusted && join(cwd, ".ama")].flatMap((base) => (base ? join(base, "agents") : []));

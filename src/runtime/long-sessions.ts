@@ -2,8 +2,8 @@ import type { Plugin } from "../agent/plugin.ts";
 import { memory } from "../features/memory/plugin.ts";
 import { memoryFolder, projectStore } from "../features/memory/project-store.ts";
 import { skillFolders } from "../features/skills/folders.ts";
-import type { Setup } from "./features.ts";
 import type { Runtime } from "./runtime.ts";
+import type { Setup } from "./setup.ts";
 
 /** A session that is not saved can be rewound only while it is open, and only if someone is there to ask for it. */
 export function canBeRewound({ settings, services, store }: Runtime): boolean {

@@ -1,3 +1,4 @@
+import { modelName } from "../model/messages.ts";
 import { inferredInfo, PROVIDERS, type Provider } from "../model/providers.ts";
 import type { Model, ModelInfo, ModelRef } from "../model/types.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
@@ -9,7 +10,9 @@ import { type Config, isHttpUrl, type ProviderConfig } from "./config-schema.ts"
 import type { Credentials } from "./credentials.ts";
 
 /** A built-in provider as the user's settings leave it, or one of the user's own. */
-export interface KnownProvider extends Provider, Pick<ProviderConfig, "headers" | "idleTimeoutMs" | "maxRetries"> {
+export interface KnownProvider
+  extends Provider,
+    Pick<ProviderConfig, "headers" | "idleTimeoutMs" | "maxRetries" | "maxWaitMs"> {
   id: string;
   /** Whether the user has named it or its address, which shows that they mean to use it, key or no key. */
   configured: boolean;
@@ -126,10 +129,25 @@ export class ModelCatalog {
     return hint ? `${provider}/${id} is not a model that ama knows, and is tried as it is.${hint}` : undefined;
   }
 
+  /** Gives `model` what its commands print now, in place of `refused`. False when nothing of it comes from a command. */
+  async renewKeys(model: Model, refused: Pick<Model, "apiKey" | "headers">): Promise<boolean> {
+    if (model.fromProgram || !this.providerIds.includes(model.provider)) return false;
+    const settings = [
+      this.#credentials.sourceOf(model.provider)?.setting,
+      ...Object.values(this.provider(model.provider).headers ?? {}),
+    ];
+    const commands = settings.flatMap((setting) => (setting?.startsWith("!") ? setting : []));
+    if (!commands.length) return false;
+    await this.#credentials.expire(commands, [refused.apiKey, ...Object.values(refused.headers ?? {})]);
+    const { apiKey, headers } = await this.resolve(modelName(model));
+    Object.assign(model, { apiKey, headers });
+    return true;
+  }
+
   async resolve(reference?: string): Promise<Model> {
     const { provider: providerId, id } = this.identify(reference);
     const provider = this.provider(providerId);
-    const { api, baseUrl, extraBody, idleTimeoutMs, maxRetries } = provider;
+    const { api, baseUrl, extraBody, idleTimeoutMs, maxRetries, maxWaitMs } = provider;
     const apiKey = await this.#credentials.keyFor(providerId, this.#processes);
     if (!apiKey && provider.needsKey) {
       throw new AmaError(
@@ -156,6 +174,7 @@ export class ModelCatalog {
       extraBody,
       idleTimeoutMs,
       maxRetries,
+      maxWaitMs,
       compat: {},
     };
     return described.reduce<Model>((model, more) => mergeRecords(model, more), endpoint);

@@ -2,6 +2,7 @@ import type { CommandResult } from "../agent/plugin.ts";
 import { textOf } from "../model/messages.ts";
 import type { ContentBlock } from "../model/types.ts";
 import { untilAborted } from "../system/abort.ts";
+import { didYouMean } from "../system/suggest.ts";
 import type { Runtime } from "./runtime.ts";
 
 /**
@@ -18,7 +19,12 @@ export async function runCommandIn(
   const { commands, hooks } = runtime.session;
   const name = commands.has(typed) ? typed : typed.toLowerCase();
   if (!commands.has(name)) await untilAborted(hooks.decide("CommandMissing", { name }), signal);
-  if (!commands.has(name)) return undefined;
+  if (!commands.has(name)) {
+    const hint = didYouMean(name, commands.keys());
+    if (/^[\p{L}\p{N}_:-]+$/u.test(name))
+      runtime.session.warn(`There is no command /${typed}, so the prompt is sent as it is.${hint}`);
+    return undefined;
+  }
   const result = await runtime.runCommand(name, args, signal);
   if (result.prompt === undefined) return result;
   const images = prompt.filter((block) => block.type === "image");

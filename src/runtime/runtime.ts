@@ -7,8 +7,10 @@ import { EventStream, type Listener, type StartReason } from "../agent/events.ts
 import type { CommandResult, Plugin } from "../agent/plugin.ts";
 import type { ChildOptions, Services } from "../agent/services.ts";
 import { Session, type SessionOptions } from "../agent/session.ts";
-import { TaskRegistry } from "../agent/tasks.ts";
+import { StoredState } from "../agent/stored-state.ts";
+import { describeTasks, TaskRegistry } from "../agent/tasks.ts";
 import type { Dispose } from "../agent/tool-registry.ts";
+import { Warnings } from "../agent/warnings.ts";
 import { modelName } from "../model/messages.ts";
 import { RateLimiter } from "../model/rate-limiter.ts";
 import { httpTransport } from "../model/transport.ts";
@@ -21,14 +23,15 @@ import { mergeRecords } from "../system/records.ts";
 import { ScratchDir } from "../system/scratch.ts";
 import { didYouMean } from "../system/suggest.ts";
 import { redact } from "../system/text.ts";
-import { FEATURES, type Feature, type Setup } from "./features.ts";
+import { FEATURES, type Feature } from "./features.ts";
 import { ModelCatalog } from "./model-catalog.ts";
 import { permissionsFor } from "./policy.ts";
+import { resumedMode } from "./resumed-mode.ts";
 import type { Overrides, Settings } from "./settings.ts";
+import { SETUP, type Setup } from "./setup.ts";
 import { reportStrayErrors } from "./stray-errors.ts";
 import { checkToolNames } from "./tool-selection.ts";
 
-const SETUP = "ama.setup";
 const DEFAULT_MAX_TOOL_RESULT_CHARS = 30_000;
 
 export type FrontEnd = "interactive" | "line" | "print" | "rpc" | "acp" | "sdk";
@@ -95,6 +98,9 @@ export class Runtime {
       tasks: new TaskRegistry(),
       cards: new Cards(this.events),
       attendant,
+      warnings: new Warnings(),
+      answered: new Set(),
+      renewKeys: (model, refused) => this.models.renewKeys(model, refused),
       approvals: new Approvals(
         this.events,
         (request, signal) => attendant.requestApproval(request, signal),
@@ -103,6 +109,9 @@ export class Runtime {
       resolveModel: async (reference) => (options.transport && options.model) || this.#resolveModel(reference),
       openChild: (parent, child) => this.#openChild(parent, child),
     };
+    this.events.subscribe((event) => {
+      if (event.type === "notification" && event.level !== "info") this.services.warnings.add(event.message);
+    });
     this.services.tasks.subscribe((task) => this.events.emit({ type: "task_update", task }));
   }
 
@@ -124,6 +133,7 @@ export class Runtime {
     if (this.#session && this.#session.log.file === file) return this.#session;
     const log = SessionLog.open(file, {
       readOnly: overrides.saveSessions === false,
+      cwd,
       onWarning: (message) => this.#warn(message),
     });
     return this.adopt(log, "resume");
@@ -135,14 +145,14 @@ export class Runtime {
     const { id = crypto.randomUUID(), parentSession } = options;
     const saving = overrides.saveSessions !== false;
     if (saving && !this.store)
-      this.#warn("This session is not being saved: there is no home folder. Set AMA_DATA_DIR.");
+      this.#warn("This session is not being saved, and cannot be undone: there is no home folder. Set AMA_DATA_DIR.");
     return SessionLog.create({ id, cwd, parentSession, path: saving ? this.store?.pathFor(cwd, id) : undefined });
   }
 
   /** Makes the session for a log the current one. */
   async adopt(log: SessionLog, reason: Exclude<StartReason, "startup">): Promise<Session> {
     const previous = this.#session;
-    const session = await this.#assembleRoot(log, previous).catch((error: unknown) => {
+    const session = await this.#assembleRoot(log, previous, reason).catch((error: unknown) => {
       log.close();
       throw error;
     });
@@ -173,7 +183,7 @@ export class Runtime {
     const { importUserCode } = this.settings.overrides;
     if (!importUserCode) return undefined;
     return (path) => {
-      this.#stopReportingStrays ??= reportStrayErrors((message) => this.#warn(redact(message, this.services.secrets)));
+      this.#stopReportingStrays ??= reportStrayErrors((message) => this.#warn(message));
       return importUserCode(path);
     };
   }
@@ -184,6 +194,8 @@ export class Runtime {
       await this.#session?.abort();
       if (this.#session) this.events.emit({ type: "session_shutdown" });
       await this.#tellShared("shutdown");
+      const unfinished = this.services.tasks.live().filter(({ stopping }) => !stopping);
+      if (unfinished.length) this.#warn(`Stopped before they had ended: ${describeTasks(unfinished)}.`);
       await this.services.tasks.stopAll();
       await this.#session?.dispose("exit");
       await this.#tellShared("dispose");
@@ -206,7 +218,7 @@ export class Runtime {
   }
 
   #warn(message: string): void {
-    this.events.emit({ type: "notification", level: "warn", message });
+    this.events.emit({ type: "notification", level: "warn", message: redact(message, this.services.secrets) });
   }
 
   async #resolveModel(reference: string | undefined): Promise<Model> {
@@ -221,7 +233,7 @@ export class Runtime {
   }
 
   /** A flag wins at start-up, then what the log recorded; a new session takes after the one before it. */
-  async #assembleRoot(log: SessionLog, previous: Session | undefined): Promise<Session> {
+  async #assembleRoot(log: SessionLog, previous: Session | undefined, reason: StartReason): Promise<Session> {
     const { cwd, config, overrides } = this.settings;
     const logged = log.state;
     const wanted = (previous ? undefined : overrides.model) ?? (logged.model && modelName(logged.model));
@@ -229,20 +241,30 @@ export class Runtime {
     const inherited = logged.model ? logged.thinking : previous ? previous.thinking : config.thinking;
     const thinking = (previous ? undefined : overrides.thinking) ?? inherited;
     const permissions = permissionsFor(this.settings, log.header.id, previous?.permissions.mode);
-    if (!previous) for (const warning of this.settings.warnings) this.#warn(warning);
+    if (reason === "resume" && !overrides.permissionMode) {
+      const { mode, notice } = resumedMode(logged.mode, permissions.mode);
+      permissions.mode = mode;
+      if (notice) this.#warn(notice);
+    }
+    if (!previous) {
+      for (const warning of this.settings.warnings) this.#warn(warning);
+      if (overrides.fallbackModel) this.services.fallbackModel = await this.#resolveModel(overrides.fallbackModel);
+      if (overrides.name) log.rename(overrides.name);
+    }
 
-    const { systemPrompt, preset, tools, codemode } = overrides;
-    const flags = mergeRecords<Setup>({}, { systemPrompt, preset, tools, codemode });
+    const { systemPrompt, appendedPrompt, preset, tools, codemode } = overrides;
+    const flags = mergeRecords<Setup>({}, { systemPrompt, appendedPrompt, preset, tools, codemode });
+    const loggedSetup = new StoredState(log, (message) => this.#warn(message)).get(SETUP);
     // A preset replaces earlier choices of tools.
     const setup = {
-      ...(logged.custom[SETUP] as Setup | undefined),
+      ...loggedSetup,
       ...(preset && { tools: undefined, codemode: undefined }),
       ...flags,
     };
     const session = await this.#assemble({ log, cwd, model, thinking, permissions }, setup, this.#options.plugins);
     if (tools) checkToolNames(session, tools);
     if (Object.keys(flags).length) {
-      if (!Bun.deepEquals(setup, logged.custom[SETUP])) session.appendCustom(SETUP, setup);
+      if (!Bun.deepEquals(setup, loggedSetup)) session.state.set(SETUP, setup);
       session.context.refreeze("flags");
     }
     return session;
@@ -255,7 +277,7 @@ export class Runtime {
     const saved = rootFile && this.settings.overrides.saveSessions !== false;
     const path = saved ? join(sessionFolder(rootFile), "agents", `${id}.jsonl`) : undefined;
     const log = SessionLog.create({ id, cwd, path, parentSession: parent.id });
-    const setup: Setup = { ...(parent.root.lastCustom(SETUP) as Setup | undefined), ...(tools && { tools }) };
+    const setup: Setup = { ...parent.root.state.get(SETUP), ...(tools && { tools }) };
     return this.#assemble(
       { log, cwd, model, thinking, params, background, parent, permissions: parent.permissions },
       setup,

@@ -17,7 +17,13 @@ import { type AskTrust, resolveTrust, type Trust } from "./trust.ts";
 export interface Overrides {
   model?: string;
   thinking?: ThinkingLevel;
+  fallbackModel?: string;
   systemPrompt?: string;
+  appendedPrompt?: string;
+  /** For the first session. */
+  name?: string;
+  /** A command that has to pass before a run counts as done. */
+  verify?: string;
 
   permissionMode?: PermissionMode;
   addedDirs?: string[];

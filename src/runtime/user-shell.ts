@@ -14,6 +14,14 @@ export interface UserCommandOptions {
   onOutput(soFar: string): void;
 }
 
+export async function refuseIfDenied({ permissions, cwd }: Session, command: string): Promise<void> {
+  const { verdict, reason } = await permissions.judge(
+    { toolName: "bash", permission: "execute", input: { command } },
+    { cwd },
+  );
+  if (verdict === "deny") throw new Error(`The piped line !${command} was not run: ${reason}`);
+}
+
 /** Runs a command that the user typed. It is theirs and not the model's, so no rule judges it. */
 export async function runUserCommand(
   session: Session,

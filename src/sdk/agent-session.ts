@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 import type { Limits } from "../agent/budget.ts";
 import type { AgentEvent as SessionEvent } from "../agent/events.ts";
 import type { CommandResult, Plugin } from "../agent/plugin.ts";
-import type { RunResult } from "../agent/run.ts";
+import { publicResult, type RunResult } from "../agent/run.ts";
 import type { PromptContent } from "../agent/session.ts";
 import { commandHooks } from "../features/command-hooks/command-hooks.ts";
 import { type HookConfig, parseHooks } from "../features/command-hooks/hooks-file.ts";
@@ -65,7 +65,7 @@ export interface AgentSessionHandle extends AsyncDisposable {
   /** Every event, as `stream-json` has them. Gives the function that ends the subscription. */
   subscribe(listener: (event: SessionEvent) => unknown): () => void;
   /** Rejects with the code `busy` during a run. */
-  prompt(content: PromptContent): Promise<Omit<RunResult, "unanswered" | "warning">>;
+  prompt(content: PromptContent): Promise<Omit<RunResult, "unanswered">>;
   steer(content: PromptContent): "started" | "queued";
   followUp(content: PromptContent): "started" | "queued";
   abort(): Promise<void>;
@@ -170,10 +170,7 @@ export async function createAgentSession(options: AgentSessionOptions = {}): Pro
       return runtime.session.messages.map(toChat);
     },
     subscribe: (listener) => runtime.subscribe(listener),
-    async prompt(content) {
-      const { unanswered: _unanswered, warning: _warning, ...result } = await runtime.session.prompt(said(content));
-      return result;
-    },
+    prompt: async (content) => publicResult(await runtime.session.prompt(said(content))),
     steer: (content) => runtime.session.steer(said(content)),
     followUp: (content) => runtime.session.followUp(said(content)),
     abort: () => runtime.session.abort(),

@@ -1,4 +1,5 @@
-import type { Denial, StopReason } from "../agent/run.ts";
+import type { ErrorKind, StopReason } from "../agent/ending.ts";
+import type { Denial } from "../agent/run.ts";
 import type { AutoCompactOptions } from "../features/compaction/threshold.ts";
 import type { MemoryRecord, MemoryStore } from "../features/memory/store.ts";
 import type { SkillRegistry } from "../features/skills/skill.ts";
@@ -148,6 +149,9 @@ export interface AgentRunResult {
   stopReason: StopReason;
   /** Why the run did not finish. */
   error?: string;
+  errorKind?: ErrorKind;
+  warnings: string[];
+  durationMs: number;
   session: AgentSession;
   turns: AgentQueryResult[];
   /** Empty with `onStreamEvent`. */

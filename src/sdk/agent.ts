@@ -68,7 +68,7 @@ async function seed(session: Session, messages: readonly AgentQueryMessage[]): P
 
 function summary(recorder: Recorder, ran: RunResult, messages: AgentQueryMessage[]): AgentRunResult {
   const { turns, steps, events, toolCalls, toolResults, toolErrors, structured } = recorder;
-  const { sessionId: id, stopReason, error, usage, costUsd, deniedTools } = ran;
+  const { sessionId: id, stopReason, error, errorKind, warnings, durationMs, usage, costUsd, deniedTools } = ran;
   return {
     text: turns.map(({ text }) => text).join(""),
     reasoning: turns.map(({ reasoning }) => reasoning).join(""),
@@ -78,6 +78,9 @@ function summary(recorder: Recorder, ran: RunResult, messages: AgentQueryMessage
     session: { id, status: stopReason, steps },
     stopReason,
     error,
+    errorKind,
+    warnings,
+    durationMs,
     turns,
     events,
     usage,

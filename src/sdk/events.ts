@@ -1,4 +1,4 @@
-import type { StopReason } from "../agent/run.ts";
+import type { StopReason } from "../agent/ending.ts";
 import type { FinishReason, Usage } from "../model/types.ts";
 
 export type AgentUsage = Usage & { totalTokens: number };

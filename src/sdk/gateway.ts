@@ -17,6 +17,7 @@ export interface GatewayConfig {
   defaultHeaders?: Record<string, string>;
   extraBody?: Record<string, unknown>;
   maxRetries?: number;
+  maxWaitMs?: number;
   idleTimeoutMs?: number;
   compat?: Compat;
 }

@@ -1,6 +1,6 @@
 import type { ApprovalRequest } from "../agent/approvals.ts";
+import type { StopReason } from "../agent/ending.ts";
 import type { TransformEvents } from "../agent/hook-events.ts";
-import type { StopReason } from "../agent/run.ts";
 import type { FinishReason, ToolDeclaration, Usage } from "../model/types.ts";
 import type { Sampling } from "./gateway.ts";
 import type { AgentQueryMessage } from "./messages.ts";

@@ -1,8 +1,8 @@
 /// <reference path="../assets.d.ts" />
 export type { AgentOutcome as WorkflowAgentResult } from "../agent/agent-call.ts";
 export type { ApprovalRequest } from "../agent/approvals.ts";
+export type { StopReason as AgentRunStopReason } from "../agent/ending.ts";
 export type { AgentEvent as SessionEvent } from "../agent/events.ts";
-export type { StopReason as AgentRunStopReason } from "../agent/run.ts";
 export type { HookConfig } from "../features/command-hooks/hooks-file.ts";
 export { COMPACT_SYSTEM_PROMPT } from "../features/compaction/prompts.ts";
 export {

@@ -16,6 +16,8 @@ export interface SessionHeader {
   title: string;
   /** The session that spawned this one, or that it was forked from. */
   parentSession?: string;
+  /** Never stored: the first line could not be read, and this stands in for it. */
+  damaged?: true;
 }
 
 export interface PromptSection {
@@ -29,15 +31,32 @@ export interface Prefix {
   tools: ToolDeclaration[];
 }
 
+/** What belongs to the whole log and to no branch, so that a rewind leaves it alone. */
+export interface Standing {
+  spent: Spend;
+  /** The permission mode. */
+  mode?: string;
+}
+
+/** How a run ended. */
+export interface RunRecord {
+  stopReason: string;
+  error?: string;
+  errorKind?: string;
+  /** A call needed an approval that nobody gave or refused. */
+  unanswered?: true;
+  warnings?: string[];
+  durationMs: number;
+}
+
 /** All that a session needs to go on from one point of its log. */
-export interface Snapshot {
+export interface Snapshot extends Standing {
   messages: Message[];
   prefix?: Prefix;
   model?: ModelRef;
   thinking?: ThinkingLevel;
   /** The latest data of each custom type. */
   custom: Record<string, unknown>;
-  spent: Spend;
 }
 
 export type EntryBody =
@@ -45,53 +64,96 @@ export type EntryBody =
   | { type: "prefix"; prefix: Prefix }
   | { type: "model"; model: ModelRef; thinking?: ThinkingLevel }
   | { type: "custom"; customType: string; data: unknown }
+  | { type: "mode"; mode: string }
+  | ({ type: "end" } & RunRecord)
   /** A request outside the conversation: a summary, a warming, a subagent's turn. */
   | { type: "usage"; purpose: string; model: ModelRef; usage: Usage; costUsd?: number }
   /** Replaces the context. It stands alone, so resuming reads no further back than the last of these. */
   | { type: "rewrite"; cause: string; snapshot: Snapshot }
-  /** Changes nothing itself: its parent is the earlier entry that the session goes on from. */
-  | { type: "branch"; cause: string };
+  /** Its parent is the earlier entry that the session goes on from. */
+  | { type: "branch"; cause: string; standing?: Standing };
 
 export type Entry = { id: number; parentId: number | null; time: string } & EntryBody;
 
-const isBlock = (block: unknown): boolean => {
-  if (!isRecord(block)) return false;
-  if (block.type === "toolCall")
-    return typeof block.id === "string" && typeof block.name === "string" && isRecord(block.input);
-  return typeof (block.type === "image" ? block.data : block.text) === "string";
-};
+type Guard = (value: unknown) => boolean;
 
-function isMessage(message: unknown): boolean {
-  if (!isRecord(message) || !Array.isArray(message.content) || !message.content.every(isBlock)) return false;
-  if (message.role === "assistant") return isRecord(message.model) && isRecord(message.usage);
-  return message.role === "user" || (message.role === "tool" && typeof message.toolCallId === "string");
+// These run over every live message at each resume, and so are plain functions.
+const isText: Guard = (value) => typeof value === "string";
+const isNumber: Guard = (value) => typeof value === "number";
+const optional =
+  (guard: Guard): Guard =>
+  (value) =>
+    value === undefined || guard(value);
+const listOf =
+  (guard: Guard): Guard =>
+  (value) =>
+    Array.isArray(value) && value.every(guard);
+
+function having(fields: Record<string, Guard>): Guard {
+  const guards = Object.entries(fields);
+  return (value) => isRecord(value) && guards.every(([name, guard]) => guard(value[name]));
 }
 
-const isPrefix = (prefix: unknown): boolean =>
-  isRecord(prefix) && Array.isArray(prefix.sections) && Array.isArray(prefix.tools);
-
-function hasItsFields(entry: Record<string, unknown>): boolean {
-  const { snapshot } = entry;
-  switch (entry.type) {
-    case "message":
-      return isMessage(entry.message);
-    case "prefix":
-      return isPrefix(entry.prefix);
-    case "model":
-      return isRecord(entry.model);
-    case "usage":
-      return isRecord(entry.model) && isRecord(entry.usage);
-    case "rewrite":
-      if (!isRecord(snapshot) || !isRecord(snapshot.custom) || !isRecord(snapshot.spent)) return false;
-      return Array.isArray(snapshot.messages) && snapshot.messages.every(isMessage);
-    default:
-      return typeof entry.type === "string";
-  }
+function byField(field: string, kinds: Record<string, Guard>, other: Guard = () => false): Guard {
+  const guards = new Map(Object.entries(kinds));
+  return (value) => isRecord(value) && typeof value[field] === "string" && (guards.get(value[field]) ?? other)(value);
 }
+
+const isModel = having({ provider: isText, id: isText });
+const isUsage = having({
+  inputTokens: isNumber,
+  outputTokens: isNumber,
+  cacheReadTokens: isNumber,
+  cacheWriteTokens: isNumber,
+});
+const isContent = listOf(
+  byField("type", {
+    text: having({ text: isText }),
+    thinking: having({ text: isText }),
+    image: having({ data: isText, mimeType: isText }),
+    toolCall: having({ id: isText, name: isText, input: isRecord }),
+  }),
+);
+const isMessage = byField("role", {
+  user: having({ content: isContent }),
+  assistant: having({ content: isContent, model: isModel, usage: isUsage }),
+  tool: having({ content: isContent, toolCallId: isText, toolName: isText }),
+});
+const isPrefix = having({
+  sections: listOf(having({ name: isText, text: isText })),
+  tools: listOf(having({ name: isText, description: optional(isText), parameters: isRecord })),
+});
+
+/** An entry of a type that only a later version knows is whole, and is passed over. */
+const hasItsFields = byField(
+  "type",
+  {
+    message: having({ message: isMessage }),
+    prefix: having({ prefix: isPrefix }),
+    model: having({ model: isModel }),
+    custom: having({ customType: isText }),
+    mode: having({ mode: isText }),
+    end: having({ stopReason: isText, warnings: optional(listOf(isText)) }),
+    usage: having({ model: isModel, usage: isUsage }),
+    rewrite: having({
+      cause: isText,
+      snapshot: having({
+        messages: listOf(isMessage),
+        prefix: optional(isPrefix),
+        model: optional(isModel),
+        custom: isRecord,
+        spent: isUsage,
+      }),
+    }),
+    branch: having({ cause: isText, standing: optional(having({ spent: isUsage })) }),
+  },
+  () => true,
+);
 
 function parseLine(line: string): Record<string, unknown> | undefined {
   try {
-    const value: unknown = JSON.parse(line);
+    // A block that a power cut left unwritten reads as NULs, and may end where a whole line begins.
+    const value: unknown = JSON.parse(line.startsWith("\0") ? line.slice(line.lastIndexOf("\0") + 1) : line);
     return isRecord(value) ? value : undefined;
   } catch {
     return undefined;
@@ -101,13 +163,13 @@ function parseLine(line: string): Record<string, unknown> | undefined {
 /** Undefined for the header, a blank line, or a line that is cut off or damaged. */
 export function parseEntry(line: string): Entry | undefined {
   const entry = parseLine(line);
-  if (!entry || typeof entry.id !== "number" || !hasItsFields(entry)) return undefined;
+  if (!entry || typeof entry.id !== "number" || !isText(entry.time) || !hasItsFields(entry)) return undefined;
   return entry.parentId === null || typeof entry.parentId === "number" ? (entry as unknown as Entry) : undefined;
 }
 
 export function parseHeader(line: string): SessionHeader | undefined {
   const header = parseLine(line);
   if (header?.type !== "session" || typeof header.version !== "number") return undefined;
-  const texts = [header.id, header.cwd, header.title];
-  return texts.every((text) => typeof text === "string") ? (header as unknown as SessionHeader) : undefined;
+  const texts = [header.id, header.cwd, header.title, header.createdAt];
+  return texts.every(isText) ? (header as unknown as SessionHeader) : undefined;
 }

@@ -1,4 +1,4 @@
-import { closeSync, mkdirSync, openSync, writeSync } from "node:fs";
+import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { AmaError, EXIT } from "../system/errors.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
@@ -21,7 +21,7 @@ export class LogFile {
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     this.#lock = lockSession(path);
     try {
-      this.#fd = openSync(path, "a", 0o600);
+      this.#fd = openSync(path, "a+", 0o600);
       const [lastLine] = linesBackward(path);
       this.#endsMidLine = Boolean(lastLine);
     } catch (error) {
@@ -37,6 +37,14 @@ export class LogFile {
       at += writeSync(this.#fd, bytes, at);
       this.#endsMidLine = at < bytes.length;
     }
+  }
+
+  /** All that a log held, once someone has deleted it. Undefined while it is there. */
+  contentIfDeleted(): string | undefined {
+    const { nlink, size } = fstatSync(this.#fd);
+    if (nlink) return undefined;
+    const bytes = Buffer.allocUnsafe(size);
+    return bytes.toString("utf8", 0, readSync(this.#fd, bytes, 0, size, 0));
   }
 
   close(): void {

@@ -1,15 +1,33 @@
 import { textOf } from "../model/messages.ts";
-import { AmaError, messageOf } from "../system/errors.ts";
+import { AmaError, codeOf, EXIT, messageOf } from "../system/errors.ts";
 import { inert, oneLine, wellFormedJson } from "../system/text.ts";
 import { AMA_VERSION } from "../system/version.ts";
 import { type Entry, type EntryBody, parseEntry, SESSION_FORMAT_VERSION, type SessionHeader } from "./entries.ts";
+import { readHeader } from "./header.ts";
 import { linesBackward, linesForward } from "./lines.ts";
 import { LogFile } from "./log-file.ts";
 import { readName, writeName } from "./names.ts";
 import { branchBackward, SessionState, stateOf } from "./state.ts";
-import { readHeader, sessionFolder } from "./store.ts";
+import { sessionFolder } from "./store.ts";
 
 const TITLE_LENGTH = 120;
+const MAX_GAPS_NAMED = 5;
+/** A data folder that is read-only, as in many containers, is a choice. A disk that is full is a fault. */
+const NO_PLACE_TO_SAVE = /^(?:EROFS|EACCES|EPERM|ENOTDIR|ENOENT|EEXIST|SQLITE_CANTOPEN|SQLITE_READONLY)/;
+
+export class UnsavedError extends Error {
+  constructor(path: string | undefined, cause: unknown) {
+    super(`The session cannot be saved in ${path} (${messageOf(cause)}). Make room there, and then continue it.`);
+  }
+}
+
+export interface OpenOptions {
+  /** It is not locked, and what is appended stays in memory. */
+  readOnly?: boolean;
+  /** Where it is being opened, which stands in for a folder that a damaged header no longer names. */
+  cwd?: string;
+  onWarning?(message: string): void;
+}
 
 export interface NewLog {
   id: string;
@@ -24,15 +42,17 @@ export class SessionLog {
   readonly header: SessionHeader;
   /** Where the log is, or will be once it has a message. */
   readonly path: string | undefined;
-  /** Told when the log cannot be written, or has a damaged entry. */
+  /** Told when there is no place for the log, or it has a damaged entry. */
   onWarning: (message: string) => void = () => {};
   #state = new SessionState();
   #file: LogFile | undefined;
   #headerWritten = false;
+  #wasOnDisk = false;
   /** Lines that are not on disk: there is no message yet, there is no disk, or it has refused them so far. */
   readonly #unwritten: string[] = [];
   #started = false;
-  #failing = false;
+  /** Why the last write failed. */
+  #failure: unknown;
   #closed = false;
   #lastId = 0;
   #leafId: number | null = null;
@@ -54,20 +74,20 @@ export class SessionLog {
     );
   }
 
-  /** Opens a log to go on with it. With `readOnly` it is not locked, and what is appended stays in memory. */
-  static open(path: string, options: { readOnly?: boolean; onWarning?(message: string): void } = {}): SessionLog {
-    const log = new SessionLog(readHeader(path), path);
+  /** Opens a log to go on with it. */
+  static open(path: string, options: OpenOptions = {}): SessionLog {
+    const log = new SessionLog(readHeader(path, options.cwd), path);
     log.onWarning = options.onWarning ?? log.onWarning;
     log.#headerWritten = true;
+    log.#wasOnDisk = true;
     log.#started = true;
     log.#closed = options.readOnly ?? false;
     try {
       if (!options.readOnly) log.#file = new LogFile(path);
     } catch (error) {
       if (error instanceof AmaError) throw error;
-      // Without the lock from the start, a later write could collide with another process's.
-      log.#closed = true;
-      log.#warnUnsaved(error);
+      const way = "Make it writable, or add --no-session to go on without saving.";
+      throw new AmaError(EXIT.session, `${path} cannot be added to (${messageOf(error)}). ${way}`);
     }
     log.#name = readName(sessionFolder(path));
     log.#load(undefined);
@@ -118,11 +138,12 @@ export class SessionLog {
 
   /** Goes on from an earlier entry, or from nothing. What came after it stays in the log, as another branch. */
   branchFrom(entryId: number | null, cause: string): void {
+    const { standing } = this.#state;
     this.#movedAfter = this.#lastId;
     if (entryId === null) this.#state = new SessionState();
     else this.#load(entryId);
     this.#leafId = entryId;
-    this.append({ type: "branch", cause });
+    this.append({ type: "branch", cause, standing });
   }
 
   /** The branch that ends at `leafId` (by default the active one), newest first and through every rewrite. */
@@ -151,7 +172,15 @@ export class SessionLog {
     }
   }
 
+  /** Throws an UnsavedError unless all that was appended is in the file. A log that has no file passes. */
+  ensureSaved(): void {
+    this.#recoverIfDeleted();
+    if (this.#unwritten.length) this.#flush();
+    if (this.#failure) throw new UnsavedError(this.path, this.#failure);
+  }
+
   close(): void {
+    this.#recoverIfDeleted();
     this.#flush();
     this.#closed = true;
     this.#file?.close();
@@ -172,11 +201,26 @@ export class SessionLog {
   }
 
   #load(leafId: number | undefined): void {
-    let gaps = 0;
-    const loaded = stateOf(branchBackward(this.#linesNewestFirst(), leafId, () => gaps++));
+    const gaps = new Set(this.header.damaged ? ["its first line"] : []);
+    const onGap = (id: number | undefined): void => void gaps.add(id ? `entry ${id}` : "its last entry");
+    const loaded = stateOf(branchBackward(this.#linesNewestFirst(), leafId, onGap));
     this.#state = loaded.state;
     this.#leafId = loaded.leafId;
-    if (gaps) this.onWarning(`${this.path} has damaged entries. The session goes on with all that could be read.`);
+    if (!gaps.size) return;
+    const named = [...gaps].slice(0, MAX_GAPS_NAMED).join(", ") + (gaps.size > MAX_GAPS_NAMED ? " and more" : "");
+    this.onWarning(`${this.path} is damaged (${named}). The session goes on with all that could be read.`);
+  }
+
+  /** A command may have removed the data folder. The open file still has everything, and is written anew. */
+  #recoverIfDeleted(): void {
+    const content = this.#file?.contentIfDeleted();
+    if (content === undefined) return;
+    const unwritten = this.#unwritten.splice(0);
+    for (const line of content.split("\n").slice(1).filter(Boolean).concat(unwritten)) this.#unwritten.push(line);
+    this.#file?.close();
+    this.#file = undefined;
+    this.#headerWritten = false;
+    this.onWarning(`${this.path} was deleted while it was in use, and is written again.`);
   }
 
   *#linesNewestFirst(): Generator<string> {
@@ -187,6 +231,7 @@ export class SessionLog {
   #flush(): void {
     if (!this.path || !this.#started || this.#closed) return;
     let written = 0;
+    this.#failure = undefined;
     try {
       this.#file ??= new LogFile(this.path);
       if (!this.#headerWritten) {
@@ -199,14 +244,17 @@ export class SessionLog {
         written++;
       }
     } catch (error) {
-      this.#warnUnsaved(error);
+      if (this.#wasOnDisk || !NO_PLACE_TO_SAVE.test(codeOf(error) ?? "")) this.#failure = error;
+      else this.#goOnUnsaved(error);
     }
+    this.#wasOnDisk ||= this.#headerWritten;
     this.#unwritten.splice(0, written);
   }
 
-  #warnUnsaved(error: unknown): void {
-    if (this.#failing) return;
-    this.#failing = true;
-    this.onWarning(`This session is not being saved (${messageOf(error)}). Set AMA_DATA_DIR to a writable folder.`);
+  #goOnUnsaved(error: unknown): void {
+    this.#closed = true;
+    this.onWarning(
+      `This session is not being saved, and cannot be undone (${messageOf(error)}). Set AMA_DATA_DIR to a writable folder.`,
+    );
   }
 }

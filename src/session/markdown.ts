@@ -3,30 +3,17 @@ import type { AssistantBlock, ContentBlock, Message } from "../model/types.ts";
 import { formatCost, totalTokens } from "../model/usage.ts";
 import { fenced, inert, oneLine } from "../system/text.ts";
 import type { Entry } from "./entries.ts";
+import { inertMarkdown } from "./inert-markdown.ts";
 import type { SessionLog } from "./log.ts";
+import { describeEnd } from "./run-record.ts";
 
-const escaped = (text: string): string => text.replace(/[\\`*_[\]<>&]/g, "\\$&");
+const escaped = (text: string): string => inert(text).replace(/[\\`*_[\]<>&]/g, "\\$&");
 
 const folded = (label: string, text: string): string =>
   `<details>\n<summary>${Bun.escapeHTML(label)}</summary>\n\n${fenced(text)}\n\n</details>`;
 
-/** Prose stays Markdown, but its HTML is shown and not run, and a fence that it leaves open is closed. */
-function prose(text: string): string {
-  let open: string | undefined;
-  const lines = text.split("\n").map((line) => {
-    const [, fence, rest = ""] = /^ {0,3}(`{3,}(?=[^`]*$)|~{3,})(.*)/s.exec(line) ?? [];
-    if (open) {
-      if (fence?.startsWith(open) && !rest.trim()) open = undefined;
-      return line;
-    }
-    open = fence;
-    return line.replace(/`[^`]+`|<(?=[a-z/!?])/gi, (match) => (match === "<" ? "&lt;" : match));
-  });
-  return [...lines, ...(open ? [open] : [])].join("\n").trim();
-}
-
 function blockMarkdown(block: ContentBlock | AssistantBlock): string {
-  if (block.type === "text") return prose(block.text);
+  if (block.type === "text") return inertMarkdown(block.text);
   if (block.type === "image") return `*(an image, ${escaped(block.mimeType)})*`;
   if (block.type === "thinking") return block.text.trim() && folded("Thinking", block.text);
   const { command } = block.input;
@@ -47,6 +34,10 @@ function messageMarkdown(message: Message): string {
 function entryMarkdown(entry: Entry): string {
   if (entry.type === "message") return messageMarkdown(entry.message);
   if (entry.type === "model") return `*Model: ${escaped(modelName(entry.model))}*`;
+  if (entry.type === "end") {
+    const isPlain = entry.stopReason === "completed" && !entry.unanswered && !entry.warnings;
+    return isPlain ? "" : fenced(describeEnd(entry));
+  }
   return entry.type === "rewrite" ? `*The context was rewritten: ${escaped(entry.cause)}*` : "";
 }
 

@@ -8,7 +8,15 @@ import {
   type Spend,
   totalTokens,
 } from "../model/usage.ts";
-import { type Entry, type EntryBody, type Prefix, parseEntry, type Snapshot } from "./entries.ts";
+import {
+  type Entry,
+  type EntryBody,
+  type Prefix,
+  parseEntry,
+  parseHeader,
+  type Snapshot,
+  type Standing,
+} from "./entries.ts";
 
 export const systemTexts = (prefix: Prefix): string[] => prefix.sections.map(({ text }) => text);
 
@@ -20,6 +28,7 @@ export class SessionState implements Snapshot {
   thinking: ThinkingLevel | undefined;
   custom: Record<string, unknown> = {};
   spent: Spend = NO_USAGE;
+  mode: string | undefined;
   #prefixTokens = 0;
   #messageTokens = 0;
   /** The provider's last count less our estimate at that moment. A rewrite or another model makes it void. */
@@ -35,9 +44,13 @@ export class SessionState implements Snapshot {
     return this.estimatedTokens + this.#correction;
   }
 
+  get standing(): Standing {
+    return { spent: this.spent, mode: this.mode };
+  }
+
   snapshot(): Snapshot {
-    const { messages, prefix, model, thinking, custom, spent } = this;
-    return { messages: [...messages], prefix, model, thinking, custom: { ...custom }, spent };
+    const { messages, prefix, model, thinking, custom } = this;
+    return { messages: [...messages], prefix, model, thinking, custom: { ...custom }, ...this.standing };
   }
 
   apply(entry: EntryBody): void {
@@ -56,17 +69,29 @@ export class SessionState implements Snapshot {
       case "custom":
         this.custom[entry.customType] = entry.data;
         break;
+      case "mode":
+        this.mode = entry.mode;
+        break;
+      case "branch":
+        if (entry.standing) this.#stand(entry.standing);
+        break;
       case "usage":
         this.spent = addSpend(this.spent, entry.usage, entry.costUsd);
         break;
       case "rewrite": {
-        const { messages, prefix, model, thinking, custom, spent } = entry.snapshot;
-        Object.assign(this, { messages: [...messages], model, thinking, custom: { ...custom }, spent });
+        const { messages, prefix, model, thinking, custom } = entry.snapshot;
+        Object.assign(this, { messages: [...messages], model, thinking, custom: { ...custom } });
+        this.#stand(entry.snapshot);
         this.#setPrefix(prefix);
         this.#messageTokens = estimateMessages(messages);
         this.#correction = 0;
       }
     }
+  }
+
+  #stand({ spent, mode }: Standing): void {
+    this.spent = spent;
+    this.mode = mode;
   }
 
   #setPrefix(prefix: Prefix | undefined): void {
@@ -85,25 +110,30 @@ export class SessionState implements Snapshot {
 
 /**
  * The entries of the branch that ends at `leafId` (by default, at the last entry), newest first.
- * Where a parent is damaged, the branch goes on with the entry before it and `onGap` is called.
+ * Where an entry is damaged, the branch goes on with the one before it, and `onGap` is given the damaged one's id.
  */
 export function* branchBackward(
   linesNewestFirst: Iterable<string>,
   leafId: number | undefined,
-  onGap: () => void = () => {},
+  onGap: (entryId: number | undefined) => void = () => {},
 ): Generator<Entry> {
   let wanted = leafId;
+  let isLastLine = true;
   for (const line of linesNewestFirst) {
+    // What follows the last line break was cut off while it was written, and never counted.
+    const wasWhole = !isLastLine;
+    isLastLine = false;
     // Entries of other branches are passed over without being parsed.
     if (wanted !== undefined && Number(/^\{"id":(\d+),/.exec(line)?.[1]) > wanted) continue;
     const entry = parseEntry(line);
+    if (!entry && wanted === undefined && wasWhole && line.trim() && !parseHeader(line)) onGap(undefined);
     if (!entry || (wanted !== undefined && entry.id > wanted)) continue;
-    if (wanted !== undefined && entry.id < wanted) onGap();
+    if (wanted !== undefined && entry.id < wanted) onGap(wanted);
     yield entry;
     if (entry.parentId === null) return;
     wanted = entry.parentId;
   }
-  if (wanted !== undefined) onGap();
+  if (wanted !== undefined) onGap(wanted);
 }
 
 /** The state at the newest entry of a branch, which is read back only as far as its last rewrite. */

@@ -4,8 +4,7 @@ import { AmaError, EXIT, messageOf } from "../system/errors.ts";
 import { namesIn } from "../system/files.ts";
 import { realPath, workspaceKey } from "../system/paths.ts";
 import { didYouMean } from "../system/suggest.ts";
-import { parseHeader, SESSION_FORMAT_VERSION, type SessionHeader } from "./entries.ts";
-import { linesForward } from "./lines.ts";
+import { headerIfAny, standInHeader } from "./header.ts";
 import { lockSession } from "./log-file.ts";
 import { readName } from "./names.ts";
 
@@ -27,28 +26,6 @@ export interface SessionSummary {
 /** The folder beside a log, for what else belongs to its session: spilled output, the logs of its subagents. */
 export const sessionFolder = (file: string): string =>
   file.endsWith(EXTENSION) ? file.slice(0, -EXTENSION.length) : `${file}.d`;
-
-export function readHeader(file: string): SessionHeader {
-  let header: SessionHeader | undefined;
-  try {
-    for (const line of linesForward(file, 2048)) {
-      header = parseHeader(line);
-      if (line.trim()) break;
-    }
-  } catch (error) {
-    throw new AmaError(EXIT.session, `Cannot read the session ${file}: ${messageOf(error)}`);
-  }
-  if (!header) {
-    throw new AmaError(EXIT.session, `${file} is damaged, or is no session: its first line is not a session header.`);
-  }
-  if (header.version > SESSION_FORMAT_VERSION) {
-    throw new AmaError(
-      EXIT.session,
-      `${file} has format version ${header.version}, which needs a newer ama. Update ama.`,
-    );
-  }
-  return header;
-}
 
 /** The saved sessions: a folder for each workspace, and in it a log for each session. */
 export class SessionStore {
@@ -74,13 +51,14 @@ export class SessionStore {
   }
 
   /** Newest first. Only the first line of each log is read. */
-  list(cwd?: string, onUnreadable: (message: string) => void = () => {}): SessionSummary[] {
-    const summaries = this.files(cwd).flatMap((file) => {
+  list(workspace?: string, onUnreadable: (message: string) => void = () => {}): SessionSummary[] {
+    const summaries = this.files(workspace).flatMap((file) => {
       try {
         const { size, mtime, mtimeMs } = statSync(file);
         // A process that died between making the file and writing to it has left no session.
         if (!size) return [];
-        const { id, cwd, title, createdAt } = readHeader(file);
+        const { id, cwd, title, createdAt, damaged } = headerIfAny(file, workspace) ?? standInHeader(file, workspace);
+        if (damaged) onUnreadable(`The start of ${file} is damaged.`);
         const name = readName(sessionFolder(file));
         return [
           { mtimeMs, summary: { id, file, cwd, title, name, createdAt, updatedAt: mtime.toISOString(), bytes: size } },

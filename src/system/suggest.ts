@@ -20,18 +20,22 @@ function distance(a: string, b: string): number {
   return above[b.length] ?? 0;
 }
 
+/** The candidate that `word` is most likely a misspelling of. */
+export const misspelt = (word: string, candidates: Iterable<string>): string | undefined =>
+  nearest(word, candidates, false);
+
 /** The candidate that `word` is most likely a misspelling or a part of. */
-export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+export function nearest(word: string, candidates: Iterable<string>, orPart = true): string | undefined {
   if (word.length > MAX_WORD_LENGTH) return undefined;
   const fold = (text: string): string => text.toLowerCase().replace(/[-_]/g, "");
   const wanted = fold(word);
-  const allowed = Math.max(1, Math.floor(wanted.length / 3));
+  const allowed = Math.max(1, Math.floor(wanted.length / (orPart ? 3 : 5)));
   let best: { candidate: string; score: number } | undefined;
   for (const candidate of candidates) {
     const folded = fold(candidate);
     const edits = distance(wanted, folded);
     const overlaps =
-      Math.min(wanted.length, folded.length) >= 3 && (folded.includes(wanted) || wanted.includes(folded));
+      orPart && Math.min(wanted.length, folded.length) >= 3 && (folded.includes(wanted) || wanted.includes(folded));
     // Of two that are as near, one of the same length wins: "modle" is "model", and not "mode".
     const tie = folded.length === wanted.length ? 0 : 0.5;
     const score = edits <= allowed ? edits + tie : overlaps ? MAX_WORD_LENGTH + edits : undefined;

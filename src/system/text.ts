@@ -20,9 +20,28 @@ export function oneLine(text: string, length: number): string {
   return flat.length > length ? `${head(flat, length - 1)}…` : flat;
 }
 
+const ESCAPE_SEQUENCE = new RegExp(
+  [
+    String.raw`(?:\x1b\[|\x9b)[0-?]*[ -/]*[@-~]`,
+    String.raw`(?:\x1b[\]PX^_]|[\x90\x98\x9d-\x9f])[^\x07\x1b\n\x90-\x9f]*(?:\x07|\x1b\\|\x9c)`,
+    String.raw`\x1b[()][0AB]`,
+  ].join("|"),
+  "g",
+);
+
+/** Text without its whole escape sequences. `Bun.stripANSI` would drop all that follows one that never ends. */
+export const withoutEscapes = (text: string): string => text.replace(ESCAPE_SEQUENCE, "");
+
 /** Text that cannot drive a terminal: no escape sequences, controls or direction overrides. Tabs and newlines stay. */
 export function inert(text: string): string {
-  return Bun.stripANSI(text).replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu, "");
+  return withoutEscapes(text).replace(/[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu, "");
+}
+
+/** As in `0.5 s`, `42 s`, `10 min` and `2.5 h`. */
+export function duration(ms: number): string {
+  const seconds = ms / 1000;
+  if (seconds < 120) return `${seconds < 10 ? seconds.toFixed(1) : Math.round(seconds)} s`;
+  return seconds < 7200 ? `${Math.round(seconds / 60)} min` : `${Number((seconds / 3600).toFixed(1))} h`;
 }
 
 /** A Markdown code block whose fence is longer than any run of backticks inside it. */
@@ -44,7 +63,7 @@ export function wellFormedJson(json: string): string {
 }
 
 /** Shorter values are placeholders such as "ollama", and hiding them would garble ordinary words. */
-const MIN_SECRET_LENGTH = 12;
+export const MIN_SECRET_LENGTH = 12;
 
 export const REDACTED = "[redacted]";
 

@@ -20,7 +20,8 @@ const MAX_COMMAND_BYTES = 128 * 1024 - 1;
 const NOTICE_CHARS = 600;
 const UPDATE_INTERVAL_MS = 100;
 
-const WHEN_UNATTENDED = " It may be stopped when you give your last answer; to wait for it, use long_tasks_output.";
+const WHEN_UNATTENDED =
+  " Your last answer waits for it, so stop a server with long_tasks_stop when you no longer need it.";
 
 const ABOUT_BUN_SHELL =
   " This machine has no real shell. Pipes, &&, ||, if, redirects, globs and $(...) work; loops, functions, here-documents and & do not." +
@@ -111,6 +112,7 @@ export function bashTool(session: Session, shell: Shell | undefined): ToolDefini
       kind: "bash",
       label: oneLine(command, 100),
       output: () => capture.read().text,
+      bounded: timeoutMs !== undefined && timeoutMs <= MAX_TIMEOUT_MS,
       async run(signal) {
         const { content, isError } = await run(command, timeoutMs, capture, { ...ctx, signal, onUpdate() {} });
         return { state: isError ? "failed" : "ok", text: String(content) };

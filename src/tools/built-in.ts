@@ -7,7 +7,7 @@ import { isSeenFile } from "./file-access.ts";
 import { globTool } from "./glob.ts";
 import { grepTool } from "./grep.ts";
 import { readTool } from "./read.ts";
-import { formatTodos, TODO_STATE, type TodoItem, todoTool } from "./todo.ts";
+import { formatTodos, TODOS, todoTool } from "./todo.ts";
 import { toolCallTool, toolSearchTool } from "./tool-search.ts";
 import { writeTool } from "./write.ts";
 
@@ -41,7 +41,7 @@ export function builtInTools(shell: Shell | undefined): Plugin {
       api.addTool(globTool(session));
       api.addTool(toolSearchTool(session));
       api.addTool(toolCallTool);
-      api.addTool(todoTool);
+      api.addTool(todoTool(session.state));
 
       keepSpillsBounded(api);
 
@@ -50,7 +50,7 @@ export function builtInTools(shell: Shell | undefined): Plugin {
           session.readFiles.set(message.details.path, message.details.hash);
       }
       api.hook("SessionCompacting", (payload) => {
-        const todos = formatTodos((session.lastCustom(TODO_STATE) ?? []) as TodoItem[]);
+        const todos = formatTodos(session.state.get(TODOS) ?? []);
         return todos ? { ...payload, context: [...payload.context, `Your todo list:\n${todos}`] } : undefined;
       });
     },

@@ -3,7 +3,7 @@ import type { JsonSchema } from "../model/types.ts";
 import { messageOf } from "../system/errors.ts";
 import { didYouMean } from "../system/suggest.ts";
 
-const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
+export const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
 
 /** Why no answer could ever be checked against a schema, so that it is refused before a model is paid to try. */
 export function schemaProblem(schema: JsonSchema): string | undefined {

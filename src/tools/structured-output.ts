@@ -1,3 +1,4 @@
+import { failed } from "../agent/ending.ts";
 import type { Plugin } from "../agent/plugin.ts";
 import type { ToolDefinition } from "../agent/tool.ts";
 import type { JsonSchema } from "../model/types.ts";
@@ -42,7 +43,7 @@ export function insistingOn(tool: ToolDefinition, answerIn = (input: unknown): u
       let force = false;
       const fail = (why: string): void => {
         const error = `The model gave no answer that fits the schema in ${MAX_RETRIES + 1} tries. ${why}`;
-        if (++failures > MAX_RETRIES) session.run?.end({ stopReason: "error", error });
+        if (++failures > MAX_RETRIES) session.run?.end(failed("no-answer", error));
       };
 
       api.addTool({
@@ -61,6 +62,15 @@ export function insistingOn(tool: ToolDefinition, answerIn = (input: unknown): u
       });
       api.on("agent_start", () => {
         failures = 0;
+      });
+      // An answer that was sent back, or that came before more news, has to be given again.
+      let wasFinished = false;
+      api.hook("Answered", () => {
+        wasFinished = true;
+      });
+      api.hook("StepStart", () => {
+        if (wasFinished && session.run) session.run.structured = undefined;
+        wasFinished = false;
       });
       api.hook("ChatParams", (params) => {
         // Forcing a tool is refused together with thinking, so only a model that is known to take it is forced.

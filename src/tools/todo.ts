@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { defineTool } from "../agent/define-tool.ts";
-
-export const TODO_STATE = "ama.todo";
+import { type StoredState, stateSlot } from "../agent/stored-state.ts";
+import type { ToolDefinition } from "../agent/tool.ts";
 
 const MARKS = { pending: "[ ]", in_progress: "[>]", completed: "[x]" } as const;
 
@@ -12,20 +12,23 @@ const item = z.strictObject({
 
 export type TodoItem = z.infer<typeof item>;
 
+export const TODOS = stateSlot("ama.todo", () => z.array(item));
+
 export const formatTodos = (todos: readonly TodoItem[]): string =>
   todos.map(({ content, status }) => `${MARKS[status]} ${content}`).join("\n");
 
-export const todoTool = defineTool({
-  name: "todo",
-  description:
-    "Keep a checklist of the steps of a long task, as a plan that the user sees. Send the whole list each time; send none to read it.",
-  permission: "read",
-  executionMode: "sequential",
-  deferred: true,
-  schema: z.strictObject({ todos: z.optional(z.array(item).check(z.maxLength(100))) }),
-  async execute(input, { session }) {
-    if (input.todos) session.appendCustom(TODO_STATE, input.todos);
-    const todos = (session.lastCustom(TODO_STATE) ?? []) as TodoItem[];
-    return { content: formatTodos(todos) || "The list is empty.", details: { todos } };
-  },
-});
+export const todoTool = (state: StoredState): ToolDefinition<{ todos?: TodoItem[] }> =>
+  defineTool({
+    name: "todo",
+    description:
+      "Keep a checklist of the steps of a long task, as a plan that the user sees. Send the whole list each time; send none to read it.",
+    permission: "read",
+    executionMode: "sequential",
+    deferred: true,
+    schema: z.strictObject({ todos: z.optional(z.array(item).check(z.maxLength(100))) }),
+    async execute(input) {
+      if (input.todos) state.set(TODOS, input.todos);
+      const todos = state.get(TODOS) ?? [];
+      return { content: formatTodos(todos) || "The list is empty.", details: { todos } };
+    },
+  });

@@ -5,7 +5,8 @@ export const SGR_RESET = "\x1b[0m";
 export const TAB = "    ";
 
 /** A CSI sequence, or a string sequence such as OSC with its terminator. */
-const ESCAPE = /(\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]_P^X][^\x07\x1b]*(?:\x07|\x1b\\))/;
+const ESCAPE = /(\x1b\[[0-?]*[ -/]*[@-~]|\x1b[\]_P^X][^\x07\x1b\n]*(?:\x07|\x1b\\))/;
+const ESCAPES = new RegExp(`${ESCAPE.source}|\\x1b[()][0AB]`, "g");
 const SGR = /^\x1b\[[\d;:]*m$/;
 const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
 /** Text in which every UTF-16 unit is a grapheme, so that the segmenter, which is slow to load, is not needed. */
@@ -26,7 +27,8 @@ export const codePointWidth = (codePoint: number): number => graphemeWidth(Strin
 /** The cells that one row takes. Escape sequences take none, and a tab takes four. */
 export const visibleWidth = (text: string): number => Bun.stringWidth(text.replaceAll("\t", TAB));
 
-export const stripAnsi = (text: string): string => Bun.stripANSI(text);
+/** Only whole sequences go: `Bun.stripANSI` would drop all that follows one that never ends. */
+export const stripAnsi = (text: string): string => text.replace(ESCAPES, "");
 
 /** Someone else's text, made fit to draw: no escape sequences or controls, and spaces for tabs. Line breaks stay. */
 export const printable = (text: string): string => stripAnsi(text).replace(CONTROLS, "").replaceAll("\t", TAB);

@@ -68,6 +68,9 @@ describe("output", () => {
       deniedTools: [],
       usage: { inputTokens, outputTokens: 2, totalTokens: inputTokens + 2, cacheReadTokens: 0, cacheWriteTokens: 0 },
       costUsd: (inputTokens + 2) / 1e6,
+      warnings: [],
+      changedFiles: [],
+      durationMs: expect.any(Number),
     });
     const streamed = await world.print("Hi", ["--output-format", "stream-json"]);
     expect(streamed.events[0].type).toBe("session_start");
@@ -177,7 +180,7 @@ describe("structured output", () => {
   test("a wrong answer is sent back with its errors, and the right one is printed", async () => {
     const world = await createWorld({
       files,
-      script: [{ text: "Three" }, call("StructuredOutput", { n: "3" }), call("StructuredOutput", { n: 3 })],
+      script: [{ text: "Three" }, call("StructuredOutput", { n: "three" }), call("StructuredOutput", { n: 3 })],
     });
     expect(await world.run(["-p", "Count", "--json-schema", "schema.json"])).toEqual({
       code: 0,

@@ -172,7 +172,8 @@ describe("events", () => {
         const session = event === "Stop" ? root : await runtime.services.openChild(root);
         expect(await session.prompt("Go")).toMatchObject({
           turnCount: 4,
-          warning: expect.stringContaining("3 extra rounds"),
+          stopReason: "error",
+          error: expect.stringContaining("3 extra rounds: because"),
         });
         expect(world.requests[1]!.body.messages.at(-1)).toMatchObject({ role: "user", content: "because" });
         const common = { lastAssistantText: "Done.", depth: session.depth, sessionId: session.id };
@@ -232,7 +233,7 @@ describe("events", () => {
       { script: [call("bash", ECHO)] },
     );
     const { session, warnings } = await world.open();
-    expect(await session.prompt("Go")).toMatchObject({ turnCount: 1, warning: "A hook ended the run: enough" });
+    expect(await session.prompt("Go")).toMatchObject({ turnCount: 1, warnings: ["A hook ended the run: enough"] });
     expect(warnings()).toEqual([]);
   });
 });

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { compactSession } from "../../src/features/compaction/compact.ts";
-import { boundedPrompts } from "../../src/features/compaction/prompts.ts";
+import { boundedPrompts, promptsSection } from "../../src/features/compaction/prompts.ts";
 import type { LoggedRequest, Turn } from "../support/model-server/server.ts";
 import { APIS, call, promptParts, toolNames, toolResults } from "../support/wire.ts";
 import { createWorld, type WorldOptions } from "../support/world.ts";
@@ -230,4 +230,13 @@ test("kept prompts are bounded: long ones are cut before a short one is touched,
     "wish 999",
     1000,
   ]);
+});
+
+test("thousands of short prompts stay within their share of the window, tags included", () => {
+  const kept = boundedPrompts(
+    Array.from({ length: 2000 }, (_, n) => `prompt ${1000 + n}`),
+    19_200,
+  );
+  expect(promptsSection(kept).length).toBeLessThan(19_200 + 200);
+  expect([kept.prompts[0], kept.prompts.at(-1)]).toEqual(["prompt 1000", "prompt 2999"]);
 });

@@ -15,6 +15,7 @@ const notices = (session: any): string[] => session.inbox.takeNotices().map(({ c
 test("-p waits for a background subagent, is woken once by its answer, and ends leftover commands", async () => {
   const parent = () => world.requests.filter((request) => promptOf(request) === "Go");
   const world = await createWorld({
+    config: { tasks: { idleWaitMs: 0 } },
     async script(request) {
       if (promptOf(request) === "child") {
         await until(() => parent()[1]?.endedAt && existsSync(join(world.cwd, "pid")));

@@ -105,7 +105,7 @@ test("a retry and a failure are explained", async () => {
   const world = await createWorld({ script: [busy, { fault: { type: "http", status: 401 } }] });
   const ui = await openInterface(world);
   ui.enter("Go");
-  await ui.see(/starts\s+again.*✗ .*auth\s+set.*❯ Ask/s);
+  await ui.see(/Trying\s+again.*✗ .*auth\s+set.*❯ Ask/s);
 });
 
 test("@ completes files that are not ignored, and attaches an image; a broken one keeps the draft", async () => {

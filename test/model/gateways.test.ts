@@ -182,7 +182,7 @@ describe("waiting", () => {
 
   test("a wait of hours is not sat out", async () => {
     const world = await createWorld({ script: [busy("7200")] });
-    expect((await (await world.open()).session.prompt("Go")).error).toContain("120 minutes");
+    expect((await (await world.open()).session.prompt("Go")).error).toContain("a wait of 2 h");
   });
 });
 

@@ -25,7 +25,7 @@ export async function openInterface(world: World, overrides: Overrides = {}, mor
   terminal.onWrite = (data) => screen.write(data);
   const app = new App(runtime, terminal, () => {});
   afterTest(() => app.stop());
-  await app.start({ env, loadSettings: async () => settings, choice: "new", prompt: "", images: [] });
+  await app.start({ env, loadSettings: async () => settings, choice: "new", prompt: "", attached: [] });
   const press = (...keys: string[]) => terminal.send(keys.join(""));
   const enter = (line: string) => press(line, KEYS.enter);
   return { ...watchScreen(screen), runtime, terminal, press, enter };

@@ -29,7 +29,7 @@ async function openWithHistory(historyLines: number) {
   const runtime = new Runtime({ frontEnd: "interactive", settings, attended: true, model: MODEL, transport });
   const terminal = new MemoryTerminal(120, 40);
   const app = new App(runtime, terminal, () => {});
-  await app.start({ env, loadSettings: async () => settings, choice: "new", prompt: "", images: [] });
+  await app.start({ env, loadSettings: async () => settings, choice: "new", prompt: "", attached: [] });
 
   // Half of the history is earlier turns, and half is the reply that is still streaming.
   const ask = async (count: number) => {

@@ -1,6 +1,7 @@
 import { formatCost, totalTokens } from "../../model/usage.ts";
 import { parseEntry } from "../../session/entries.ts";
 import { linesForward } from "../../session/lines.ts";
+import { lastRunIsOpen } from "../../session/run-record.ts";
 import { describeMatch, searchEntries } from "../../session/search.ts";
 import { localTime } from "../../session/stats.ts";
 import { type SessionSummary, SHORT_ID_LENGTH } from "../../session/store.ts";
@@ -54,6 +55,7 @@ export async function show(invocation: Invocation, [reference]: string[]): Promi
     else if (text) console.print(text);
     if (console.stdout.backlog > 1_000_000) await console.stdout.flush();
   }
+  if (!args.has("json") && lastRunIsOpen(log)) console.print("\n[run has not ended: it is going on, or was killed]");
   const { costUsd, estimated } = state.spent;
   const cost = costUsd === undefined ? "" : `, ${formatCost(costUsd)}`;
   if (!args.has("json")) console.print(`\n${estimated ? "About " : ""}${totalTokens(state.spent)} tokens${cost}`);

@@ -1,6 +1,8 @@
+import * as z from "zod/mini";
 import type { EventPayloads } from "../../agent/events.ts";
 import type { Exchange } from "../../agent/hook-events.ts";
 import type { Session } from "../../agent/session.ts";
+import { stateSlot } from "../../agent/stored-state.ts";
 import { modelName } from "../../model/messages.ts";
 import type { Model, ModelRequest, ToolDeclaration, Usage } from "../../model/types.ts";
 import { formatCost } from "../../model/usage.ts";
@@ -16,7 +18,12 @@ import {
   type Sent,
 } from "./misses.ts";
 
-const MISSES = "ama.cache-misses";
+const MISSES = stateSlot<Misses>("ama.cache-misses", () => {
+  const [text, number] = [z.string(), z.number()];
+  const miss = { missedTokens: number, missedCost: z.optional(number), reason: text, detail: z.optional(text) };
+  const latest = z.array(z.object({ ...miss, idleMs: number, time: text }));
+  return z.object({ count: number, tokens: number, costUsd: z.optional(number), latest });
+});
 const MAX_MISSES_LISTED = 10;
 const COSTLY_MISS_USD = 0.1;
 /** The request after one of these is meant to miss. */
@@ -53,7 +60,7 @@ export class Ledger {
   }
 
   get misses(): Misses {
-    return (this.#session.lastCustom(MISSES) as Misses | undefined) ?? { count: 0, tokens: 0, latest: [] };
+    return this.#session.state.get(MISSES) ?? { count: 0, tokens: 0, latest: [] };
   }
 
   reportingOf(model: Model = this.#session.model): CacheReporting {
@@ -113,7 +120,7 @@ export class Ledger {
 
   #report(miss: EventPayloads["cache_miss"]): void {
     const { count, tokens, costUsd, latest } = this.misses;
-    this.#session.appendCustom(MISSES, {
+    this.#session.state.set(MISSES, {
       count: count + 1,
       tokens: tokens + miss.missedTokens,
       costUsd: miss.missedCost === undefined ? costUsd : (costUsd ?? 0) + miss.missedCost,

@@ -1,3 +1,5 @@
+import { failed } from "../../agent/ending.ts";
+import { oversizePrompt } from "../../agent/repair.ts";
 import type { Session } from "../../agent/session.ts";
 import type { ModelError } from "../../model/errors.ts";
 import { modelName } from "../../model/messages.ts";
@@ -19,8 +21,13 @@ const MIN_WINDOW = 1000;
 const NAMED_WINDOW =
   /(?:maximum(?: context| prompt)? length(?: is| of)?|context (?:size|length|window)(?: is| of)?|token limit|allowed)\D{0,12}?(\d[\d,]{3,})|(\d[\d,]{3,}) maximum/i;
 
+/** As in "17198 + 4096 > 16000", where the second number is kept free for the reply. */
+const NAMED_SUM = /\d \+ (\d+) > (\d+)/;
+
 /** The limit that a provider's refusal names, if it names one. */
 function windowNamedIn({ message }: ModelError): number | undefined {
+  const [, reserved, total] = NAMED_SUM.exec(message) ?? [];
+  if (total) return Number(total) - Number(reserved) >= MIN_WINDOW ? Number(total) - Number(reserved) : undefined;
   const [, before, after] = NAMED_WINDOW.exec(message) ?? [];
   const window = Number((before ?? after)?.replaceAll(",", ""));
   return window >= MIN_WINDOW ? window : undefined;
@@ -65,6 +72,7 @@ export class AutoCompactor {
   }
 
   async onThreshold(limits: AutoCompactOptions): Promise<void> {
+    if (this.#promptAloneExceeds(limits.contextWindow)) return;
     if (!this.#hasGivenUp()) await this.#compact(roomIn(this.#session, limits), true);
     else this.#session.warnOnce(this.#whyStopped);
   }
@@ -73,10 +81,9 @@ export class AutoCompactor {
     const session = this.#session;
     const { revision } = session.context;
     const named = windowNamedIn(error) ?? windowGuessedFrom(error, session);
-    if (named && named < (windowOf(session) ?? Number.POSITIVE_INFINITY)) {
-      const learned = session.lastCustom(LEARNED_WINDOWS) as object | undefined;
-      session.appendCustom(LEARNED_WINDOWS, { ...learned, [modelName(session.model)]: named });
-    }
+    if (named && named < (windowOf(session) ?? Number.POSITIVE_INFINITY))
+      session.state.set(LEARNED_WINDOWS, { ...session.state.get(LEARNED_WINDOWS), [modelName(session.model)]: named });
+    if (this.#promptAloneExceeds(windowOf(session))) return;
     // What has just been refused does not fit, whatever the window is said to be.
     const contextWindow = Math.min(
       windowOf(session) ?? Number.POSITIVE_INFINITY,
@@ -84,10 +91,14 @@ export class AutoCompactor {
     );
     if (!this.#hasGivenUp()) await this.#compact(roomIn(session, { contextWindow }), attempt === 1);
     if (isTripped(this.#breaker) && session.context.revision === revision)
-      session.run?.end({
-        stopReason: "error",
-        error: `The conversation no longer fits the model. ${this.#whyStopped}`,
-      });
+      session.run?.end(failed("context", `The conversation no longer fits the model. ${this.#whyStopped}`));
+  }
+
+  /** A summary would then cost the conversation, and make no room. */
+  #promptAloneExceeds(window = Number.POSITIVE_INFINITY): boolean {
+    const { messages } = this.#session;
+    const index = oversizePrompt(messages);
+    return index !== undefined && estimateMessages(messages.slice(index, index + 1)) >= window;
   }
 
   /** Whether the last rewrite helped is known only when the next is needed: it did if it lasted more than one turn. */

@@ -1,6 +1,8 @@
+import { unwrapped } from "../../agent/pipeline.ts";
 import type { Session } from "../../agent/session.ts";
 import { textOf, toolCallsOf } from "../../model/messages.ts";
 import type { Message } from "../../model/types.ts";
+import { isRecord } from "../../system/records.ts";
 import { oneLine } from "../../system/text.ts";
 import { boundedPrompts, type KeptPrompts, promptsSection } from "./prompts.ts";
 import type { Room } from "./room.ts";
@@ -34,7 +36,7 @@ export function carry(session: Session, dropped: readonly Message[], room: Room)
     omitted: 0,
     changed: [],
     read: [],
-    ...(session.lastCustom(CARRIED) as Partial<Carried>),
+    ...session.state.get(CARRIED),
   };
   const failed = new Set(
     dropped.flatMap((message) => (message.role === "tool" && message.isError ? [message.toolCallId] : [])),
@@ -42,8 +44,11 @@ export function carry(session: Session, dropped: readonly Message[], room: Room)
   const pathsOf = (...tools: string[]): string[] =>
     dropped
       .flatMap(toolCallsOf)
+      .map((call) => unwrapped(session, call))
       .flatMap(({ id, name, input }) =>
-        tools.includes(name) && typeof input.path === "string" && !failed.has(id) ? [oneLine(input.path, 300)] : [],
+        tools.includes(name) && isRecord(input) && typeof input.path === "string" && !failed.has(id)
+          ? [oneLine(input.path, 300)]
+          : [],
       );
   const texts = dropped.filter(isFromUser).map(({ content }) => textOf(content));
   const maxBytes = Math.min(MAX_PROMPT_TOKENS, room.threshold / 5) * 4;

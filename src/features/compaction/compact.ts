@@ -29,7 +29,7 @@ export interface CompactRequest {
 export async function pruneResults(session: Session, room: Room): Promise<boolean> {
   const messages = pruned(session.messages, room);
   if (!messages) return false;
-  if (!session.lastCustom(CARRIED)) session.appendCustom(CARRIED, {});
+  if (!session.state.get(CARRIED)) session.state.set(CARRIED, {});
   await session.context.rewrite("pruning", messages);
   return true;
 }
@@ -89,7 +89,7 @@ export async function summariseHistory(session: Session, request: CompactRequest
 
   const { start, tail } = split(history, request);
   const carried = carry(session, history.slice(0, start), room);
-  session.appendCustom(CARRIED, carried);
+  session.state.set(CARRIED, carried);
   const opening = noticeMessage(compactedText(session, carried, context, summary), "compaction");
   await session.context.rewrite("compaction", [opening, ...tail, ...session.messages.slice(history.length)]);
   const tokensAfter = log.state.contextTokens;

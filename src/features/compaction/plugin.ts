@@ -44,7 +44,7 @@ export function compaction({ auto = true, contextWindow, compactBuffer }: Compac
       api.addTool(historySearchTool(session));
       // The first rewrite that drops anything also declares the tool, so it costs no tokens before and no miss then.
       api.addGate(({ name }) =>
-        name === "history_search" && !session.lastCustom(CARRIED) ? NOTHING_DROPPED : undefined,
+        name === "history_search" && !session.state.get(CARRIED) ? NOTHING_DROPPED : undefined,
       );
       api.addCommand({
         name: "compact",

@@ -15,6 +15,9 @@ export const SUMMARY_REQUEST = `Stop the task for now, and call no tool. Reply w
 
 const MIN_PROMPT_CHARS = 400;
 
+const quoted = (text: string): string => `<user_message>\n${text}\n</user_message>\n`;
+const TAG_BYTES = quoted("").length;
+
 export interface KeptPrompts {
   prompts: string[];
   /** How many have been left out for lack of room. */
@@ -42,10 +45,10 @@ export function boundedPrompts(all: string[], maxBytes: number): KeptPrompts {
   const sizeOf = (text: string): number => Buffer.byteLength(text);
   const cut = (text: string, bytes: number): string => clipped(text, Math.floor((bytes * text.length) / sizeOf(text)));
   const firstShare = Math.max(maxBytes / 2, fairShare([first, ...later].map(sizeOf), maxBytes));
-  let room = maxBytes - Math.min(sizeOf(first), firstShare);
-  const share = Math.max(MIN_PROMPT_CHARS, fairShare(later.map(sizeOf), room));
+  let room = maxBytes - Math.min(sizeOf(first), firstShare) - TAG_BYTES;
+  const share = Math.max(MIN_PROMPT_CHARS, fairShare(later.map(sizeOf), room - later.length * TAG_BYTES));
   const newest = later.toReversed().filter((text) => {
-    room -= Math.min(sizeOf(text), share);
+    room -= Math.min(sizeOf(text), share) + TAG_BYTES;
     return room >= 0;
   });
   const prompts = [cut(first, firstShare), ...newest.reverse().map((text) => cut(text, share))];
@@ -55,6 +58,5 @@ export function boundedPrompts(all: string[], maxBytes: number): KeptPrompts {
 export function promptsSection({ prompts, omitted }: KeptPrompts): string {
   if (!prompts.length) return "";
   const gap = omitted ? ` ${omitted} after the first are left out for lack of room.` : "";
-  const quoted = prompts.map((text) => `<user_message>\n${text}\n</user_message>`);
-  return [`What the user has written, word for word and oldest first. It still holds.${gap}`, ...quoted].join("\n");
+  return `What the user has written, word for word and oldest first. It still holds.${gap}\n${prompts.map(quoted).join("").trimEnd()}`;
 }

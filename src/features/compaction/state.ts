@@ -1,14 +1,17 @@
+import * as z from "zod/mini";
 import type { Session } from "../../agent/session.ts";
+import { stateSlot } from "../../agent/stored-state.ts";
 import { modelName } from "../../model/messages.ts";
 
 /** In the log from the first time that anything is dropped. It holds what outlives every summary. */
-export const CARRIED = "ama.compaction";
+export const CARRIED = stateSlot("ama.compaction", () => {
+  const texts = z.array(z.string());
+  return z.partial(z.strictObject({ prompts: texts, omitted: z.number(), changed: texts, read: texts }));
+});
+
 /** For each model that has refused a prompt as too long, the window that this showed. */
-export const LEARNED_WINDOWS = "ama.context-windows";
+export const LEARNED_WINDOWS = stateSlot("ama.context-windows", () => z.record(z.string(), z.number()));
 
 /** The model's window: as a refusal has shown it, or else as it is configured. */
-export function windowOf(session: Session): number | undefined {
-  const { model } = session;
-  const learned = (session.lastCustom(LEARNED_WINDOWS) as Record<string, number> | undefined)?.[modelName(model)];
-  return learned ?? model.contextWindow;
-}
+export const windowOf = ({ state, model }: Session): number | undefined =>
+  state.get(LEARNED_WINDOWS)?.[modelName(model)] ?? model.contextWindow;

@@ -19,7 +19,7 @@ function today(): string {
 }
 
 /** Who the model is, and where and when it works. */
-export function systemPrompt(base: string = BASE_PROMPT): Plugin {
+export function systemPrompt(base: string = BASE_PROMPT, appended = ""): Plugin {
   return {
     name: "system prompt",
     attach(api) {
@@ -31,6 +31,7 @@ export function systemPrompt(base: string = BASE_PROMPT): Plugin {
         `Platform: ${process.platform}`,
       ];
       api.addInstructions({ section: "base", text: base, silent: true });
+      api.addInstructions({ section: "appended", text: appended, silent: true });
       api.addInstructions({ section: "environment", text: environment.join("\n") });
       api.addInstructions({ section: "date", text: () => `Date: ${today()}` });
       api.addInstructions({ section: "mode", text: () => (permissions.mode === "plan" ? PLAN_MODE : undefined) });

@@ -2,13 +2,16 @@ import * as z from "zod/mini";
 import { defineTool, described } from "../../agent/define-tool.ts";
 import type { Plugin } from "../../agent/plugin.ts";
 import type { Session } from "../../agent/session.ts";
+import { stateSlot } from "../../agent/stored-state.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
 import { textOf } from "../../model/messages.ts";
 import type { Message } from "../../model/types.ts";
 import type { MemoryRecord, MemoryStore } from "./store.ts";
 import type { MemoryInput } from "./tool.ts";
 
-export const RECALLED = "ama.memory";
+export const RECALLED = stateSlot<Recalled>("ama.memory", () =>
+  z.object({ shown: z.array(z.string()), system: z.optional(z.string()), inSystem: z.optional(z.number()) }),
+);
 
 export interface MemoryOptions {
   store: MemoryStore;
@@ -28,8 +31,7 @@ export interface Recalled {
   inSystem?: number;
 }
 
-export const recalledSoFar = (session: Session): Recalled =>
-  (session.lastCustom(RECALLED) as Recalled | undefined) ?? { shown: [] };
+export const recalledSoFar = (session: Session): Recalled => session.state.get(RECALLED) ?? { shown: [] };
 
 function lastPrompt(messages: readonly Message[]): string | undefined {
   const prompt = messages.findLast(
@@ -86,7 +88,7 @@ export function memory({ store, recallQuery = lastPrompt, format, tool = true }:
       api.hook("PostCompact", async () => {
         const recalled = recalledSoFar(session);
         if (recalled.shown.length <= (recalled.inSystem ?? 0)) return;
-        session.appendCustom(RECALLED, { ...recalled, shown: recalled.shown.slice(0, recalled.inSystem ?? 0) });
+        session.state.set(RECALLED, { ...recalled, shown: recalled.shown.slice(0, recalled.inSystem ?? 0) });
         if (session.run && lastQuery !== undefined)
           (await import("./recall.ts")).showRecalled(session, await store.recall(lastQuery), format);
       });

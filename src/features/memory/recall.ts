@@ -1,7 +1,7 @@
 import type { Session } from "../../agent/session.ts";
 import { noticeMessage } from "../../model/messages.ts";
 import { head, redact, shortHash } from "../../system/text.ts";
-import { type MemoryOptions, RECALLED, type Recalled, recalledSoFar } from "./plugin.ts";
+import { type MemoryOptions, RECALLED, recalledSoFar } from "./plugin.ts";
 import type { MemoryRecord } from "./store.ts";
 
 const MAX_RECORD_CHARS = 2000;
@@ -39,9 +39,9 @@ export function showRecalled(
   const shown = [...before.shown, ...fresh.map(keyOf)];
   if (!session.log.state.prefix) {
     const system = [before.system, text].filter(Boolean).join("\n");
-    session.appendCustom(RECALLED, { ...before, shown, system, inSystem: shown.length } satisfies Recalled);
+    session.state.set(RECALLED, { ...before, shown, system, inSystem: shown.length });
     return;
   }
   if (text) session.append(noticeMessage(text));
-  session.appendCustom(RECALLED, { ...before, shown } satisfies Recalled);
+  session.state.set(RECALLED, { ...before, shown });
 }

@@ -1,6 +1,7 @@
 import type { AgentCall, AgentOutcome } from "../../agent/agent-call.ts";
 import type { Listener } from "../../agent/events.ts";
 import type { Plugin } from "../../agent/plugin.ts";
+import { describeRetry } from "../../agent/retry-text.ts";
 import { Run, type RunResult } from "../../agent/run.ts";
 import type { Session } from "../../agent/session.ts";
 import { messageOf } from "../../system/errors.ts";
@@ -44,13 +45,15 @@ function playing({ systemPrompt, maxTurns }: AgentConfig, parent: Session): Plug
 
 async function answeringWith(schema: AgentCall["schema"]): Promise<Plugin[]> {
   if (!schema) return [];
-  const [{ structuredOutput }, { schemaProblem }] = await Promise.all([
+  const [{ structuredOutput }, { usableSchema }] = await Promise.all([
     import("../../tools/structured-output.ts"),
-    import("../../tools/schema-problem.ts"),
+    import("../../tools/usable-schema.ts"),
   ]);
-  const problem = schemaProblem(schema);
-  if (problem) throw new Error(`The schema cannot be used. ${problem}`);
-  return [structuredOutput(schema)];
+  try {
+    return [structuredOutput(usableSchema(schema))];
+  } catch (error) {
+    throw new Error(`The schema cannot be used. ${messageOf(error)}`);
+  }
 }
 
 /** Runs agent calls in this process, each as a child session under its parent's rules, hooks and budget. */
@@ -83,7 +86,7 @@ export class LocalAgents {
       ran = await this.#converse(parent, call, config, worktree, signal, (event) => {
         if (event.type === "tool_execution_start" && !event.parentToolCallId) toolNames.push(event.toolName);
         if (event.type === "retry")
-          parent.root.warnOnce(`A subagent is waiting to try again: ${event.error}`, "subagent retry");
+          parent.root.warnOnce(`A subagent is waiting. ${describeRetry(event)}`, "subagent retry");
         watch?.(event);
       });
     } catch (error) {
@@ -121,7 +124,7 @@ export class LocalAgents {
     parent.recordAgent({ label, depth: parent.depth + 1, text: head(answer, MAX_REPORT_CHARS), ...facts });
     return {
       result: call.schema ? (structured ?? null) : text,
-      diagnostics: { ...facts, turnCount, toolCallCount, toolNames, deniedTools, unanswered },
+      diagnostics: { ...facts, errorKind: ran.errorKind, turnCount, toolCallCount, toolNames, deniedTools, unanswered },
     };
   }
 

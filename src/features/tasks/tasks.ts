@@ -1,10 +1,11 @@
 import * as z from "zod/mini";
 import { defineTool, described } from "../../agent/define-tool.ts";
 import type { Plugin, PluginApi } from "../../agent/plugin.ts";
-import { isAgentWork, type Task, type TaskView } from "../../agent/tasks.ts";
-import { untilAborted } from "../../system/abort.ts";
+import { stateSlot } from "../../agent/stored-state.ts";
+import { describeTasks, isAgentWork, type Task, type TaskView } from "../../agent/tasks.ts";
+import { oneLine } from "../../system/text.ts";
 
-const LIVE_TASKS = "ama.live-tasks";
+const LIVE_TASKS = stateSlot("ama.live-tasks", () => z.array(z.object({ id: z.string(), label: z.string() })));
 
 const loadTools = () => import("./task-tools.ts");
 
@@ -52,14 +53,14 @@ function rememberLiveTasks(api: PluginApi, own: () => Task[]): void {
   const { session } = api;
   const { tasks } = session.services;
   const record = (): void =>
-    session.appendCustom(
+    session.state.set(
       LIVE_TASKS,
       own().map(({ view }) => ({ id: view.id, label: view.label })),
     );
   api.onDetach(tasks.subscribe(({ owner }) => void (owner === session.id && record())));
   api.on("before_agent_start", () => {
     const live = new Set(own().map(({ view }) => view.id));
-    const lost = ((session.lastCustom(LIVE_TASKS) ?? []) as TaskView[]).filter(({ id }) => !live.has(id));
+    const lost = (session.state.get(LIVE_TASKS) ?? []).filter(({ id }) => !live.has(id));
     if (!lost.length) return;
     const named = lost.map(({ id, label }) => `${id} (${label})`).join(", ");
     session.notice(`These background tasks are no longer running, and no result will come: ${named}.`);
@@ -68,7 +69,7 @@ function rememberLiveTasks(api: PluginApi, own: () => Task[]): void {
 }
 
 /** `waits` is for a front end where a run is all that there is, so that nothing could be woken after it. */
-export function tasks(waits: boolean): Plugin {
+export function tasks(waits: boolean, idleWaitMs?: number): Plugin {
   return {
     name: "tasks",
     attach(api) {
@@ -87,17 +88,21 @@ export function tasks(waits: boolean): Plugin {
       });
       if (!session.parent) rememberLiveTasks(api, own);
 
-      api.hook("StepFinish", async ({ message, results }) => {
-        const { run, inbox } = session;
-        if (!isOnlyRun || !run || results.length || message.finishReason !== "stop") return;
-        while (!inbox.hasWork && !run.ending && own().some(({ view }) => isAgentWork(view))) {
-          const { promise: steered, resolve } = Promise.withResolvers<unknown>();
-          const stopListening = api.on("queue_update", resolve);
-          await untilAborted(Promise.race([steered, ...own().map(({ done }) => done)]), run.signal);
-          stopListening();
-        }
+      // A module's tasks belong to the workspace, and nobody is told when they end.
+      const ofModules = (): Task[] =>
+        session.parent ? [] : registry.live().filter(({ view }) => view.kind === "module");
+      api.hook("Answered", async () => {
+        const { run } = session;
+        const modules = ofModules();
+        if (!isOnlyRun || !run || !(own().length + modules.length)) return;
+        const { waitForTasks } = await import("../../agent/task-wait.ts");
+        await waitForTasks(session, { tasks: () => [...own(), ...ofModules()], idleWaitMs, signal: run.signal });
+        for (const task of modules.filter(({ view }) => view.state === "failed" || view.state === "needs-login"))
+          session.warn(`${describeTasks([task])} ended as ${task.view.state}: ${oneLine(task.output(), 300)}`);
       });
       api.hook("SessionStop", async ({ status }) => {
+        const unfinished = isOnlyRun ? own().filter(({ stopping }) => !stopping) : [];
+        if (unfinished.length) session.warn(`Stopped before they had ended: ${describeTasks(unfinished)}.`);
         if (isOnlyRun) await registry.stopAll(isOwn);
         else if (status === "aborted" || status === "budget")
           await registry.stopAll((view) => isOwn(view) && isAgentWork(view));

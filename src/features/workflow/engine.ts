@@ -1,7 +1,8 @@
 import * as z from "zod/mini";
 import type { AgentOutcome, RunAgent } from "../../agent/agent-call.ts";
 import type { Budget } from "../../agent/budget.ts";
-import type { Ending } from "../../agent/run.ts";
+import { type Ending, errorKindOf, failed } from "../../agent/ending.ts";
+import { Warnings } from "../../agent/warnings.ts";
 import type { Usage } from "../../model/types.ts";
 import { addSpend, NO_USAGE, type Spend, totalTokens } from "../../model/usage.ts";
 import { scriptLineIn } from "../../sandbox/protocol.ts";
@@ -9,7 +10,7 @@ import { describeScriptError, runScript } from "../../sandbox/script.ts";
 import { MAX_TIMER_MS, within } from "../../system/abort.ts";
 import type { ProcessRunner } from "../../system/process.ts";
 import { checked } from "../../system/schema.ts";
-import { head, oneLine } from "../../system/text.ts";
+import { count, head, oneLine } from "../../system/text.ts";
 import prelude from "./globals.guest.js" with { type: "text" };
 import { isFinished, Journal, type JournalEntry } from "./journal.ts";
 import { type Phase, Phases } from "./phases.ts";
@@ -81,6 +82,8 @@ export interface WorkflowResult extends Ending {
   budget: WorkflowBudget;
   /** Whether an agent's call needed an approval that nobody gave or refused. */
   unanswered: boolean;
+  /** The agents and branches that failed. */
+  warnings: string[];
 }
 
 /** Runs a workflow script. It never rejects: how it ended is in the result. */
@@ -91,14 +94,20 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
   const slots = new Slots(Math.min(options.maxConcurrency ?? DEFAULT_CONCURRENCY, MAX_CONCURRENCY));
   const running = new Set<Promise<unknown>>();
   const stopper = new AbortController();
-  let [calls, unanswered] = [0, false];
+  const warnings = new Warnings();
+  let [calls, succeeded, unanswered] = [0, 0, false];
+  let firstFailure: Ending | undefined;
   let spent: Spend = NO_USAGE;
   let name: string | undefined;
   /** Set once a limit has kept a call from finishing. The script may still return what it has. */
   let limit: Ending | undefined;
 
   const log = (message: string): void => options.onLog?.(head(message, MAX_LOG_CHARS));
-  const fail = (error: string): void => stopper.abort({ stopReason: "error", error } satisfies Ending);
+  const warn = (message: string): void => {
+    warnings.add(message);
+    log(message);
+  };
+  const fail = (error: string): void => stopper.abort(failed("other", error));
   const idleTimer = setTimeout(
     () => running.size || fail(`The script ran for ${maxIdleMs / 1000} s with no agent at work.`),
     maxIdleMs,
@@ -141,9 +150,13 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
       }));
     countEnd(outcome, known !== undefined);
     if (outcome) onProgress?.({ type: "agent_end", label, phase, reused: known !== undefined, outcome });
-    const { stopReason, error } = outcome?.diagnostics ?? {};
-    if (stopReason === "error") log(`The agent "${label}" failed: ${error}`);
-    else if (stopReason !== "completed") limit ??= budget.exhausted();
+    const { stopReason = "aborted", error = stopReason, errorKind = "other" } = outcome?.diagnostics ?? {};
+    if (stopReason === "completed") succeeded++;
+    else if (stopReason !== "error") limit ??= budget.exhausted();
+    if (stopReason === "error" || (stopReason !== "completed" && !limit && !signal.aborted)) {
+      firstFailure ??= failed(errorKind, error);
+      warn(`The agent "${label}" failed: ${error}`);
+    }
     if (!outcome) throw new Error(limit?.error ?? "The workflow was interrupted.");
     return outcome;
   }
@@ -170,7 +183,9 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
       branchFailed(value) {
         const { message, stack } = failureSchema.parse(value);
         const line = scriptLineIn(stack);
-        if (!limit) log(`A branch failed: ${message}${line ? ` (line ${line})` : ""}`);
+        if (limit) return;
+        firstFailure ??= failed("other", message);
+        warn(`A branch failed: ${message}${line ? ` (line ${line})` : ""}`);
       },
       phase: (title) => phases.enter(String(title)),
       log: (message) => log(String(message)),
@@ -183,13 +198,18 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
   clearTimeout(deadline);
   await within(WIND_UP_MS, Promise.allSettled(running));
   if (ended.cancelledCalls && "value" in ended)
-    log("The script ended with agents still at work, and they were stopped. Await every call.");
+    warn("The script ended with agents still at work, and they were stopped. Await every call.");
 
   const problem = "error" in ended ? describeScriptError(ended.error) : undefined;
   const failure: Ending | undefined =
     problem === undefined
-      ? undefined
-      : { stopReason: "error", error: `Script error: ${problem}${syntaxHint(options.script, problem)}` };
+      ? firstFailure && calls && !succeeded
+        ? {
+            ...firstFailure,
+            error: `No agent succeeded, of ${count(calls, "call")}. The first failure: ${firstFailure.error}`,
+          }
+        : undefined
+      : failed("other", `Script error: ${problem}${syntaxHint(options.script, problem)}`);
   const ending: Ending = options.signal.aborted
     ? { stopReason: "aborted" }
     : stopper.signal.aborted
@@ -200,6 +220,8 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
     name,
     result: "value" in ended ? (ended.value ?? null) : null,
     ...ending,
+    errorKind: errorKindOf(ending),
+    warnings: warnings.take(),
     phases: phases.all,
     budget: budgetNow(),
     unanswered,

@@ -1,8 +1,9 @@
 import { join } from "node:path";
+import { failed } from "../../agent/ending.ts";
 import { userMessage } from "../../model/messages.ts";
 import { SessionLog } from "../../session/log.ts";
 import { SessionStore } from "../../session/store.ts";
-import { AmaError, EXIT } from "../../system/errors.ts";
+import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
 import { runWorkflow, type WorkflowOptions, type WorkflowResult } from "./engine.ts";
 import type { JournalEntry } from "./journal.ts";
 
@@ -27,7 +28,7 @@ export function openJournal(dataDir: string | undefined, cwd: string, resume: st
   const id = crypto.randomUUID();
   if (resume === undefined) return SessionLog.create({ id, cwd, path: store?.pathFor(cwd, id) });
   if (!store) throw new AmaError(EXIT.session, "There is no folder for workflow runs. Set HOME or AMA_DATA_DIR.");
-  const log = SessionLog.open(store.find(resume, cwd));
+  const log = SessionLog.open(store.find(resume, cwd), { cwd });
   if (log.header.cwd === cwd) return log;
   log.close();
   throw new AmaError(
@@ -74,5 +75,10 @@ export async function runJournalled(
     onCheckpoint: (data) => log.append({ type: "custom", customType: CALL, data }),
   });
   log.append({ type: "custom", customType: END, data: result });
-  return result;
+  try {
+    log.ensureSaved();
+    return result;
+  } catch (error) {
+    return { ...result, ...failed("storage", messageOf(error)) };
+  }
 }

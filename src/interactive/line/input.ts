@@ -1,4 +1,6 @@
-import { createInterface } from "node:readline";
+import { MAX_LINE_CHARS } from "../../runtime/wire.ts";
+import { AmaError, EXIT } from "../../system/errors.ts";
+import { boundedLines } from "../../system/line-splitter.ts";
 
 /** Lines that follow each other more quickly than this were pasted, and are one entry. */
 const PASTE_GAP_MS = 20;
@@ -71,8 +73,11 @@ export class TerminalLines {
 }
 
 /** The lines of a pipe or a file, read no faster than they are used. */
-export function pipedLines(): AsyncIterable<string> {
-  const lines = createInterface({ input: process.stdin, crlfDelay: Number.POSITIVE_INFINITY });
-  const iterator = lines[Symbol.asyncIterator]();
-  return { [Symbol.asyncIterator]: () => iterator };
+export async function* pipedLines(): AsyncGenerator<string> {
+  for await (const line of boundedLines(Bun.stdin.stream(), MAX_LINE_CHARS)) {
+    const refuse = (why: string): AmaError => new AmaError(EXIT.usage, `A piped line is ${why}.`);
+    if (typeof line !== "string") throw refuse("longer than 32 MiB. Save it to a file, and name that in the prompt");
+    if (line.includes("\0")) throw refuse("binary or UTF-16. Pipe UTF-8 text");
+    yield line;
+  }
 }

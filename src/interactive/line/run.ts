@@ -1,5 +1,6 @@
 import type { AgentEvent } from "../../agent/events.ts";
 import type { RunResult } from "../../agent/run.ts";
+import { waitForTasks } from "../../agent/task-wait.ts";
 import { modelName } from "../../model/messages.ts";
 import { formatCost } from "../../model/usage.ts";
 import { replayEvents } from "../../runtime/replay-events.ts";
@@ -30,7 +31,7 @@ export interface LineOptions {
   stdout: OutputStream;
   /** Whether input comes from a pipe or a file, and so there is nobody to ask. */
   piped: boolean;
-  exitCodeFor(result: RunResult): number;
+  exitCodeFor(result: Pick<RunResult, "stopReason" | "unanswered">): number;
 }
 
 /** The same job as the terminal interface, with no cursor movement: for dumb terminals, screen readers and pipes. */
@@ -96,11 +97,22 @@ class LineMode {
     await this.#submit(Driver.firstInput(this.#launch));
     if (!piped) return;
     await driver.session?.idle();
-    for await (const line of pipedLines()) {
-      await this.#submit(line.replace(/^\ufeff/, ""));
+    // Beside a prompt, the input was text, and has been read.
+    for await (const line of this.#launch.prompt ? [] : pipedLines()) {
+      await this.#submit(line);
       await driver.session?.idle();
     }
+    await this.#waitForTasks(driver.runtime);
     await this.#finish();
+  }
+
+  /** The model may be woken by a task that ends, and start another. */
+  async #waitForTasks({ session, services, settings }: Runtime): Promise<void> {
+    const wait = { tasks: () => services.tasks.live(), idleWaitMs: settings.config.tasks?.idleWaitMs };
+    for (let woken = true; woken && wait.tasks().length; await session.idle()) {
+      await waitForTasks(session, { ...wait, signal: this.#ending.signal });
+      woken = session.run !== undefined;
+    }
   }
 
   /** A person has seen what went wrong, and gone on. A program has only this to go by. */
@@ -201,6 +213,8 @@ class LineMode {
       setImmediate(() => driver.session && this.#prompt());
     } else if (event.type === "agent_start") this.#prompted = false;
     else if (event.type === "agent_end" && event.stopReason !== "completed") {
+      // A task that ends starts a run too, and nobody holds that one's result.
+      this.#exitCodes.add(this.#options.exitCodeFor({ ...event, unanswered: false }));
       for (const text of driver.unqueue()) output.line(`Not sent: ${text}`);
     } else if (event.type === "agent_settled" && this.#input) {
       const { contextTokens, contextWindow, costUsd } = sessionStats(driver.runtime.session);

@@ -177,5 +177,6 @@ export class ChatDecoder implements Decoder {
 /** Some hosts give every call index 0, and others repeat the name, with a new id, on every fragment of one call. */
 function startsAnother(open: OpenCall, name: string, args: string, hasNewId: boolean): boolean {
   if (name !== open.name) return true;
+  if (open.args === "{}" && args !== "{}" && !hasNewId) return false;
   return isWholeJson(open.args) && (hasNewId || args.trimStart().startsWith("{"));
 }

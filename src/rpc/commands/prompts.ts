@@ -1,10 +1,21 @@
 import * as z from "zod/mini";
 import { APPROVAL_DECISIONS } from "../../agent/approvals.ts";
-import type { RunResult } from "../../agent/run.ts";
+import { publicResult } from "../../agent/run.ts";
 import type { ContentBlock } from "../../model/types.ts";
 import { runCommandIn } from "../../runtime/prompt-command.ts";
 import { defineCommand } from "../command.ts";
-import { agentReport, filled, flag, maybe, nothing, number, stopReason, text, totalUsage } from "../shapes.ts";
+import {
+  agentReport,
+  errorKind,
+  filled,
+  flag,
+  maybe,
+  nothing,
+  number,
+  stopReason,
+  text,
+  totalUsage,
+} from "../shapes.ts";
 
 const MAX_IMAGES = 20;
 
@@ -23,6 +34,10 @@ const runResult = z.object({
   text,
   stopReason,
   error: maybe(text),
+  errorKind: maybe(errorKind),
+  warnings: z.array(text),
+  durationMs: number,
+  changedFiles: maybe(z.array(text)),
   turnCount: number,
   toolCallCount: number,
   deniedTools: z.array(z.object({ toolName: text, reason: text })),
@@ -30,8 +45,6 @@ const runResult = z.object({
   costUsd: maybe(number),
   agents: maybe(z.array(agentReport)),
 });
-
-const shown = ({ unanswered: _unanswered, warning: _warning, ...result }: RunResult) => result;
 
 function contentOf(input: z.output<z.ZodMiniObject<typeof message>>): ContentBlock[] {
   const images = (input.images ?? []).map((image): ContentBlock => ({ ...image, type: "image" }));
@@ -66,7 +79,7 @@ export const promptCommands = {
       const running = session.prompt(command?.content ?? given);
       if (!input.wait && !wasBusy) return { status: "started" as const, ...said };
       release();
-      return { status: "settled" as const, result: shown(await running), ...said };
+      return { status: "settled" as const, result: publicResult(await running), ...said };
     },
   }),
 

@@ -102,3 +102,16 @@ test.each([
 test("nor has a tool", async () => {
   expect(await answerWith("run() {}", "({ bytes: 1n })")).toContain("bytes: 1n");
 });
+
+test.each([
+  ['await Bun.sleep(300); writeFileSync(deps.workspace + "/made", "yes")', [], true],
+  ['await Bun.sleep(300); throw new Error("No route")', [expect.stringContaining("No route")], false],
+  ["await new Promise(() => {})", [expect.stringContaining("Stopped before")], false],
+])("-p waits for a long task, and names one that fails or never ends: %s", async (work, warnings, made) => {
+  const script = [{ toolCalls: [{ name: "a_get", args: {} }] }, { text: "Started." }];
+  const world = await moduleWorld({ script, config: { tasks: { idleWaitMs: 1500 } } });
+  const before = `const runs = deps.longTasks.create({ key: "k", view: () => ({ label: "L" }), async run() { ${work} } });`;
+  await world.install("a", reader("a", "runs.start({ payload: 1 }).id", { before }));
+  const { result } = await world.print("Go");
+  expect([result.warnings, await Bun.file(join(world.cwd, "made")).exists()]).toEqual([warnings, made]);
+});

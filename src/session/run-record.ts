@@ -1,0 +1,27 @@
+import { duration } from "../system/text.ts";
+import type { RunRecord } from "./entries.ts";
+import type { SessionLog } from "./log.ts";
+
+/** How a run ended, for people. */
+export function describeEnd({
+  stopReason,
+  error,
+  errorKind,
+  unanswered,
+  warnings = [],
+  durationMs,
+}: RunRecord): string {
+  const how = [errorKind ? `${stopReason} (${errorKind})` : stopReason, unanswered && "an approval went unanswered"];
+  const heading = `run ended after ${duration(durationMs)}: ${how.filter(Boolean).join(", ")}`;
+  return [heading, error, ...warnings.map((warning) => `warning: ${warning}`)].filter(Boolean).join("\n");
+}
+
+/** Whether the last run has no recorded end: it is going on, or its process died. Older logs never tell. */
+export function lastRunIsOpen(log: SessionLog): boolean {
+  if (log.state.mode === undefined) return false;
+  // A notice may be added between runs.
+  const last = log
+    .branch()
+    .find((entry) => entry.type === "end" || (entry.type === "message" && !("origin" in entry.message)));
+  return last?.type === "message";
+}
