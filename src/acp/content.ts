@@ -1,4 +1,5 @@
-import type { ContentBlock as AcpBlock, McpServer } from "@agentclientprotocol/sdk";
+import { isUtf8 } from "node:buffer";
+import type { ContentBlock as AcpBlock, BlobResourceContents, McpServer } from "@agentclientprotocol/sdk";
 import type { ConfiguredServer } from "../features/mcp/config.ts";
 import type { ContentBlock } from "../model/types.ts";
 
@@ -11,8 +12,21 @@ function placeOf(uri: string): string {
   }
 }
 
+function attachment(uri: string, text: string): ContentBlock {
+  return { type: "text", text: `<attachment from=${JSON.stringify(placeOf(uri))}>\n${text}\n</attachment>` };
+}
+
+function blobContent({ uri, mimeType, blob }: BlobResourceContents, warn: (message: string) => void): ContentBlock {
+  if (mimeType?.startsWith("image/")) return { type: "image", mimeType, data: blob };
+  const bytes = Buffer.from(blob, "base64");
+  if (isUtf8(bytes) && !bytes.includes(0)) return attachment(uri, new TextDecoder().decode(bytes));
+  const what = `${placeOf(uri)} (${mimeType ?? "binary"}, ${bytes.length} bytes) is neither text nor an image`;
+  warn(`${what}, so the model is given only its name.`);
+  return { type: "text", text: `[The attachment ${what}, and was left out.]` };
+}
+
 /** An editor's prompt as the model gets it: the words with each mention in its place, then what was attached. */
-export function promptContent(blocks: readonly AcpBlock[]): ContentBlock[] {
+export function promptContent(blocks: readonly AcpBlock[], warn: (message: string) => void): ContentBlock[] {
   const attached: ContentBlock[] = [];
   let words = "";
   let last: AcpBlock["type"] | undefined;
@@ -26,11 +40,7 @@ export function promptContent(blocks: readonly AcpBlock[]): ContentBlock[] {
     else if (block.type === "resource") {
       const { resource } = block;
       words += mention(resource.uri);
-      if ("text" in resource) {
-        const from = JSON.stringify(placeOf(resource.uri));
-        attached.push({ type: "text", text: `<attachment from=${from}>\n${resource.text}\n</attachment>` });
-      } else if (resource.mimeType?.startsWith("image/"))
-        attached.push({ type: "image", mimeType: resource.mimeType, data: resource.blob });
+      attached.push("text" in resource ? attachment(resource.uri, resource.text) : blobContent(resource, warn));
     } else attached.push({ type: "text", text: "[Audio was attached, which you cannot hear.]" });
     last = block.type;
   }

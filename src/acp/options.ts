@@ -56,7 +56,6 @@ export async function setOption(runtime: Runtime, id: string, value: string): Pr
   if (id === "mode" && mode) return session.setMode(mode);
   if (id !== "model" && !(id === "thinking" && (level || value === "default")))
     throw RequestError.invalidParams(undefined, `"${id}" cannot be set to "${value}"`);
-  if (session.run) throw new Error("That has to wait until the agent has stopped.");
   if (id === "model") await runtime.setModel(value);
   else session.setThinking(level);
 }

@@ -14,7 +14,7 @@ import type { AgentEvent } from "../agent/events.ts";
 import type { CommandResult } from "../agent/plugin.ts";
 import type { ContentBlock } from "../model/types.ts";
 import { runCommandIn } from "../runtime/prompt-command.ts";
-import { replayEvents } from "../runtime/replay-events.ts";
+import { eventsOf } from "../runtime/replay-events.ts";
 import type { Runtime, SessionChoice } from "../runtime/runtime.ts";
 import { messageOf } from "../system/errors.ts";
 import { fenced } from "../system/text.ts";
@@ -53,7 +53,7 @@ export class AcpSession {
   #early: AgentEvent[] | undefined = [];
   #prompting: AbortController | undefined;
   #ending: AgentEvent<"agent_end"> | undefined;
-  #refused = false;
+  #madeCalls = false;
   #commandsShown = "";
   #sent: Promise<unknown> = Promise.resolve();
 
@@ -85,7 +85,9 @@ export class AcpSession {
   }
 
   async replay(): Promise<void> {
-    for (const event of replayEvents(this.#runtime.session, Number.POSITIVE_INFINITY)) {
+    const { session } = this.#runtime;
+    const messages = session.log.branchForward().flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
+    for (const event of eventsOf(session, messages)) {
       if (event.type === "user_message" && !event.origin) this.#send(chunk("user_message_chunk", event.text));
       for (const update of this.#updates.of(event)) this.#send(update);
     }
@@ -99,7 +101,7 @@ export class AcpSession {
   }
 
   async prompt(blocks: AcpBlock[], withdrawn: AbortSignal): Promise<PromptResponse> {
-    const content = promptContent(blocks);
+    const content = promptContent(blocks, (message) => this.#runtime.session.warn(message));
     if (!content.length) throw RequestError.invalidParams(undefined, "the prompt is empty");
     if (this.#prompting) throw RequestError.invalidRequest(undefined, "a prompt is in progress; cancel it first");
     this.#goLive();
@@ -142,10 +144,16 @@ export class AcpSession {
 
     const { session } = this.#runtime;
     // A background task's end may have started a run, which the prompt then joins.
+    const before = session.run ? undefined : session.log.leafId;
     session.followUp(command?.content ?? given);
     await session.idle();
-    const { stopReason = "completed", error } = this.#ending ?? {};
-    const mapped = this.#refused && stopReason === "error" ? "refusal" : STOP_REASONS[stopReason];
+    const { stopReason = "completed", error, errorKind } = this.#ending ?? {};
+    // A refusal tells the editor that the prompt and all after it are gone, which calls that have run are not.
+    if (errorKind === "refused" && before !== undefined && !this.#madeCalls) {
+      session.context.branchFrom(before, "refusal");
+      return "refusal";
+    }
+    const mapped = errorKind === "refused" ? "end_turn" : STOP_REASONS[stopReason];
     if (!mapped) throw new Error(error ?? "The run failed.");
     if (error) this.#send(this.#updates.notice("warn", error));
     return mapped;
@@ -160,8 +168,8 @@ export class AcpSession {
 
   #handle(event: AgentEvent): void {
     for (const update of this.#updates.of(event)) this.#send(update);
-    if (event.type === "agent_start") this.#refused = false;
-    else if (event.type === "message_end") this.#refused = event.finishReason === "refusal";
+    if (event.type === "agent_start") this.#madeCalls = false;
+    else if (event.type === "tool_execution_start") this.#madeCalls = true;
     else if (event.type === "agent_end") this.#ending = event;
     else if (event.type === "status") this.#showCommands();
     else if (event.type === "permission_request") void this.#approve(event);

@@ -1,5 +1,6 @@
 import type { SessionUpdate, ToolCall } from "@agentclientprotocol/sdk";
 import type { AgentEvent, NotificationLevel } from "../agent/events.ts";
+import { describeRetry } from "../agent/retry-text.ts";
 import type { Runtime } from "../runtime/runtime.ts";
 import { sessionStats } from "../runtime/session-stats.ts";
 import { isRecord } from "../system/records.ts";
@@ -58,7 +59,7 @@ export class Updates {
       case "notification":
         return [this.notice(event.level, event.message)];
       case "retry":
-        return [this.notice("warn", `${event.error} Trying again (${event.attempt} of ${event.maxAttempts}).`)];
+        return [this.notice("warn", describeRetry(event))];
       case "agent_settled":
         return event.warning ? [this.notice("warn", event.warning)] : [];
       default:

@@ -2,7 +2,7 @@ import type { AgentEvent } from "../agent/events.ts";
 import { unwrapped } from "../agent/pipeline.ts";
 import type { Session } from "../agent/session.ts";
 import { textOf } from "../model/messages.ts";
-import type { ToolCallBlock } from "../model/types.ts";
+import type { Message, ToolCallBlock } from "../model/types.ts";
 import { count } from "../system/text.ts";
 
 /** The end of a conversation as the events that made it, so that it is shown just as it was when it happened. */
@@ -13,8 +13,12 @@ export function* replayEvents(session: Session, maxMessages: number): Generator<
     const message = `${count(skipped, "earlier message")} not shown. /export saves them all.`;
     yield { type: "notification", level: "info", message };
   }
+  yield* eventsOf(session, messages.slice(skipped));
+}
+
+export function* eventsOf(session: Session, messages: Iterable<Message>): Generator<AgentEvent> {
   const calls = new Map<string, ToolCallBlock>();
-  for (const message of messages.slice(skipped)) {
+  for (const message of messages) {
     if (message.role === "user" && message.origin === "compaction") {
       yield { type: "notification", level: "info", message: "Earlier turns were summarised. /export saves them all." };
     } else if (message.role === "user") {

@@ -7,6 +7,7 @@ import { diffContent } from "../../src/acp/tool-calls.ts";
 import { fileDiff } from "../../src/tools/file-diff.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { jsonLines, tempDir, writeFiles } from "../support/files.ts";
+import { answer, chunk, sse, startGateway } from "../support/gateway.ts";
 import { officialHandler, serve, stdioServer, worldWith } from "../support/mcp.ts";
 import { shipWorld } from "../support/modules.ts";
 import { isAlive, until } from "../support/wait.ts";
@@ -285,4 +286,51 @@ test("loading a session that is open, before it is saved or twice at once, leave
   await editor.agent.request(session.close, { sessionId });
   expect(pids().length).toBeGreaterThan(0);
   await until(() => !pids().some(isAlive));
+});
+
+test("a refused prompt is not sent again, unless calls have run, and then the editor is given another reason", async () => {
+  const refusal = sse(chunk({ refusal: "No." }, "stop"));
+  const look = sse(chunk({ tool_calls: [{ id: "a", function: { name: "read", arguments: '{"path":"."}' } }] }, "stop"));
+  const { baseUrl, bodies } = startGateway([refusal, look, refusal, answer("Yes.")]);
+  const editor = await startEditor(await createWorld({ provider: { baseUrl } }));
+  const { sessionId } = await editor.open();
+  const reasons = [];
+  for (const text of ["One", "Two", "Three"]) reasons.push(await editor.prompt(sessionId, text));
+  expect(reasons).toEqual(["refusal", "end_turn", "end_turn"]);
+  expect(bodies[3].messages.flatMap(({ role, content }: any) => (role === "user" ? content : []))).toEqual([
+    "Two",
+    "Three",
+  ]);
+});
+
+test("a blob that is text reaches the model, and any other is named to both", async () => {
+  const world = await createWorld({ script: [{ text: "Seen." }] });
+  const editor = await startEditor(world);
+  const blob = (uri: string, content: string) =>
+    ({ type: "resource", resource: { uri, blob: btoa(content) } }) as const;
+  const prompt = [blob("memory://a.json", '{"a":1}'), blob("memory://b.pdf", "%PDF\0\xff")];
+  await editor.agent.request(session.prompt, { ...(await editor.open()), prompt });
+  expect(world.requests[0]!.body.messages.at(-1).content).toMatch(/\{"a":1\}.*b\.pdf.*left out/s);
+  expect(editor.said()).toContain("b.pdf");
+});
+
+test("the model can be changed during a turn, and a load replays what compaction has dropped", async () => {
+  const world = await createWorld({
+    script: [EDIT, { text: "First answer" }, { text: "A summary" }],
+    files: { "a.txt": "old" },
+  });
+  const editor = await startEditor(world, {
+    async onAsk({ params: { sessionId } }: any) {
+      await editor.agent.request(session.setConfigOption, { sessionId, configId: "model", value: "mock/other" });
+      return choose("allow")();
+    },
+  });
+  const { sessionId } = await editor.open();
+  await editor.prompt(sessionId, "First prompt");
+  expect(world.requests.map(({ body }) => body.model)).toEqual(["m", "other"]);
+  await editor.prompt(sessionId, "/compact");
+  await editor.end();
+  const later = await startEditor(world);
+  await later.agent.request(session.load, { sessionId, cwd: world.cwd, mcpServers: [] });
+  expect([later.said("user_message_chunk"), later.said().trim()]).toEqual(["First prompt", "First answer"]);
 });
