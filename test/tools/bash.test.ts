@@ -149,8 +149,14 @@ test("spill files stay within a total across sessions, the newest first, and go 
   expect(readdirSync(earlier)).toHaveLength(7);
 });
 
-test.if(process.platform === "linux")("commands run under a cap on memory", async () => {
-  const world = await createWorld({ script: [call("bash", { command: "echo hi" }), { text: "Done." }] });
-  await world.print("Go", [], { wrapper: ["sh", "-c", 'ulimit -v 2000000; exec "$@"', "sh"] });
-  expect(toolResults(world.requests[1]!)).toEqual(["hi"]);
-});
+test.if(process.platform === "linux")(
+  "commands run under a cap on memory, and the sandbox, which cannot, names it",
+  async () => {
+    const world = await createWorld({ script: [call("bash", { command: "echo hi" }), { text: "Done." }] });
+    const wrapper = ["sh", "-c", 'ulimit -v 2000000; exec "$@"', "sh"];
+    await world.print("Go", [], { wrapper });
+    expect(toolResults(world.requests[1]!)).toEqual(["hi"]);
+    const confined = await world.print("Go", ["--sandbox"], { wrapper });
+    expect(confined).toMatchObject({ code: 3, stderr: expect.stringContaining("ulimit -v") });
+  },
+);

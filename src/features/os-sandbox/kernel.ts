@@ -1,6 +1,7 @@
 import { dlopen, ptr } from "bun:ffi";
 import { closeSync, fstatSync, openSync, readdirSync } from "node:fs";
 import { join } from "node:path";
+import { messageOf } from "../../system/errors.ts";
 import { isInside } from "../../system/paths.ts";
 import type { Walls } from "./protocol.ts";
 import { ARCHITECTURES, type Architecture, socketFilter } from "./seccomp.ts";
@@ -43,7 +44,13 @@ function openKernel(): { syscall: Syscall; arch: Architecture } | undefined {
 
 /** The version of Landlock, or why commands cannot be confined here and what to do about it. */
 export function sandboxSupport(): { abi: number } | { problem: string } {
-  const kernel = openKernel();
+  let kernel: ReturnType<typeof openKernel>;
+  try {
+    kernel = openKernel();
+  } catch (error) {
+    const cause = "as happens under a cap on memory. Lift it with ulimit -v unlimited";
+    return { problem: `The C library cannot be called (${messageOf(error)}), ${cause}.` };
+  }
   const instead = "Run ama in a container or a virtual machine instead.";
   if (!kernel)
     return {
