@@ -74,7 +74,7 @@ export class ProcessGroups {
 
   /** `spawn` is given a variable for every descendant to inherit, so that one which left its group can still be found. */
   start<Child extends { pid: number }>(spawn: (marker: Record<string, string>) => Child): Child {
-    const value = `${this.#owner}/${++this.#started}/`;
+    const value = `${this.#owner}-${++this.#started}-`;
     const child = spawn({ [OWNER_VARIABLE]: value });
     this.#marks.set(child, `${OWNER_VARIABLE}=${value}`);
     this.#live.add(child.pid);
@@ -91,7 +91,7 @@ export class ProcessGroups {
 
   /** Ends a child and its descendants. */
   end(child: { pid: number }): Promise<void> {
-    return terminate([child.pid], this.#marks.get(child) ?? `${this.#mark}/none`);
+    return terminate([child.pid], this.#marks.get(child) ?? `${this.#mark}-none`);
   }
 
   /** Ends every descendant. */
