@@ -87,19 +87,16 @@ async function snapshots(ama: string): Promise<Figure[]> {
     if (!success) throw new Error(String(stderr));
     return performance.now() - startedAt;
   };
-  /** A new process each time. Gives the time that its one command took, and the time from its last reply to its exit. */
+  /** A new process each time. Gives the time that its one command took, with the snapshots before and after it. */
   const turn = async (enabled: boolean, files = {}) => {
-    let exitedAt = 0;
     const { requests } = await runScenario(ama, {
       home,
       files,
       config: { checkpoints: { enabled } },
       args: ["-p", "Change a file.", "--permission-mode", "full-auto"],
       script: [{ toolCalls: [{ name: "bash", args: { command: "echo more >> 0/0/0.ts" } }] }, { text: "Done." }],
-    }).finally(() => {
-      exitedAt = performance.timeOrigin + performance.now();
     });
-    return { before: gapsOf(requests)[0]!, after: exitedAt - requests.at(-1)!.endedAt! };
+    return gapsOf(requests)[0]!;
   };
   try {
     const source = (i: number) => [
@@ -113,17 +110,17 @@ async function snapshots(ama: string): Promise<Figure[]> {
     for (let run = 0; run < RUNS; run++)
       runs.push({ on: await turn(true), off: await turn(false), status: git("status", "--porcelain") });
     const status = median(runs.map((run) => run.status));
-    const costs = (["before", "after"] as const).map((end) => {
-      const cost = median(runs.map(({ on }) => on[end])) - median(runs.map(({ off }) => off[end]));
-      return {
-        name: `A snapshot of 20,000 files ${end} a turn, over git status`,
+    const cost = (median(runs.map(({ on }) => on)) - median(runs.map(({ off }) => off))) / 2;
+    return [
+      {
+        name: "A snapshot of 20,000 files, over git status",
         value: cost / status,
         unit: "×",
         atMost: 5,
         detail: `${ms(cost)}; ${ms(status)}`,
-      };
-    });
-    return [...costs, { name: "The first snapshot of them", value: first.before, unit: "ms" }];
+      },
+      { name: "The first command's two snapshots of them", value: first, unit: "ms" },
+    ];
   } finally {
     rmSync(home, { recursive: true, force: true });
   }
