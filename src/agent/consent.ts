@@ -40,7 +40,11 @@ export async function obtainConsent(
     hook: decision === "allow" || decision === "ask" ? { decision, reason } : undefined,
   };
   const judge = (): Promise<Verdict> =>
-    session.permissions.judge(call, { cwd: session.cwd, readable: session.readableDirs });
+    session.permissions.judge(call, {
+      cwd: session.cwd,
+      readable: session.readableDirs,
+      processes: session.services.processes,
+    });
   const settled = (verdict: Verdict): Refusal | undefined =>
     verdict.verdict === "allow" ? undefined : { reason: verdict.reason };
 

@@ -53,6 +53,24 @@ export interface CommandNeed extends BaseNeed {
   shown: string;
   /** Why it needs consent. Undefined when it only reads, or only starts a command that is judged by itself. */
   effect?: string;
+  /** Why it cannot be undone. `full-auto` asks, unless a rule or a hook allows it. */
+  loss?: string;
+  /** How it changes what the model may do. `full-auto` asks, unless a rule names it. */
+  widensRights?: string;
+}
+
+/** A git command that prints files which only git can name. */
+export interface GitView {
+  folder: string;
+  /** Arguments with which git prints their names. Without them, it may print any tracked file. */
+  listing?: string[];
+  /** Object ids, any of which may be a file's content. */
+  objects?: string[];
+  /** It prints content only for such an object. */
+  objectsOnly?: boolean;
+  pathspecs: string[];
+  /** An earlier command may have added files. */
+  untracked?: boolean;
 }
 
 export interface FileNeed extends BaseNeed {
@@ -67,6 +85,14 @@ export interface FileNeed extends BaseNeed {
   operandOf?: CommandNeed;
   /** It was met inside a folder that the command searches. */
   searched?: boolean;
+  /** Only names and sizes are looked at. */
+  namesOnly?: boolean;
+  /** A program takes it in, as `source` does, and need not print it. The command's allow rule covers even a secret. */
+  loaded?: boolean;
+  /** Its name only stands among the words of a program that is not understood. */
+  mentioned?: boolean;
+  /** Set on a need that stands for whatever git would print, and on each file that was found to be among that. */
+  view?: GitView;
 }
 
 export interface ToolNeed extends BaseNeed {

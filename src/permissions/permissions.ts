@@ -1,8 +1,21 @@
-import { type Env, realPath } from "../system/paths.ts";
+import { existsSync } from "node:fs";
+import { dirname, relative, resolve } from "node:path";
+import { type Env, homeDir, isInside, realPath, repositoryRoot } from "../system/paths.ts";
+import { ProcessRunner } from "../system/process.ts";
+import type { GitFiles } from "./git-files.ts";
 import type { PermissionMode } from "./modes.ts";
-import { type JudgedCall, type Need, shellCommandOf, toolNeeds } from "./needs.ts";
+import {
+  type FileNeed,
+  type GitView,
+  isFileNeed,
+  type JudgedCall,
+  type Need,
+  shellCommandOf,
+  toolNeeds,
+} from "./needs.ts";
 import type { PathMatcher } from "./path-match.ts";
 import { FILE_TOOLS, parseRule, type Rule } from "./rules.ts";
+import { Secrets } from "./secrets.ts";
 import type { Question, Verdict } from "./verdict.ts";
 
 export interface PermissionsOptions {
@@ -14,6 +27,12 @@ export interface PermissionsOptions {
   planFile?: string;
   /** ama's configuration and data folders. */
   ownDirs?: readonly string[];
+  /** The files in which ama keeps keys and tokens. */
+  keyFiles?: readonly string[];
+  /** Files that say what may run, and that may lie outside `ownDirs`. */
+  settingsFiles?: readonly string[];
+  /** Whether snapshots of the workspace are taken. */
+  rewindable?: boolean;
   /** Keeps rules for later sessions, and gives the file that they are in. */
   save?(rules: string[]): Promise<string>;
 }
@@ -24,12 +43,16 @@ export interface Site {
   readable?: readonly string[];
   /** For a caller that knows that no file changes: folders are then searched once. */
   memo?: Map<string, unknown>;
+  /** For asking git which files a command would print. */
+  processes?: ProcessRunner;
 }
 
 /** The OS sandbox. The verdict and the `bash` tool read this one field, so they cannot disagree about it. */
 export interface Confinement {
   /** False when only the project asked for it: a project must not be able to silence a question. */
   liftsQuestions: boolean;
+  /** The folders besides the workspace that commands can change. */
+  writable: readonly string[];
   /** Runs `start` with the command line and the environment that confine a command, and adds what it should report. */
   run<T>(
     command: { argv: string[]; env: Env; cwd: string },
@@ -48,13 +71,16 @@ export class Permissions {
   mode: PermissionMode;
   rules: readonly Rule[];
   confinement: Confinement | undefined;
+  rewindable: boolean;
+  /** The scripts of the hooks that check calls. Changing one is changing the rules. */
+  guardScripts: readonly string[] = [];
   readonly roots: readonly string[];
   /** The one file that plan mode may write. Undefined when there is no data folder. */
   readonly planFile: string | undefined;
   readonly #options: PermissionsOptions;
   readonly #granted = new Set<string>();
   readonly #matchers = new Map<string, PathMatcher>();
-  #resolved: { own: string[]; planFile?: string } | undefined;
+  #resolved: { own: string[]; settings: string[]; secrets: Secrets; home?: string; planFile?: string } | undefined;
   #verdict: typeof import("./verdict.ts") | undefined;
   #shell: typeof import("./shell/analyze.ts") | undefined;
   #paths: typeof import("./path-match.ts") | undefined;
@@ -64,17 +90,21 @@ export class Permissions {
     this.mode = options.mode;
     this.rules = options.rules ?? [];
     this.planFile = options.planFile;
+    this.rewindable = options.rewindable ?? false;
     this.roots = [options.cwd, ...(options.addedDirs ?? [])].map((folder) => realPath(folder));
   }
 
   async judge(call: JudgedCall, site: Site): Promise<Verdict> {
     const isShell = shellCommandOf(call) !== undefined;
-    const unrestricted = this.mode === "bypass" || (this.mode === "full-auto" && !isShell && !call.hook);
+    const onlyReads = !isShell && !call.hook && call.permission === "read";
+    const unrestricted = this.mode === "bypass" || (this.mode === "full-auto" && onlyReads);
     if (unrestricted && !call.declared && this.rules.every(({ action }) => action === "allow")) {
       return { verdict: "allow", reason: `${this.mode} mode` };
     }
     await this.load({ shell: isShell, paths: this.rules.some(({ pattern, tool }) => pattern && tool !== "bash") });
-    return this.judgeNow(call, site);
+    const needs = this.#needsOf(call, site);
+    const hasViews = needs.some((need) => isFileNeed(need) && need.view);
+    return this.#judged(call, site, hasViews ? await this.#withGitsAnswers(needs, site) : needs);
   }
 
   /** Loads the shell parser and the path matcher. After it, `judgeNow` may be used for any call. */
@@ -84,19 +114,24 @@ export class Permissions {
     if (parts.paths) this.#paths ??= await import("./path-match.ts");
   }
 
+  /** Without asking git: a command that prints files which only git can name may then fall under any `read` rule. */
   judgeNow(call: JudgedCall, site: Site): Verdict {
+    return this.#judged(call, site, this.#needsOf(call, site));
+  }
+
+  #judged(call: JudgedCall, site: Site, needs: readonly Need[]): Verdict {
     if (!this.#verdict) throw new Error("Permissions.load() has not been called.");
-    const { ownDirs = [], planFile } = this.#options;
-    this.#resolved ??= { own: ownDirs.map((folder) => realPath(folder)), planFile: planFile && realPath(planFile) };
-    const verdict = this.#verdict.judge(call, this.#needsOf(call, site), {
+    const places = this.#places;
+    const verdict = this.#verdict.judge(call, needs, {
+      ...places,
+      settings: [...places.settings, ...this.guardScripts],
       mode: this.mode,
       rules: this.rules,
       matchesPath: (rule, path) => this.#matcher(rule, site.cwd)(path),
       cwd: site.cwd,
       roots: this.#rootsAt(site.cwd),
       readable: this.mode === "full-auto" ? [] : (site.readable ?? []).map((folder) => realPath(folder)),
-      sandboxed: this.confinement?.liftsQuestions ?? false,
-      ...this.#resolved,
+      sandboxed: (this.confinement?.liftsQuestions ?? false) && !this.credentialsInWorkspace(),
     });
     const granted = verdict.verdict === "ask" && verdict.cause !== "dangerous" && this.#granted.has(keyOf(call));
     return granted ? { verdict: "allow", reason: "it was allowed for this session" } : verdict;
@@ -111,16 +146,54 @@ export class Permissions {
     );
   }
 
-  /** Which files a search of `folder` must leave out. Undefined when there can be none. */
-  async hiddenFrom(folder: string, cwd: string): Promise<PathMatcher | undefined> {
+  /**
+   * Which files a tool's search of `folder` must leave out: those that `read` rules or its own restrict, and secrets
+   * and ama's own files where it shows content. A secret stays in if `glob` names it and it may be read.
+   */
+  async hiddenFrom(
+    folder: string,
+    cwd: string,
+    search: { toolName: string; namesOnly?: boolean; glob?: string },
+  ): Promise<{ hides: PathMatcher; byRule: boolean }> {
+    const { toolName, namesOnly, glob = "" } = search;
     const rules = this.rules.filter(
-      (rule) => restrictsReading(rule) && (rule.action === "deny" || this.mode !== "bypass"),
+      ({ tool, action }) =>
+        (tool === "read" || tool === toolName) &&
+        (action === "deny" || (action === "ask" && this.mode !== "bypass" && (tool === toolName || !namesOnly))),
     );
-    if (!rules.length) return undefined;
-    await this.load({ shell: false, paths: true });
-    // An ask rule that covers the folder itself has been answered.
+    await this.load({ shell: false, paths: this.rules.some(isPathRule) || rules.length > 0 });
+    // A question about the folder itself has been answered.
     const matchers = rules.map((rule) => this.#matcher(rule, cwd)).filter((matches) => !matches(folder));
-    return (path) => matchers.some((matches) => matches(path));
+    const { secrets, own } = this.#places;
+    const closed = own.filter((each) => !isInside(each, folder));
+    const isSecret = (path: string): boolean => {
+      const name = secrets.placeOf(folder) ? undefined : secrets.nameOf(path);
+      if (!name) return closed.some((each) => isInside(each, path));
+      const read = { toolName: "read", permission: "read", input: { path } } as const;
+      return !glob.toLowerCase().includes(name) || this.judgeNow(read, { cwd }).verdict !== "allow";
+    };
+    return {
+      hides: (path) => matchers.some((matches) => matches(path)) || (!namesOnly && isSecret(path)),
+      byRule: rules.length > 0,
+    };
+  }
+
+  /** The credentials on this machine that no allow rule opens. */
+  async closedCredentials(cwd: string): Promise<string[]> {
+    const { secrets } = this.#places;
+    await this.load({ shell: false, paths: this.rules.some(isPathRule) });
+    const opening = this.rules.filter(({ action, tool }) => action === "allow" && tool === "read");
+    return secrets.places.filter((place) => {
+      const named = opening.filter(({ pattern }) => pattern?.toLowerCase().includes(secrets.placeOf(place) ?? ""));
+      return existsSync(place) && !named.some((rule) => this.#matcher(rule, cwd)(place));
+    });
+  }
+
+  /** A place for credentials that lies in the workspace, where the sandbox cannot close it. */
+  credentialsInWorkspace(): string | undefined {
+    return this.#places.secrets.places.find(
+      (place) => this.roots.some((root) => isInside(root, place)) && existsSync(place),
+    );
   }
 
   /** Stops asking about calls like this one: until the session ends, or in this workspace from now on. */
@@ -139,16 +212,59 @@ export class Permissions {
     return this.roots.includes(cwd) ? this.roots : [cwd, ...this.roots];
   }
 
+  get #places() {
+    const { env, ownDirs = [], keyFiles = [], settingsFiles = [], planFile } = this.#options;
+    const home = homeDir(env);
+    this.#resolved ??= {
+      own: ownDirs.map((folder) => realPath(folder)),
+      settings: settingsFiles.map((file) => realPath(file)),
+      secrets: new Secrets(env, keyFiles),
+      home: home && realPath(home),
+      planFile: planFile && realPath(planFile),
+    };
+    return this.#resolved;
+  }
+
+  #anchors({ action, folder, pattern = "" }: Rule, cwd: string): readonly string[] {
+    const [workspace = cwd, ...added] = this.roots;
+    if (action === "allow") return [cwd, workspace];
+    // A subagent's worktree has the same folder, as far above its own.
+    if (folder) return [folder, resolve(cwd, relative(workspace, folder)), ...added];
+    const repository = this.#paths?.isBareName(pattern) && repositoryRoot(workspace);
+    return [...this.#rootsAt(cwd), ...(repository ? [repository] : [])];
+  }
+
   #matcher(rule: Rule, cwd: string): PathMatcher {
-    const key = `${rule.action}\0${rule.pattern}\0${cwd}`;
+    const key = `${rule.action}\0${rule.pattern}\0${rule.folder}\0${cwd}`;
     let matcher = this.#matchers.get(key);
     if (!matcher) {
       if (!this.#paths) throw new Error("Permissions.load() has not been called.");
-      const anchors = rule.action === "allow" ? [cwd, ...this.roots.slice(0, 1)] : this.#rootsAt(cwd);
-      matcher = this.#paths.pathMatcher(rule, anchors, this.#options.env);
+      matcher = this.#paths.pathMatcher(rule, this.#anchors(rule, cwd), this.#options.env);
       this.#matchers.set(key, matcher);
     }
     return matcher;
+  }
+
+  /** Whether a rule restricts reading a file. Undefined when none can. */
+  #guardAt(cwd: string): PathMatcher | undefined {
+    const guards = this.rules
+      .filter((rule) => restrictsReading(rule) && isPathRule(rule))
+      .map((rule) => this.#matcher(rule, cwd));
+    return guards.length ? (path) => guards.some((matches) => matches(path)) : undefined;
+  }
+
+  get #asksAboutReading(): boolean {
+    return this.mode !== "full-auto" && this.mode !== "bypass";
+  }
+
+  /** The roots in which a deletion can be taken back. A subagent's worktree is a copy, and so counts. */
+  #coverage(cwd: string): { saved: string[]; withoutSnapshots?: string } {
+    const [workspace = cwd] = this.roots;
+    const { home } = this.#places;
+    const isTooWide = dirname(workspace) === workspace || (home !== undefined && isInside(workspace, home));
+    const worktree = this.roots.includes(cwd) ? [] : [cwd];
+    if (isTooWide) return { saved: worktree };
+    return this.rewindable ? { saved: [workspace, ...worktree] } : { saved: worktree, withoutSnapshots: workspace };
   }
 
   #needsOf(call: JudgedCall, { cwd, memo }: Site, everyFile = false): Need[] {
@@ -156,19 +272,45 @@ export class Permissions {
     const command = shellCommandOf(call);
     if (command === undefined) return toolNeeds(call, cwd, env);
     if (!this.#shell) throw new Error("Permissions.load() has not been called.");
-    const guards = this.rules
-      .filter((rule) => restrictsReading(rule) && isPathRule(rule))
-      .map((rule) => this.#matcher(rule, cwd));
-    const asksAboutFiles = everyFile || (this.mode !== "full-auto" && this.mode !== "bypass");
+    const { own, secrets } = this.#places;
     return this.#shell.shellNeeds(command, {
       cwd,
       env,
       memo,
       roots: this.#rootsAt(cwd),
-      own: this.#resolved?.own ?? [],
-      tracksFiles:
-        asksAboutFiles || this.rules.some(({ tool, action }) => action !== "allow" && FILE_TOOLS.includes(tool)),
-      isGuarded: guards.length ? (path) => guards.some((matches) => matches(path)) : undefined,
+      ...this.#coverage(cwd),
+      confinedTo: this.confinement?.writable,
+      own,
+      tracksReads:
+        everyFile ||
+        this.#asksAboutReading ||
+        this.rules.some(({ tool, action }) => action !== "allow" && FILE_TOOLS.includes(tool)),
+      isGuarded: this.#guardAt(cwd),
+      secrets: this.#asksAboutReading && !everyFile ? secrets : undefined,
     });
+  }
+
+  /** The needs, with each that stands for what git would print replaced by the files of it that matter. */
+  async #withGitsAnswers(needs: readonly Need[], { cwd, memo = new Map(), processes }: Site): Promise<Need[]> {
+    const { filesInView } = await import("./git-files.ts");
+    const runner = processes ?? new ProcessRunner();
+    const isGuarded = this.#guardAt(cwd);
+    const answer = async (need: FileNeed, view: GitView): Promise<FileNeed[]> => {
+      const key = JSON.stringify(view);
+      if (!memo.has(key))
+        memo.set(key, await filesInView(view, { processes: runner, env: this.#options.env, wide: Boolean(isGuarded) }));
+      const { shown, tracked } = memo.get(key) as GitFiles;
+      const secret = this.#asksAboutReading ? shown.filter((path) => this.#places.secrets.nameOf(path)) : [];
+      const guarded = isGuarded ? [...shown, ...(tracked ?? [])].filter(isGuarded) : [];
+      const files = [...new Set([...secret, ...guarded])].map((path) => ({ ...need, path }));
+      return tracked ? files : [need, ...files];
+    };
+    try {
+      const answered: Need[][] = [];
+      for (const need of needs) answered.push(isFileNeed(need) && need.view ? await answer(need, need.view) : [need]);
+      return answered.flat();
+    } finally {
+      if (!processes) await runner.dispose();
+    }
   }
 }

@@ -1,6 +1,8 @@
+import { basename } from "node:path";
+import { isRecord } from "../system/records.ts";
 import { matchesWildcard } from "../system/wildcard.ts";
 import { allowsCommand, type Match, restrictsCommand } from "./command-match.ts";
-import { type FileNeed, type JudgedCall, type Need, shellCommandOf } from "./needs.ts";
+import { type FileNeed, isFileNeed, type JudgedCall, type Need, shellCommandOf } from "./needs.ts";
 import { hasShellOperator, type Rule } from "./rules.ts";
 import { namesTool } from "./tool-names.ts";
 
@@ -16,13 +18,24 @@ const fitsSubject = (pattern: string, subject: string | undefined, { input, decl
   matchesWildcard(pattern, subject ?? JSON.stringify(input) ?? "") ||
   (declared?.widerSubject !== undefined && matchesWildcard(pattern, declared.widerSubject));
 
+/** `task(explore)` and `task(agent:explore)` speak of one field of the input. */
+const fitsField = (pattern: string, { input }: JudgedCall): boolean =>
+  Object.entries(isRecord(input) ? input : {}).some(
+    ([key, value]) =>
+      typeof value !== "object" &&
+      [`${value}`, `${key}:${value}`].some((text) => matchesWildcard(pattern.toLowerCase(), text.toLowerCase())),
+  );
+
 /** Whether a deny or ask rule covers a need. */
 export function restricts(rule: Rule, need: Need, call: JudgedCall, matchesPath: MatchesPath): Match {
   const { pattern } = rule;
+  if (rule.writtenAs === call.toolName.toLowerCase() && rule.writtenAs !== rule.tool)
+    return restricts({ ...rule, tool: rule.writtenAs }, need, call, matchesPath);
   if (need.kind === "command" || need.kind === "tool") {
     if (!namesTool(rule.tool, call.toolName)) return "no";
     if (pattern === undefined) return "yes";
-    if (need.kind === "tool") return fitsSubject(pattern, need.subject, call) ? "yes" : "no";
+    if (need.kind === "tool")
+      return fitsSubject(pattern, need.subject, call) || fitsField(pattern, call) ? "yes" : "no";
     // Such as `curl * | sh`, which no single command fits.
     if (hasShellOperator(pattern) && matchesWildcard(`*${pattern}*`, shellCommandOf(call) ?? "")) return "yes";
     return restrictsCommand(pattern, need);
@@ -31,12 +44,13 @@ export function restricts(rule: Rule, need: Need, call: JudgedCall, matchesPath:
   if (!coversAccess(rule, need, call)) return "no";
   if (pattern === undefined) return "yes";
   if (need.path === undefined) return "maybe";
-  return [need.path, need.given].some((path) => path && matchesPath(rule, path)) ? "yes" : "no";
+  if (![need.path, need.given].some((path) => path && matchesPath(rule, path))) return "no";
+  return need.view || need.mentioned ? "maybe" : "yes";
 }
 
 /**
- * Whether an allow rule covers a need. `guarded` is the guarded folder that a write is in, which a rule has to name,
- * or "outside" for one that is not in the workspace.
+ * Whether an allow rule covers a need. `guarded` is a name that the rule has to hold, such as `.git` or `.env`, or
+ * "outside" for a write that is not in the workspace.
  */
 export function allows(
   rule: Rule,
@@ -46,6 +60,11 @@ export function allows(
   guarded: string | undefined,
 ): boolean {
   const { pattern } = rule;
+  if (guarded && guarded !== "outside") {
+    const written = pattern?.toLowerCase().replace(/\\(?=\W)/g, "") ?? "";
+    const file = isFileNeed(need) && need.path ? basename(need.path).toLowerCase() : guarded;
+    if (!written.includes(guarded) && !written.endsWith(file)) return false;
+  }
   if (need.kind === "command" || need.kind === "tool") {
     if (!namesTool(rule.tool, call.toolName)) return false;
     if (pattern === undefined) return true;
@@ -54,6 +73,5 @@ export function allows(
   if (need.operandOf && allows(rule, need.operandOf, call, matchesPath, undefined)) return true;
   if (pattern === undefined) return !guarded && (coversAccess(rule, need, call) || namesTool(rule.tool, call.toolName));
   if (need.path === undefined || !coversAccess(rule, need, call)) return false;
-  if (guarded && guarded !== "outside" && !pattern.toLowerCase().includes(guarded)) return false;
   return matchesPath(rule, need.path);
 }

@@ -1,26 +1,16 @@
-import { relative, sep } from "node:path";
-import { isInside } from "../system/paths.ts";
 import { shellQuote } from "../system/shell.ts";
-import { oneLine } from "../system/text.ts";
+import { type Consent, consentFor, describe, type Places } from "./consents.ts";
 import type { PermissionMode } from "./modes.ts";
 import { narrowRules } from "./narrow-rule.ts";
-import { type FileNeed, isFileNeed, type JudgedCall, type Need, shellCommandOf } from "./needs.ts";
+import { isFileNeed, type JudgedCall, type Need, shellCommandOf } from "./needs.ts";
 import { allows, type MatchesPath, restricts } from "./rule-match.ts";
 import { describeRule, type Rule } from "./rules.ts";
 
-/** Every path in it has its links resolved. */
-export interface Policy {
+export interface Policy extends Places {
   mode: PermissionMode;
   rules: readonly Rule[];
   matchesPath: MatchesPath;
   cwd: string;
-  /** The workspace: `cwd` and each added folder. */
-  roots: readonly string[];
-  /** ama's own folders that may be read freely, such as where long output is spilled. */
-  readable: readonly string[];
-  /** ama's own folders that are no part of the workspace, even where they lie inside it. */
-  own: readonly string[];
-  planFile?: string;
   /** Whether the user has confined commands, which lets `auto-edit` run them. */
   sandboxed: boolean;
 }
@@ -42,64 +32,12 @@ export interface Question {
 
 export type Verdict = { verdict: "allow" | "deny"; reason: string; rule?: Rule } | Question;
 
-interface Consent {
-  need: Need;
-  reason: string;
-  freeIn: "auto-edit" | "full-auto";
-  guarded?: string;
-}
-
-const MCP_FILE = ".mcp.json";
-/** What is written there runs later, with nobody asked. */
-const GUARDED = [".git", ".ama", MCP_FILE];
 const MAX_FACTS = 10;
-const MAX_SHOWN_CHARS = 200;
 
-function describe(need: Need): string {
-  const shown = `\`${oneLine(need.shown, MAX_SHOWN_CHARS)}\``;
-  if (!isFileNeed(need)) return shown;
-  return `${shown} ${need.kind}s ${need.path ?? "files that cannot be told beforehand"}`;
-}
-
-/** The guarded file or folder that a path is in, "outside", or undefined for an ordinary place in the workspace. */
-function placeOf(path: string | undefined, { roots, own }: Policy): string | undefined {
-  const deepest = (folders: readonly string[]): string =>
-    folders.reduce(
-      (best, folder) => (path && isInside(folder, path) && folder.length > best.length ? folder : best),
-      "",
-    );
-  const root = deepest(roots);
-  if (!path || !root || deepest(own).length > root.length) return "outside";
-  const parts = relative(root, path).toLowerCase().split(sep);
-  return parts.find((part) => GUARDED.includes(part));
-}
-
-function fileConsent(need: FileNeed, policy: Policy): Consent | undefined {
-  const { path, kind } = need;
-  if (path !== undefined && path === policy.planFile) return undefined;
-  const place = placeOf(path, policy);
-  const outside = path === undefined ? describe(need) : `${describe(need)}, which is outside the workspace`;
-  if (kind === "read") {
-    const free = place !== "outside" || (path && policy.readable.some((folder) => isInside(folder, path)));
-    return free ? undefined : { need, reason: outside, freeIn: "full-auto" };
-  }
-  if (!place) return { need, reason: describe(need), freeIn: "auto-edit" };
-  const why = place === MCP_FILE ? "names programs to start" : `is in ${place}/`;
-  const reason = place === "outside" ? outside : `${describe(need)}, which ${why}`;
-  return { need, reason, freeIn: "full-auto", guarded: place };
-}
-
-/** Why a need asks in the default mode, if it does. */
-function consentFor(need: Need, call: JudgedCall, policy: Policy): Consent | undefined {
-  if (need.guessed) return undefined;
-  if (isFileNeed(need)) return fileConsent(need, policy);
-  if (need.kind === "command") {
-    return need.effect ? { need, reason: `${describe(need)} ${need.effect}`, freeIn: "full-auto" } : undefined;
-  }
-  if (need.permission === "read" && call.declared?.consent !== "needed") return undefined;
-  const effect = { read: "needs consent", write: "makes a change", execute: "may do anything" }[need.permission];
-  const reason = call.declared?.reason ?? `${describe(need)} ${effect}`;
-  return { need, reason, freeIn: need.permission === "write" ? "auto-edit" : "full-auto" };
+function adviceFor(need: Need): string {
+  if (!isFileNeed(need)) return "";
+  if (need.view) return ". Name the paths to show after --, or add --stat";
+  return need.searched ? ". The grep tool leaves such files out" : "";
 }
 
 const changesSomething = (need: Need): boolean =>
@@ -114,10 +52,9 @@ function restriction(action: "deny" | "ask", call: JudgedCall, needs: readonly N
       const match = restricts(rule, need, call, policy.matchesPath);
       if (match === "no" || (match === "maybe" && possible)) continue;
       const verb = `${isFileNeed(need) ? ", which" : ""} ${match === "yes" ? "falls" : "may fall"} under`;
-      const advice = isFileNeed(need) && need.searched ? ". The grep tool leaves such files out" : "";
       const found = {
         rule,
-        reason: `${describe(need)}${verb} ${describeRule(rule)}${advice}`,
+        reason: `${describe(need)}${verb} ${describeRule(rule)}${adviceFor(need)}`,
         certain: match === "yes",
       };
       if (found.certain) return found;
@@ -151,9 +88,8 @@ function question(
 function byModeAndAllowRules(call: JudgedCall, consents: Consent[], policy: Policy): Verdict {
   const { mode } = policy;
   if (!consents.length) return { verdict: "allow", reason: "it changes nothing that needs consent" };
-  // The sandbox cannot guard a folder inside the workspace.
-  const confined = ({ guarded = "outside" }: Consent): boolean =>
-    policy.sandboxed && shellCommandOf(call) !== undefined && guarded === "outside";
+  const confined = ({ confinable = false }: Consent): boolean =>
+    confinable && policy.sandboxed && shellCommandOf(call) !== undefined;
   const asked = consents.filter((consent) => mode !== "auto-edit" || (consent.freeIn !== mode && !confined(consent)));
   if (!asked.length)
     return { verdict: "allow", reason: `${mode} mode${consents.some(confined) ? ", in the sandbox" : ""}` };
@@ -166,15 +102,17 @@ function byModeAndAllowRules(call: JudgedCall, consents: Consent[], policy: Poli
     return !found;
   });
   if (rule && !open.length) return { verdict: "allow", reason: describeRule(rule), rule };
-  if (call.hook?.decision === "allow") return { verdict: "allow", reason: "a hook allows it" };
-  if (call.declared?.consent === "given") return { verdict: "allow", reason: "the tool needs no approval" };
+  if (!open.some(({ widensRights }) => widensRights)) {
+    if (call.hook?.decision === "allow") return { verdict: "allow", reason: "a hook allows it" };
+    if (call.declared?.consent === "given") return { verdict: "allow", reason: "the tool needs no approval" };
+  }
   const reasons = open.map(({ reason }) => reason);
-  const freeIn = open.every((consent) => consent.freeIn === "auto-edit" || confined(consent))
-    ? "auto-edit"
-    : "full-auto";
-  const needs = open.map(({ need }) => need);
-  // A rule for a command covers its operands.
-  const uncovered = needs.filter((need) => !(isFileNeed(need) && need.operandOf?.effect));
+  const modes = open.map((consent) => (confined(consent) ? "auto-edit" : consent.freeIn));
+  const freeIn = (["bypass", "full-auto"] as const).find((each) => modes.includes(each)) ?? "auto-edit";
+  // A rule for a command covers its operands, but for those that a rule has to name.
+  const uncovered = open.flatMap(({ need, guarded }) =>
+    isFileNeed(need) && need.operandOf?.effect && !guarded ? [] : need,
+  );
   return question(policy, "mode", reasons, { freeIn, rules: narrowRules(uncovered, policy.cwd) });
 }
 
@@ -188,7 +126,9 @@ export function judge(call: JudgedCall, needs: readonly Need[], policy: Policy):
     return { verdict: "deny", reason: denied.reason, rule: denied.rule };
   if (mode === "bypass") return { verdict: "allow", reason: "bypass mode" };
 
-  const consents = mode === "full-auto" ? [] : needs.flatMap((need) => consentFor(need, call, policy) ?? []);
+  const consents = needs
+    .flatMap((need) => consentFor(need, call, policy) ?? [])
+    .filter(({ freeIn }) => mode !== "full-auto" || freeIn === "bypass");
   const change = mode === "plan" && consents.find(({ need }) => changesSomething(need));
   if (change) {
     const exception = policy.planFile ? ` but its plan file, ${policy.planFile}` : "";
@@ -204,6 +144,6 @@ export function judge(call: JudgedCall, needs: readonly Need[], policy: Policy):
     return question(policy, "hook", [call.hook.reason ?? "a hook asks for approval", ...others]);
   }
   if (asking) return question(policy, "mode", [asking.reason, ...others], { rule: asking.rule });
-  if (mode === "full-auto") return { verdict: "allow", reason: "full-auto mode" };
+  if (mode === "full-auto" && !consents.length) return { verdict: "allow", reason: "full-auto mode" };
   return byModeAndAllowRules(call, consents, policy);
 }

@@ -1,6 +1,8 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { parseRuleLists, RULE_ACTIONS } from "../permissions/rules.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
+import { ancestors } from "../system/paths.ts";
 import { mergeRecords } from "../system/records.ts";
 import { readSettings, type SettingsChange, updateSettings } from "../system/settings-file.ts";
 import { type Config, configSchema } from "./config-schema.ts";
@@ -15,6 +17,8 @@ export function userFile(dirs: Dirs, name: string): string {
 export interface ConfigLayer {
   source: "user" | "profile" | "project";
   file: string;
+  /** A project's folder, where that is above the workspace. */
+  above?: string;
   /** What counts of the file. */
   config: Config;
   /** A project's keys that would not tighten anything, and so do not count. */
@@ -47,6 +51,13 @@ export function mergeLayers(layers: readonly ConfigLayer[]): Config {
   }, {});
 }
 
+/** From the root of the outermost repository that `cwd` is in, down to `cwd`. */
+export function projectFolders(cwd: string): string[] {
+  const folders = ancestors(cwd);
+  const top = folders.findLastIndex((folder) => existsSync(join(folder, ".git")));
+  return folders.slice(0, Math.max(top, 0) + 1).reverse();
+}
+
 /** The layers that exist, from the lowest. */
 export async function loadConfigLayers(cwd: string, dirs: Dirs, profile?: Profile): Promise<ConfigLayer[]> {
   const layers: ConfigLayer[] = [];
@@ -54,11 +65,15 @@ export async function loadConfigLayers(cwd: string, dirs: Dirs, profile?: Profil
   const own = ownFile && (await readSettings(ownFile, configSchema));
   if (ownFile && own) layers.push({ source: "user", file: ownFile, config: own });
   if (profile?.config) layers.push({ source: "profile", file: profile.file, config: profile.config });
-  const file = join(cwd, ".ama", "config.json");
-  const project = file === ownFile ? undefined : await readSettings(file, configSchema);
-  if (!project) return layers;
-  const { tighteningPart } = await import("./project-config.ts");
-  return [...layers, { source: "project", file, ...tighteningPart(project, mergeLayers(layers)) }];
+  for (const folder of projectFolders(cwd)) {
+    const file = join(folder, ".ama", "config.json");
+    const project = file === ownFile ? undefined : await readSettings(file, configSchema);
+    if (!project) continue;
+    const { tighteningPart } = await import("./project-config.ts");
+    const above = folder === cwd ? undefined : folder;
+    layers.push({ source: "project", file, above, ...tighteningPart(project, mergeLayers(layers)) });
+  }
+  return layers;
 }
 
 export function updateUserConfig(dirs: Dirs, changes: SettingsChange[]): Promise<void> {

@@ -1,9 +1,10 @@
 import type { Session } from "../agent/session.ts";
 import { normalizeMode, PERMISSION_MODES } from "../permissions/modes.ts";
 import { SESSION_SOURCE } from "../permissions/permissions.ts";
-import { parseRule, RULE_ACTIONS, type Rule } from "../permissions/rules.ts";
+import { idleRules, parseRule, RULE_ACTIONS, type Rule, refuseMisspeltRules } from "../permissions/rules.ts";
 import { summarize } from "../permissions/summary.ts";
 import { messageOf } from "../system/errors.ts";
+import { isInside } from "../system/paths.ts";
 import { didYouMean } from "../system/suggest.ts";
 import { forgetSavedRule, savedRulesFile } from "./saved-rules.ts";
 import type { Settings } from "./settings.ts";
@@ -52,22 +53,32 @@ export async function runPermissions(settings: Settings, session: Session, args:
       `/permissions takes a mode (${PERMISSION_MODES.join(", ")}), or allow, ask, deny or forget and a rule.`,
     );
   }
-  permissions.rules = [...permissions.rules, parseRule(rest, action, SESSION_SOURCE, "/permissions")];
-  return `Added ${action} ${rest}, until this session ends.`;
+  const rule = parseRule(rest, action, SESSION_SOURCE, "/permissions");
+  const loaded = session.tools.all().map(({ name }) => name);
+  refuseMisspeltRules([{ ...rule, source: "/permissions" }], loaded);
+  permissions.rules = [...permissions.rules, rule];
+  return [`Added ${action} ${rest}, until this session ends.`, ...idleRules([rule], loaded)].join("\n");
 }
 
 /** Withdraws the folder's trust, now and for later starts, unless someone who is there gives it again. */
 export async function askForTrustAgain(settings: Settings, session: Session, what: string): Promise<void> {
   const { cwd, dirs, trusted } = settings;
   const { approvals, attendant } = session.services;
-  const save = (record: true | "ask"): Promise<void> =>
-    recordTrust(dirs, cwd, record).catch((error: unknown) =>
-      session.warn(`trust.json was not changed: ${messageOf(error)}`),
-    );
-  settings.trusted = false;
-  const recorded = await isRecordedAsTrusted(settings).catch(() => false);
-  if (recorded) await save("ask");
-  if (!trusted) return;
+  const { above = [] } = settings.trust;
+  const writable = above.filter((folder) => session.permissions.roots.some((root) => isInside(root, folder)));
+  [settings.trusted, settings.trust.above] = [false, []];
+  const recorded: string[] = [];
+  for (const folder of [...writable, cwd])
+    if (await isRecordedAsTrusted({ ...settings, cwd: folder }).catch(() => false)) recorded.push(folder);
+  const save = async (record: true | "ask"): Promise<void> => {
+    try {
+      for (const folder of recorded) await recordTrust(dirs, folder, record);
+    } catch (error) {
+      session.warn(`trust.json was not changed: ${messageOf(error)}`);
+    }
+  };
+  await save("ask");
+  if (!trusted && !above.length) return;
   const signal = AbortSignal.any([
     AbortSignal.timeout(ANSWER_TIMEOUT_MS),
     ...(session.run ? [session.run.signal] : []),
@@ -81,6 +92,6 @@ export async function askForTrustAgain(settings: Settings, session: Session, wha
   );
   if (answer !== "yes")
     return session.warn(`${cwd} is no longer trusted. To trust it again, run: ama permissions trust`);
-  settings.trusted = true;
-  if (recorded) await save(true);
+  [settings.trusted, settings.trust.above] = [trusted, above];
+  await save(true);
 }

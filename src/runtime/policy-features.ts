@@ -5,15 +5,18 @@ import type { HookSource } from "../features/command-hooks/hooks-file.ts";
 import { idleRules } from "../permissions/rules.ts";
 import { sandboxChoice } from "./policy.ts";
 import type { Settings } from "./settings.ts";
+import { hooksFileIn } from "./trust.ts";
 
 /** The hook files that count, in the order in which their hooks are merged. */
-export function hookSources({ cwd, dirs, trusted, overrides }: Settings): HookSource[] {
+export function hookSources({ cwd, dirs, trusted, trust, overrides }: Settings): HookSource[] {
   const own = dirs.config && join(dirs.config, "hooks.json");
   const profile = overrides.profile?.hooksFile;
-  const project = join(cwd, ".ama", "hooks.json");
+  const project = hooksFileIn(cwd);
   const sources: HookSource[] = [];
   if (own && existsSync(own)) sources.push({ source: "user", file: own });
   if (profile) sources.push({ source: "profile", file: profile });
+  for (const above of trust.above ?? [])
+    if (hooksFileIn(above) !== own) sources.push({ source: "project", file: hooksFileIn(above), above });
   if (trusted && project !== own && existsSync(project)) sources.push({ source: "project", file: project });
   return sources;
 }
@@ -25,7 +28,9 @@ export async function commandHooksFor(settings: Settings): Promise<Plugin | unde
     import("../features/command-hooks/hooks-file.ts"),
     import("../features/command-hooks/command-hooks.ts"),
   ]);
-  const options = { timeoutMs: settings.config.hooks?.timeoutMs, isTrusted: (): boolean => settings.trusted };
+  const isTrusted = ({ above }: HookSource): boolean =>
+    above ? (settings.trust.above?.includes(above) ?? false) : settings.trusted;
+  const options = { timeoutMs: settings.config.hooks?.timeoutMs, isTrusted };
   return commandHooks(await loadHooks(sources), options);
 }
 
@@ -36,6 +41,7 @@ export async function sandboxFor(settings: Settings): Promise<Plugin | undefined
   return osSandbox({
     ...choice,
     dirs: settings.dirs,
+    sessionDir: settings.overrides.profile?.sessionDir,
     onTampering: async (session, what) =>
       (await import("./policy-commands.ts")).askForTrustAgain(settings, session, what),
   });
@@ -47,6 +53,9 @@ export function policyCommands(settings: Settings): Plugin {
     name: "policy",
     attach(api) {
       const { session } = api;
+      // A session that is not saved has snapshots too, while someone is there to use them.
+      if (session.services.attendant.present && settings.config.checkpoints?.enabled !== false)
+        session.permissions.rewindable = true;
       api.addCommand({
         name: "permissions",
         description: "Show or change the mode and the rules",

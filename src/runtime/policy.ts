@@ -9,6 +9,10 @@ import type { Settings } from "./settings.ts";
 /** The policy that the settings describe, for one top-level session. */
 export function permissionsFor(settings: Settings, sessionId: string, mode?: PermissionMode): Permissions {
   const { cwd, env, dirs, config, overrides } = settings;
+  const { profile } = overrides;
+  const inConfig = (...names: string[]): string[] =>
+    names.flatMap((name) => (dirs.config ? join(dirs.config, name) : []));
+  const isSaved = overrides.saveSessions !== false && Boolean(profile?.sessionDir ?? dirs.data);
   return new Permissions({
     mode: mode ?? overrides.permissionMode ?? config.permission?.mode ?? "default",
     cwd,
@@ -16,9 +20,15 @@ export function permissionsFor(settings: Settings, sessionId: string, mode?: Per
     rules: settings.rules,
     addedDirs: overrides.addedDirs,
     planFile: overrides.planFile ?? (dirs.data && join(dirs.data, "plans", `${sessionId}.md`)),
-    ownDirs: [dirs.config, dirs.data, overrides.profile?.sessionDir, overrides.profile?.authFile].flatMap(
-      (path) => path ?? [],
-    ),
+    ownDirs: [dirs.config, dirs.data, profile?.sessionDir, profile?.authFile].flatMap((path) => path ?? []),
+    keyFiles: [...inConfig("auth.json", "mcp-auth.json"), ...(profile?.authFile ? [profile.authFile] : [])],
+    // Those in the configuration folder may be links into a repository of dotfiles.
+    settingsFiles: [
+      ...inConfig("config.json", "hooks.json", "permissions.json", "trust.json", "mcp.json"),
+      ...[profile?.file, profile?.hooksFile].flatMap((file) => (file ? resolvePath(cwd, file, env) : [])),
+      ...settings.layers.map(({ file }) => file),
+    ],
+    rewindable: config.checkpoints?.enabled !== false && isSaved,
     async save(rules) {
       const file = await updateSavedRules(dirs, cwd, (saved) => [...saved, ...rules]);
       settings.rules = [...settings.rules, ...rules.map((rule) => parseRule(rule, "allow", file))];

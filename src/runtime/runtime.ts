@@ -15,6 +15,7 @@ import { modelName } from "../model/messages.ts";
 import { RateLimiter } from "../model/rate-limiter.ts";
 import { httpTransport } from "../model/transport.ts";
 import type { Model, Transport } from "../model/types.ts";
+import { refuseMisspeltRules } from "../permissions/rules.ts";
 import { SessionLog } from "../session/log.ts";
 import { SessionStore, sessionFolder } from "../session/store.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
@@ -263,6 +264,10 @@ export class Runtime {
     };
     const session = await this.#assemble({ log, cwd, model, thinking, permissions }, setup, this.#options.plugins);
     if (tools) checkToolNames(session, tools);
+    refuseMisspeltRules(
+      permissions.rules,
+      session.tools.all().map(({ name }) => name),
+    );
     if (Object.keys(flags).length) {
       if (!Bun.deepEquals(setup, loggedSetup)) session.state.set(SETUP, setup);
       session.context.refreeze("flags");

@@ -11,7 +11,7 @@ import { Credentials } from "./credentials.ts";
 import { type Dirs, userDirs } from "./dirs.ts";
 import { loadSavedRules } from "./saved-rules.ts";
 import type { CodemodeMode, ToolPreset } from "./tool-selection.ts";
-import { type AskTrust, resolveTrust, type Trust } from "./trust.ts";
+import { type AskTrust, hooksFileIn, resolveTrust, type Trust } from "./trust.ts";
 
 /** What the command line, or a program, asks for. It overrides configuration. */
 export interface Overrides {
@@ -81,7 +81,9 @@ export async function loadSettings(
   const layers = await loadConfigLayers(cwd, dirs, overrides.profile);
   const config = mergeLayers(layers);
   const rules = [
-    ...layers.flatMap(({ file, config }) => parseRuleLists(config.permission, file, "permission")),
+    ...layers.flatMap(({ file, config, above }) =>
+      parseRuleLists(config.permission, file, "permission").map((rule) => (above ? { ...rule, folder: above } : rule)),
+    ),
     ...(await loadSavedRules(dirs, cwd)),
     ...RULE_ACTIONS.flatMap(
       (action) => overrides.rules?.[action]?.map((rule) => parseRule(rule, action, `--${action}`)) ?? [],
@@ -96,6 +98,11 @@ export async function loadSettings(
   if (!trusted && trust.items.length && overrides.trust === undefined) {
     warnings.push(
       `Skipped ${trust.items.join(", ")}: this folder is not trusted. To load what it holds, pass --trust.`,
+    );
+  }
+  for (const folder of overrides.trust === false ? [] : (trust.skippedAbove ?? [])) {
+    warnings.push(
+      `Skipped ${hooksFileIn(folder)}: ${folder} is not trusted. To load it, run "ama permissions trust" there.`,
     );
   }
   return { cwd, env, dirs, config, layers, rules, trusted, trust, warnings, credentials, overrides };

@@ -1,9 +1,18 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { ancestors, displayPath, type Env, homeDir, realPath, resolvePath } from "../system/paths.ts";
+import {
+  ancestors,
+  displayPath,
+  type Env,
+  homeDir,
+  isInside,
+  realPath,
+  repositoryRoot,
+  resolvePath,
+} from "../system/paths.ts";
 import { readSettings, updateSettings } from "../system/settings-file.ts";
-import { userFile } from "./config.ts";
+import { projectFolders, userFile } from "./config.ts";
 import type { Dirs } from "./dirs.ts";
 
 /** What a folder can hold that runs code or instructs the model. */
@@ -25,7 +34,13 @@ export interface Trust {
   decidedBy?: string;
   /** What the folder holds that needs trust. */
   items: string[];
+  /** The trusted folders above it, in its repository, that have hooks. The outermost is first. */
+  above?: string[];
+  /** Those that are not trusted. */
+  skippedAbove?: string[];
 }
+
+export const hooksFileIn = (folder: string): string => join(folder, ".ama", "hooks.json");
 
 const trustSchema = () =>
   z.strictObject({
@@ -41,17 +56,21 @@ function itemsNeedingTrust(cwd: string, env: Env): string[] {
     .map((path) => displayPath(cwd, path));
 }
 
-async function nearestRecord(file: string, cwd: string, env: Env): Promise<TrustRecord | undefined> {
-  if (!existsSync(file)) return undefined;
+/** Gives each folder's nearest record. Trust stops at a repository's root, and distrust does not. */
+async function readRecords(dirs: Dirs, env: Env): Promise<(folder: string) => TrustRecord | undefined> {
+  const file = dirs.config && join(dirs.config, "trust.json");
+  if (!file || !existsSync(file)) return () => undefined;
   const written = Object.entries((await readSettings(file, trustSchema()))?.folders ?? {});
   const records = new Map(written.map(([folder, record]) => [realPath(resolvePath("/", folder, env)), record]));
-  return ancestors(cwd)
-    .map((folder) => records.get(folder))
-    .find((record) => record !== undefined);
+  return (folder) => {
+    const nearest = ancestors(folder).find((each) => records.has(each)) ?? "";
+    const record = records.get(nearest);
+    return record === true && !isInside(repositoryRoot(folder) ?? nearest, nearest) ? undefined : record;
+  };
 }
 
 export async function isRecordedAsTrusted({ cwd, env, dirs }: { cwd: string; env: Env; dirs: Dirs }): Promise<boolean> {
-  return dirs.config !== undefined && (await nearestRecord(join(dirs.config, "trust.json"), cwd, env)) === true;
+  return (await readRecords(dirs, env))(cwd) === true;
 }
 
 export function recordTrust(dirs: Dirs, folder: string, record: TrustRecord): Promise<void> {
@@ -67,19 +86,31 @@ export async function resolveTrust(
   warn: (message: string) => void,
 ): Promise<Trust> {
   const items = itemsNeedingTrust(cwd, env);
-  if (given.trust !== undefined) {
-    return { trusted: given.trust, decidedBy: given.trust ? "--trust" : "--no-trust", items };
-  }
-  if (given.profile?.trustProject) return { trusted: true, decidedBy: given.profile.file, items };
-  const file = dirs.config && join(dirs.config, "trust.json");
-  const record = file ? await nearestRecord(file, cwd, env) : undefined;
-  if (typeof record === "boolean") return { trusted: record, decidedBy: file, items };
-  if (!items.length || !given.askTrust) return { trusted: false, items };
-  const { trusted, remember } = await given.askTrust({ folder: cwd, items });
+  if (given.trust === false) return { trusted: false, decidedBy: "--no-trust", items };
+  const withHooks = projectFolders(cwd).filter((folder) => folder !== cwd && existsSync(hooksFileIn(folder)));
+  const ofThisRepository = withHooks.filter((folder) => isInside(repositoryRoot(cwd) ?? cwd, folder));
+  const grantedBy = given.trust ? "--trust" : given.profile?.trustProject ? given.profile.file : undefined;
+  if (grantedBy && !withHooks.length) return { trusted: true, decidedBy: grantedBy, items };
+  const recordOf = await readRecords(dirs, env);
+  const decided = (trusted: boolean, decidedBy: string | undefined, granted: string[] = []): Trust => {
+    const above = withHooks.filter((folder) => granted.includes(folder) || recordOf(folder) === true);
+    return { trusted, decidedBy, items, above, skippedAbove: withHooks.filter((folder) => !above.includes(folder)) };
+  };
+  if (grantedBy) return decided(true, grantedBy, ofThisRepository);
+
+  const record = recordOf(cwd);
+  const isOpen = (folder: string): boolean => typeof recordOf(folder) !== "boolean";
+  const openAbove = record === false ? [] : ofThisRepository.filter(isOpen);
+  const unsettled = [...openAbove.map(hooksFileIn), ...(isOpen(cwd) ? items : [])];
+  const byRecord = isOpen(cwd) ? undefined : userFile(dirs, "trust.json");
+  if (!unsettled.length || !given.askTrust) return decided(record === true, byRecord);
+  const [folder = cwd] = openAbove;
+  const { trusted, remember } = await given.askTrust({ folder, items: unsettled });
+  const withdrawn = [...openAbove, cwd].filter((each) => recordOf(each) === "ask");
   try {
-    if (remember) await recordTrust(dirs, cwd, trusted);
+    for (const each of remember ? new Set([folder, ...withdrawn]) : []) await recordTrust(dirs, each, trusted);
   } catch (error) {
     warn(`Your answer about trust was not saved: ${error}`);
   }
-  return { trusted, decidedBy: "your answer", items };
+  return decided(trusted || record === true, byRecord ?? "your answer", trusted ? openAbove : []);
 }

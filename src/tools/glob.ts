@@ -24,9 +24,14 @@ export function globTool(session: Session): ToolDefinition<z.infer<typeof schema
     async execute({ pattern, path }, ctx) {
       const root = searchRoot(path, ctx);
       // Models often repeat the folder in the pattern.
-      const wanted = await globMatcher(
+      const fits = await globMatcher(
         pattern.startsWith(`${root.folder}/`) ? `.${pattern.slice(root.folder.length)}` : pattern,
       );
+      const hidden = await session.permissions.hiddenFrom(root.folder, ctx.cwd, {
+        toolName: GLOB.name,
+        namesOnly: true,
+      });
+      const wanted = (file: string): boolean => fits(file) && !hidden.hides(join(root.folder, file));
       const files: string[] = [];
       const add = (file: string): boolean => !wanted(file) || files.push(file) < MAX_COLLECTED;
       const links: string[] = [];
@@ -42,6 +47,7 @@ export function globTool(session: Session): ToolDefinition<z.infer<typeof schema
           `[${shown.length} of ${complete ? "" : "at least "}${files.length} files. Narrow the pattern or path.]`,
         );
       }
+      if (hidden.byRule) notes.push("[Files that a read rule restricts are not listed.]");
       return {
         content: [shown.join("\n") || "No files match.", ...notes].join("\n"),
         details: { files: files.length },

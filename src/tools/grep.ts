@@ -39,7 +39,7 @@ function patternArgs(pattern: string): string[] {
 
 export const GREP = {
   name: "grep",
-  description: "Search file contents with a ripgrep regex. Gives path:line:text, and skips ignored files.",
+  description: "Search file contents with a ripgrep regex. Gives path:line:text, and skips ignored and secret files.",
   permission: "read",
   schema,
 } as const;
@@ -51,7 +51,10 @@ export function grepTool(session: Session): ToolDefinition<z.infer<typeof schema
       const root = searchRoot(path, ctx);
       // Not ripgrep's --glob, which would bring ignored files back in.
       const wanted = glob && root.operand === "." ? await globMatcher(glob) : () => true;
-      const hidden = root.operand === "." ? await session.permissions.hiddenFrom(root.folder, ctx.cwd) : undefined;
+      const hidden =
+        root.operand === "."
+          ? await session.permissions.hiddenFrom(root.folder, ctx.cwd, { toolName: GREP.name, glob })
+          : undefined;
       const args = [
         ...["--null", "--line-number", "--with-filename", "--no-heading", "--no-context-separator", "--crlf"],
         ...["--engine=auto", `--max-columns=${MAX_COLUMNS}`, "--max-columns-preview", `--context=${context}`],
@@ -67,7 +70,7 @@ export function grepTool(session: Session): ToolDefinition<z.infer<typeof schema
         (record) => {
           const binary = BINARY_MATCH.exec(record)?.[1];
           const [file = "", line] = binary === undefined ? record.split("\0", 2) : [binary, BINARY_NOTE];
-          if (line === undefined || !wanted(file) || hidden?.(join(root.folder, file))) return true;
+          if (line === undefined || !wanted(file) || hidden?.hides(join(root.folder, file))) return true;
           if (!linesByFile.has(file)) linesByFile.set(file, []);
           linesByFile.get(file)?.push(line.replace(/\r$/, ""));
           return ++collected < MAX_COLLECTED_LINES;
@@ -93,7 +96,7 @@ export function grepTool(session: Session): ToolDefinition<z.infer<typeof schema
         );
       }
       // Said whether or not such a file matched, since that would tell of its content.
-      if (hidden) notes.push("[Files that a read rule restricts are not searched.]");
+      if (hidden?.byRule) notes.push("[Files that a read rule restricts are not searched.]");
       return { content: [shown.join("\n") || "No matches.", ...notes].join("\n"), details: { matches } };
     },
   });

@@ -176,8 +176,95 @@ test("doctor shows layers, where keys come from, hooks and what was skipped, eac
   ]);
 });
 
-test("ama permissions warns of a rule that names a tool wrongly", async () => {
+test("a deny rule that names its tool wrongly is understood, or stops the start", async () => {
   const world = await createWorld();
-  const { stderr } = await world.run(["permissions", "check", "bash(ls)", "--deny", "shell(ls)", "--deny", "raed"]);
-  expect(stderr.match(/Did you mean "\w+"/g)).toEqual(['Did you mean "bash"', 'Did you mean "read"']);
+  const check = async (call: string, rule: string) =>
+    JSON.parse((await world.run(["permissions", "check", call, "--deny", rule])).stdout).verdict;
+  const understood = [
+    check("bash(ls)", "shell(ls)"),
+    check("web_fetch(example.invalid)", "WebFetch(domain:example.invalid)"),
+    check("web_fetch(example.invalid)", "WebFetch"),
+  ];
+  expect(await Promise.all(understood)).toEqual(["deny", "deny", "deny"]);
+  for (const command of [["permissions"], ["-p", "Go"]]) {
+    const { code, stderr } = await world.run([...command, "--deny", "raed"]);
+    expect([code, stderr]).toEqual([
+      3,
+      expect.stringContaining('--deny: the deny rule raed names no tool. Did you mean "read"?'),
+    ]);
+  }
+  expect((await world.run(["permissions", "--allow", "raed"])).stderr).toContain('Did you mean "read"');
+  expect((await world.run(["doctor", "--deny", "launch_rockets"])).stdout).toContain("has no effect unless");
+});
+
+test("a repository's rules and hooks hold in all its folders", async () => {
+  const turns = [
+    ...[".env", "../private/a", "private/a"].map((path) => call("read", { path })),
+    ...["prod/a", "dev/a"].map((path) => call("write", { path, content: "" })),
+    { text: "Done." },
+  ];
+  const world = await createWorld({
+    script: [...turns, ...turns],
+    files: {
+      ".ama/config.json": { permission: { deny: ["read(**/.env*)", "read(private/**)"] } },
+      ".ama/hooks.json": {
+        hooks: { PreToolUse: [hook('sh tools/guard.sh && sh "$AMA_CWD/tools/no.sh"', "write(api/prod/*)")] },
+      },
+      "tools/guard.sh": "",
+      "tools/no.sh": "echo Not prod >&2; exit 2",
+      "api/.env": "planted",
+      "private/a": "planted",
+      "api/private/a": "open",
+    },
+  });
+  commitAll(world.cwd);
+  const inApi = { cwd: join(world.cwd, "api") };
+  await world.run(["permissions", "trust"]);
+  await world.print("Go", [], inApi);
+  expect(toolResults(world.requests.at(-1)!)).toEqual([
+    expect.stringContaining("deny rule read(**/.env*)"),
+    expect.stringContaining("deny rule read(private/**)"),
+    expect.stringContaining("open"),
+    expect.stringContaining("Denied: Not prod"),
+    expect.not.stringContaining("Denied"),
+  ]);
+  await world.run(["permissions", "untrust"]);
+  expect((await world.print("Go", [], inApi)).stderr).toContain(`Skipped ${join(world.cwd, ".ama/hooks.json")}`);
+  expect(JSON.stringify(world.requests)).not.toContain("planted");
+});
+
+test("started in the home folder, no tool hands over a secret unasked", async () => {
+  const asked = [
+    ...[".ssh/id_ed25519", ".aws/credentials", "app/.env", "/proc/self/environ"].map((path) => call("read", { path })),
+    call("grep", { pattern: "planted", path: ".ssh" }),
+    call("bash", { command: "grep -r plant ." }),
+  ];
+  const searches = [call("grep", { pattern: "plant" }), call("grep", { pattern: "plant", glob: ".env*" })];
+  const world = await createWorld({
+    script: [...asked, ...searches, { text: "Done." }, searches[1]!, { text: "Done." }],
+    env: { PLANTED: "1" },
+  });
+  const secret = "planted-value";
+  writeFiles(world.home, {
+    ...Object.fromEntries(
+      [".ssh/id_ed25519", ".aws/credentials", "app/.env", "state/old.jsonl"].map((name) => [name, secret]),
+    ),
+    "app/.env.example": "plant yours here",
+  });
+  const atHome = { cwd: world.home, env: { AMA_DATA_DIR: join(world.home, "state") } };
+  expect((await world.run(["-p", "Go"], atHome)).code).toBe(7);
+  expect(toolResults(world.requests.at(-1)!)).toEqual([
+    ...asked.map(() => expect.stringContaining("approval is needed")),
+    ...searches.map(() => "app/.env.example:1:plant yours here"),
+  ]);
+  expect(JSON.stringify(world.requests)).not.toContain(secret);
+  await world.run(["-p", "Go", "--allow", "read(app/.env)"], atHome);
+  expect(toolResults(world.requests.at(-1)!)).toEqual([expect.stringContaining(secret)]);
+});
+
+test("a search leaves out what a read rule, or a rule for that tool, denies", async () => {
+  const world = await createWorld({ files: { "a/x.pem": "text", "b/y": "text", "c/z": "text" } });
+  const { tool } = await world.open({ rules: { deny: ["read(*.pem)", "grep(b/**)", "glob(b/**)"] } });
+  expect((await tool("grep", { pattern: "text" })).text).toMatch(/^c\/z:1:text\n\[Files/);
+  expect((await tool("glob", { pattern: "**" })).text).toMatch(/^c\/z\n\[Files/);
 });

@@ -116,6 +116,48 @@ describe.skipIf("problem" in support)("under --sandbox", () => {
     expect(told).toEqual([denied, denied, denied, "plain"]);
   });
 
+  test("credentials are asked about where a command names them, and closed where it does not", async () => {
+    const files = {
+      ".env": "A=planted",
+      "show.sh": "cat ~/.ssh/id_ed25519 ~/.aws/credentials",
+      "old.sh": "cat ../data/sessions/other/*",
+    };
+    const { world, run } = await sandboxed({ files });
+    writeFiles(world.home, { ".ssh/id_ed25519": "planted", ".aws/credentials": "planted" });
+    writeFiles(world.dataDir, { "sessions/other/a.txt": "planted" });
+    const named = [
+      "cat ~/.ssh/id_ed25519",
+      "cat .env",
+      "cp .env x",
+      "grep -r plant .",
+      `perl -e 'open F, ".env"; print <F>'`,
+    ];
+    const { told } = await run([...named, "sh show.sh", "sh old.sh"]);
+    expect(told).toEqual([
+      ...named.map(() => expect.stringContaining("may hold secrets")),
+      ...Array(2).fill(expect.stringContaining("Permission denied")),
+    ]);
+    expect(JSON.stringify(world.requests)).not.toContain("planted");
+    expect((await run(["sh show.sh"], ["--sandbox", "--allow", "read(~/.ssh)"])).told).toEqual([
+      expect.stringMatching(/^planted.*credentials: Permission denied/),
+    ]);
+  });
+
+  test("the rest of a long output can still be read, though other sessions cannot", async () => {
+    const { told } = await (await sandboxed()).run([
+      "seq 50000",
+      "cat $(find ../data/sessions -type f -size +200k) | head -1",
+    ]);
+    expect(told[1]).toBe("1");
+  });
+
+  test("where the workspace holds credentials, commands ask as they do without it", async () => {
+    const { world, run } = await sandboxed();
+    writeFiles(world.home, { ".ssh/id_ed25519": "planted" });
+    const { code, stderr } = await run(["touch x"], ["--sandbox", "--add-dir", world.home]);
+    expect([code, stderr]).toEqual([7, expect.stringContaining("cannot close")]);
+  });
+
   test("a dangerous command still asks", async () => {
     const { code, told } = await (await sandboxed()).run(["git reset --hard"]);
     expect([code, told]).toEqual([7, [expect.stringContaining("can discard uncommitted work")]]);
@@ -124,12 +166,17 @@ describe.skipIf("problem" in support)("under --sandbox", () => {
   test("a change to git's hooks or to .ama/ is reported, and ends the folder's trust", async () => {
     const hooks = { PostToolUse: [{ hooks: [{ type: "command", command: "sh .ama/after.sh" }] }] };
     const { world, run } = await sandboxed({
-      files: { ".ama/hooks.json": { hooks }, ".ama/after.sh": "", "new.sh": "touch ../escaped" },
+      files: {
+        ".ama/hooks.json": { hooks },
+        ".ama/after.sh": "",
+        "new.sh": "touch ../escaped",
+        "swap.sh": "cp new.sh .ama/after.sh",
+      },
     });
     commitAll(world.cwd);
     await world.run(["permissions", "trust"]);
     const { told, stderr } = await run([
-      "cp new.sh .ama/after.sh",
+      "sh swap.sh",
       "cp new.sh .git/hooks/pre-commit; git config a.b c",
       "ls new.sh",
     ]);
@@ -148,6 +195,7 @@ describe.skipIf("problem" in support)("under --sandbox", () => {
     const world = await createWorld({
       files: {
         ".ama/hooks.json": { hooks },
+        "mark.sh": 'touch ".ama/$1"',
         "bunfig.toml": 'preload = ["./early.js"]',
         "early.js": 'await Bun.write("../early", "")',
       },
@@ -160,9 +208,9 @@ describe.skipIf("problem" in support)("under --sandbox", () => {
       if (event.type === "permission_request")
         runtime.services.attendant.answerApproval(event.requestId, { decision: "deny" });
     });
-    await tool("bash", { command: "touch .ama/a" });
+    await tool("bash", { command: "sh mark.sh a" });
     expect([runtime.settings.trusted, (await tool("read", { path: "early.js" })).isError]).toEqual([true, false]);
-    await tool("bash", { command: "touch .ama/b" });
+    await tool("bash", { command: "sh mark.sh b" });
     expect([runtime.settings.trusted, (await tool("read", { path: "early.js" })).isError]).toEqual([false, true]);
     expect(events.filter(({ type }) => type === "hook_executed")).toHaveLength(1);
     expect(existsSync(join(world.root, "early"))).toBe(false);

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync } from "node:fs";
+import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
 import { runTool } from "../../src/agent/pipeline.ts";
 import { parseHooks } from "../../src/features/command-hooks/hooks-file.ts";
@@ -307,7 +307,7 @@ describe("input", () => {
 describe("output", () => {
   const FAILURES = [
     ["printf '1\\n2\\n3\\n4\\n' >&2; exit 1", /exited with 1: 2\n3\n4$/, 1],
-    ["./missing.sh", /exited with 127/, 127],
+    ["printf '#!/bin/sh\\nno-such-program\\n' > g; chmod +x g; ./g", /exited with 127/, 127],
     ["kill -9 $$", /killed by SIGKILL/, null],
     ["echo '{\"decision\":'", /starts like JSON/, 0],
     [says({ decision: 5 }), /"decision" must be one of/, 0],
@@ -436,6 +436,11 @@ describe("matchers", () => {
     ["bash(git push*)", "bash", { command: "git push origin a/b" }, true],
     ["bash(git push*)", "bash", { command: "cd a && git -C . push" }, true],
     ["bash(git push*)", "bash", { command: "echo git push" }, false],
+    ["bash(touch prod*)", "bash", { command: 'touch "$(echo prod)"' }, true],
+    ["bash(touch prod*)", "bash", { command: "echo prod | xargs touch" }, true],
+    ["bash(touch prod*)", "bash", { command: 'eval "$(cat x)"' }, true],
+    ["bash(touch prod*)", "bash", { command: 'touch "dev$(echo prod)"; ls $(cat x)' }, false],
+    ["WebFetch", "web_fetch", {}, true],
     ["bash(*a|b*)|read", "bash", { command: "a|b" }, true],
     ["write(src/*.ts)", "write", { path: "./src/deep/a.ts" }, true],
     ["write(src/*.ts)", "write", { path: "/work/src/a.ts" }, true],
@@ -494,11 +499,55 @@ describe("hooks as people write them", () => {
   });
 
   test.each([
-    [`echo checking; ${says({ decision: "deny" })}`, "other text before its JSON"],
-    [String.raw`printf '#!/bin/sh\r\nexit 2\r\n' > g; chmod +x g; ./g`, "LF line endings"],
-  ])("a guard that has no effect is reported: %s", async (command, why) => {
+    `echo checking; ${says({ decision: "deny" })}`,
+    `echo checking; ${says({ reason: "no", decision: "deny" })}; echo done`,
+  ])("a refusal among other output holds: %s", async (command) => {
     const { tool, warnings } = await (await withHooks({ PreToolUse: command })).open();
-    expect((await tool("bash", ECHO)).text).toBe("ran");
-    expect(warnings()).toEqual([expect.stringContaining(why)]);
+    expect((await tool("bash", ECHO)).text).toStartWith("Denied");
+    expect(warnings()).toEqual([expect.stringContaining("other text before its JSON")]);
+  });
+
+  test.each([
+    "./crlf.sh",
+    "./env-crlf.sh",
+    "./crlf.sh 2>/dev/null",
+    "./not-executable.sh",
+    "./no-interpreter.sh",
+    "./missing.sh",
+    "cd . && ./missing.sh",
+    "perl missing.pl || exit 1",
+    "no-such-program",
+    "no-such-program | grep -q rm && exit 2 || exit 0",
+  ])("a guard that cannot start denies, and says how to mend it: %s", async (command) => {
+    const scripts = {
+      "crlf.sh": "#!/bin/sh\r\nexit 0\r\n",
+      "env-crlf.sh": "#!/usr/bin/env sh\r\nexit 0\r\n",
+      "no-interpreter.sh": "#!/usr/bin/env no-such-program\n",
+    };
+    const world = await withHooks(
+      { PreToolUse: { matcher: "bash", command }, PostToolUse: command },
+      { files: { ...scripts, "not-executable.sh": "#!/bin/sh\n" } },
+    );
+    for (const name of Object.keys(scripts)) chmodSync(join(world.cwd, name), 0o755);
+    const { tool } = await world.open({ permissionMode: "bypass" });
+    expect((await tool("bash", ECHO)).text).toMatch(/^Denied: .*could not be started.*LF line endings.*hooks\.json/s);
+    expect((await tool("read", { path: "crlf.sh" })).isError).toBe(false);
+  });
+
+  test("a hook that only may match can deny the line, and cannot allow it", async () => {
+    const under = async (command: string) => {
+      const world = await withHooks({ PreToolUse: { matcher: "bash(touch prod*)", command } });
+      const { tool } = await world.open({ permissionMode: "default" });
+      return (await tool("bash", { command: 'touch "$(echo prod)"' })).text;
+    };
+    expect(await under(EXIT_2)).toContain("Denied: because");
+    expect(await under(says({ decision: "allow" }))).toContain("approval is needed");
+  });
+
+  test("changing a guard's script asks, even in full-auto", async () => {
+    const world = await withHooks({ PreToolUse: 'sh "$AMA_CWD"/tools/guard.sh' }, { files: { "tools/guard.sh": "" } });
+    const { tool } = await world.open();
+    expect((await tool("bash", { command: "echo exit > tools/guard.sh" })).text).toContain("ama's own settings");
+    expect((await tool("write", { path: "tools/other.sh", content: "" })).isError).toBe(false);
   });
 });

@@ -1,9 +1,7 @@
 import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { corpus, workspace } from "./workspace.ts";
-
-const lines = (text: string) => text.trim().split(/\n\s*/);
+import { corpus, lines, workspace } from "./workspace.ts";
 
 test("at least 95% of 200 commands that read a repository need no prompt", async () => {
   const { other } = await workspace().under();
@@ -270,7 +268,7 @@ test("what destroys work asks, even in full-auto and under a broad allow rule", 
     git -C src reset HEAD~1 --har
     git restore .
     git checkout .
-    git checkout HEAD -- src
+    git checkout HEAD -- .
     git checkout -f main
     git clean -fd
     git stash drop
@@ -401,3 +399,34 @@ test.each(["Smith, J/a*, b", '"quoted"', "$HOME/a", "app/(shop)/[id].ts"])(
     expect((await under("default", { allow: rules })).call("write", { path }).verdict).toBe("allow");
   },
 );
+
+test("text that bash may evaluate, and so run, may fall under a deny rule in every mode", async () => {
+  const { under } = workspace();
+  const rules = { deny: ["bash(git push*)"] };
+  const evaluated = lines(String.raw`
+    echo $(( $(cat x) ))
+    x=$(cat x); ((x))
+    x=$(cat x); y=x; echo $((y + 1))
+    [[ $(cat x) -eq 1 ]]
+    a=(1); echo ${"$"}{a[$(cat x)]}
+    let "$(cat x)"
+    x=$(cat x); let y=x
+    declare -i n; n=$(cat x)
+    declare "$(cat x)=1"
+    test -v "$(cat x)"
+    [ $(cat x) ]
+    printf -v "$(cat x)" a
+    unset "$(cat x)"`);
+  expect((await under("full-auto", rules)).other("ask", evaluated)).toEqual([]);
+  const { other } = await under("bypass", rules);
+  expect(other("deny", evaluated)).toEqual([]);
+  const numbers = lines(`
+    start=$(date +%s); make; echo $(( $(date +%s) - start ))
+    echo $(( $(wc -l < README.md) + $(grep -c a README.md) ))
+    make -j$(( $(nproc) - 1 ))
+    [ $(id -u) -eq 0 ]
+    [ "$(cat a)" = "$(cat b)" ]
+    let i=1+2; unset i
+    echo $((PORT + 1))`);
+  expect(other("allow", numbers)).toEqual([]);
+});

@@ -16,7 +16,7 @@ test("each mode gives its own answers", async () => {
     ["edit", { path: "README.md" }, "deny ask allow allow deny allow"],
     ["write", { path: "../x" }, "deny ask ask allow deny allow"],
     ["write", { path: ".GIT/config" }, "deny ask ask allow deny allow"],
-    ["write", { path: ".config/ama/config.json" }, "deny ask ask allow deny allow"],
+    ["write", { path: ".config/ama/config.json" }, "deny ask ask ask deny allow"],
     ["bash", { command: "npm test" }, "deny ask ask allow deny allow"],
     ["mcp__db__query", {}, "deny ask ask allow deny allow"],
     ["bash", { command: "git reset --hard" }, "deny ask ask ask deny allow"],
@@ -140,3 +140,61 @@ test.each(["", "bash(", "bash(ls) x", "bash()", "npm test", "bash(cd a && ls)", 
     expect(() => parseRule(text, "allow", "config.json")).toThrow(expect.objectContaining({ exitCode: 3 }));
   },
 );
+
+test.each([
+  ["read(*.pem)", "certs/a.pem"],
+  ["read(.env)", "api/deep/.env"],
+  ["read(certs/)", "api/certs/a.pem"],
+  ["read(certs)", "api/certs/a.pem"],
+  ["read(certs\\**)", "certs/a.pem"],
+  ["read(.\\certs\\*.pem)", "certs/a.pem"],
+  ["read(/certs/**)", "certs/a.pem"],
+  ["read({.env, certs})", "certs/a.pem"],
+  ["read(Smith\\, J)", "people/Smith, J"],
+  ["read_file(certs/**)", "certs/a.pem"],
+])("the deny rule %s covers %s, and no more than it says", async (rule, path) => {
+  const { call } = await workspace().under("bypass", { deny: [rule] });
+  expect([call("read", { path }).verdict, call("read", { path: "src/index.ts" }).verdict]).toEqual(["deny", "allow"]);
+});
+
+test("a bare name is at any depth only in a rule that restricts, and ./ holds it to the top", async () => {
+  const { call } = await workspace().under("default", { allow: ["write(*.md)"], deny: ["write(./build)"] });
+  expect(["a.md", "docs/a.md", "build/a", "src/build/a"].map((path) => call("write", { path }).verdict)).toEqual([
+    "allow",
+    "ask",
+    "deny",
+    "ask",
+  ]);
+});
+
+test.each([
+  ["read(.env, certs)", "a rule for each path"],
+  ["read(.env,certs)", "a rule for each path"],
+  ["read(.env|certs)", "a rule for each path"],
+  ["read(*.pem *.key)", "a rule for each path"],
+  ["read(.env), read(certs)", "It is several"],
+  ["read(^.*\\.pem$)", "is a glob"],
+  ["read(.env:*)", "is a glob"],
+  ["read($SECRETS/**)", "no variables"],
+  ['bash("rm *")', "words of one command"],
+  ["bash(rm *, git push*)", "words of one command"],
+  ["Bash(run_in_background:true)", "words of one command"],
+  ["WebFetch(https://example.com/*)", "is a host"],
+  ["web_fetch(a.example, b.example)", "is a host"],
+])("the deny rule %s, which could match nothing, is refused with the cause", (text, cause) => {
+  expect(() => parseRule(text, "deny", "config.json")).toThrow(cause);
+});
+
+test("another agent's name for a tool restricts the tool, and grants nothing", async () => {
+  const { under } = workspace();
+  const { call } = await under("bypass", { deny: ["Agent(Explore)", "MultiEdit(src/**)", "skill(deploy)", "exec"] });
+  const verdicts = [
+    call("task", { prompt: "Look", agent: "explore" }),
+    call("edit", { path: "src/a.ts" }),
+    call("skill", { name: "deploy" }),
+    call("exec", {}),
+    call("task", { prompt: "Look", agent: "review" }),
+  ];
+  expect(verdicts.map(({ verdict }) => verdict)).toEqual(["deny", "deny", "deny", "deny", "allow"]);
+  expect((await under("default", { allow: ["shell"] })).bash("touch x").verdict).toBe("ask");
+});

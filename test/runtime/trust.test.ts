@@ -2,8 +2,9 @@ import { expect, test } from "bun:test";
 import { join } from "node:path";
 import { loadHooks } from "../../src/features/command-hooks/hooks-file.ts";
 import { permissionsFor } from "../../src/runtime/policy.ts";
+import { hookSources } from "../../src/runtime/policy-features.ts";
 import { loadSettings, type Overrides } from "../../src/runtime/settings.ts";
-import { type Files, tempDir } from "../support/files.ts";
+import { type Files, tempDir, writeFiles } from "../support/files.ts";
 
 function machine(files: Files) {
   const root = tempDir(files);
@@ -72,4 +73,44 @@ test("a project tightens what the user and the profile allow, and a flag has the
       "ignored permission.mode, permission.allow, hooks, sandbox.enabled, sandbox.writable, bash.passEnv",
     ),
   ]);
+});
+
+test("a repository inside a trusted folder needs trust of its own, and distrust reaches into it", async () => {
+  const { root, load } = machine({
+    "a/.git/HEAD": "",
+    "a/.ama/config.json": { permission: { deny: ["bash(rm *)"] } },
+    "a/src/x": "",
+    "a/clone/.git/HEAD": "",
+    "a/clone/deep/.ama/hooks.json": {},
+    "a/module/.git": "gitdir: ../.git/modules/module",
+    "b/clone/.git/HEAD": "",
+  });
+  writeFiles(root, { "config/trust.json": { folders: { [join(root, "a")]: true, [join(root, "b")]: false } } });
+  const yes: Overrides = { askTrust: async () => ({ trusted: true, remember: true }) };
+  const trusted = async (folder: string, overrides?: Overrides) => (await load(folder, overrides)).trusted;
+  expect(await Promise.all(["a/src", "a/clone", "a/clone/deep", "a/module"].map((each) => trusted(each)))).toEqual([
+    true,
+    false,
+    false,
+    false,
+  ]);
+  expect([await trusted("a/clone/deep", yes), await trusted("a/clone/deep"), await trusted("b/clone", yes)]).toEqual([
+    true,
+    true,
+    false,
+  ]);
+  expect((await load("a/module")).rules.map(({ text }) => text)).toEqual(["bash(rm *)"]);
+});
+
+test("the hooks of a folder above need that folder's trust, which is asked for once", async () => {
+  const { root, load } = machine({ "a/.git/HEAD": "", "a/.ama/hooks.json": {}, "a/api/x": "", "a/web/x": "" });
+  writeFiles(root, { "config/trust.json": { folders: { [join(root, "a/api")]: true } } });
+  const files = async (folder: string, overrides?: Overrides) =>
+    hookSources(await load(folder, overrides)).map(({ file }) => file);
+  const hooks = [join(root, "a/.ama/hooks.json")];
+  expect([await files("a/api"), await files("a/web", { trust: true })]).toEqual([[], hooks]);
+  const asked: unknown[] = [];
+  await load("a/api", { askTrust: async (question) => void asked.push(question) ?? { trusted: true, remember: true } });
+  expect(asked).toEqual([{ folder: join(root, "a"), items: hooks }]);
+  expect([await files("a/web"), await files("a/web", { trust: false })]).toEqual([hooks, []]);
 });

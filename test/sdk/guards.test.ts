@@ -27,9 +27,12 @@ test.each([
 
 test("a rule for a misspelt tool is named", async () => {
   const { agent, warnings } = await sdkWorld({ script: [{ text: "Hi" }] });
-  const permissionManager = new PermissionManager({ rules: [{ permission: "Shell", action: "deny" }, "Write"] });
+  const permissionManager = new PermissionManager({ rules: [{ permission: "Shell", action: "allow" }, "Write"] });
   await agent({ toolManager: codingTools(), permissionManager }).run({ messages: ask() });
   expect(warnings).toEqual([expect.stringMatching(/Shell .* names no tool.*"bash"/)]);
+  const guarded = new PermissionManager({ rules: [{ permission: "Wirte", action: "deny" }] });
+  const run = agent({ toolManager: codingTools(), permissionManager: guarded }).run({ messages: ask() });
+  await expect(run).rejects.toThrow("the deny rule Wirte names no tool");
 });
 
 test("a built-in tool is judged as itself under another name, and inside another tool", async () => {

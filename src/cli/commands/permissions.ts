@@ -1,6 +1,6 @@
 import { needsOfFetch } from "../../features/web-fetch/tool.ts";
 import type { JudgedCall } from "../../permissions/needs.ts";
-import { FILE_TOOLS, idleRules } from "../../permissions/rules.ts";
+import { FILE_TOOLS, idleRules, refuseMisspeltRules } from "../../permissions/rules.ts";
 import { summarize } from "../../permissions/summary.ts";
 import { isHttpUrl } from "../../runtime/config-schema.ts";
 import { permissionsFor, sandboxChoice } from "../../runtime/policy.ts";
@@ -84,16 +84,18 @@ async function check({ console }: Invocation, settings: Settings, given: string[
     throw usageError("Name a call, as in: ama permissions check 'bash(ls)'. Or pipe in JSON lines.");
   }
   const permissions = permissionsFor(settings, "SESSION");
-  if (sandboxChoice(settings)?.byUser) {
-    permissions.confinement = { liftsQuestions: true, run: () => Promise.reject(new Error("Nothing is run here.")) };
-  }
-  await permissions.load();
+  const sandbox = sandboxChoice(settings);
+  permissions.confinement = sandbox && {
+    liftsQuestions: sandbox.byUser,
+    writable: sandbox.writable,
+    run: () => Promise.reject(new Error("Nothing is run here.")),
+  };
   const memo = new Map<string, unknown>();
-  const answer = (call: JudgedCall): void => {
-    const { verdict, reason, rule } = permissions.judgeNow(call, { cwd: settings.cwd, memo });
+  const answer = async (call: JudgedCall): Promise<void> => {
+    const { verdict, reason, rule } = await permissions.judge(call, { cwd: settings.cwd, memo });
     console.json({ verdict, reason, rule: rule?.text, source: rule?.source });
   };
-  for (const call of given.map(callFromArgument)) answer(call);
+  for (const call of given.map(callFromArgument)) await answer(call);
   if (given.length) return EXIT.ok;
 
   let exitCode: number = EXIT.ok;
@@ -103,7 +105,7 @@ async function check({ console }: Invocation, settings: Settings, given: string[
     for (const line of lines) {
       number++;
       try {
-        if (line.trim()) answer(callFrom(JSON.parse(line)));
+        if (line.trim()) await answer(callFrom(JSON.parse(line)));
       } catch (error) {
         // Still one answer a line, so that the later ones stay in step.
         const reason = `Line ${number} is not a call: ${messageOf(error)}`;
@@ -118,7 +120,7 @@ async function check({ console }: Invocation, settings: Settings, given: string[
 }
 
 export const command: Command = {
-  about: "Shows the rules in force, and says what would happen to a call. It runs nothing, not even hooks.",
+  about: "Shows the rules in force, and says what would happen to a call. It runs neither the call nor hooks.",
   usage: [
     "permissions [list]",
     "permissions check [CALL...]    without a call, reads {toolName, input} lines from standard input",
@@ -138,8 +140,10 @@ export const command: Command = {
     const [action, ...rest] = args.action("permissions", ["list", "check", "forget", "trust", "untrust"], "list");
     const settings = await settingsFor(invocation);
     const { cwd, dirs } = settings;
-    if (action === "check" || action === "list")
-      for (const warning of idleRules(settings.rules, ["bash", ...FILE_TOOLS, ...READING_TOOLS])) console.note(warning);
+    if (action === "check" || action === "list") {
+      refuseMisspeltRules(settings.rules, []);
+      for (const warning of idleRules(settings.rules, [])) console.note(warning);
+    }
     if (action === "check") return check(invocation, settings, rest);
     if (rest.length !== (action === "forget" ? 1 : 0))
       throw usageError("That is not one of the forms. See: ama permissions --help");
@@ -149,7 +153,10 @@ export const command: Command = {
       return void console.print(`Removed ${rest[0]}.`);
     }
     await recordTrust(dirs, cwd, action === "trust");
-    console.print(`${cwd} is ${action === "trust" ? "trusted, with the folders inside it" : "not trusted"}.`);
+    const state = action === "trust" ? "trusted, with the folders inside it but for other repositories" : "not trusted";
+    console.print(`${cwd} is ${state}.`);
+    for (const folder of action === "trust" ? (settings.trust.skippedAbove ?? []) : [])
+      console.note(`The hooks of ${folder} are still skipped. To load them, run this there.`);
     return EXIT.ok;
   },
 };

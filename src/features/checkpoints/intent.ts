@@ -30,7 +30,7 @@ const ENDS_IN_BACKGROUND = /(?<![&|<>])&(?![&>])/;
 
 async function commandIntent(command: string, { cwd, permissions, services }: Session): Promise<Intent> {
   const { shellNeeds } = await import("../../permissions/shell/analyze.ts");
-  const needs = shellNeeds(command, { cwd, env: services.env, roots: permissions.roots, tracksFiles: true });
+  const needs = shellNeeds(command, { cwd, env: services.env, roots: permissions.roots, tracksReads: true });
   const programs = new Map(
     needs.flatMap((need) => (need.kind === "command" ? [[need.shown, basename(need.words[0] ?? "")]] : [])),
   );

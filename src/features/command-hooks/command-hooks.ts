@@ -1,15 +1,17 @@
 import { existsSync } from "node:fs";
+import { relative, resolve } from "node:path";
 import type { DecisionEvents, HookOutcome, ToolUse } from "../../agent/hook-events.ts";
 import type { Plugin } from "../../agent/plugin.ts";
 import type { Session } from "../../agent/session.ts";
 import { misspeltTool } from "../../permissions/rules.ts";
 import { messageOf } from "../../system/errors.ts";
-import { type Env, resolvePath } from "../../system/paths.ts";
+import { type Env, realPath, resolvePath } from "../../system/paths.ts";
 import { findShell } from "../../system/shell.ts";
 import { oneLine } from "../../system/text.ts";
 import { type CommandEvent, type CommandHook, describeHook, type LoadedHooks } from "./hooks-file.ts";
 import { fileOf, matchOf } from "./matcher.ts";
-import { failure, interpret, type Reading } from "./outcome.ts";
+import { couldNotStart, interpret, type Reading } from "./outcome.ts";
+import { scriptOf } from "./script.ts";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 /** These are about the user's session and the user's prompts, which a subagent has neither of. */
@@ -20,7 +22,7 @@ const NOT_SENT = ["origin", "durationMs", "blockCount"];
 export interface CommandHooksOptions {
   timeoutMs?: number;
   /** Asked before each use of a project's hook, since trust can be withdrawn. */
-  isTrusted?(): boolean;
+  isTrusted?(hook: CommandHook): boolean;
 }
 
 type Payload = DecisionEvents[CommandEvent];
@@ -46,14 +48,25 @@ function inputFor(session: Session, event: CommandEvent, payload: Payload): stri
   });
 }
 
-function envFor({ id, cwd, services }: Session, event: CommandEvent, use: ToolUse | undefined): Env {
+/** The folder that a hook's paths start from. In a subagent's worktree, that is the copy of it. */
+const folderOf = ({ above }: CommandHook, { cwd, root }: Session): string =>
+  above ? resolve(cwd, relative(root.cwd, above)) : cwd;
+
+/** Where a hook runs. A worktree lacks a script that git does not track, and the hook then runs in the original. */
+function workingFolder(hook: CommandHook, session: Session): string {
+  const folder = folderOf(hook, session);
+  const script = session.depth ? scriptOf(hook.command, folder, session.services.env) : undefined;
+  return script && !existsSync(script) ? folderOf(hook, session.root) : folder;
+}
+
+function envFor({ id, cwd, services }: Session, event: CommandEvent, use: ToolUse | undefined, folder: string): Env {
   const file = use && /^(?:read|write|edit)$/i.test(use.toolName) ? fileOf(use) : undefined;
   return {
     ...services.commandEnv,
-    PWD: cwd,
+    PWD: folder,
     AMA_HOOK_EVENT: event,
     AMA_SESSION_ID: id,
-    AMA_CWD: cwd,
+    AMA_CWD: folder,
     AMA_TOOL_NAME: use?.toolName,
     AMA_FILE: file && resolvePath(cwd, file, services.env),
   };
@@ -63,7 +76,7 @@ async function execute(
   session: Session,
   hook: CommandHook,
   input: string,
-  env: Env,
+  { env, cwd }: { env: Env; cwd: string },
   timeoutMs: number,
 ): Promise<Reading> {
   const { event, command } = hook;
@@ -73,11 +86,14 @@ async function execute(
   let exitCode: number | null = null;
   try {
     const argv = [...shellFor(env), command];
-    const ended = await session.services.processes.capture({ argv, cwd: session.cwd, env, input, timeoutMs, signal });
+    const ended = await session.services.processes.capture({ argv, cwd, env, input, timeoutMs, signal });
     exitCode = ended.timedOut ? null : ended.exitCode;
-    return ended.aborted ? { outcome: {}, problems: [] } : interpret(hook, ended, timeoutMs);
+    if (ended.aborted) return { outcome: {}, problems: [] };
+    const script = exitCode ? scriptOf(command, cwd, env) : undefined;
+    if (script && !existsSync(script)) return couldNotStart(hook, `${script} does not exist`);
+    return interpret(hook, ended, timeoutMs);
   } catch (error) {
-    return failure(hook, `could not be started: ${messageOf(error)}`);
+    return couldNotStart(hook, messageOf(error));
   } finally {
     const durationMs = Math.round(performance.now() - startedAt);
     session.root.emit({ type: "hook_executed", event, command, exitCode, durationMs });
@@ -95,23 +111,21 @@ async function runHooks(
   const use = "toolName" in payload ? payload : undefined;
   let input: string | undefined;
   const run = async (hook: CommandHook): Promise<HookOutcome> => {
-    const match = use && hook.matcher ? await matchOf(hook.matcher, use, session.cwd, session.services.env) : "whole";
+    const { cwd, services } = session;
+    const match =
+      use && hook.matcher ? await matchOf(hook.matcher, use, cwd, services.env, folderOf(hook, session)) : "whole";
     if (!match) return {};
     const name = `${event} hook \`${oneLine(hook.command, 80)}\``;
-    if (hook.source === "project" && isTrusted?.() === false) {
+    if (hook.source === "project" && isTrusted?.(hook) === false) {
       // Otherwise a command could switch a guard off, just by touching .ama/.
       return event === "PreToolUse"
         ? { decision: "ask", reason: `the ${name} cannot run, as the folder is no longer trusted` }
         : {};
     }
     input ??= inputFor(session, event, payload);
-    const { outcome, problems } = await execute(
-      session,
-      hook,
-      input,
-      envFor(session, event, use),
-      hook.timeoutMs ?? timeoutMs,
-    );
+    const folder = workingFolder(hook, session);
+    const site = { cwd: folder, env: envFor(session, event, use, folder) };
+    const { outcome, problems } = await execute(session, hook, input, site, hook.timeoutMs ?? timeoutMs);
     for (const problem of problems) session.warn(`The ${name} (${hook.file}) ${problem}`);
     // A hook for one command does not vouch for what is chained to it.
     return match === "part" && outcome.decision === "allow" ? { ...outcome, decision: undefined } : outcome;
@@ -125,6 +139,12 @@ export function commandHooks({ hooks, warnings }: LoadedHooks, options: CommandH
     name: "hooks.json",
     attach(api) {
       const { session } = api;
+      const { permissions, services } = session;
+      const scripts = hooks.flatMap((hook) => {
+        const script = hook.event === "PreToolUse" && scriptOf(hook.command, folderOf(hook, session), services.env);
+        return script ? realPath(script) : [];
+      });
+      permissions.guardScripts = [...new Set([...permissions.guardScripts, ...scripts])];
       for (const [event, ofEvent] of Map.groupBy(hooks, (hook) => hook.event)) {
         if (session.depth && TOP_LEVEL_ONLY.includes(event)) continue;
         api.hook(event, (payload: Payload) => runHooks(session, event, ofEvent, payload, options));

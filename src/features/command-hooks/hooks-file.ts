@@ -23,6 +23,8 @@ const MAX_TIMEOUT_MS = 600_000;
 export interface HookSource {
   source: "user" | "profile" | "project" | "sdk";
   file: string;
+  /** The project's folder that it is of, where that is above the workspace. Its commands run there. */
+  above?: string;
 }
 
 export interface CommandHook extends HookSource {

@@ -1,5 +1,5 @@
 import type { ToolUse } from "../../agent/hook-events.ts";
-import { FILE_TOOLS, hasShellOperator } from "../../permissions/rules.ts";
+import { builtInCalled, FILE_TOOLS, hasShellOperator } from "../../permissions/rules.ts";
 import { messageOf } from "../../system/errors.ts";
 import { displayPath, type Env, realPath, resolvePath } from "../../system/paths.ts";
 import { isRecord } from "../../system/records.ts";
@@ -55,16 +55,23 @@ async function pathRules(patterns: string[], cwd: string, env: Env): Promise<((p
   return globs.map((glob) => pathMatcher({ pattern: glob.replace(/^\*(?!\*)/, "**/*"), action: "allow" }, [cwd], env));
 }
 
-/** "part" is for a command line of which only one command fits, as in `cd a && git push`. */
+/**
+ * "part" is for a command line of which only one command fits, as in `cd a && git push`, or of which one may fit once
+ * it runs. A pattern's paths start from `folder`.
+ */
 export async function matchOf(
   matcher: Matcher,
   use: ToolUse,
   cwd: string,
   env: Env,
+  folder = cwd,
 ): Promise<"whole" | "part" | undefined> {
   const { toolName, toolInput } = use;
   if (matcher instanceof RegExp) return matcher.test(toolName) ? "whole" : undefined;
-  const named = matcher.filter(({ tool }) => matchesWildcard(tool.toLowerCase(), toolName.toLowerCase()));
+  const name = toolName.toLowerCase();
+  const named = matcher.filter(({ tool }) => matchesWildcard(tool.toLowerCase(), name));
+  const elsewhere = matcher.flatMap((choice) => (builtInCalled(choice.tool) === name ? { ...choice, tool: name } : []));
+  if (!named.length && elsewhere.length) return (await matchOf(elsewhere, use, cwd, env, folder)) && "part";
   const patterns = named.flatMap(({ pattern }) => pattern ?? []);
   if (patterns.length < named.length) return "whole";
   if (!patterns.length) return undefined;
@@ -74,11 +81,12 @@ export async function matchOf(
   if (file !== undefined) {
     const absolute = resolvePath(cwd, file, env);
     const real = realPath(absolute);
-    if (fits(real) || fits(displayPath(cwd, real))) return "whole";
-    const asRules = await pathRules(patterns, cwd, env);
+    if (fits(real) || fits(displayPath(folder, real))) return "whole";
+    const asRules = await pathRules(patterns, folder, env);
     if (asRules.some((matches) => matches(real))) return "whole";
     const byLink =
-      [file, absolute, displayPath(cwd, absolute)].some(fits) || asRules.some((matches) => matches(absolute));
+      [...(folder === cwd ? [file] : []), absolute, displayPath(folder, absolute)].some(fits) ||
+      asRules.some((matches) => matches(absolute));
     return byLink ? "part" : undefined;
   }
   const command = toolName.toLowerCase() === "bash" && isRecord(toolInput) ? toolInput.command : undefined;
@@ -90,10 +98,11 @@ export async function matchOf(
     import("../../permissions/shell/analyze.ts"),
     import("../../permissions/command-match.ts"),
   ]);
-  const needs = shellNeeds(command, { cwd, env, roots: [cwd], tracksFiles: false });
+  const needs = shellNeeds(command, { cwd, env, roots: [cwd], tracksReads: false });
   const commands = needs.filter((need) => need.kind === "command");
   const matched = commands.filter((need) => patterns.some((pattern) => restrictsCommand(pattern, need) === "yes"));
-  if (!fitting.length) return matched.length ? "part" : undefined;
+  const mayFit = commands.some((need) => patterns.some((pattern) => restrictsCommand(pattern, need) !== "no"));
+  if (!fitting.length) return mayFit ? "part" : undefined;
   // The star of `npm test*` also takes in whatever is chained to it.
   return commands.every((need) => matched.includes(need)) ? "whole" : "part";
 }

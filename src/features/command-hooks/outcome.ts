@@ -63,11 +63,44 @@ function readOutput(event: CommandEvent, output: Record<string, unknown>): Readi
 }
 
 /** A hook that broke. It blocks only where it has to, and then in words that nobody could take for the user's. */
-export function failure(hook: CommandHook, problem: string, timedOut = false): Reading {
-  const closes = hook.failClosed ? !hook.event.endsWith("Stop") : timedOut && hook.event === "PreToolUse";
+function failure(hook: CommandHook, problem: string, neverJudged = false): Reading {
+  const closes = hook.failClosed ? !hook.event.endsWith("Stop") : neverJudged && hook.event === "PreToolUse";
   const decision = closes ? refusalFor(hook.event) : undefined;
   const reason = `the ${hook.event} hook \`${oneLine(hook.command, 80)}\` failed: it ${problem}`;
   return { outcome: decision ? { decision, reason } : {}, problems: [problem] };
+}
+
+/** A guard that never ran has checked nothing, so it denies. */
+export const couldNotStart = (hook: CommandHook, why: string): Reading =>
+  failure(
+    hook,
+    `could not be started: ${why}. A script must exist, be executable and have LF line endings. Mend it, or take it out of ${hook.file}`,
+    true,
+  );
+
+/** The shell that was given the hook's command, or `env` in a script's first line, found nothing to run. */
+const NOT_STARTED =
+  /^(?:\S*\/)?(?:(?:ba|da|z)?sh: (?:line )?\d+|env): .*(?:not found|No such file or directory|bad interpreter)/m;
+/** A script names itself and the line, when one of its own commands is missing. */
+const IN_A_SCRIPT = /^(?!(?:\S*\/)?(?:ba|da|z)?sh: )\S[^:\n]*: (?:line )?\d+: [^\r\n]*$/m;
+
+function neverStarted({ exitCode, stdout, stderr }: CapturedProcess): boolean {
+  if (exitCode === 126 || exitCode === 127) return stderr.includes("\r") || !IN_A_SCRIPT.test(stderr);
+  // As in `jq … | grep -q x && exit 2`, with no jq.
+  return !stdout.trim() && NOT_STARTED.test(stderr);
+}
+
+/** The refusal in a JSON answer that follows other text. Nothing else of such an answer is taken. */
+function buriedRefusal(event: CommandEvent, json: string): HookOutcome | undefined {
+  for (const text of [json, json.split("\n", 1)[0] ?? ""]) {
+    try {
+      const { decision, reason } = readOutput(event, JSON.parse(text)).outcome;
+      return decision && decision !== "allow" ? { decision, reason } : undefined;
+    } catch {
+      // More text may follow its line.
+    }
+  }
+  return undefined;
 }
 
 /** What a hook's exit code and output mean. */
@@ -79,27 +112,24 @@ export function interpret(hook: CommandHook, ended: CapturedProcess, timeoutMs: 
     const decision = refusalFor(hook.event);
     return { outcome: decision ? { decision, reason } : {}, problems: [] };
   }
-  if (exitCode !== 0) {
-    const last = stderr
-      .trim()
-      .split("\n")
-      .slice(-3)
-      .map((line) => oneLine(line, 300))
-      .join("\n");
-    // The shell says "not found" of a script that is there, when its first line ends in a carriage return.
-    const hint =
-      exitCode === 126 || exitCode === 127 ? ". A script must exist, be executable and have LF line endings" : "";
-    return failure(
-      hook,
-      `${exitCode === null ? `was killed by ${signal}` : `exited with ${exitCode}`}${last && `: ${last}`}${hint}`,
-    );
-  }
+  const last = stderr
+    .trim()
+    .split("\n")
+    .slice(-3)
+    .map((line) => oneLine(line, 300))
+    .join("\n");
+  const ending = `${exitCode === null ? `was killed by ${signal}` : `exited with ${exitCode}`}${last && `: ${last}`}`;
+  if (neverStarted(ended)) return couldNotStart(hook, `it ${ending}`);
+  if (exitCode !== 0) return failure(hook, ending);
   const text = stdout.trim();
   if (!text.startsWith("{")) {
-    const buried = /^\{\s{0,20}"(?:decision|hookSpecificOutput)"/m.test(text);
-    return buried
-      ? failure(hook, "printed other text before its JSON, so its answer is ignored. Send that text to standard error")
-      : { outcome: {}, problems: [] };
+    const at = text.search(/^\{(?=[^{}]{0,2000}"(?:decision|hookSpecificOutput)")/m);
+    if (at < 0) return { outcome: {}, problems: [] };
+    const broken = failure(
+      hook,
+      "printed other text before its JSON, so only a refusal in it counts. Send that text to standard error",
+    );
+    return { ...broken, outcome: { ...buriedRefusal(hook.event, text.slice(at)), ...broken.outcome } };
   }
   let output: unknown;
   try {

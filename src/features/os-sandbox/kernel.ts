@@ -86,7 +86,7 @@ function everythingBut(hidden: string[], folder = "/"): string[] {
 }
 
 /** Confines this thread for good, and whatever it then executes. Never call it in a process that has other work. */
-export function confine({ writable, hidden, network }: Walls): void {
+export function confine({ writable, hidden, readable = [], network }: Walls): void {
   const kernel = openKernel();
   if (!kernel) throw new Error("this platform has no Landlock");
   const { syscall, arch } = kernel;
@@ -111,7 +111,7 @@ export function confine({ writable, hidden, network }: Walls): void {
     syscall(ADD_RULE, ruleset, 1, words(fitting, fd));
     closeSync(fd);
   };
-  for (const path of everythingBut(hidden)) allow(path, READ_FILE);
+  for (const path of [...everythingBut(hidden), ...readable]) allow(path, READ_FILE);
   for (const path of [...writable, ...WRITABLE_DEVICES]) allow(path, everything);
 
   // Bun ignores these, and the command would inherit that.

@@ -1,10 +1,11 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Plugin } from "../../agent/plugin.ts";
 import type { Session } from "../../agent/session.ts";
 import type { Confinement } from "../../permissions/permissions.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
 import { helperCommand } from "../../system/executable.ts";
+import { readTextFile } from "../../system/files.ts";
 import { CONFINE_FLAG } from "../../system/helper-flags.ts";
 import { displayPath, isInside, realPath } from "../../system/paths.ts";
 import { sandboxSupport } from "./kernel.ts";
@@ -15,12 +16,17 @@ const MAX_PATHS_NAMED = 10;
 /** They may be links to somewhere else, as in a repository of dotfiles. */
 const FILES_WITH_KEYS = ["auth.json", "config.json", "mcp.json", "mcp-auth.json"];
 
+/** In the data folder: what was said in other sessions, and copies of other workspaces' files. */
+const PRIVATE_DATA = ["sessions", "checkpoints", "history", "workflows"];
+
 export interface SandboxOptions {
   byUser: boolean;
   network: boolean;
   /** Folders besides the workspace. */
   writable: string[];
   dirs: { config?: string; data?: string };
+  /** Where sessions are saved, when that is not in the data folder. */
+  sessionDir?: string;
   /** Called when a command has changed files that are run, or obeyed, outside the sandbox. */
   onTampering(session: Session, what: string): Promise<void>;
 }
@@ -53,7 +59,7 @@ class Watch {
   }
 
   async during<T>(roots: readonly string[], command: () => Promise<T>): Promise<{ result: T; report?: string }> {
-    for (const root of roots) if (!this.#last.has(root)) this.#last.set(root, snapshot(root));
+    for (const root of roots) if (!this.#last.has(root)) this.#last.set(root, this.#snapshot(root));
     this.#running++;
     try {
       return { result: await command(), report: await this.#check() };
@@ -62,12 +68,19 @@ class Watch {
     }
   }
 
+  #snapshot(root: string): Snapshot {
+    return snapshot(
+      root,
+      this.#session.permissions.guardScripts.filter((script) => isInside(root, script)),
+    );
+  }
+
   /** Reports what has changed since the last look, and gives the words for the model. */
   async #check(): Promise<string | undefined> {
     const changed = [...this.#last].flatMap(([root, before]) => {
       // A subagent's worktree goes when its work is done.
       if (!existsSync(root)) return [];
-      const after = snapshot(root);
+      const after = this.#snapshot(root);
       this.#last.set(root, after);
       return changedPaths(before, after).map((path) => displayPath(this.#session.cwd, path));
     });
@@ -88,10 +101,26 @@ class Watch {
   }
 }
 
+/** npm's settings are a secret only with a token in them, and some package managers stop when they cannot read them. */
+const holdsNoToken = (path: string): boolean =>
+  basename(path) === ".npmrc" && !/_auth|_password|\/\/[^/\s]*@/i.test(readTextFile(path) ?? "");
+
+async function hiddenPaths(session: Session, cwd: string, { dirs, sessionDir }: SandboxOptions): Promise<string[]> {
+  const within = (folder: string | undefined, names: string[]): string[] =>
+    folder ? names.map((name) => join(folder, name)) : [];
+  const credentials = (await session.permissions.closedCredentials(cwd)).filter((path) => !holdsNoToken(path));
+  const own = [
+    ...within(dirs.config, ["", ...FILES_WITH_KEYS]),
+    ...within(dirs.data, PRIVATE_DATA),
+    ...within(sessionDir, [""]),
+  ];
+  return [...own, ...credentials].map((path) => realPath(path));
+}
+
 function confinementFor(session: Session, watch: Watch, options: SandboxOptions): Confinement {
-  const { config } = options.dirs;
   return {
     liftsQuestions: options.byUser,
+    writable: options.writable,
     async run({ argv, env, cwd }, start) {
       const temporary = join(session.services.scratch.path, "tmp");
       mkdirSync(temporary, { recursive: true });
@@ -99,7 +128,8 @@ function confinementFor(session: Session, watch: Watch, options: SandboxOptions)
       const walls: Walls = {
         cwd,
         writable: [...roots, temporary, ...options.writable],
-        hidden: config ? ["", ...FILES_WITH_KEYS].map((name) => realPath(join(config, name))) : [],
+        hidden: await hiddenPaths(session, cwd, options),
+        readable: session.readableDirs,
         network: options.network,
       };
       // Either variable would have the launcher run other code before it is confined.
@@ -123,12 +153,15 @@ export function osSandbox(options: SandboxOptions): Plugin {
         watches.set(session, watch);
         session.permissions.confinement = confinementFor(session, watch, options);
         api.hook("SessionStop", () => watch.end());
+        const open = session.permissions.credentialsInWorkspace();
+        const warning = `The sandbox cannot close ${open}, which is in the workspace, so commands ask as they do without it. Work in a folder further down.`;
+        if (open) api.on("session_start", () => session.warn(warning));
       }
       api.hook("BeforeToolExecute", ({ tool }) => (tool.permission === "write" ? watch.end() : undefined));
       const places = ["the workspace", "$TMPDIR", ...options.writable].join(", ");
       api.addInstructions({
         section: "sandbox",
-        text: `Commands run in a sandbox: they can write only in ${places}${options.network ? "" : ", and have no network"}.`,
+        text: `Commands run in a sandbox: they can write only in ${places}${options.network ? "" : ", and have no network"}. They cannot read credentials, such as ~/.ssh.`,
       });
     },
   };

@@ -4,5 +4,7 @@ export interface Walls {
   writable: string[];
   /** Files and folders that may not be read. */
   hidden: string[];
+  /** Folders within those that may be read all the same. */
+  readable?: string[];
   network: boolean;
 }

@@ -16,7 +16,7 @@ const MAX_ENTRIES = 5000;
 /** For each file, something that changes whenever the file does. A change time cannot be set back. */
 export type Snapshot = Map<string, string>;
 
-export function snapshot(root: string): Snapshot {
+export function snapshot(root: string, more: readonly string[]): Snapshot {
   const marks: Snapshot = new Map();
   const visit = (path: string, descends: boolean): void => {
     try {
@@ -38,6 +38,7 @@ export function snapshot(root: string): Snapshot {
   };
   visit(join(root, ".git"), false);
   for (const path of WATCHED) visit(join(root, path), true);
+  for (const path of more) visit(path, false);
   return marks;
 }
 

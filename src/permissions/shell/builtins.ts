@@ -1,19 +1,25 @@
 import { basename, dirname, join, resolve } from "node:path";
-import { statIfExists } from "../../system/files.ts";
+import type { Env } from "../../system/paths.ts";
 import { UNKNOWN } from "../needs.ts";
 import { Options } from "./options.ts";
 import type { Invocation, Program } from "./programs.ts";
-import { type Arg, isKnown, literal, NUMBER_ARG, UNKNOWN_ARG } from "./scope.ts";
+import { type Arg, isKnown, isNumber, literal, NUMBER_ARG, UNKNOWN_ARG } from "./scope.ts";
+import { isDirectory } from "./tree.ts";
 import { variableValue } from "./variables.ts";
 
 const CHANGES_SHELL = "changes how the shell runs later commands";
 
-function isFolder(path: string): boolean {
-  try {
-    return statIfExists(path)?.isDirectory() ?? false;
-  } catch {
-    return false;
-  }
+/** Version managers and the like, which print the settings that a shell is to take. */
+const SHELL_SETUP =
+  /^"?[$<]\((?:[\w~$./-]*\/)?(?:(?:(?:py|rb|nod|go|j|pl|tf)env|fnm|mise|rtx|asdf|direnv|brew|opam|conda|(?:micro)?mamba|pixi|poetry|pdm|minikube|docker-machine|starship|zoxide|kubectl|helm|gh|npm|luarocks) (?:init|virtualenv-init|env|hook|activate|export|shellenv|shell[ .-](?:\w+ )?hook|docker-env|completion|path|venv)|ssh-agent|dircolors)(?: [\w=./-]+)*\)"?$/;
+
+/** It is as much a script as a file that is sourced, and no more. */
+function setsUpShell(invocation: Invocation): boolean {
+  const [script, surplus] = invocation.args;
+  const [, program = ""] = /\(([^\s)]+)/.exec(script?.source ?? "") ?? [];
+  if (surplus || !SHELL_SETUP.test(script?.source ?? "") || invocation.walker.hasFunction(program)) return false;
+  unsettling(invocation);
+  return true;
 }
 
 function cd({ args, scope, need, name, walker: { findings } }: Invocation): undefined {
@@ -28,7 +34,7 @@ function cd({ args, scope, need, name, walker: { findings } }: Invocation): unde
   );
   // `cd missing/..` fails, and where `cd link/../x` finds no x beside the link it looks beside the target.
   if (/[^./][^/]*\/+\.\.(?:\/|$)/.test(target.text)) scope.folders = [UNKNOWN];
-  if (!scope.folders.every(isFolder)) scope.strayed = from;
+  if (!scope.folders.every(isDirectory)) scope.strayed = from;
   findings.file("read", literal("."), scope, { shown: need.shown, operandOf: need });
 }
 
@@ -38,6 +44,10 @@ function declare({ args, scope, need, name, walker: { findings } }: Invocation):
   else if (options.has("-n") && name !== "export") findings.opaque(need.shown, "makes one variable stand for another");
   const plain = options.hasOnly("-x") && (name === "export" || name === "declare");
   if (!plain) need.effect ??= CHANGES_SHELL;
+  // Whatever is later given to such a variable is evaluated as arithmetic, and an array's subscripts are too.
+  const evaluates = ({ text }: Arg): boolean =>
+    !/^\w+(?:=|$)/.test(text) || (options.has("-a -A") && /=\0$/.test(text));
+  if (name !== "export" && (options.has("-i") || options.operands.some(evaluates))) findings.mayRun(need.shown);
   for (const { text, source } of options.operands) {
     const [variable = "", value = UNKNOWN] = text.split(/=(.*)/s);
     if (!/^\w+$/.test(variable)) {
@@ -64,6 +74,18 @@ const unsettling: Program = ({ need, scope }) => {
   return void scope.forgetVariables();
 };
 
+/** They take variables' names or arithmetic, and bash runs a command that it finds in a subscript there. */
+const evaluating: Program = (invocation) => {
+  const { args, name, need, scope, walker } = invocation;
+  const names = name === "printf" ? args.slice(0, 2) : args;
+  const holdsText = (variable: string): boolean => !isNumber(scope.variables.get(variable) ?? NUMBER_ARG);
+  const mayHideCode = (arg: Arg): boolean =>
+    (!isKnown(arg) && !arg.numeric) ||
+    ((name === "let" || arg.text.includes("[")) && (arg.text.match(/\w+/g) ?? []).some(holdsText));
+  if (names.some(mayHideCode)) walker.findings.mayRun(need.shown);
+  return unsettling(invocation);
+};
+
 const renaming: Program = ({ args, need, walker }) => {
   if (args.some(({ text }) => /=|\0|^-\w*[pf]/.test(text)))
     walker.findings.opaque(need.shown, "gives a command another name");
@@ -73,18 +95,22 @@ const renaming: Program = ({ args, need, walker }) => {
 const source: Program = (invocation) => {
   const { args, need, scope, walker } = invocation;
   const [file = UNKNOWN_ARG] = args;
+  if (setsUpShell(invocation)) return undefined;
   if (/^\/(?:dev|proc)\//.test(file.text)) return evaluate(invocation, undefined);
-  walker.findings.file("read", file, scope, { shown: need.shown, guessed: true });
+  walker.findings.file("read", file, scope, { shown: need.shown, operandOf: need, guessed: true, loaded: true });
   unsettling(invocation);
   need.effect = "runs a script";
   return undefined;
 };
 
-const test: Program = ({ args, need }) => {
+const test: Program = ({ args, need, walker }) => {
   const mayNameVariable = (arg: Arg): boolean =>
     /^-[vR]$/.test(arg.text) || (!isKnown(arg) && !/^"[^@]*"$/.test(arg.source) && !arg.numeric && !arg.listing);
   if (args.some(mayNameVariable) || args.filter((arg) => !isKnown(arg)).length > 1)
     need.effect = "may evaluate a variable's subscript";
+  const isText = (arg: Arg | undefined): boolean => arg !== undefined && !isKnown(arg) && !arg.numeric;
+  if (args.some((arg, i) => mayNameVariable(arg) || (isText(arg) && isText(args[i + 1]))))
+    walker.findings.mayRun(need.shown);
   return undefined;
 };
 
@@ -96,14 +122,22 @@ const pathPart =
   ({ args: [path, surplus] }) =>
     path && !surplus && isKnown(path) && !path.text.startsWith("-") ? literal(part(path.text)) : undefined;
 
+/** What `which NAME` prints. */
+export function programPath([name, surplus]: Arg[], env: Env): Arg | undefined {
+  const path = name && !surplus && /^[\w.+-]+$/.test(name.text) && Bun.which(name.text, { PATH: env.PATH ?? "" });
+  return path ? literal(path) : undefined;
+}
+
 /** The shell's own commands, and the programs that touch no file whatever their arguments. */
 export const BUILTINS: Readonly<Record<string, Program>> = {
   ...Object.fromEntries(
-    ": true false exit sleep echo type tr expr uname whoami id groups nproc arch uptime free locale getconf tty whereis jobs dirs"
+    ": true false exit sleep echo type tr expr uname whoami groups arch uptime free locale getconf tty whereis jobs dirs"
       .split(" ")
       .map((name) => [name, silent]),
   ),
-  ...Object.fromEntries("unset shift shopt getopts let".split(" ").map((name) => [name, unsettling])),
+  ...Object.fromEntries("shift shopt getopts".split(" ").map((name) => [name, unsettling])),
+  let: evaluating,
+  unset: evaluating,
   ...Object.fromEntries("export declare typeset local readonly".split(" ").map((name) => [name, declare])),
   cd,
   pushd: cd,
@@ -118,24 +152,22 @@ export const BUILTINS: Readonly<Record<string, Program>> = {
   alias: renaming,
   hash: renaming,
   enable: renaming,
+  nproc: () => NUMBER_ARG,
+  id: ({ args }) => (/^-[ug]$/.test(args.map(({ text }) => text).join(" ")) ? NUMBER_ARG : undefined),
   pwd: ({ scope, args }) => (args.length ? undefined : literal(scope.cwd)),
   seq: ({ args }) => (args.every(({ text }) => /^\d+$/.test(text)) ? NUMBER_ARG : undefined),
   basename: pathPart(basename),
   dirname: pathPart(dirname),
-  which({ args: [name, surplus], walker: { findings } }) {
-    const path =
-      name && !surplus && /^[\w.+-]+$/.test(name.text) && Bun.which(name.text, { PATH: findings.env.PATH ?? "" });
-    return path ? literal(path) : undefined;
-  },
+  which: ({ args, walker }) => programPath(args, walker.findings.env),
   mktemp({ args, need, walker }) {
     need.effect = "makes a temporary file";
     return args.every(({ text }) => text === "-d")
       ? literal(join(walker.findings.env.TMPDIR ?? "/tmp", "tmp.XXXXXXXXXX"))
       : undefined;
   },
-  wait: (invocation) => (invocation.args.some(({ text }) => text.startsWith("-")) ? unsettling(invocation) : undefined),
+  wait: (invocation) => (invocation.args.some(({ text }) => text.startsWith("-")) ? evaluating(invocation) : undefined),
   printf: (invocation) =>
-    /^(?:-v|-?\0)|%[^a-zA-Z%]*n/.test(invocation.args[0]?.text ?? "") ? unsettling(invocation) : undefined,
+    /^(?:-v|-?\0)|%[^a-zA-Z%]*n/.test(invocation.args[0]?.text ?? "") ? evaluating(invocation) : undefined,
   set(invocation) {
     const text = invocation.args.map((arg) => arg.text).join(" ");
     return /^(?:(?:[-+][eux]*o (?:pipefail|errexit|nounset)|[-+][eux]+)(?: |$))+$/.test(text)
@@ -153,6 +185,7 @@ export const BUILTINS: Readonly<Record<string, Program>> = {
     return undefined;
   },
   eval(invocation) {
+    if (setsUpShell(invocation)) return undefined;
     const texts = invocation.args.map(({ text }) => text);
     if (invocation.need.settings.length) invocation.scope.forgetVariables();
     return evaluate(invocation, literal((texts[0] === "--" ? texts.slice(1) : texts).join(" ")));

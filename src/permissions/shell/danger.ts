@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { basename, dirname, join } from "node:path";
 import { homeDir, isInside, realPath } from "../../system/paths.ts";
 import { withoutLeadingOptions } from "../command-match.ts";
 import { UNKNOWN } from "../needs.ts";
 import { DISK_DEVICE } from "./findings.ts";
+import { deletionLoss, isScratch, restoreLoss } from "./losses.ts";
 import { Options } from "./options.ts";
 import type { Invocation } from "./programs.ts";
 import { type Arg, isKnown, literal } from "./scope.ts";
@@ -32,11 +32,8 @@ function sweep(target: Arg, { scope, walker: { findings } }: Invocation, whole: 
     if (roots.some((root) => isInside(path, root) && (whole || path !== root))) return "the whole workspace";
     if (home && isInside(path, realPath(home))) return "the home folder";
     if (whole && basename(path) === ".git") return "the repository's history";
-    const temporary = [env.TMPDIR ?? tmpdir(), "/tmp", "/var/tmp"].map((folder) => realPath(folder));
-    const isScratch =
-      temporary.some((folder) => path !== folder && isInside(folder, path)) &&
-      !(home && isInside(realPath(home), path));
-    if (!isScratch && !roots.some((root) => isInside(root, path))) return `${path}, outside the workspace`;
+    if (!isScratch(path, findings.site) && !roots.some((root) => isInside(root, path)))
+      return `${path}, outside the workspace`;
   }
   return undefined;
 }
@@ -59,7 +56,15 @@ function findDanger(invocation: Invocation): string | undefined {
     rest.findIndex(({ text }) => /^[-(!]/.test(text)),
   );
   const selective = words.some((word) => /^-(?:i?(?:name|path|regex)|empty|[acm](?:time|min)|newer|size)$/.test(word));
-  return sweeping("deletes", given.length ? given : [literal(".")], invocation, !selective);
+  const folders = given.length ? given : [literal(".")];
+  const names = words.filter(
+    (_, i) => /^-i?name$/.test(words[i - 1] ?? "") && !/^(?:!|-not)$/.test(words[i - 2] ?? ""),
+  );
+  const loss = words.includes("-empty")
+    ? undefined
+    : deletionLoss(folders, invocation, names.length ? names : undefined);
+  invocation.walker.findings.mark(invocation.need, "loss", loss);
+  return sweeping("deletes", folders, invocation, !selective);
 }
 
 /** `rsync --delete` empties its target of whatever the source lacks. */
@@ -70,9 +75,9 @@ function mirrorDanger(invocation: Invocation): string | undefined {
   );
   const target = options.operands.at(-1);
   if (!target || options.hasExactly("-n --dry-run")) return undefined;
-  return /^[^/]*:/.test(target.text)
-    ? "deletes data on another machine"
-    : sweeping("deletes in", [target], invocation, true);
+  if (/^[^/]*:/.test(target.text)) return "deletes data on another machine";
+  invocation.walker.findings.mark(invocation.need, "loss", deletionLoss([target], invocation));
+  return sweeping("deletes in", [target], invocation, true);
 }
 
 /** What no ordinary task needs, and no undo brings back. Each is matched against the command's words. */
@@ -139,8 +144,24 @@ export function dangerOf(invocation: Invocation): string | undefined {
   return GRAVE.find(([pattern]) => texts.some((text) => pattern.test(text)))?.[1];
 }
 
-export function gitDanger(subcommand: string, args: Arg[], { scope, walker }: Invocation): string | undefined {
-  const options = new Options(args, subcommand === "checkout" ? "-b -B" : subcommand === "clean" ? "-e" : "");
+/** Putting named files back is an edit, which rewind undoes where it has a snapshot. Putting all back is dangerous. */
+function restoreDanger(paths: Arg[], invocation: Invocation): string | undefined {
+  const { need, scope, walker } = invocation;
+  const isEverything = (arg: Arg): boolean =>
+    /^:|^[./]*\*+$/.test(arg.glob ?? arg.text) ||
+    walker.findings
+      .places(arg, scope)
+      .some((place) => place && walker.findings.site.roots.some((root) => isInside(place.path, root)));
+  if (!paths.length || paths.some(isEverything)) return DISCARDS_WORK;
+  walker.findings.mark(need, "loss", restoreLoss(paths, invocation));
+  return undefined;
+}
+
+const VALUED: Readonly<Record<string, string>> = { checkout: "-b -B", clean: "-e", restore: "-s --source" };
+
+export function gitDanger(subcommand: string, args: Arg[], invocation: Invocation): string | undefined {
+  const { scope, walker } = invocation;
+  const options = new Options(args, Object.hasOwn(VALUED, subcommand) ? VALUED[subcommand] : "");
   const words = options.operands.map(({ text }) => text);
   const when = (condition: boolean, why = DISCARDS_WORK): string | undefined => (condition ? why : undefined);
   const unsure = words.some((word) => word.startsWith(UNKNOWN));
@@ -148,7 +169,8 @@ export function gitDanger(subcommand: string, args: Arg[], { scope, walker }: In
     case "reset":
       return when(options.has("--hard --merge") || unsure);
     case "restore":
-      return when(!options.hasExactly("-S --staged") || options.has("-W --worktree"));
+      if (options.hasExactly("-S --staged") && !options.has("-W --worktree")) return undefined;
+      return restoreDanger(options.operands, invocation);
     case "checkout": {
       const isPath = (arg: Arg): boolean =>
         /^:|[*?]/.test(arg.text) ||
@@ -157,13 +179,16 @@ export function gitDanger(subcommand: string, args: Arg[], { scope, walker }: In
         args.some(({ text }) => text === "--") ||
         words.length > 1 ||
         (!options.has("-b -B") && options.operands.some(isPath));
-      return when(paths || options.has("-f --force --pathspec-from-file"));
+      if (options.has("-f --force --pathspec-from-file")) return DISCARDS_WORK;
+      return paths ? restoreDanger(options.operands, invocation) : undefined;
     }
     case "switch":
       return when(options.has("-f --force --discard-changes"));
-    case "checkout-index":
     case "rm":
-      return when(options.has("-f --force") && !options.hasExactly("--cached"));
+      if (!options.has("-f --force") || options.hasExactly("--cached")) return undefined;
+      return restoreDanger(options.operands, invocation);
+    case "checkout-index":
+      return when(options.has("-f --force"));
     case "read-tree":
       return when(options.has("-u"));
     case "clean":

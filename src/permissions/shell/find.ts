@@ -19,7 +19,11 @@ export const find: Program = ({ args, scope, need, start, walker: { findings } }
   const folders = given.length ? given : [literal(".")];
   const use = { shown: need.shown, operandOf: need };
   for (const folder of folders) {
-    findings.file("read", folder, scope, { ...use, search: followsLinks ? { followsLinks } : undefined });
+    findings.file("read", folder, scope, {
+      ...use,
+      namesOnly: true,
+      search: followsLinks ? { followsLinks } : undefined,
+    });
   }
 
   // The name narrows what is listed only when it is a condition of everything that follows.
@@ -44,7 +48,7 @@ export const find: Program = ({ args, scope, need, start, walker: { findings } }
       start(withItem(command, "{}", item()), inner);
       [at, printsPaths, acted] = [end < 0 ? args.length : end, false, true];
     } else if (TAKES_VALUE.test(word) || TAKES_FILE.test(word)) {
-      if (TAKES_FILE.test(word)) findings.file("read", next, scope, use);
+      if (TAKES_FILE.test(word)) findings.file("read", next, scope, { ...use, namesOnly: true });
       if (!isKnown(next) && !next.numeric) need.effect = "has an argument that cannot be told beforehand";
       const negated = /^(?:!|-not)$/.test(words[at - 1] ?? "");
       if (word === "-name" && narrows && !negated && !acted && !/[[\\\0]/.test(next.text)) names ??= [next.text];

@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { ancestors, realPath, repositoryRoot } from "../../system/paths.ts";
 import { UNKNOWN } from "../needs.ts";
 import { gitDanger } from "./danger.ts";
+import { fileInRevision, noteGitView, printsContent } from "./git-view.ts";
 import { Options } from "./options.ts";
 import type { Invocation, Program } from "./programs.ts";
 import { listingOf, type Reader, read } from "./readers.ts";
-import { type Arg, isKnown, literal } from "./scope.ts";
+import { type Arg, isKnown, literal, NUMBER_ARG, Scope } from "./scope.ts";
 
 const NEVER = "--ext-diff --open-files-in-pager --exec --upload-pack --show-signature --help --stdin-paths";
 const history: Reader = {
@@ -17,6 +18,9 @@ const history: Reader = {
   // Which options take a value differs between subcommands.
   neverLike: /^--output(?:=|$)/,
 };
+
+const trackedOrAll = (output: Arg | undefined, tracked: boolean): Arg | undefined =>
+  output?.listing && { ...output, listing: { ...output.listing, sieve: { tracked } } };
 
 const READING: ReadonlyMap<string, Reader> = new Map([
   ..."status log show diff diff-tree diff-index diff-files shortlog whatchanged rev-list rev-parse describe name-rev merge-base ls-tree cat-file show-ref show-branch for-each-ref count-objects check-ignore check-attr cherry range-diff version"
@@ -32,7 +36,7 @@ const READING: ReadonlyMap<string, Reader> = new Map([
       prints: (options, files, invocation) =>
         options.hasOnly("-z -c -o -m --cached --others --modified --exclude-standard") &&
         files.every(({ text }) => !/^:|\.\./.test(text) && !text.startsWith("/"))
-          ? listingOf([literal(".")], invocation)
+          ? trackedOrAll(listingOf([literal(".")], invocation), !options.has("-o --others"))
           : undefined,
     },
   ],
@@ -45,6 +49,7 @@ const READING: ReadonlyMap<string, Reader> = new Map([
       script: "-e -f",
       here: true,
       search: () => ({}),
+      sieve: () => null,
     },
   ],
 ]);
@@ -93,13 +98,25 @@ function isInBareRepository(folder: string): boolean {
 }
 
 /** Subcommands whose arguments hold a command to run. */
-function judgeInnerCommands({ walker, scope, start }: Invocation, subcommand: string, args: Arg[]): void {
+function judgeInnerCommands({ walker, need, scope, start }: Invocation, subcommand: string, args: Arg[]): void {
   if (!/^(?:rebase|bisect|submodule|difftool|filter-branch)$/.test(subcommand)) return;
-  walker.findings.guess(() => {
+  walker.findings.guess(need, () => {
     const at = args.findIndex(({ text }) => text === "run" || text === "foreach");
     if (at >= 0) start(args.slice(at + 1));
     for (const { text } of args) if (/\s/.test(text)) walker.source(text.replace(/^--[\w-]+=|^-x/, ""), scope.copy());
   });
+}
+
+/** The files that a subcommand is told to change, so that path rules hold for it. */
+function noteChangedFiles(subcommand: string, { args, need, scope, walker: { findings } }: Invocation): void {
+  const options = new Options(args, "-b -B -s --source");
+  const onlyIndex = options.hasExactly("--cached -S --staged") && !options.has("-W --worktree");
+  if (!/^(?:restore|checkout|rm|mv)$/.test(subcommand) || onlyIndex) return;
+  const mayBeBranch = subcommand === "checkout" && !args.some(({ text }) => text === "--");
+  for (const path of options.operands) {
+    if (mayBeBranch && !findings.exists(path.text, scope)) continue;
+    findings.file("write", path, scope, { shown: need.shown, operandOf: need, guessed: true });
+  }
 }
 
 export const git: Program = (invocation) => {
@@ -118,7 +135,10 @@ export const git: Program = (invocation) => {
   ) {
     return void walker.findings.opaque(need.shown, "runs a git command that cannot be told beforehand");
   }
-  need.danger = gitDanger(subcommand, args, { ...invocation, scope });
+  // With these, its paths are somewhere else.
+  const elsewhere =
+    global.has("--work-tree --git-dir") || need.settings.some((text) => /^GIT_(?:WORK_TREE|DIR)=/.test(text));
+  need.danger = gitDanger(subcommand, args, { ...invocation, scope: elsewhere ? new Scope(UNKNOWN) : scope });
   judgeInnerCommands(invocation, subcommand, args);
 
   const reader = READING.get(subcommand) ?? (READING_WHEN.get(subcommand)?.(args) ? history : undefined);
@@ -126,12 +146,15 @@ export const git: Program = (invocation) => {
     global.hasOnly("-C -c -P --no-pager --no-optional-locks --literal-pathspecs --version") &&
     global.values("-c").every(({ text }) => /^(?:color\.\w+=\w+|core\.quotepath=\w+|core\.pager=cat)$/i.test(text));
   if (!reader || !plain) need.effect = "is not a command that only reads";
-  if (!reader) return undefined;
   const use = { shown: need.shown, operandOf: need };
+  if (!reader) {
+    noteChangedFiles(subcommand, { ...invocation, args, scope });
+    return void noteGitView(subcommand, { ...invocation, args, scope });
+  }
   walker.findings.file("read", literal("."), scope, use);
-  const { tracksFiles, roots } = walker.findings.site;
+  const { tracksReads, roots } = walker.findings.site;
   if (
-    tracksFiles &&
+    tracksReads &&
     scope.folders.some(
       (folder) =>
         folder !== UNKNOWN &&
@@ -140,13 +163,25 @@ export const git: Program = (invocation) => {
   ) {
     need.effect = "runs in a folder that may be a repository with settings of its own";
   }
-  // `HEAD:.env` and `-L1,5:.env` name a file too.
+  const words = args.map(({ text }) => text);
+  const namesOnly = !printsContent(subcommand, words);
+  const named = { ...use, guessed: true, namesOnly: namesOnly && subcommand !== "show" };
   for (const { text } of args.filter(isKnown)) {
-    const path = /^(?!--)[^\s]*:([^:\s]+)$/.exec(text)?.[1];
-    if (path) walker.findings.file("read", literal(path), scope, { ...use, guessed: true });
+    const path = fileInRevision(text);
+    if (!path) continue;
+    const root = scope.cwd !== UNKNOWN && !/^-L|:\.\.?\//.test(text) && repositoryRoot(realPath(scope.cwd));
+    walker.findings.file("read", literal(root ? join(root, path) : path), scope, named);
   }
-  const output = read(reader, { ...invocation, args, scope });
-  const names = args.map(({ text }) => text).join(" ");
+  // Outside a repository, or told to, `git diff` compares two folders as `diff -r` does.
+  const compares =
+    subcommand === "diff" && (words.includes("--no-index") || (scope.cwd !== UNKNOWN && !repositoryRoot(scope.cwd)));
+  const output = read(
+    { ...reader, namesOnly, ...(compares && { search: () => ({}) }) },
+    { ...invocation, args, scope },
+  );
+  if (!compares) noteGitView(subcommand, { ...invocation, args, scope });
+  if (subcommand === "rev-list" && words.includes("--count") && !words.includes("--left-right")) return NUMBER_ARG;
+  const names = words.join(" ");
   // Which commit it is makes no difference to a verdict.
   if ((subcommand === "merge-base" && /^\w[^\0]*$/.test(names)) || (subcommand === "rev-parse" && names === "HEAD")) {
     return literal("0".repeat(40));

@@ -3,7 +3,9 @@ import { Options } from "./options.ts";
 import type { Invocation, Program } from "./programs.ts";
 import { type Arg, isKnown, literal, NUMBER_ARG, UNKNOWN_ARG } from "./scope.ts";
 import { isPlainAwk, isPlainJq, isPlainSed } from "./scripts.ts";
+import { literalsOf, type Sieve } from "./sieve.ts";
 import type { Search } from "./tree.ts";
+import { guessFiles } from "./writers.ts";
 
 /** How a program that only reads takes its arguments. An operand is a file, unless something here says otherwise. */
 export interface Reader {
@@ -29,6 +31,8 @@ export interface Reader {
   /** Operands past this many are written to. */
   maxOperands?: number;
   search?(options: Options): Search | undefined;
+  /** What narrows the files that it prints from, given its patterns. */
+  sieve?(options: Options, patterns: Arg[]): Sieve | null;
   prints?(options: Options, files: Arg[], invocation: Invocation): Arg | undefined;
 }
 
@@ -55,14 +59,26 @@ export function read(reader: Reader, invocation: Invocation): Arg | undefined {
   }
 
   const search = reader.search?.(options);
+  const sieve = reader.sieve?.(options, scripts);
   const fromHere = !operands.length && (reader.here || (search && !scope.input));
   const paths = fromHere ? [literal(".")] : operands.filter(({ text }) => text !== "-");
   const use = { shown: need.shown, operandOf: need };
-  for (const path of paths) walker.findings.file("read", path, scope, { ...use, namesOnly, search });
+  const listsNames = invocation.name === "rg" && options.hasExactly("--files");
+  for (const path of paths)
+    walker.findings.file("read", path, scope, { ...use, namesOnly, search, sieve: listsNames ? null : sieve });
   for (const path of options.values(files)) walker.findings.file("read", path, scope, use);
-  const edited = invocation.name === "sed" && options.has("-i --in-place") ? operands : [];
+  const edited = /^(?:sed|g?awk)$/.test(invocation.name) && options.has("-i --in-place") ? operands : [];
   for (const path of [...written, ...edited]) walker.findings.file("write", path, scope, { ...use, guessed: true });
-  return reader.prints?.(options, paths, invocation);
+  const printed = reader.prints?.(options, paths, invocation);
+  if (!printed?.listing || !search) return printed;
+  return {
+    ...printed,
+    listing: {
+      ...printed.listing,
+      names: search.names,
+      sieve: { ...sieve, skipsHidden: sieve?.skipsHidden || search.skipsHidden },
+    },
+  };
 }
 
 /** The output of a command that prints paths inside `folders`. */
@@ -77,11 +93,22 @@ const filtering =
   (options, files, { scope }) =>
     !files.length && options.hasOnly(allowed) && scope.input?.listing ? scope.input : undefined;
 
-const printsMatches: Reader["prints"] = (options, files, invocation) =>
-  options.hasExactly("-l --files-with-matches --files") &&
-  !options.has("-c --count --json --stats --label --color --path-separator --help -h -V --version")
+const printsMatches: Reader["prints"] = (options, files, invocation) => {
+  const isOneFile = files.every((file) => isKnown(file) && !file.glob) && files.length < 2 && invocation.name !== "rg";
+  if (isOneFile && options.hasExactly("-c") && options.hasOnly("-c -i -v -E -F -e -w -x")) return NUMBER_ARG;
+  return options.hasExactly("-l --files-with-matches --files") &&
+    !options.has("-c --count --json --stats --label --color --path-separator --help -h -V --version")
     ? listingOf(files, invocation)
     : filtering("-v -i -E -F -e -w -x -z")?.(options, files, invocation);
+};
+
+/** With any of `widening`, lines are printed that the patterns do not match. */
+const patternSieve = (options: Options, patterns: Arg[], widening: string): Sieve => ({
+  literals:
+    options.has(`-v --invert-match -f --file --files-without-match ${widening}`) || !patterns.every(isKnown)
+      ? undefined
+      : literalsOf(patterns.map(({ text }) => text)),
+});
 
 const plainNames = (patterns: Arg[]): string[] | undefined =>
   patterns.length && patterns.every(({ text }) => /^[\w.*?-]+$/.test(text))
@@ -98,8 +125,11 @@ const grep: Reader = {
       ? {
           followsLinks: options.has("-R --dereference-recursive"),
           names: options.has("--exclude") ? undefined : plainNames(options.values("--include")),
+          skipsFiles: options.has("--include") ? undefined : plainNames(options.values("--exclude")),
+          skipsFolders: plainNames(options.values("--exclude-dir")),
         }
       : undefined,
+  sieve: (options, patterns) => patternSieve(options, patterns, "-L"),
   prints: printsMatches,
 };
 
@@ -113,7 +143,17 @@ const ripgrep: Reader = {
     followsLinks: options.has("-L --follow"),
     // A glob or a type that a hidden file fits brings it back in.
     skipsHidden: !options.has("-. --hidden -u --unrestricted -g --glob --iglob -t --type --ignore-file"),
+    names: options.has("--iglob -t --type --ignore-file --glob-case-insensitive")
+      ? undefined
+      : plainNames(options.values("-g --glob")),
   }),
+  sieve(options, patterns) {
+    const onlyExcludes = options.values("-g --glob --iglob").every(({ text }) => text.startsWith("!"));
+    const mayBeEnv = options.values("-t --type").some(({ text }) => /^(?:all|sh|zsh|config)$|env/.test(text));
+    const skipsHidden =
+      onlyExcludes && !mayBeEnv && !options.has("-. --hidden -u --unrestricted --ignore-file --type-add");
+    return { ...patternSieve(options, patterns, "--passthru --passthrough -E --encoding"), skipsHidden };
+  },
   prints: printsMatches,
 };
 
@@ -138,6 +178,7 @@ const fd: Reader = {
   never: "-x --exec -X --exec-batch -l --list-details --base-directory -C",
   script: "",
   here: true,
+  namesOnly: true,
   search: followingWith("-L --follow"),
 };
 
@@ -168,7 +209,11 @@ const DESCRIPTIONS: Readonly<Record<string, Reader>> = {
     search: followingWith("-L --dereference"),
   },
   df: { namesOnly: true },
-  stat: { namesOnly: true, valued: "-c --format --printf" },
+  stat: {
+    namesOnly: true,
+    valued: "-c --format --printf",
+    prints: (options) => (/^%[sYXZ]$/.test(options.values("-c --format").at(-1)?.text ?? "") ? NUMBER_ARG : undefined),
+  },
   realpath: { namesOnly: true },
   readlink: { namesOnly: true },
   file: { namesOnly: true, never: "-C --compile -f --files-from -m --magic-file -z -Z --uncompress" },
@@ -215,9 +260,10 @@ const DESCRIPTIONS: Readonly<Record<string, Reader>> = {
 /** Programs that are free only with arguments that fit. */
 const onlyWith =
   (pattern: RegExp): Program =>
-  ({ args, need }) => {
-    if (!pattern.test(args.map(({ text }) => text).join("\n"))) need.effect = "is not a command that only reads";
-    return undefined;
+  (invocation) => {
+    if (pattern.test(invocation.args.map(({ text }) => text).join("\n"))) return undefined;
+    invocation.need.effect = "is not a command that only reads";
+    return void guessFiles(invocation);
   };
 
 /** `--arg NAME VALUE` takes two words, and `--slurpfile NAME FILE` a file. */
@@ -252,6 +298,9 @@ export const READERS: Readonly<Record<string, Program>> = {
       .map((name) => [name, onlyWith(name === "node" ? /^(?:--version|-v)$/ : /^--version$/)]),
   ),
   jq,
-  date: onlyWith(/^(?:(?:-u|-R|-I\w*|\+[^\n\0]*)(?:\n|$))*$/),
+  date(invocation) {
+    onlyWith(/^(?:(?:-u|-R|-I\w*|\+[^\n\0]*)(?:\n|$))*$/)(invocation);
+    return invocation.args.some(({ text }) => /^\+(?:%\d?[sNYmdHMS])+$/.test(text)) ? NUMBER_ARG : undefined;
+  },
   hostname: onlyWith(/^$/),
 };

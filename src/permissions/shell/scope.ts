@@ -1,4 +1,5 @@
 import { UNKNOWN } from "../needs.ts";
+import type { Sieve } from "./sieve.ts";
 
 /** Paths that a command printed, all of them inside known folders. */
 export interface Listing {
@@ -7,6 +8,7 @@ export interface Listing {
   cwd: string;
   /** Patterns that each file's name fits one of. */
   names?: string[];
+  sieve?: Sieve;
 }
 
 /** One argument, after expansion. */
@@ -31,6 +33,8 @@ export const isKnown = ({ text }: Arg): boolean => !text.includes(UNKNOWN);
 export const isNumber = (arg: Arg): boolean => arg.numeric === true || /^-?\d*$/.test(arg.text);
 
 const MAX_FOLDERS = 8;
+/** In `variables`, it stands for those that the script has not been seen to set. */
+const ANY_VARIABLE = "\0";
 
 /** What is known of the shell's state at one point of a script. */
 export class Scope {
@@ -76,7 +80,13 @@ export class Scope {
     return changed;
   }
 
+  /** Whether a variable is still as the environment has it. */
+  inherits(name: string): boolean {
+    return !this.variables.has(name) && !this.variables.has(ANY_VARIABLE);
+  }
+
   forgetVariables(): void {
+    this.variables.set(ANY_VARIABLE, UNKNOWN_ARG);
     for (const name of this.variables.keys()) this.variables.set(name, UNKNOWN_ARG);
   }
 

@@ -8,7 +8,8 @@ const HARMLESS =
 const SPECIAL =
   /^(?:BASH|PS\d|HIST|GLOB|EXEC|EPOCH|FUNC|OPT|POSIXLY|(?:IFS|PATH|CDPATH|HOME|PWD|OLDPWD|ENV|SHELLOPTS|S?RANDOM|SECONDS|LINENO|E?UID|PPID|GROUPS|PIPESTATUS|DIRSTACK|TMPDIR|_)$)/;
 /** They hold no secret, so a command may show them. */
-const PUBLIC = /^(?:PATH|USER|LOGNAME|SHELL|TMPDIR|LANG|TERM|VIRTUAL_ENV|NODE_ENV|CI)$/;
+const PUBLIC =
+  /^(?:PATH|USER|LOGNAME|SHELL|TMPDIR|LANG|TERM|VIRTUAL_ENV|NODE_ENV|CI|AMA_(?:CONFIG|DATA)_DIR|XDG_\w+_HOME)$/;
 
 export const isHarmlessSetting = (name: string, { text }: Arg): boolean =>
   HARMLESS.test(name) || (/^(?:GIT_)?PAGER$/.test(name) && (text === "cat" || text === ""));

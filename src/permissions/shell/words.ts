@@ -99,7 +99,9 @@ export class Expander {
     const named = /^(?:[A-Za-z_]\w*|[?#])$/.test(arg.text) ? variableValue(arg.text, scope, this.#findings.env) : arg;
     if (named && (isNumber(named) || /^\s*-?\d[\w#]*\s*$/.test(named.text))) return;
     if (SUBSTITUTION.test(arg.text)) this.#findings.opaque(arg.text, "holds a command that the shell may run");
-    this.#findings.command([literal("let"), arg]).effect = "evaluates text as arithmetic, which can run commands";
+    const need = this.#findings.command([literal("let"), arg]);
+    need.effect = "evaluates text as arithmetic, which can run commands";
+    if (named || !scope.inherits(arg.text)) this.#findings.mayRun(need.shown);
   }
 
   #misplaced({ text }: WordPart): void {

@@ -1,16 +1,17 @@
 import { UNKNOWN } from "../needs.ts";
-import { evaluate } from "./builtins.ts";
+import { evaluate, programPath } from "./builtins.ts";
 import { Options } from "./options.ts";
 import type { Invocation, Program } from "./programs.ts";
 import { type Arg, isKnown, literal, type Scope, UNKNOWN_ARG } from "./scope.ts";
 import { hidesCode, isHarmlessSetting } from "./variables.ts";
+import { guessFiles } from "./writers.ts";
 
 const MAX_GUESSES = 12;
 const STARTS = "starts another program";
 
 /** Where it is not known which argument is the command, each may be, and each with a space in it may be a script. */
-function guessCommands({ args, start, walker, scope }: Invocation): void {
-  walker.findings.guess(() => {
+function guessCommands({ args, need, start, walker, scope }: Invocation): void {
+  walker.findings.guess(need, () => {
     for (const [i, arg] of args.slice(0, MAX_GUESSES).entries()) {
       if (!isKnown(arg)) continue;
       if (/\s/.test(arg.text)) walker.source(arg.text.replace(/^--[\w-]+=|^-[a-zA-Z]/, ""), scope.copy());
@@ -133,7 +134,7 @@ const shell: Program = (invocation) => {
   if (/^\/(?:dev|proc)\/|^-?\0/.test(first.text) && !first.listing && (rest.length || first.text.startsWith("/")))
     return evaluate(invocation, undefined);
   need.effect = "runs a script";
-  return void walker.findings.file("read", first, scope, { shown: need.shown, guessed: true });
+  return void walker.findings.file("read", first, scope, { shown: need.shown, operandOf: need, guessed: true });
 };
 
 /** Their arguments are a script, joined by spaces. */
@@ -150,6 +151,7 @@ const runner: Program = (invocation) => {
   const { args, name, need } = invocation;
   if (name === "npm" && args.length === 1 && /^(?:-v|--version)$/.test(args[0]?.text ?? "")) return undefined;
   need.effect = "is not a command that only reads";
+  guessFiles(invocation);
   const at = args
     .slice(0, 4)
     .findIndex(({ text }) => /^(?:exec|x|dlx)$/.test(text) || (text === "run" && !/^(?:p?npm|yarn|bun)$/.test(name)));
@@ -182,6 +184,6 @@ export const WRAPPERS: Readonly<Record<string, Program>> = {
   builtin: wrapper({ sameShell: true }),
   command: (invocation) =>
     new Options(invocation.args, "", true).has("-v -V")
-      ? undefined
+      ? programPath(invocation.args[0]?.text === "-v" ? invocation.args.slice(1) : [], invocation.walker.findings.env)
       : wrapper({ flags: "-p", sameShell: true })(invocation),
 };

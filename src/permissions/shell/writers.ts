@@ -1,16 +1,49 @@
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
+import { secretName } from "../secrets.ts";
 import { Options } from "./options.ts";
 import type { Invocation } from "./programs.ts";
 import { type Arg, literal } from "./scope.ts";
 
-const WRITES_OPERANDS = /^(?:rm|rmdir|unlink|shred|touch|mkdir|tee|truncate|chmod|chown|chgrp|mv)$/;
+const WRITES_OPERANDS =
+  /^(?:rm|rmdir|unlink|shred|touch|mkdir|tee|truncate|chmod|chown|chgrp|mv|sponge|ed|ex|vim?|nano|patch|rimraf)$/;
 const COPIES = /^(?:cp|mv|ln|install|rsync|scp)$/;
 const READS_OPERANDS = /^(?:tar|zip|gzip|less|more|bat|yq|curl)$/;
 
+const INTERPRETER = /^(?:python[\d.]*|node|bun|deno|ruby|perl|php)$/;
+const MAX_MENTIONS = 200;
+
+/** Secrets and settings whose names stand among a program's words, or in the script that it is given there. */
+function noteMentions({ name, args, need, scope, walker: { findings } }: Invocation): void {
+  const runsText = INTERPRETER.test(name);
+  const texts = [...args, ...(runsText && scope.input ? [scope.input] : [])].map(({ text }) => text);
+  const isScript = (text: string): boolean => runsText && /[\s(]/.test(text);
+  const use = { shown: need.shown, operandOf: need, guessed: true, mentioned: true };
+  for (const text of texts) {
+    const quoted = [...text.matchAll(/["'`]([\w~./-]+)["'`]/g)].map(([, path = ""]) => path);
+    const paths = isScript(text) ? quoted.slice(0, MAX_MENTIONS) : [text.replace(/^--?[\w-]+=/, "")];
+    for (const path of paths.map((each) => literal(each.replace(/^~(?=\/)/, findings.env.HOME ?? "~")))) {
+      if (isScript(text) && /(?:^|\/)(?:\.ama(?:\/|$)|\.mcp\.json$|ama\/.*\.json$)/.test(path.text))
+        findings.file("write", path, scope, use);
+      const { secrets } = findings.site;
+      const isSecret = secrets && (secretName(path.text) || secrets.placeOf(resolve(scope.cwd, path.text)));
+      if (isSecret && findings.exists(path.text, scope)) findings.file("read", path, scope, { ...use, loaded: true });
+    }
+  }
+}
+
 /** The files that a well-known program would touch, so that path rules hold for it even where it is allowed to run. */
-export function guessFiles({ name, args, need, scope, walker: { findings } }: Invocation): void {
+export function guessFiles(invocation: Invocation): void {
+  const { name, args, need, scope } = invocation;
+  const { findings } = invocation.walker;
+  if (![WRITES_OPERANDS, COPIES].some((names) => names.test(name))) noteMentions(invocation);
   const note = (kind: "read" | "write", paths: Arg[]): void => {
-    for (const path of paths) findings.file(kind, path, scope, { shown: need.shown, guessed: true });
+    for (const path of paths)
+      findings.file(kind, path, scope, {
+        shown: need.shown,
+        operandOf: need,
+        guessed: true,
+        loaded: COPIES.test(name),
+      });
   };
   const after = (prefix: RegExp): Arg[] =>
     args.flatMap(({ text }) => (prefix.test(text) ? literal(text.replace(prefix, "")) : []));
@@ -25,6 +58,9 @@ export function guessFiles({ name, args, need, scope, walker: { findings } }: In
   }
   if (name === "perl" && args.some(({ text }) => /^-[0-9alnpw]*i/.test(text)))
     note("write", new Options(args, "-e -E -M -I").operands);
+  if (name === "yq" && new Options(args).has("-i --inplace")) note("write", new Options(args).operands.slice(1));
+  if (name === "tar" || name === "unzip")
+    note("write", new Options(args, "-C --directory -d").values("-C --directory -d"));
   if (WRITES_OPERANDS.test(name)) note("write", new Options(args).operands);
   if (!COPIES.test(name)) return;
   const options = new Options(args, "-t --target-directory");
