@@ -1,5 +1,5 @@
-import { basename, join } from "node:path";
-import { type Env, homeDir, isInside, realPath } from "../system/paths.ts";
+import { basename, join, sep } from "node:path";
+import { type Env, homeDir, realPath } from "../system/paths.ts";
 
 const ENV_FILE = /^\.env(?:rc)?(?:$|[._~-])|\.env$/;
 const TEMPLATE = /(?:^|[._-])(?:example|sample|template|tmpl|tpl|dist|defaults?|schema|md|[cm]?[jt]s)(?:$|[._-])/;
@@ -44,8 +44,11 @@ export class Secrets {
 
   /** The name of the place for credentials that a path is in. */
   placeOf(path: string): string | undefined {
-    const place = this.places.find((each) => isInside(each, path));
-    return place && this.#names.get(place);
+    for (let end = path.length; end > 0; end = path.lastIndexOf(sep, end - 1)) {
+      const name = this.#names.get(path.slice(0, end));
+      if (name) return name;
+    }
+    return undefined;
   }
 
   /** For a secret, the name that an allow rule has to hold. */
