@@ -23,6 +23,8 @@ export interface Claim {
   crashed?: true;
   /** A command runs, which could change anything in these folders. Set before its opening snapshot. */
   folders?: string[];
+  /** In place of a command, `write` or `edit` runs with its hooks. What `paths` lists is surely their work. */
+  onlyWrites?: boolean;
   /** Set once the command may start. */
   before?: Trees;
   after?: Trees;

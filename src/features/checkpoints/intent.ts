@@ -7,8 +7,8 @@ import { isRecord } from "../../system/records.ts";
 
 /** What can be told beforehand of the changes that a call will make. */
 export interface Intent {
-  /** It changes `writes` and nothing else, so it needs no snapshot. */
-  exact: boolean;
+  /** "exact" changes `writes` alone, and needs no snapshot. "watched" is the same call, with reason to look around. */
+  kind: "exact" | "watched" | "command";
   /** Files that it will write, whether or not they exist. */
   writes: string[];
   /** Paths that a command seems about to change. */
@@ -21,7 +21,7 @@ export interface Intent {
   lingers: boolean;
 }
 
-export const ANYTHING: Intent = { exact: false, writes: [], touches: [], folders: [], moves: false, lingers: false };
+export const ANYTHING: Intent = { kind: "command", writes: [], touches: [], folders: [], moves: false, lingers: false };
 
 const NO_FILES_HERE = /^\/(?:dev\/(?!shm\/)|proc\/|sys\/)/;
 /** As in `cp -r src/. dest` and `rsync src/ dest`. */
@@ -61,7 +61,7 @@ export async function intentOf({ toolName, toolInput }: ToolUse, session: Sessio
     const file = realPath(resolvePath(cwd, input.path, services.env));
     // A hook may format other files too. And what is about to be ignored has to be seen while it is not.
     const exact = !session.hooks.has("PostToolUse") && basename(file) !== ".gitignore";
-    return { ...ANYTHING, exact, writes: [file].filter(isOurs) };
+    return { ...ANYTHING, kind: exact ? "exact" : "watched", writes: [file].filter(isOurs) };
   }
   const command = shellCommandOf({ toolName, permission: "execute", input });
   if (command === undefined) return ANYTHING;

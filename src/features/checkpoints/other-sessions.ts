@@ -12,7 +12,7 @@ function reachOf({ store }: Workspace, claim: Claim): (change: Change) => boolea
   const theirs = new ObjectStore(dirname(store.gitDir), claim.workspace);
   const [from, to] = [readerOf(theirs, before), readerOf(theirs, after ?? {})];
   return (change) => {
-    if (!folderOf(folders, change.path)) return false;
+    if (!folderOf(folders, change.path) || (claim.onlyWrites && claim.paths?.[change.path])) return false;
     try {
       const [old, ended] = [from(change.path), to(change.path)];
       return old === undefined || !isSame(old, ended === undefined ? change.after : ended);
@@ -30,10 +30,10 @@ export function authorship(workspace: Workspace, claims: Claim[]): (change: Chan
     if (reaches.some((couldHave) => couldHave(change))) return "either";
     let state: State = change.before;
     let written = false;
-    for (const { paths, folders } of claims) {
+    for (const { paths, folders, onlyWrites } of claims) {
       const write = paths?.[change.path];
       if (!write || (write.after !== undefined && isSame(write.before, write.after))) continue;
-      if (folders || write.after === undefined || !isSame(state, write.before)) return "either";
+      if ((folders && !onlyWrites) || write.after === undefined || !isSame(state, write.before)) return "either";
       [state, written] = [write.after, true];
     }
     return !written ? "ours" : isSame(state, change.after) ? "theirs" : "either";

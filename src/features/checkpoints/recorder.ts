@@ -17,8 +17,8 @@ import { closeStretch, type Stretch } from "./stretch.ts";
 import { Tally } from "./tally.ts";
 import type { Workspace } from "./workspace.ts";
 
-/** Whether only named files change, a command runs, or only a command in the background can be at work. */
-type Kind = "exact" | "command" | "background";
+/** That of the least certain call that is running, or "background" when only a command left running can be at work. */
+type Kind = Intent["kind"] | "background";
 
 interface OpenStretch extends Stretch {
   kind: Kind;
@@ -130,8 +130,8 @@ export class Recorder {
   }
 
   #wantedKind(): Kind | undefined {
-    const intents = [...this.#calls.values()];
-    if (intents.length) return intents.every(({ exact }) => exact) ? "exact" : "command";
+    const kinds = [...this.#calls.values()].map(({ kind }) => kind);
+    if (kinds.length) return (["command", "watched"] as const).find((kind) => kinds.includes(kind)) ?? "exact";
     const { run, services } = this.#session;
     const hasTasks = services.tasks.live().some(({ view }) => view.owner && !isAgentWork(view));
     return run && (this.#turn?.lingering || hasTasks) ? "background" : undefined;
@@ -167,6 +167,8 @@ export class Recorder {
         open.shot = shot;
         Object.assign(before, shot.snapshots, { reflogs: reflogsOf(shot.repositories) });
         if (before.gap) this.#warnOfGap(before.gap);
+        activity.claim.onlyWrites = kind === "watched";
+        if (kind === "watched") before.gap = undefined;
       }
       appendRecord(log, before);
       this.#open = open;
@@ -215,9 +217,10 @@ export class Recorder {
             ? "changed between the agent's calls, by you or by a command in the background"
             : undefined,
       });
+      if (kind === "watched") closing.gap = undefined;
       appendRecord(this.#session.log, closing);
       ended = { after: shot && treesOf(workspace, closing), paths: claimed(open, closing.paths) };
-      this.#tally.add(changes, !shot || Boolean(open.before.tree && closing.tree));
+      this.#tally.add(changes, !shot || kind === "watched" || Boolean(open.before.tree && closing.tree));
       for (const { path, after } of changes) if (open.paths.has(path) && !isFolder(after)) changed.add(path);
     } finally {
       activity.end(ended);

@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { ancestors } from "../../system/paths.ts";
-import { stateAt } from "./disk.ts";
+import { stateAt, statsAt } from "./disk.ts";
 import type { FileHistory, NetChange } from "./history.ts";
 import { listFolder } from "./names.ts";
 import { type Change, isFolder, isLeftOut, isSame, type State, whyLeftOut } from "./nodes.ts";
@@ -72,6 +72,10 @@ export function planRestore(store: ObjectStore, history: FileHistory, overwrite:
   const wanted: NetChange[] = [];
   for (const change of history.changes) {
     const { path, before, after, ifUnfinished } = change;
+    if (!before && after && isLeftOut(after) && !change.movedIn) {
+      if (statsAt(path)) staying.push({ path, reason: `new, and ${whyLeftOut(after)}` });
+      continue;
+    }
     const now = stateAt(path);
     const unfinished = ifUnfinished !== undefined && isSame(now, ifUnfinished);
     if (change.movedIn) {
@@ -79,10 +83,6 @@ export function planRestore(store: ObjectStore, history: FileHistory, overwrite:
       unrecoverable.push({ path, reason: `was moved here from where no snapshot reaches, ${fate}` });
     }
     if (isSame(now, before) || (isSame(before, after) && !unfinished)) continue;
-    if (!before && after && isLeftOut(after)) {
-      staying.push({ path, reason: `new, and ${whyLeftOut(after)}` });
-      continue;
-    }
     wanted.push(change);
     if (change.movedIn && now) continue;
     const lost = whyUnrecoverable(store, change, now);

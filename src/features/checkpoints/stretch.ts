@@ -94,7 +94,7 @@ export async function closeStretch(
   const contested: Record<string, string[]> = {};
   for (const change of all) {
     if (pace.isDue) await pace.breathe();
-    const author = authorOf(change);
+    const author = claim?.onlyWrites && stretch.paths.has(change.path) ? "ours" : authorOf(change);
     if (author === "theirs") {
       foreign.push(change.path);
       continue;

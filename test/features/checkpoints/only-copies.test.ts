@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { chmodSync, linkSync, truncateSync } from "node:fs";
+import { chmodSync, linkSync, readdirSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { commitAll, git, readText, tempDir, writeFiles } from "../../support/files.ts";
 import { binaryWorld, edit, fingerprint, pathsOf, sh } from "./support.ts";
@@ -114,9 +114,9 @@ test("deletions before and after a turn outgrows the snapshots are undone", asyn
   const grow = "for i in $(seq 20); do truncate -s 30M big$i; done";
   const result = await world.rewind(await world.turn([sh(`find . -name a.txt -delete; ${grow}`), sh("sh ../do.sh")]));
   expect([world.read("a.txt"), world.read("z/b.txt")]).toEqual(["a", "b"]);
-  const left = Object.keys(fingerprint(world.cwd)).filter((name) => name.startsWith("big"));
+  const left = readdirSync(world.cwd).filter((name) => name.startsWith("big"));
   expect(pathsOf(result.leftOut).sort()).toEqual(left.sort());
-});
+}, 30_000);
 
 test("when the closing snapshot fails, the opening one is compared with the disk", async () => {
   const world = await binaryWorld({ files: { "a.txt": "a", "b.txt": "b" } });

@@ -29,15 +29,20 @@ test("what the user and another session change between a turn's calls is left al
   expect(world.read("a.txt")).toBe("a\nthe user's\n");
 });
 
-test("what another session writes while a command runs is that session's alone", async () => {
-  const world = await binaryWorld({ files });
-  const [a, b] = await duringCommand(world, () =>
-    world.turn([write("new/feature.ts", "B's"), edit("api/b.txt", "b", "c"), edit("api/b.txt", "c", "d")]),
-  );
-  const result = await world.rewind(a);
-  expect([result.code, pathsOf(result.files), result.conflicts]).toEqual([0, ["a.txt", "mine"], []]);
-  expect(pathsOf((await world.rewind(b)).files)).toEqual(["api/b.txt", "new", "new/feature.ts"]);
-});
+test.each([false, true])(
+  "what a session writes while another's command runs is its own (hooks: %p)",
+  async (hooked) => {
+    const world = await binaryWorld({ files });
+    const hooks = { PostToolUse: [{ hooks: [{ type: "command", command: "true" }] }] };
+    if (hooked) writeFiles(world.configDir, { "hooks.json": { version: 1, hooks } });
+    const [a, b] = await duringCommand(world, () =>
+      world.turn([write("new/feature.ts", "B's"), edit("api/b.txt", "b", "c"), edit("api/b.txt", "c", "d")]),
+    );
+    const result = await world.rewind(a);
+    expect([result.code, pathsOf(result.files), result.conflicts]).toEqual([0, ["a.txt", "mine"], []]);
+    expect(pathsOf((await world.rewind(b)).files)).toEqual(["api/b.txt", "new", "new/feature.ts"]);
+  },
+);
 
 test("what changes while two commands run is a conflict for both, also from a folder further in", async () => {
   const world = await binaryWorld({ files });

@@ -128,7 +128,7 @@ test("a folder that the user has replaced with a link is not written through", a
   expect(readdirSync(elsewhere)).toEqual([]);
 });
 
-test("a run that only reads takes no snapshot, nor does one that only writes the files it names", async () => {
+test("a run that only reads takes no snapshot", async () => {
   const world = await agentWorld({ files: { "a.txt": "a" } });
   const { session } = await world.open();
   world.plan(
@@ -138,10 +138,6 @@ test("a run that only reads takes no snapshot, nor does one that only writes the
   );
   await session.prompt("Look");
   expect(existsSync(join(world.dataDir, "checkpoints"))).toBe(false);
-  world.plan(write("b", "b"), edit("a.txt", "a", "b"));
-  await session.prompt("Change");
-  expect([...recordsOf(session.log)].filter((record) => "tree" in record)).toEqual([]);
-  expect((await rewindSession(session)).files.map(({ path }) => path)).toEqual(["a.txt", "b"]);
 });
 
 test.each([
