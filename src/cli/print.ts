@@ -5,6 +5,7 @@ import { Runtime } from "../runtime/runtime.ts";
 import { untilAborted } from "../system/abort.ts";
 import { EXIT, messageOf } from "../system/errors.ts";
 import { isRecord } from "../system/records.ts";
+import { parseQuickly } from "../system/settings-file.ts";
 import { writeStderr } from "../system/stdio.ts";
 import { usageError } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
@@ -24,8 +25,8 @@ async function schemaPlugin(source: string, invocation: Invocation): Promise<Plu
   ]);
   const text = source.trimStart().startsWith("{") ? source : readFlagFile("--json-schema", source, invocation);
   try {
-    const schema: unknown = Bun.JSONC.parse(text);
-    if (!isRecord(schema)) throw new Error("A schema is a JSON object.");
+    const schema = parseQuickly(text)?.value;
+    if (!isRecord(schema)) throw new Error("A schema is one JSON object. Check its quotes, commas and braces.");
     return structuredOutput(usableSchema(schema));
   } catch (error) {
     throw usageError(`--json-schema: ${source} is not a usable JSON Schema. ${messageOf(error)}`);

@@ -93,9 +93,10 @@ export const FEATURES: readonly Feature[] = [
       tasks(frontEnd === "print" || frontEnd === "sdk", settings.config.tasks?.idleWaitMs),
   },
   {
-    shared({ settings: { config, dirs, cwd, trusted } }) {
+    shared({ settings }) {
+      const { config, dirs, cwd, trusted } = settings;
       const folders = [dirs.config, trusted && join(cwd, ".ama")].flatMap((base) => (base ? join(base, "agents") : []));
-      return subagents({ configured: config.agents, folders });
+      return subagents({ configured: config.agents, folders, isTrusted: () => settings.trusted });
     },
   },
   { shared: () => workflows },

@@ -16,6 +16,7 @@ import { userDirs } from "../runtime/dirs.ts";
 import { FEATURES } from "../runtime/features.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import { loadSettings, type Overrides } from "../runtime/settings.ts";
+import { copyEnv } from "../system/env.ts";
 import type { Env } from "../system/paths.ts";
 import { checked } from "../system/schema.ts";
 import { checkSettings } from "../system/settings-file.ts";
@@ -113,7 +114,7 @@ function pluginsFor({ tools = [], hooks, telemetry }: AgentSessionOptions, confi
 export async function createAgentSession(options: AgentSessionOptions = {}): Promise<AgentSessionHandle> {
   checkArguments(SOURCE, SESSION_OPTIONS, options, options);
   const {
-    env = { ...process.env },
+    env = copyEnv(process.env),
     model,
     thinking,
     systemPrompt,

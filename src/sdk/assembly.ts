@@ -8,6 +8,7 @@ import { scriptedModel } from "../model/scripted.ts";
 import { Credentials } from "../runtime/credentials.ts";
 import { Runtime } from "../runtime/runtime.ts";
 import type { Settings } from "../runtime/settings.ts";
+import { copyEnv } from "../system/env.ts";
 import { statIfExists } from "../system/files.ts";
 import { realPath } from "../system/paths.ts";
 import type { Gateway } from "./gateway.ts";
@@ -68,7 +69,7 @@ export async function withSession<T>(assembly: Assembly, work: (session: Session
   const cwd = existingFolder(assembly.workdir ?? permissionManager[WORKDIR] ?? assembly.fallbackWorkdir ?? ".");
   const { mode, rules, addedDirs, planFile } = permissionManager[POLICY](cwd);
   const ownRules = parseRules(assembly.allowedRules ?? [], "allowedRules");
-  const env = { ...process.env };
+  const env = copyEnv(process.env);
   const credentials = await Credentials.load({}, env, undefined);
   const { gateway, id = "" } = assembly.model ?? {};
   const settings: Settings = {

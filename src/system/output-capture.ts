@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
-import { tail } from "./text.ts";
+import { tail, withoutEscapes } from "./text.ts";
 
 export const MAX_SPILL_BYTES = 32 * 1024 * 1024;
 
@@ -64,7 +64,7 @@ export class OutputCapture {
 
   /** The output so far. */
   read(): CapturedOutput {
-    const { text: held, lostWords } = lastStates(Bun.stripANSI(Buffer.concat(this.#chunks).toString()));
+    const { text: held, lostWords } = lastStates(withoutEscapes(Buffer.concat(this.#chunks).toString()));
     let kept = tail(held, this.#maxChars);
     const lines = kept.split("\n");
     if (lines.length > this.#maxLines + 1) kept = lines.slice(-this.#maxLines - 1).join("\n");
@@ -91,7 +91,7 @@ export class OutputCapture {
     const end = bytes.lastIndexOf(CARRIAGE_RETURN);
     const whole = bytes.toString("utf8", 0, Math.max(0, end));
     if (!WRITES_OVER.test(whole)) return bytes;
-    const { text, lostWords } = lastStates(Bun.stripANSI(whole));
+    const { text, lostWords } = lastStates(withoutEscapes(whole));
     this.#lostWords ||= lostWords;
     return Buffer.concat([Buffer.from(text), bytes.subarray(end)]);
   }

@@ -27,7 +27,7 @@ function readSource(file: string): string | undefined {
 }
 
 /** Bun's parser stops after the first value, and would drop all that follows a surplus `}`. In a list it cannot. */
-function parseQuickly(source: string): { value: unknown } | undefined {
+export function parseQuickly(source: string): { value: unknown } | undefined {
   try {
     const [value, end] = Bun.JSONC.parse(`[${source}\n,"end"]`) as unknown[];
     return end === "end" ? { value } : undefined;

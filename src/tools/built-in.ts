@@ -24,7 +24,7 @@ function keepSpillsBounded(api: PluginApi): void {
     const { limitSpills } = await import("./spill-limit.ts");
     await limitSpills(session.services.dataDir, folder && changedAt ? [folder] : []);
   };
-  api.hook("PostToolUse", () => check(false));
+  api.hook("ToolSettled", () => check(false));
   api.onDetach(() => check(!session.parent));
 }
 

@@ -111,3 +111,14 @@ describe("--json-schema", () => {
     expect([code, stderr]).toEqual([2, expect.stringContaining(cause)]);
   });
 });
+
+test("a schema with a surplus brace is refused, and not cut short", async () => {
+  const world = await createWorld();
+  expect((await world.print("Go", ["--json-schema", '{"type":"object"}, "required":["n"]}'])).code).toBe(2);
+});
+
+test("a command's output goes on after an escape sequence that never ends", async () => {
+  const world = await createWorld();
+  const { tool } = await world.open();
+  expect((await tool("bash", { command: String.raw`printf 'a\033]b\nerror: c\n'` })).text).toEndWith("b\nerror: c");
+});

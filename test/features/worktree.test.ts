@@ -22,9 +22,9 @@ async function repository(files = {}) {
   });
   commitAll(world.cwd);
   const worktrees = join(world.dataDir, "worktrees");
-  const agentRuns = async (given: string) => {
+  const agentRuns = async (given: string, ...flags: string[]) => {
     command = given;
-    const { result } = await world.print("Go", ["--permission-mode", "bypass"]);
+    const { result } = await world.print("Go", ["--permission-mode", "bypass", ...flags]);
     const told: string = world.requests.at(-1)!.body.messages.at(-1).content;
     const [kept] = readdirSync(worktrees).map((name) => join(worktrees, name));
     if (kept) expect(told).toContain(kept);
@@ -113,6 +113,12 @@ test("in a trusted repository, filters run both ways", async () => {
   expect(readText(worktree.cwd, "old.key")).toBe("secret\n");
   writeFiles(worktree.cwd, { "new.key": "plain\n" });
   const { branch, kept } = await worktree.close("Work");
+  expect([git(world.cwd, "show", `${branch}:new.key`), kept]).toEqual(["cynva\n", undefined]);
+});
+
+test("under --trust, an agent's file is committed through its filter", async () => {
+  const world = await encrypting();
+  const { branch, kept } = await world.agentRuns("echo plain > new.key", "--trust");
   expect([git(world.cwd, "show", `${branch}:new.key`), kept]).toEqual(["cynva\n", undefined]);
 });
 

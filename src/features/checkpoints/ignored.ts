@@ -1,6 +1,6 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join, relative } from "node:path";
-import { readTextFile } from "../../system/files.ts";
+import { statIfExists } from "../../system/files.ts";
 import { runGit } from "../../system/git.ts";
 import { repositoryRoot } from "../../system/paths.ts";
 import type { Workspace } from "./workspace.ts";
@@ -26,9 +26,10 @@ async function checkIgnore(
 /** Asks git which of the workspace's paths are ignored, by the repository's rules if it lies in one. */
 export function ignoreOracle(workspace: Workspace, signal?: AbortSignal): (paths: string[]) => Promise<Set<string>> {
   let top = repositoryRoot(workspace.path) ?? workspace.path;
+  const exclude = join(top, ".git", "info", "exclude");
   const excludes = [
     ...ALWAYS_IGNORED.map((name) => `${name}/`),
-    readTextFile(join(top, ".git", "info", "exclude")) ?? "",
+    statIfExists(exclude)?.isFile() ? readFileSync(exclude, "utf8") : "",
   ];
   writeFileSync(join(workspace.store.gitDir, "info", "exclude"), `${excludes.join("\n")}\n`);
 

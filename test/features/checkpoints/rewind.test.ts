@@ -128,6 +128,15 @@ test("a folder that the user has replaced with a link is not written through", a
   expect(readdirSync(elsewhere)).toEqual([]);
 });
 
+test("write and edit take no snapshot", async () => {
+  const world = await agentWorld({ files: { "a.txt": "a" } });
+  const { session } = await world.open();
+  world.plan(write("b", "b"), edit("a.txt", "a", "b"));
+  await session.prompt("Change");
+  expect([...recordsOf(session.log)].filter((record) => "tree" in record)).toEqual([]);
+  expect((await rewindSession(session)).files.map(({ path }) => path)).toEqual(["a.txt", "b"]);
+});
+
 test("a run that only reads takes no snapshot", async () => {
   const world = await agentWorld({ files: { "a.txt": "a" } });
   const { session } = await world.open();
