@@ -1,3 +1,4 @@
+import { parseKeepingDigits } from "../system/exact-numbers.ts";
 import { isRecord } from "../system/records.ts";
 import { oneLine, wellFormedJson } from "../system/text.ts";
 import type { Delta, Message, ModelRequest, Reply, ToolCallBlock } from "./types.ts";
@@ -40,12 +41,10 @@ const CUT_OFF = "Its arguments were cut off by the output limit. Send it again w
 /** JSON text as a value, or why it cannot be one. A whole number that would lose digits is refused and never rounded. */
 export function parseArguments(text: string): { value: unknown } | { problem: string } {
   let rounded: string | undefined;
-  const watch = (_key: string, value: unknown, context?: { source?: string }): unknown => {
-    if (!Number.isSafeInteger(value) && /^-?\d+$/.test(context?.source ?? "")) rounded ??= context?.source;
-    return value;
-  };
   try {
-    const value: unknown = JSON.parse(text, /\d{16}/.test(text) ? watch : undefined);
+    const value = parseKeepingDigits(text, (digits) => {
+      rounded ??= digits;
+    });
     if (rounded)
       return {
         problem: `The number ${oneLine(rounded, 50)} is too large to be passed on exactly. Send it as a string.`,

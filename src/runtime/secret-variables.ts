@@ -1,17 +1,10 @@
 import type { Env } from "../system/paths.ts";
+import { namesASecret } from "../system/secret-names.ts";
 import { MIN_SECRET_LENGTH } from "../system/text.ts";
 
-const SECRET_NAME =
-  /(?:TOKEN|SECRET|PASSWORD|PASSWD|PASSPHRASE|APIKEY|CREDENTIALS?|(?:^|_)(?:KEY|PASS|PAT|AUTH|DSN|WEBHOOK(?:_URL)?)|_PWD)S?(?:_|\d*$)/i;
-/** These say where a secret is, or something about it. */
-const ABOUT_A_SECRET =
-  /PUBLIC|PUBLISHABLE|^GIT_CONFIG_KEY|_(?:FILE|PATH|DIR|SOCK|ID|NAME|USER(?:NAME)?|TYPE|MODE|METHOD|PROVIDER|HOST|DOMAIN|ENDPOINT|REGION|HEADER|PREFIX|ARN|EXPIRATION|COMMAND|CMD)$/i;
 const PLAIN_PATH = /^(?:~|\.{0,2}|[A-Z]:)[/\\][\w.@ /\\-]*[/\\.][\w.@ /\\-]*$/;
 const LOGIN_IN_URL = /\b\w+:\/\/([^\s:/@]*):([^\s/@]+)@/g;
 const MIN_PASSWORD_LENGTH = 6;
-
-/** Whether a variable's name says that its value is a secret. */
-export const namesASecret = (name: string): boolean => SECRET_NAME.test(name) && !ABOUT_A_SECRET.test(name);
 
 /** The texts to redact: the values of variables that are plainly secrets, and the passwords in any that holds a URL. */
 export function secretsInEnvironment(env: Env): string[] {

@@ -49,6 +49,7 @@ for await (const line of console) {
     });
   else if (id === "form") say(JSON.stringify(result), asking);
   else if (method !== "tools/call" || params.name === "hang") continue;
+  else if (options.rawResult) console.log(`{"jsonrpc":"2.0","id":${id},"result":${options.rawResult}}`);
   else if (params.name === "env") say(JSON.stringify(process.env));
   else if (params.name === "die") {
     console.error("out of luck");
@@ -62,3 +63,4 @@ for await (const line of console) {
     send({ id: "form", method: "elicitation/create", params: { message: "Who?", requestedSchema: params.arguments } });
   } else say(`${params.name} ${JSON.stringify(params.arguments)}`);
 }
+if (options.savesForMs) setTimeout(() => record("saved"), options.savesForMs);

@@ -1,7 +1,9 @@
 import { accessSync, constants, existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { describeHook, loadHooks } from "../../features/command-hooks/hooks-file.ts";
-import { expandVariables, loadServers, secretsIn, targetOf } from "../../features/mcp/config.ts";
+import { loadServers } from "../../features/mcp/config.ts";
+import { secretsIn, targetOf } from "../../features/mcp/secrets.ts";
+import { expandVariables } from "../../features/mcp/variables.ts";
 import { sandboxSupport } from "../../features/os-sandbox/kernel.ts";
 import { sandboxProblem } from "../../features/os-sandbox/os-sandbox.ts";
 import { modelName } from "../../model/messages.ts";

@@ -6,13 +6,14 @@ import {
   type McpSource,
   type ServerConfig,
   saveServer,
-  targetOf,
 } from "../../features/mcp/config.ts";
 import { describeState } from "../../features/mcp/report.ts";
+import { findSecrets, isLiteral, targetOf } from "../../features/mcp/secrets.ts";
 import { McpServer } from "../../features/mcp/server.ts";
 import { userFile } from "../../runtime/config.ts";
 import { isHttpUrl } from "../../runtime/config-schema.ts";
 import { mcpSources, serverContext } from "../../runtime/mcp.ts";
+import { secretsInEnvironment } from "../../runtime/secret-variables.ts";
 import type { Settings } from "../../runtime/settings.ts";
 import { untilAborted, within } from "../../system/abort.ts";
 import { EXIT, messageOf } from "../../system/errors.ts";
@@ -73,11 +74,26 @@ function chosenSource({ args }: Invocation, { cwd, dirs }: Settings): McpSource 
     : { scope: "user", file: userFile(dirs, "mcp.json") };
 }
 
+/** People commit the project's file. */
+function refuseSecrets(entry: ServerConfig, { env, credentials }: Settings): void {
+  const holds = (secrets: Iterable<string>): boolean =>
+    redact(JSON.stringify(entry), secrets) !== JSON.stringify(entry);
+  const variable =
+    Object.keys(env).find((name) => holds(secretsInEnvironment({ [name]: env[name] }))) ??
+    findSecrets(entry).find(isLiteral)?.name ??
+    (holds(credentials.secrets) ? "TOKEN" : undefined);
+  if (variable)
+    throw usageError(
+      `That would write a secret to .mcp.json, which is shared. Write \${${variable}} in its place, in single quotes, and set that variable. Or leave out --project.`,
+    );
+}
+
 async function add(invocation: Invocation, settings: Settings, name: string, words: string[]): Promise<void> {
   const { args, console } = invocation;
   if (!/^[\w-]+$/.test(name)) throw usageError(`"${name}" cannot name a server. Use letters, digits, - and _.`);
   const entry = entryFrom(args, name, words);
   const source = chosenSource(invocation, settings);
+  if (source.scope === "project") refuseSecrets(entry, settings);
   await saveServer(source, name, entry);
   console.print(`Added ${name} to ${source.file}. To see that it works, run: ama mcp list`);
   if (source.scope === "project" && !settings.trusted)

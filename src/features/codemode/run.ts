@@ -4,6 +4,7 @@ import type { ToolContext, ToolDefinition, ToolResult } from "../../agent/tool.t
 import { cutMiddle } from "../../agent/tool-output.ts";
 import { textOf } from "../../model/messages.ts";
 import { describeScriptError, runScript } from "../../sandbox/script.ts";
+import { refuseRounded } from "../../system/exact-numbers.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { count, head, redact } from "../../system/text.ts";
 import { declare } from "./declarations.ts";
@@ -47,6 +48,7 @@ export async function runCodemode(
   async function callTool(argument: unknown, signal: AbortSignal): Promise<unknown> {
     const { name, input } = toolRequest.parse(argument);
     find(name);
+    refuseRounded(input);
     calls++;
     const { content, isError, structured, hookContext } = await ctx.tools.executeTool(name, input, { signal });
     // What a hook adds is for the model, and would spoil the script's data.

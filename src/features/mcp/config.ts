@@ -1,16 +1,18 @@
 import { existsSync } from "node:fs";
 import * as z from "zod/mini";
 import { AmaError, EXIT } from "../../system/errors.ts";
-import type { Env } from "../../system/paths.ts";
 import { isRecord } from "../../system/records.ts";
 import { check, keysAt } from "../../system/schema.ts";
 import { checkSettings, readJsonFile, type SettingsChange, updateSettings } from "../../system/settings-file.ts";
 import { didYouMean } from "../../system/suggest.ts";
 
+export const DEFAULT_CALL_TIMEOUT_MS = 600_000;
+
 const filled = z.string().check(z.minLength(1));
-/** People write ports and switches without quotes. */
+const isExact = (value: unknown): boolean => typeof value === "number" && Math.abs(value) <= Number.MAX_SAFE_INTEGER;
+/** People write ports and switches without quotes. A longer number has lost digits by now, and needs them. */
 const scalar = z.pipe(
-  z.transform((value: unknown) => (typeof value === "number" || typeof value === "boolean" ? String(value) : value)),
+  z.transform((value: unknown) => (isExact(value) || typeof value === "boolean" ? String(value) : value)),
   z.string(),
 );
 const spelling = (value: unknown): unknown =>
@@ -139,34 +141,3 @@ export function saveServer({ file, scope }: McpSource, name: string, entry: Serv
     isShared && !existsSync(file) ? 0o644 : undefined,
   );
 }
-
-const SECRET_NAME = /auth|key|token|secret|passw|credential|cookie|(?:^|_)pat$/i;
-
-/** The entry with `${NAME}` and `${NAME:-default}` filled in. Throws when a variable is missing. */
-export function expandVariables(config: ServerConfig, env: Env, secrets?: Set<string>): ServerConfig {
-  const expand = (text: string): string =>
-    text.replace(/\$\{(\w+)(?::-([^}]*))?\}/g, (_match, name: string, fallback?: string) => {
-      const value = env[name] || (fallback ?? env[name]);
-      if (value === undefined) throw new Error(`it needs the variable ${name}, which is not set`);
-      if (SECRET_NAME.test(name) && isSecretValue(value)) secrets?.add(value);
-      return value;
-    });
-  return JSON.parse(JSON.stringify(config), (_key, value: unknown) =>
-    typeof value === "string" ? expand(value) : value,
-  );
-}
-
-/** A setting such as KEY_FILE or AUTH_URL names a place, which results may well mention. */
-const isSecretValue = (value: string): boolean => !/^(?:~?\/[\w.-]+\/|https?:\/\/[^@?]*$)/.test(value);
-
-/** The values of an entry that must stay out of results, logs and errors. */
-export function secretsIn({ env, headers, oauth }: ServerConfig): string[] {
-  const named = Object.entries({ ...env, ...headers }).flatMap(([name, value]) =>
-    SECRET_NAME.test(name) && isSecretValue(value) ? [value.replace(/^(?:bearer|basic|token) +/i, "").trim()] : [],
-  );
-  return [...named, oauth?.clientSecret ?? "", oauth?.privateKey ?? ""].filter(Boolean);
-}
-
-/** What is run or contacted, without what may be a key. */
-export const targetOf = ({ command, args = [], url = "" }: ServerConfig): string =>
-  command ? [command, ...args].join(" ") : url.replace(/(?<=\/\/)[^/@]*@/, "").replace(/\?.*/s, "?…");

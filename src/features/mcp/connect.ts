@@ -11,13 +11,14 @@ import {
 } from "@modelcontextprotocol/client";
 import { CfWorkerJsonSchemaValidator } from "@modelcontextprotocol/client/validators/cf-worker";
 import * as z from "zod/mini";
-import { within } from "../../system/abort.ts";
+import { pause, within } from "../../system/abort.ts";
 import { statIfExists } from "../../system/files.ts";
 import { type Env, resolvePath } from "../../system/paths.ts";
 import type { ProcessRunner } from "../../system/process.ts";
 import { AMA_VERSION } from "../../system/version.ts";
 import type { ServerConfig } from "./config.ts";
 import { boundedFetch, HttpTransport } from "./http-transport.ts";
+import { MAX_PAGES } from "./pages.ts";
 import { StdioTransport } from "./stdio-transport.ts";
 import type { McpToolClient } from "./tool-adapter.ts";
 
@@ -25,6 +26,8 @@ import type { McpToolClient } from "./tool-adapter.ts";
 const CONNECT_TIMEOUT_MS = 120_000;
 const FAREWELL_MS = 500;
 const LIST_CHANGE_DEBOUNCE_MS = 50;
+const LISTEN_AGAIN_MS = { first: 100, longest: 60_000 };
+const STEADY_STREAM_MS = 10_000;
 
 const toolPage = z.looseObject({ tools: z.array(z.unknown()), nextCursor: z.optional(z.string()) });
 const silent = (): void => {};
@@ -76,6 +79,7 @@ function clientFor(mode: "legacy" | "auto", { clientName = "ama", onListChanged,
       capabilities: elicit ? { elicitation: { form: { applyDefaults: true } } } : {},
       listChanged: watch && { tools: watch, prompts: watch },
       jsonSchemaValidator: new CfWorkerJsonSchemaValidator(),
+      listMaxPages: MAX_PAGES,
       logger: NO_LOGGER,
     },
   );
@@ -85,6 +89,23 @@ function clientFor(mode: "legacy" | "auto", { clientName = "ama", onListChanged,
     );
   }
   return client;
+}
+
+/** In the newer generation, changes are told only on a stream that the client keeps open. */
+async function keepListening(client: Client, onListChanged: () => void, signal: AbortSignal): Promise<void> {
+  const { tools, prompts } = client.getServerCapabilities() ?? {};
+  const filter = { toolsListChanged: tools?.listChanged, promptsListChanged: prompts?.listChanged };
+  if (client.getProtocolEra() !== "modern" || !Object.values(filter).some(Boolean)) return;
+  let subscription = client.autoOpenedSubscription;
+  for (let wait = LISTEN_AGAIN_MS.first; ; wait = Math.min(wait * 2, LISTEN_AGAIN_MS.longest)) {
+    const openedAt = Date.now();
+    await subscription?.closed;
+    if (Date.now() - openedAt > STEADY_STREAM_MS) wait = LISTEN_AGAIN_MS.first;
+    await pause(wait, signal);
+    if (signal.aborted || !client.transport) return;
+    subscription = await client.listen(filter).catch(() => undefined);
+    if (subscription) onListChanged();
+  }
 }
 
 async function attempt(config: ServerConfig, mode: "legacy" | "auto", options: ConnectOptions): Promise<Connection> {
@@ -106,6 +127,8 @@ async function attempt(config: ServerConfig, mode: "legacy" | "auto", options: C
   }
   // The older SSE transport would reconnect, to a session that knows neither this client nor its calls.
   client.onerror = (error) => void (error instanceof SseError && client.close());
+  const closed = new AbortController();
+  if (options.onListChanged) void keepListening(client, options.onListChanged, closed.signal);
   return {
     client,
     get failure() {
@@ -122,6 +145,7 @@ async function attempt(config: ServerConfig, mode: "legacy" | "auto", options: C
       return client.request({ method: "tools/list", params }, toolPage);
     },
     async close() {
+      closed.abort();
       if (transport instanceof HttpTransport) await within(FAREWELL_MS, transport.terminateSession().catch(silent));
       await client.close();
       await transport.close();

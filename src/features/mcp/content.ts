@@ -2,8 +2,10 @@ import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { ToolResult } from "../../agent/tool.ts";
 import type { ContentBlock } from "../../model/types.ts";
+import { parseKeepingDigits } from "../../system/exact-numbers.ts";
 import { isRecord } from "../../system/records.ts";
 import { shortHash } from "../../system/text.ts";
+import { structuredJson } from "./exact-result.ts";
 
 /** Where what a model cannot read is kept. */
 interface Folder {
@@ -54,10 +56,28 @@ export function contentBlocks(block: unknown, folder: Folder): ContentBlock[] {
   }
 }
 
-export function toToolResult(result: unknown, folder: Folder): ToolResult {
-  const { content = [], structuredContent, isError } = isRecord(result) ? result : { content: result };
-  const blocks = [content].flat().flatMap((block) => contentBlocks(block, folder));
-  if (structuredContent !== undefined && !blocks.some(({ type }) => type === "text"))
-    blocks.push(text(JSON.stringify(structuredContent)));
-  return { content: blocks.length ? blocks : "(no output)", isError: isError === true, structured: structuredContent };
+/** Whether a text says all that structured content does. Servers' libraries wrap a plain value in one of two keys. */
+function repeats(said: string, structured: unknown): boolean {
+  const [key = "", ...others] = isRecord(structured) ? Object.keys(structured) : [];
+  const isWrapped = isRecord(structured) && !others.length && ["result", "content"].includes(key);
+  const forms = isWrapped ? [structured, structured[key]] : [structured];
+  if (forms.includes(said)) return true;
+  try {
+    const parsed = parseKeepingDigits(said, String);
+    return forms.some((form) => Bun.deepEquals(form, parsed));
+  } catch {
+    return false;
+  }
+}
+
+export function toToolResult(given: unknown, folder: Folder): ToolResult {
+  const result = isRecord(given) ? given : { content: given };
+  const blocks = [result.content ?? []].flat().flatMap((block) => contentBlocks(block, folder));
+  const json = structuredJson(result);
+  // A script has no number that could hold such digits.
+  const structured = json === undefined ? undefined : parseKeepingDigits(json, String);
+  const saysMore =
+    structured !== null && !blocks.some((block) => block.type === "text" && repeats(block.text, structured));
+  if (json !== undefined && saysMore) blocks.push(text(json));
+  return { content: blocks.length ? blocks : "(no output)", isError: result.isError === true, structured };
 }

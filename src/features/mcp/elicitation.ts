@@ -27,7 +27,8 @@ function choicesOf(field: Field): Question["options"] {
 function parseAnswer(field: Field, answer: string): Value {
   if (field.type === "boolean") return answer === "true";
   if (field.type === "array") return answer.split(",").flatMap((item) => item.trim() || []);
-  return field.type === "string" || !answer.trim() || Number.isNaN(Number(answer)) ? answer : Number(answer);
+  const isExact = Math.abs(Number(answer)) <= Number.MAX_SAFE_INTEGER;
+  return field.type === "string" || !answer.trim() || !isExact ? answer : Number(answer);
 }
 
 function questionFor(name: string, field: Field, required: boolean, problem: string | undefined): Question {

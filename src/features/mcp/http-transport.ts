@@ -1,23 +1,46 @@
 import { type FetchLike, isJSONRPCRequest, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
+import { LineSplitter } from "../../system/line-splitter.ts";
+import { withExactResult } from "./exact-result.ts";
 import { MAX_MESSAGE_CHARS } from "./stdio-transport.ts";
 
-const NEWLINE = 10;
 const CUT_OFF = { code: -32000, message: "its answer broke off, so the call may have partly run" };
+
+/** Passes a body on a message at a time: each event of a stream, or else the whole. */
+function byMessage(isStream: boolean): TransformStream<Uint8Array, Uint8Array> {
+  const splitter = new LineSplitter();
+  let lines: string[] = [];
+  let size = 0;
+  const take = (): Buffer => {
+    const taken = lines;
+    [lines, size] = [[], 0];
+    if (!isStream) return Buffer.from(withExactResult(taken.join("\n")));
+    const data = taken.flatMap((line) => (line.startsWith("data:") ? line.slice("data:".length) : [])).join("\n");
+    const exact = withExactResult(data);
+    const event = exact === data ? taken : [`data: ${exact}`, ...taken.filter((line) => !line.startsWith("data:"))];
+    return Buffer.from(`${event.join("\n")}\n`);
+  };
+  return new TransformStream({
+    transform(chunk, controller) {
+      for (const line of splitter.push(chunk)) {
+        lines.push(line);
+        size += line.length + 1;
+        if (isStream && (line === "" || line === "\r")) controller.enqueue(take());
+      }
+      if (size + splitter.rest.length > MAX_MESSAGE_CHARS) throw new Error("it sent a message of more than 32 MiB");
+    },
+    flush(controller) {
+      if (splitter.rest) lines.push(splitter.rest);
+      if (lines.length) controller.enqueue(take());
+    },
+  });
+}
 
 /** Without the five minutes after which Bun gives up on a quiet stream, and with a bound on each message. */
 export const boundedFetch: FetchLike = async (url, init) => {
   const response = await fetch(url, { ...init, timeout: false } as RequestInit);
   if (!response.ok || !response.body) return response;
-  const isStream = response.headers.get("content-type")?.includes("event-stream");
-  let size = 0;
-  const bound = new TransformStream<Uint8Array, Uint8Array>({
-    transform(chunk, controller) {
-      size = isStream && chunk.includes(NEWLINE) ? 0 : size + chunk.length;
-      if (size > MAX_MESSAGE_CHARS) throw new Error("it sent a message of more than 32 MiB");
-      controller.enqueue(chunk);
-    },
-  });
-  return new Response(response.body.pipeThrough(bound), response);
+  const isStream = response.headers.get("content-type")?.includes("event-stream") ?? false;
+  return new Response(response.body.pipeThrough(byMessage(isStream)), response);
 };
 
 type Send = StreamableHTTPClientTransport["send"];

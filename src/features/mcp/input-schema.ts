@@ -57,6 +57,21 @@ function flattened(schema: JsonSchema): JsonSchema {
   return { ...rest, properties: Object.fromEntries(merged), required: [...required] };
 }
 
+const HOLDS_DATA = ["const", "default", "enum", "examples"];
+const HOLDS_NAMED_SCHEMAS = ["properties", "patternProperties", "$defs", "definitions", "dependentSchemas"];
+
+function withItems(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(withItems);
+  if (!isRecord(schema)) return schema;
+  const entries = Object.entries(schema).map(([key, value]) => {
+    if (HOLDS_DATA.includes(key)) return [key, value];
+    if (!HOLDS_NAMED_SCHEMAS.includes(key) || !isRecord(value)) return [key, withItems(value)];
+    return [key, Object.fromEntries(Object.entries(value).map(([name, each]) => [name, withItems(each)]))];
+  });
+  const lacksItems = [schema.type].flat().includes("array") && (schema.items ?? true) === true;
+  return { ...Object.fromEntries(entries), ...(lacksItems && { items: {} }) };
+}
+
 /**
  * A server's input schema as providers take it: an object at the top, with no alternatives there, and no array without
  * `items`. It may accept more than the original, which the server still enforces. Undefined when it is no object's.
@@ -69,11 +84,7 @@ export function adaptInputSchema(given: unknown): JsonSchema | undefined {
     ...flat,
     type: "object",
     properties: flat.properties ?? {},
-    required: listOf(required).length ? required : undefined,
+    ...(listOf(required).length > 0 && { required }),
   };
-  return JSON.parse(
-    JSON.stringify(whole, (_key, value: unknown) =>
-      isRecord(value) && value.type === "array" && !("items" in value) ? { ...value, items: {} } : value,
-    ),
-  );
+  return withItems(whole) as JsonSchema;
 }

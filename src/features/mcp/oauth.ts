@@ -12,6 +12,7 @@ import {
   SdkHttpError,
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
+import { describeFetchFailure } from "../../model/errors.ts";
 import type { ServerConfig } from "./config.ts";
 import { NO_LOGGER } from "./connect.ts";
 import type { Login, TokenStore } from "./token-store.ts";
@@ -124,8 +125,8 @@ export class Authorizer implements AuthProvider {
   }
 
   async #renew(challenge: Challenge): Promise<void> {
-    const options = { serverUrl: this.#url, ...challenge, fetchFn: authFetch };
-    if (this.#machine) return void (await auth(this.#machine, options));
+    if (this.#machine)
+      return void (await auth(this.#machine, { serverUrl: this.#url, ...challenge, fetchFn: authFetch }));
     const refused = this.#lastSent;
     const renewed =
       refused !== undefined &&
@@ -134,13 +135,35 @@ export class Authorizer implements AuthProvider {
         const before = login.tokens;
         if (before && before.access_token !== refused) return true;
         if (!before?.refresh_token || !login.client) return false;
-        // The address is never used: a refresh that fails ends here, in place of going to a browser.
-        const result = await auth(codeFlowProvider(this.#config, login, "http://127.0.0.1/callback"), options);
-        if (login.tokens !== before) await this.#store.update(this.#url, { tokens: login.tokens });
-        return result === "AUTHORIZED";
+        return this.#refresh(login, challenge);
       }));
     if (renewed) return;
     await this.#want(challenge.scope);
     throw new UnauthorizedError();
+  }
+
+  /** False when the login is dead. The library gives that answer for an outage too, so each request is watched. */
+  async #refresh(login: Login, challenge: Challenge): Promise<boolean> {
+    const before = login.tokens;
+    let outage: string | undefined;
+    const fetchFn: FetchLike = async (url, init) => {
+      const { origin } = new URL(url);
+      const response = await authFetch(url, init).catch((error: unknown) => {
+        outage = `${origin} could not be reached (${describeFetchFailure(error)})`;
+        throw error;
+      });
+      if (response.status >= 500 || [408, 429].includes(response.status))
+        outage = `${origin} answered ${response.status}`;
+      return response;
+    };
+    // The address is never used: a refresh that fails ends here, in place of going to a browser.
+    const provider = codeFlowProvider(this.#config, login, "http://127.0.0.1/callback");
+    const result = await auth(provider, { serverUrl: this.#url, ...challenge, fetchFn }).catch((error: unknown) => {
+      if (!outage) throw error;
+    });
+    if (result !== "AUTHORIZED" && outage && login.tokens)
+      throw new Error(`its login could not be renewed, because ${outage}. The login is kept, so try again later`);
+    if (login.tokens !== before) await this.#store.update(this.#url, { tokens: login.tokens });
+    return result === "AUTHORIZED";
   }
 }

@@ -140,7 +140,11 @@ export function mcp(options: McpOptions): Plugin {
       });
       api.hook("StepStart", async ({ step }) => {
         if (step !== 1 || !session.run || !options.offersTools) return;
-        await untilAborted(awaitStart(), session.run.signal);
+        const refreshed = within(
+          WAIT_ATTENDED_MS,
+          Promise.all(session.depth ? [] : servers.map((each) => each.refresh())),
+        );
+        await untilAborted(Promise.all([awaitStart(), refreshed]), session.run.signal);
         for (const warning of misspeltRules(session.permissions.rules, servers)) session.warnOnce(warning);
       });
       // Servers start in any order, and the table has to be the same bytes whichever was first.

@@ -51,7 +51,7 @@ export function promptCommand(server: McpServer, prompt: Prompt, session: Sessio
         values[wanted] = answer;
       }
       const request = { name: prompt.name, arguments: values };
-      const { messages } = await server.use((client) => client.getPrompt(request, { signal }), signal);
+      const { messages } = await server.use((client, limits) => client.getPrompt(request, limits), signal);
       const hasRoles = messages.some(({ role }) => role !== "user");
       const parts = messages.map(({ role, content }) => {
         const texts = contentBlocks(content, session).map((block) =>

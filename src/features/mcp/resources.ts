@@ -1,26 +1,36 @@
-import type { Client } from "@modelcontextprotocol/client";
+import type { Client, RequestOptions } from "@modelcontextprotocol/client";
 import * as z from "zod/mini";
 import { defineTool } from "../../agent/define-tool.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
 import { oneLine } from "../../system/text.ts";
 import { resourceBlocks } from "./content.ts";
+import { allPages } from "./pages.ts";
 
-export type UseClient = <T>(work: (client: Client) => Promise<T>, signal: AbortSignal) => Promise<T>;
+/** `limits` has the signal and the server's `timeoutMs`. */
+export type Work<T> = (client: Client, limits: RequestOptions) => Promise<T>;
+export type UseClient = <T>(work: Work<T>, signal: AbortSignal) => Promise<T>;
 
 const METHOD_NOT_FOUND = -32601;
 
-async function listing(client: Client, signal: AbortSignal): Promise<string> {
-  const [{ resources }, { resourceTemplates }] = await Promise.all([
-    client.listResources(undefined, { signal }),
-    client.listResourceTemplates(undefined, { signal }).catch((error: unknown) => {
+async function listing(client: Client, limits: RequestOptions): Promise<string> {
+  const [resources, templates] = await Promise.all([
+    allPages(
+      (params) => client.request({ method: "resources/list", params }, limits),
+      (page) => page.resources,
+    ),
+    allPages(
+      (params) => client.request({ method: "resources/templates/list", params }, limits),
+      (page) => page.resourceTemplates,
+    ).catch((error: unknown) => {
       if ((error as { code?: unknown }).code !== METHOD_NOT_FOUND) throw error;
-      return { resourceTemplates: [] };
+      return { entries: [], isCut: false };
     }),
   ]);
-  const lines = [...resources, ...resourceTemplates].map((each) => {
+  const lines = [...resources.entries, ...templates.entries].map((each) => {
     const address = "uri" in each ? each.uri : each.uriTemplate;
     return [address, each.name, each.mimeType, oneLine(each.description ?? "", 200)].filter(Boolean).join(" · ");
   });
+  if (resources.isCut || templates.isCut) lines.push("[The server has more. Any of them can be read by its uri.]");
   return lines.join("\n") || "It has no resources.";
 }
 
@@ -35,8 +45,8 @@ export function resourcesTool(name: string, server: string, use: UseClient): Too
     schema: z.strictObject({ uri: z.optional(z.string()) }),
     async execute({ uri }, ctx) {
       const { signal } = ctx;
-      if (!uri) return { content: await use((client) => listing(client, signal), signal) };
-      const { contents } = await use((client) => client.readResource({ uri }, { signal }), signal);
+      if (!uri) return { content: await use(listing, signal) };
+      const { contents } = await use((client, limits) => client.readResource({ uri }, limits), signal);
       return {
         content: contents.length ? contents.flatMap((resource) => resourceBlocks(resource, ctx)) : "It is empty.",
       };

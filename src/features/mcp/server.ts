@@ -1,4 +1,4 @@
-import type { Client, Prompt } from "@modelcontextprotocol/client";
+import type { Client, Prompt, RequestOptions } from "@modelcontextprotocol/client";
 import type { Services } from "../../agent/services.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
 import { describeFetchFailure } from "../../model/errors.ts";
@@ -6,13 +6,15 @@ import { untilAborted } from "../../system/abort.ts";
 import { messageOf } from "../../system/errors.ts";
 import { shellQuote } from "../../system/shell.ts";
 import { oneLine, redact } from "../../system/text.ts";
-import { type ConfiguredServer, expandVariables, type ServerConfig, secretsIn } from "./config.ts";
+import { type ConfiguredServer, DEFAULT_CALL_TIMEOUT_MS, type ServerConfig } from "./config.ts";
 import type { Connection, ConnectOptions } from "./connect.ts";
 import type { LoginDialog } from "./login.ts";
 import { toMcpToolName } from "./names.ts";
 import type { Authorizer } from "./oauth.ts";
-import type { UseClient } from "./resources.ts";
+import type { UseClient, Work } from "./resources.ts";
+import { secretsIn } from "./secrets.ts";
 import type { TokenStore } from "./token-store.ts";
+import { expandVariables } from "./variables.ts";
 
 export type ServerState = "disabled" | "starting" | "ready" | "needs login" | "failed";
 
@@ -31,6 +33,13 @@ export interface ServerContext {
 
 const statusOf = (error: unknown): unknown => (error as { status?: unknown } | undefined)?.status;
 
+/** A forgotten session should get 404. Many servers answer 400, which then even a ping gets. */
+async function hasForgotten(client: Client, error: unknown, limits: RequestOptions): Promise<boolean> {
+  if (!client.transport?.sessionId) return false;
+  if (statusOf(error) !== 400) return statusOf(error) === 404;
+  return [400, 404].includes(Number(await client.ping(limits).then(() => 200, statusOf)));
+}
+
 /** One configured server, across its connections. One that is lost is made again by the next call that needs it. */
 export class McpServer {
   readonly name: string;
@@ -48,6 +57,8 @@ export class McpServer {
   #connecting: Promise<Connection> | undefined;
   #authorizer: Authorizer | undefined;
   #listings = 0;
+  /** When its lists run out, if it has said. */
+  #staleAt = Number.POSITIVE_INFINITY;
   #calls = 0;
   /** Aborted when no call is left for a question of the server's to belong to. */
   #busy = new AbortController();
@@ -66,6 +77,16 @@ export class McpServer {
   /** Never rejects: `state` and `problem` tell how it went. */
   async start(): Promise<void> {
     if (this.state !== "disabled") await this.#connection().catch(() => {});
+  }
+
+  /** Fetches its lists again if they have outlived their `ttlMs`. A server need give no other sign of a change. */
+  async refresh(): Promise<void> {
+    if (this.state !== "ready" || Date.now() < this.#staleAt || !this.isAllowed) return;
+    this.#staleAt = Number.POSITIVE_INFINITY;
+    await this.#connecting?.then(
+      (connection) => this.#relist(connection),
+      () => {},
+    );
   }
 
   async restart(): Promise<void> {
@@ -112,18 +133,19 @@ export class McpServer {
     }
   };
 
-  async #request<T>(work: (client: Client) => Promise<T>, signal: AbortSignal, mayRenew: boolean): Promise<T> {
+  async #request<T>(work: Work<T>, signal: AbortSignal, mayRenew: boolean): Promise<T> {
     const connecting = this.#connection();
     const connection = await untilAborted(connecting, signal).catch((error: unknown) => {
       throw new Error(`The MCP server ${this.name} is not available: ${messageOf(error)}.`);
     });
     if (!connection) throw signal.reason;
+    const limits = { signal, timeout: this.entry.config.timeoutMs ?? DEFAULT_CALL_TIMEOUT_MS };
     try {
-      return await work(connection.client);
+      return await work(connection.client, limits);
     } catch (error) {
       if (signal.aborted) throw error;
       // A server that has forgotten the session says so before it does anything.
-      if (statusOf(error) === 404 && connection.client.transport?.sessionId && mayRenew) {
+      if (mayRenew && (await hasForgotten(connection.client, error, limits))) {
         if (this.#connecting === connecting) this.#connecting = undefined;
         void connection.close().catch(() => {});
         return this.#request(work, signal, false);
@@ -206,6 +228,7 @@ export class McpServer {
       await this.#list(connection);
       this.#context.onChange(this);
     } catch (error) {
+      this.#staleAt = 0;
       if (connection.client.transport)
         this.#warnOnce(`The MCP server ${this.name} keeps its earlier tools: ${this.#describe(error)}.`);
     }
@@ -217,16 +240,21 @@ export class McpServer {
       import("./tool-adapter.ts"),
       import("./resources.ts"),
     ]);
+    let staleAt = Number.POSITIVE_INFINITY;
+    const noteLifetime = <List extends object>(list: List): List => {
+      if ("ttlMs" in list && typeof list.ttlMs === "number") staleAt = Math.min(staleAt, Date.now() + list.ttlMs);
+      return list;
+    };
     const [tools, { prompts }] = await Promise.all([
       mcpTools(
         {
-          listTools,
+          listTools: (params) => listTools(params).then(noteLifetime),
           callTool: (params, options) =>
             this.use((live) => live.callTool(params, options), options?.signal ?? this.#life.signal),
         },
         { serverName: this.name, timeoutMs: this.entry.config.timeoutMs, warn: (message) => this.#warnOnce(message) },
       ),
-      client.listPrompts(undefined, { cacheMode: "refresh" }).catch((error: unknown) => {
+      client.listPrompts(undefined, { cacheMode: "refresh" }).then(noteLifetime, (error: unknown) => {
         if (client.transport)
           this.#warnOnce(`The prompts of the MCP server ${this.name} are left out: ${this.#describe(error)}.`);
         return { prompts: [] };
@@ -239,6 +267,7 @@ export class McpServer {
       .find((name) => !tools.some((tool) => tool.name === name));
     if (client.getServerCapabilities()?.resources && resourcesName)
       tools.push(resourcesTool(resourcesName, this.name, this.use) as ToolDefinition);
+    this.#staleAt = staleAt;
     this.tools = tools;
     this.prompts = prompts;
     this.instructions = client.getInstructions()?.trim() ?? "";

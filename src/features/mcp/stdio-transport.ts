@@ -7,11 +7,13 @@ import type { Env } from "../../system/paths.ts";
 import type { ProcessRunner } from "../../system/process.ts";
 import { paced } from "../../system/streams.ts";
 import { oneLine, tail } from "../../system/text.ts";
+import { withExactResult } from "./exact-result.ts";
 
 export const MAX_MESSAGE_CHARS = 32 * 1024 * 1024;
 const KEPT_STDERR_CHARS = 2000;
-/** How long a server has to leave by itself once its input is closed, and to hand in its last words. */
-const GRACE_MS = 200;
+/** How long a server has to save its work and leave by itself, once its input is closed. */
+const LEAVING_MS = 2000;
+const LAST_WORDS_MS = 200;
 
 export interface StdioOptions {
   argv: string[];
@@ -32,6 +34,7 @@ export class StdioTransport implements Transport {
   readonly #options: StdioOptions;
   #child: Subprocess<"pipe", "pipe", "pipe"> | undefined;
   #closing: Promise<void> | undefined;
+  #hasSpoken = false;
 
   constructor(options: StdioOptions) {
     this.#options = options;
@@ -55,7 +58,7 @@ export class StdioTransport implements Transport {
     const diagnostics = this.#readStderr(child.stderr).catch(() => {});
     void Promise.race([child.exited, messages]).then(async () => {
       // A descendant may hold the pipes open.
-      await within(GRACE_MS, Promise.all([child.exited, messages, diagnostics]));
+      await within(LAST_WORDS_MS, Promise.all([child.exited, messages, diagnostics]));
       const status = child.signalCode ?? (child.exitCode === null ? undefined : `code ${child.exitCode}`);
       const words = oneLine(tail(this.stderr.trim(), 300), 300);
       this.#fail(`${status ? `it exited with ${status}` : "it closed its output"}${words && ` (${words})`}`);
@@ -78,7 +81,7 @@ export class StdioTransport implements Transport {
       const child = this.#child;
       if (!child) return;
       void Promise.try(() => child.stdin.end()).catch(() => {});
-      await within(GRACE_MS, child.exited);
+      await within(this.#hasSpoken ? LEAVING_MS : LAST_WORDS_MS, child.exited);
       await this.#options.processes.stop(child);
     });
     return this.#closing;
@@ -104,10 +107,11 @@ export class StdioTransport implements Transport {
     if (start < 0 || this.#closing) return;
     let message: JSONRPCMessage;
     try {
-      message = parseJSONRPCMessage(JSON.parse(line.slice(start)));
+      message = parseJSONRPCMessage(JSON.parse(withExactResult(line.slice(start))));
     } catch {
       return; // Servers do log to standard output.
     }
+    this.#hasSpoken = true;
     this.onmessage?.(message);
   }
 

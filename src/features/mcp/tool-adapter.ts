@@ -1,18 +1,18 @@
 import * as z from "zod/mini";
 import type { ToolDefinition } from "../../agent/tool.ts";
 import { messageOf } from "../../system/errors.ts";
+import { refuseRounded } from "../../system/exact-numbers.ts";
 import { isRecord } from "../../system/records.ts";
 import { head, oneLine } from "../../system/text.ts";
 import { schemaProblem } from "../../tools/schema-problem.ts";
+import { DEFAULT_CALL_TIMEOUT_MS } from "./config.ts";
 import { toToolResult } from "./content.ts";
 import { adaptInputSchema } from "./input-schema.ts";
 import { distinctNames } from "./names.ts";
+import { allPages } from "./pages.ts";
 
 export { toMcpToolName } from "./names.ts";
 
-const DEFAULT_CALL_TIMEOUT_MS = 600_000;
-const MAX_TOOLS = 5000;
-const MAX_PAGES = 500;
 const MAX_DESCRIPTION_CHARS = 4000;
 
 export interface CallOptions {
@@ -66,6 +66,7 @@ function adapt(client: McpToolClient, tool: Listed, name: string, timeout: numbe
       openWorld: hints.openWorldHint !== false,
     },
     async execute(input, ctx) {
+      refuseRounded(input);
       const result = await client.callTool(
         { name: tool.name, arguments: isRecord(input) ? input : {} },
         {
@@ -80,37 +81,22 @@ function adapt(client: McpToolClient, tool: Listed, name: string, timeout: numbe
   };
 }
 
-async function allPages(client: McpToolClient): Promise<unknown[]> {
-  const tools: unknown[] = [];
-  const cursors = new Set<string | undefined>();
-  for (
-    let cursor: string | undefined;
-    !cursors.has(cursor) && cursors.size < MAX_PAGES && tools.length <= MAX_TOOLS;
-  ) {
-    cursors.add(cursor);
-    const page = await client.listTools(cursor === undefined ? undefined : { cursor });
-    for (const tool of page.tools) tools.push(tool);
-    cursor = page.nextCursor || undefined;
-  }
-  return tools;
-}
-
 /** A client's tools, named `mcp__server__tool`. One that cannot be used is left out alone. */
 export async function mcpTools(client: McpToolClient, options: AdapterOptions): Promise<ToolDefinition[]> {
   const { serverName, timeoutMs = DEFAULT_CALL_TIMEOUT_MS, warn } = options;
-  const all = await allPages(client);
-  if (all.length > MAX_TOOLS)
-    warn?.(`The MCP server ${serverName} has more than ${MAX_TOOLS} tools. The rest are left out.`);
+  const { entries, isCut } = await allPages(
+    (params) => client.listTools(params),
+    ({ tools }) => tools,
+  );
+  if (isCut) warn?.(`The MCP server ${serverName} has more than ${entries.length} tools. The rest are left out.`);
   const skip = (tool: unknown, why: string): [] => {
     const shown = oneLine(isRecord(tool) && tool.name ? String(tool.name) : String(JSON.stringify(tool)), 100);
     warn?.(`The tool ${shown} of the MCP server ${serverName} is left out: ${why}.`);
     return [];
   };
-  const listed = all
-    .slice(0, MAX_TOOLS)
-    .flatMap((tool) =>
-      isRecord(tool) && typeof tool.name === "string" && tool.name ? [tool as Listed] : skip(tool, "it has no name"),
-    );
+  const listed = entries.flatMap((tool) =>
+    isRecord(tool) && typeof tool.name === "string" && tool.name ? [tool as Listed] : skip(tool, "it has no name"),
+  );
   const names = distinctNames(
     serverName,
     listed.map(({ name }) => name),

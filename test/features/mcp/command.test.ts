@@ -86,7 +86,7 @@ describe("ama mcp", () => {
 /** A server behind OAuth. Its refresh tokens are good for one use. */
 function protectedServer() {
   const handler = officialHandler();
-  const state = { valid: "", refresh: "", issued: 0, leaked: false };
+  const state = { valid: "", refresh: "", issued: 0, leaked: false, down: /^$/ };
   const { url: origin } = serve(async (request, url) => {
     if (url.pathname === "/mcp") {
       const isValid = request.headers.get("authorization") === `Bearer ${state.valid}`;
@@ -94,6 +94,7 @@ function protectedServer() {
         ? handler.fetch(request)
         : new Response(null, { status: 401, headers: { "www-authenticate": 'Bearer scope="read"' } });
     }
+    if (state.down.test(url.pathname)) return new Response("Back soon", { status: 503 });
     state.leaked ||= request.headers.has("x-team");
     if (url.pathname === "/.well-known/oauth-authorization-server") {
       const endpoints = Object.fromEntries(
@@ -151,6 +152,24 @@ describe("OAuth", () => {
     expect((await tool("mcp__s__hello", {})).text).toContain("needs a login");
     await world.run(["mcp", "logout", "s"]);
     expect(JSON.parse(readText(world.configDir, "mcp-auth.json")).servers).toEqual({});
+  });
+
+  test("an outage during a refresh is named, and costs no login", async () => {
+    const { state, entry } = protectedServer();
+    const world = await worldWith({ s: entry });
+    const { page, done } = await startLogin(world);
+    await fetch(page);
+    await done;
+    const { tool } = await world.openReady();
+    for (const down of [/token/, /./]) {
+      Object.assign(state, { valid: "expired", down });
+      for (const said of [(await tool("mcp__s__hello", {})).text, (await world.run(["mcp"])).stdout]) {
+        expect(said).toMatch(/could not be renewed.*503/);
+        expect(said).not.toContain("needs a login");
+      }
+    }
+    state.down = /^$/;
+    expect((await tool("mcp__s__hello", {})).text).toBe("Hello");
   });
 
   test("from another machine the last address is pasted, and a running session takes the login up", async () => {
