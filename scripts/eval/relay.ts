@@ -64,6 +64,8 @@ export function startRelay(socket: string, endpoint: Endpoint, bounds: Bounds) {
       redirect: "manual",
       signal: request.signal,
       timeout: false,
+      // A server that closes an idle connection as it is reused would cost the agent a retry.
+      keepalive: false,
     }).catch((error) => (request.signal.aborted ? undefined : refusal(502, error.message)));
     if (!response) return refusal(499, "The agent has left.");
     const { status } = response;
