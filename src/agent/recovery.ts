@@ -1,7 +1,7 @@
 import { textOf, toolCallsOf } from "../model/messages.ts";
 import type { AssistantMessage, ToolDeclaration, ToolResultMessage } from "../model/types.ts";
 import { type Ending, failed } from "./ending.ts";
-import { Repetition, type Streaks } from "./repetition.ts";
+import { Repetition, runsAway, type Streaks } from "./repetition.ts";
 import { holdsWrittenCall } from "./written-call.ts";
 
 export interface RecoveryOptions {
@@ -38,7 +38,25 @@ const NON_ANSWERS = {
     error:
       "The model kept writing its tool calls as text, so they were not run. Turn on the server's tool-call parser (llama.cpp: --jinja; vLLM: --tool-call-parser), or try another model.",
   },
+  echo: {
+    nudge: "That only repeated a notice. Go on with the task, or give your answer.",
+    error: "The model kept repeating what it was told in place of an answer. Try another model.",
+  },
 } as const;
+
+/** A shorter sentence may end an honest reply by chance. */
+const MIN_ECHO_LENGTH = 20;
+
+/** Whether a reply is little more than a nudge said back. Weak models reword its start, and keep its last sentence. */
+function echoes(reply: string, nudge: string): boolean {
+  const said = reply.replace(/<\/?notice>/g, "").trim();
+  const lastSentence =
+    nudge
+      .trim()
+      .split(/(?<=[.!?])\s+/)
+      .at(-1) ?? "";
+  return lastSentence.length >= MIN_ECHO_LENGTH && said.length < nudge.length * 2 && said.endsWith(lastSentence);
+}
 
 const SAME_CALLS_NOTICE =
   "You have made the same call several times. Unless you expect a change, use the result that you have.";
@@ -60,6 +78,8 @@ export class Recovery {
   #continuations = 0;
   #recoveries = 0;
   #nonAnswers = 0;
+  /** Those given since the last turn that needed none. */
+  #nudges: string[] = [];
 
   constructor(options: RecoveryOptions = {}) {
     const given = Object.entries(options).filter(([, value]) => value !== undefined);
@@ -69,13 +89,28 @@ export class Recovery {
   /** The user has asked for something, which may well be the same again. */
   startAfresh(): void {
     this.#repetition = new Repetition();
+    this.#nudges = [];
   }
 
   review(message: AssistantMessage, results: ToolResultMessage[], tools: readonly ToolDeclaration[]): Correction {
+    const correction = this.#correctionFor(message, results, tools);
+    this.#nudges = correction && "nudge" in correction ? [...this.#nudges, correction.nudge] : [];
+    return correction;
+  }
+
+  #correctionFor(
+    message: AssistantMessage,
+    results: ToolResultMessage[],
+    tools: readonly ToolDeclaration[],
+  ): Correction {
     const hasCalls = toolCallsOf(message).length > 0;
     const unfinished = message.finishReason === "length" || message.finishReason === "pause";
     const streaks = this.#repetition.see(message, results);
     const failing = results.length > 0 && results.every(({ isError }) => isError);
+    const last = message.content.at(-1);
+    // Asked to go on, it would fill the limit with the same words again.
+    if (unfinished && last && "text" in last && runsAway(last.text))
+      return this.#escalate(++this.#recoveries, "repeating the same words until the output limit");
     if (streaks.identical >= this.#options.triggerCount && (hasCalls || unfinished))
       return this.#escalate(
         ++this.#recoveries,
@@ -104,7 +139,10 @@ export class Recovery {
   }
 
   #reviewAnswer(text: string, tools: readonly ToolDeclaration[]): Correction {
-    const fault = text.trim() ? holdsWrittenCall(text, tools) && NON_ANSWERS.writtenCall : NON_ANSWERS.empty;
+    const fault =
+      (!text.trim() && NON_ANSWERS.empty) ||
+      (holdsWrittenCall(text, tools) && NON_ANSWERS.writtenCall) ||
+      (this.#nudges.some((nudge) => echoes(text, nudge)) && NON_ANSWERS.echo);
     this.#nonAnswers = fault ? this.#nonAnswers + 1 : 0;
     if (!fault) return undefined;
     return this.#nonAnswers > MAX_NON_ANSWERS ? { ending: failed("no-answer", fault.error) } : { nudge: fault.nudge };

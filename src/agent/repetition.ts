@@ -6,6 +6,18 @@ const TURNS_REMEMBERED = 100;
 /** What differs between two runs of a command that did the same. */
 const TIMING = /(?<![\w.])\d+(?:\.\d+)? ?(?:ms|µs|s|secs?|seconds?)\b/g;
 
+const RUNAWAY = { minLength: 300, minRepeats: 8, maxUnitLength: 2000 };
+
+/** Whether a text ends in the same words over and over. Figures and rules repeat for good reasons, and do not count. */
+export function runsAway(text: string): boolean {
+  for (let unit = 1; unit <= RUNAWAY.maxUnitLength; unit++) {
+    const length = Math.max(RUNAWAY.minLength, unit * RUNAWAY.minRepeats);
+    if (length > text.length) break;
+    if (text.endsWith(text.slice(-length, -unit))) return /\p{L}/u.test(text.slice(-unit));
+  }
+  return false;
+}
+
 /** How many turns in a row, this one included, have gone each way. */
 export interface Streaks {
   /** The same reply with the same results, or the same calls failing in the same way. */
