@@ -15,7 +15,7 @@ export interface Intent {
   touches: string[];
   /** Those of them of which all that is inside may go: by `rm`, by `mv`, or under a copied folder. */
   folders: string[];
-  /** It runs `mv`, which may copy from another disk and delete the original. */
+  /** It runs `mv` or speaks of moving, which may copy from another disk and delete the original. */
   moves: boolean;
   /** It leaves something running. */
   lingers: boolean;
@@ -26,6 +26,8 @@ export const ANYTHING: Intent = { kind: "command", writes: [], touches: [], fold
 const NO_FILES_HERE = /^\/(?:dev\/(?!shm\/)|proc\/|sys\/)/;
 /** As in `cp -r src/. dest` and `rsync src/ dest`. */
 const COPIES_CONTENTS = /\/\.?["']? /;
+/** As in `shutil.move(…)`, `zip -m` and `tar --remove-files`. */
+const MOVES = /\bmove|--remove-(?:source-)?files|\bzip .*-[a-z]*m/i;
 const ENDS_IN_BACKGROUND = /(?<![&|<>])&(?![&>])/;
 
 async function commandIntent(command: string, { cwd, permissions, services }: Session): Promise<Intent> {
@@ -46,10 +48,10 @@ async function commandIntent(command: string, { cwd, permissions, services }: Se
     intent.touches.push(itself, path);
     const isSource = read.has(`${shown}\0${given}`);
     const isCopiedOver = sourceNames.has(basename(given)) || COPIES_CONTENTS.test(shown);
-    if (program === "rm" || (program === "mv" && isSource)) intent.folders.push(itself);
+    if (program === "rm" || (isSource && (program === "mv" || MOVES.test(shown)))) intent.folders.push(itself);
     if ((program === "cp" || program === "rsync") && isCopiedOver) intent.folders.push(path);
   }
-  return { ...intent, moves: [...programs.values()].includes("mv") };
+  return { ...intent, moves: [...programs.values()].includes("mv") || MOVES.test(command) };
 }
 
 export async function intentOf({ toolName, toolInput }: ToolUse, session: Session): Promise<Intent> {

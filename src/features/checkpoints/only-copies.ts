@@ -16,7 +16,7 @@ export interface Origins {
   since: number;
   /** Whether the file with this inode was saved beforehand. */
   holds(inode: number): boolean;
-  /** Whether it ran `mv`. */
+  /** Whether it may have moved files from another disk. */
   moves: boolean;
 }
 

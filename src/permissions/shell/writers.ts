@@ -1,4 +1,4 @@
-import { basename, join, resolve } from "node:path";
+import { basename, isAbsolute, join, resolve } from "node:path";
 import { secretName } from "../secrets.ts";
 import { Options } from "./options.ts";
 import type { Invocation } from "./programs.ts";
@@ -8,6 +8,7 @@ const WRITES_OPERANDS =
   /^(?:rm|rmdir|unlink|shred|touch|mkdir|tee|truncate|chmod|chown|chgrp|mv|sponge|ed|ex|vim?|nano|patch|rimraf)$/;
 const COPIES = /^(?:cp|mv|ln|install|rsync|scp)$/;
 const READS_OPERANDS = /^(?:tar|zip|gzip|less|more|bat|yq|curl)$/;
+const COMPRESSES = /^(?:(?:gun|g|bun|b)zip2?|(?:un)?(?:xz|lzma)|pigz)$/;
 
 const INTERPRETER = /^(?:python[\d.]*|node|bun|deno|ruby|perl|php)$/;
 const MAX_MENTIONS = 200;
@@ -29,6 +30,18 @@ function noteMentions({ name, args, need, scope, walker: { findings } }: Invocat
       if (isSecret && findings.exists(path.text, scope)) findings.file("read", path, scope, { ...use, loaded: true });
     }
   }
+}
+
+/** The files that a program deletes once it has packed or sent them. */
+function consumedBy({ name, args }: Invocation): Arg[] {
+  const options = new Options(args, name === "tar" ? "-C --directory" : "");
+  const { operands } = options;
+  if (COMPRESSES.test(name)) return options.has("-c --stdout -k --keep -l --list -t --test") ? [] : operands;
+  if (name === "zip" && options.has("-m --move")) return operands.slice(1);
+  if (name === "rsync" && options.has("--remove-source-files")) return operands.slice(0, -1);
+  if (name !== "tar" || !options.has("--remove-files")) return [];
+  const folder = options.values("-C --directory").at(-1)?.text ?? ".";
+  return operands.map(({ text }) => literal(isAbsolute(text) ? text : join(folder, text)));
 }
 
 /** The files that a well-known program would touch, so that path rules hold for it even where it is allowed to run. */
@@ -59,7 +72,10 @@ export function guessFiles(invocation: Invocation): void {
   if (name === "perl" && args.some(({ text }) => /^-[0-9alnpw]*i/.test(text)))
     note("write", new Options(args, "-e -E -M -I").operands);
   if (name === "yq" && new Options(args).has("-i --inplace")) note("write", new Options(args).operands.slice(1));
-  if (name === "tar" || name === "unzip")
+  const consumed = consumedBy(invocation);
+  note("read", consumed);
+  note("write", consumed);
+  if ((name === "tar" && !consumed.length) || name === "unzip")
     note("write", new Options(args, "-C --directory -d").values("-C --directory -d"));
   if (WRITES_OPERANDS.test(name)) note("write", new Options(args).operands);
   if (!COPIES.test(name)) return;

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { chmodSync, linkSync, readdirSync, truncateSync } from "node:fs";
+import { chmodSync, linkSync, readdirSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import { commitAll, git, readText, tempDir, writeFiles } from "../../support/files.ts";
 import { binaryWorld, edit, fingerprint, pathsOf, sh } from "./support.ts";
@@ -31,6 +31,8 @@ test.each([
   "cp build/kept.bin . && rm -r build data",
   "cd .. && tar czf project/shelf.tgz shelf && rm -r shelf",
   "sed -i s/out/in/ ../notes.txt; echo > data/report.csv",
+  "tar --remove-files -czf all.tgz -C .. notes.txt shelf",
+  "gzip app.db",
   "mkdir shelf; echo new > shelf/book.txt; cp -r shelf ..",
 ])("after `%s`, a rewind puts everything back", async (command) => {
   const world = await binaryWorld({ files });
@@ -166,4 +168,13 @@ test("the preview names the commits that stay, on any branch", async () => {
   expect((await world.run(["rewind", id, "--dry-run"])).stdout).toContain(
     `Commits that stay in git:\n  ${short("side")} fix: on the side\n  ${short("HEAD")} On top\nNot in`,
   );
+});
+
+test("a file that a program moves in by copying, as from another disk, stays", async () => {
+  const script = 'cp -p "$2" . && rm "$2"';
+  const world = await binaryWorld({ files: { ...files, "../files.sh": script } });
+  utimesSync(join(world.root, "notes.txt"), 1e9, 1e9);
+  const result = await world.rewind(await world.turn([sh("sh ../files.sh move ../notes.txt")]));
+  expect([result.code, pathsOf(result.unrecoverable)]).toEqual([1, ["notes.txt"]]);
+  expect(world.read("notes.txt")).toBe("outside\n");
 });
