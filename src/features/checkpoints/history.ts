@@ -88,6 +88,8 @@ export async function fileHistory(log: SessionLog, workspace: Workspace, sinceEn
   const history = emptyHistory();
   const net = new Map<string, NetChange>();
   const gaps = new Set<string>();
+  if (recordsOf(log).some(({ step, entryId }) => step === "damaged" && entryId > sinceEntryId))
+    gaps.add("The log's record of a call is damaged, so that call's changes may not be covered.");
   const add = (change: Omit<NetChange, "interleaved">): void => {
     const { path, before, after } = change;
     let earlier = net.get(path);

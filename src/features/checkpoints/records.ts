@@ -1,5 +1,6 @@
 import type { SessionLog } from "../../session/log.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
+import { isRecord } from "../../system/records.ts";
 import type { Commit, Reflogs } from "./commits.ts";
 import type { Change, State } from "./nodes.ts";
 import type { Trees } from "./trees.ts";
@@ -63,14 +64,36 @@ export function appendRecord(log: SessionLog, record: CheckpointRecord): void {
   log.append({ type: "custom", customType: CHECKPOINT, data: { version: FORMAT_VERSION, ...record } });
 }
 
+const SNAPSHOTS = ["tree", "added", "gap"];
+const FIELDS = new Map<unknown, { needed: string[]; optional: string[] }>([
+  ["before", { needed: ["workspace"], optional: [...SNAPSHOTS, "activity", "reflogs"] }],
+  ["paths", { needed: ["paths"], optional: [] }],
+  [
+    "after",
+    { needed: ["paths"], optional: [...SNAPSHOTS, "late", "foreign", "contested", "crowded", "movedIn", "commits"] },
+  ],
+  ["rewind", { needed: ["workspace", "changes", "conversation"], optional: [] }],
+]);
+
+/** An unknown field is a known one that was damaged, since a new one comes with a new version. */
+function isWhole(data: unknown): data is CheckpointRecord {
+  if (!isRecord(data)) return false;
+  const fields = FIELDS.get(data.step);
+  if (!fields?.needed.every((name) => name in data)) return false;
+  const known = ["version", "step", ...fields.needed, ...fields.optional];
+  return Object.keys(data).every((name) => known.includes(name));
+}
+
+type LoggedRecord = (CheckpointRecord | { step: "damaged" }) & { entryId: number; time: string };
+
 /** The records of every branch, oldest first: a conversation branches, but files have only one past. */
-export function* recordsOf(log: SessionLog): Generator<CheckpointRecord & { entryId: number; time: string }> {
+export function* recordsOf(log: SessionLog): Generator<LoggedRecord> {
   for (const entry of log.entries()) {
     if (entry.type !== "custom" || entry.customType !== CHECKPOINT) continue;
-    const record = entry.data as CheckpointRecord & { version: number };
-    if (record.version > FORMAT_VERSION)
+    const { data } = entry;
+    if (isRecord(data) && Number(data.version) > FORMAT_VERSION)
       throw new AmaError(EXIT.session, "A newer ama made these checkpoints. Update ama.");
-    yield { ...record, entryId: entry.id, time: entry.time };
+    yield { ...(isWhole(data) ? data : { step: "damaged" }), entryId: entry.id, time: entry.time };
   }
 }
 
