@@ -64,6 +64,8 @@ export interface GitView {
   folder: string;
   /** Arguments with which git prints their names. Without them, it may print any tracked file. */
   listing?: string[];
+  /** The listing names each file of which anything is printed, and tells nothing of their content. */
+  exact?: boolean;
   /** Object ids, any of which may be a file's content. */
   objects?: string[];
   /** It prints content only for such an object. */

@@ -295,10 +295,12 @@ export class Permissions {
     const { filesInView } = await import("./git-files.ts");
     const runner = processes ?? new ProcessRunner();
     const isGuarded = this.#guardAt(cwd);
+    // Git's answer is for the files as they are now, and another command of the line may change them first.
+    const mayChange = needs.some((need) => need.kind === "write" || (need.kind === "command" && need.effect));
     const answer = async (need: FileNeed, view: GitView): Promise<FileNeed[]> => {
-      const key = JSON.stringify(view);
-      if (!memo.has(key))
-        memo.set(key, await filesInView(view, { processes: runner, env: this.#options.env, wide: Boolean(isGuarded) }));
+      const wide = Boolean(isGuarded) && (mayChange || !view.exact);
+      const key = JSON.stringify([view, wide]);
+      if (!memo.has(key)) memo.set(key, await filesInView(view, { processes: runner, env: this.#options.env, wide }));
       const { shown, tracked } = memo.get(key) as GitFiles;
       const secret = this.#asksAboutReading ? shown.filter((path) => this.#places.secrets.nameOf(path)) : [];
       const guarded = isGuarded ? [...shown, ...(tracked ?? [])].filter(isGuarded) : [];

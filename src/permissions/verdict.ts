@@ -80,7 +80,11 @@ function question(
   }
   const offered = rules.length > MAX_FACTS ? [] : rules;
   const byRule = offered.map((text) => `--allow ${shellQuote(text)}`).join(" ");
-  const remedy = [byRule, `--permission-mode ${freeIn}`].filter(Boolean).join(" or ");
+  // In bypass mode, what may fall under a deny rule is denied.
+  const remedy =
+    rule?.action === "deny"
+      ? "taking out that deny rule"
+      : [byRule, `--permission-mode ${freeIn}`].filter(Boolean).join(" or ");
   return { verdict: "ask", reason, rule, cause, facts, rules: offered, freeIn, remedy };
 }
 

@@ -63,8 +63,8 @@ test("git asks before it prints a file that a rule restricts, even one that is o
     git show
     git diff HEAD~1
     git diff $(git merge-base main HEAD)
-    git stash show -p
-    git status -vv
+    git diff --find-copies-harder
+    git diff ${blob} HEAD:README.md
     git whatchanged -p
     git diff-tree -p --root HEAD
     git cat-file -p ${blob}
@@ -73,7 +73,18 @@ test("git asks before it prints a file that a rule restricts, even one that is o
     git format-patch --stdout --root
     git archive HEAD`);
   expect(await otherInGit("ask", [...history, ...tracked])).toEqual([]);
+  expect(
+    await otherInGit("deny", ["git diff HEAD:secrets/key HEAD:README.md", "git diff --no-index secrets src"]),
+  ).toEqual([]);
   expect(await otherInGit("deny", ["cd src && git show HEAD:secrets/key"])).toEqual([]);
+  writeFiles(cwd, { "secrets/key": "staged\n" });
+  git(cwd, "add", "-A");
+  writeFiles(cwd, { "secrets/key": "planted\n" });
+  expect(await otherInGit("ask", ["git status -vv", "git diff", "git diff --cached"])).toEqual([]);
+  git(cwd, "add", "-A");
+  writeFiles(cwd, { "secrets/key": "stashed\n" });
+  git(cwd, "stash");
+  expect(await otherInGit("ask", ["git stash show -p"])).toEqual([]);
   const others = lines(`
     git status
     git log --oneline --stat
@@ -98,6 +109,23 @@ test("git asks before it prints a file that a rule restricts, even one that is o
     ]),
   ).toEqual([]);
   expect(await otherInGit("allow", ["git diff"])).toEqual([]);
+});
+
+test("a restricted file that git tracks costs a question only where git could print it", async () => {
+  const { cwd, under } = workspace({ ".env.example": "KEY=\n" });
+  commitAll(cwd);
+  writeFiles(cwd, { "README.md": "more\n" });
+  commitAll(cwd);
+  const { otherInGit } = await under("full-auto", { deny: ["read(**/.env*)"] });
+  expect(await otherInGit("allow", ["git diff", "git status && git diff --cached | head", "git show"])).toEqual([]);
+  expect(await otherInGit("ask", ["git log -p", "git show HEAD~1", "make && git diff"])).toEqual([]);
+  writeFiles(cwd, { ".env.example": "KEY=1\n" });
+  expect(await otherInGit("ask", ["git diff"])).toEqual([]);
+});
+
+test("where a deny rule may apply, bypass is not offered as the way out", async () => {
+  const { bash } = await workspace().under("full-auto", { deny: ["bash(touch prod*)"] });
+  expect(bash('touch "$(cat name)"')).toMatchObject({ verdict: "ask", remedy: "taking out that deny rule" });
 });
 
 test("a rule on a file that git never had costs no question", async () => {

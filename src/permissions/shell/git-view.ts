@@ -9,6 +9,8 @@ const NO_PATCH = /^-s$|^--(?:no-patch|quiet|(?:num|short|dir)?stat|compact-summa
 /** They would change how the names are printed, or have git run a program. */
 const FORMATTING =
   /^-[spuz]$|^-U\d*$|^--(?:(?:no-)?patch|format|pretty|oneline|graph|line-prefix|relative|textconv|name-|quiet|check$|color)/;
+/** With these, a diff may quote a file that it does not list. */
+const OTHER_FILES = /^-[BCM]|^--(?:find-(?:copies|renames)|follow|submodule)/;
 const NAMES = ["--name-only", "-z", "--no-renames", "--no-relative"];
 const EXPORTS = /^(?:archive|format-patch|fast-export|bundle|difftool|range-diff)$/;
 const OBJECT_ID = /^[0-9a-f]{4,64}$/i;
@@ -50,7 +52,7 @@ function listingFor(subcommand: string, words: string[]): string[] | undefined {
 /** Notes that a git command prints files which only git can name. */
 export function noteGitView(subcommand: string, { args, need, scope, walker: { findings } }: Invocation): void {
   const words = args.map(({ text }) => text);
-  const objects = /^(?:show|cat-file)$/.test(subcommand)
+  const objects = /^(?:show|cat-file|diff)$/.test(subcommand)
     ? words.filter((word) => OBJECT_ID.test(word)).slice(0, 20)
     : [];
   // No option keeps `git show` from printing a blob.
@@ -73,6 +75,7 @@ export function noteGitView(subcommand: string, { args, need, scope, walker: { f
   const asksGit = !need.effect && !words.some((word) => /0{40}/.test(word));
   const view: Omit<GitView, "folder"> = {
     listing: asksGit ? listingFor(subcommand, words) : undefined,
+    exact: !/^(?:grep|status)$/.test(subcommand) && !words.some((word) => OTHER_FILES.test(word)),
     objects,
     objectsOnly,
     pathspecs: narrows ? paths : [subcommand === "grep" ? "." : ":/"],
