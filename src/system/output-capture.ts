@@ -12,8 +12,13 @@ export interface CapturedOutput {
 }
 
 const CARRIAGE_RETURN = 13;
+const ESCAPE = 27;
 const WRITES_OVER = /\r[^\r\n]/;
 
+/** Node's `cursorTo(0)`, by which npm, yarn and their kin redraw a bar. */
+const TO_LINE_START = ["\x1b[G", "\x1b[0G", "\x1b[1G"];
+
+const withReturns = (text: string): string => TO_LINE_START.reduce((rest, code) => rest.replaceAll(code, "\r"), text);
 const lettersOf = (text: string): string => text.replace(/\P{L}+/gu, "");
 
 /** Each line in its last state, as on a terminal. `lostWords` is false where only the numbers and the bar had changed. */
@@ -64,7 +69,7 @@ export class OutputCapture {
 
   /** The output so far. */
   read(): CapturedOutput {
-    const { text: held, lostWords } = lastStates(withoutEscapes(Buffer.concat(this.#chunks).toString()));
+    const { text: held, lostWords } = lastStates(withoutEscapes(withReturns(Buffer.concat(this.#chunks).toString())));
     let kept = tail(held, this.#maxChars);
     const lines = kept.split("\n");
     if (lines.length > this.#maxLines + 1) kept = lines.slice(-this.#maxLines - 1).join("\n");
@@ -87,7 +92,9 @@ export class OutputCapture {
   }
 
   /** So that a long progress bar does not push out what came before it. Its latest state may not be whole yet. */
-  #withoutOldStates(bytes: Buffer): Buffer {
+  #withoutOldStates(output: Buffer): Buffer {
+    // Latin-1 maps every byte to itself.
+    const bytes = output.includes(ESCAPE) ? Buffer.from(withReturns(output.toString("latin1")), "latin1") : output;
     const end = bytes.lastIndexOf(CARRIAGE_RETURN);
     const whole = bytes.toString("utf8", 0, Math.max(0, end));
     if (!WRITES_OVER.test(whole)) return bytes;

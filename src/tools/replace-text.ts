@@ -1,4 +1,5 @@
 import { diffArrays } from "diff";
+import { REDACTED } from "../system/text.ts";
 import { findExact, findLoose, lineNumberAt, nearestLines, type Range } from "./text-match.ts";
 
 const MAX_DIFFED_LINES = 2000;
@@ -123,6 +124,8 @@ function endingAt(text: string, offset: number): string {
 }
 
 function notFound(text: string, oldText: string, mayQuote: boolean): Error {
+  if (oldText.includes(REDACTED) && !text.includes(REDACTED))
+    return new Error(`oldText was not found: ${REDACTED} stands for a secret. Match only the text before or after it.`);
   if (!mayQuote) return new Error("oldText was not found.");
   const near = nearestLines(text, oldText);
   return new Error(`oldText was not found. ${near ? `The nearest lines are:\n${near}` : "Read the file again."}`);

@@ -110,6 +110,12 @@ test.each([3000, 100_000])("a progress bar of %d states gives its last, and push
   );
 });
 
+test.each(["G", "0G", "1G"])("a bar that goes back by ESC [%s gives its last state too", async (back) => {
+  const { bash } = await shell();
+  const bar = `printf '\\033[2K\\033[${back}fetching %d' $(seq 30000)`;
+  expect((await bash(`echo warning; ${bar}; printf '\\ndone\\n'`)).text).toBe("warning\nfetching 30000\ndone");
+});
+
 test("where a carriage return wrote over other words, the result says where they are", async () => {
   const { bash } = await shell();
   const { text, details } = (await bash("printf 'first line\\rsecond\\r'")) as any;

@@ -126,6 +126,12 @@ test("when the disk refuses a write halfway, the original is intact and the mode
   expect(readdirSync(world.cwd)).toEqual(["f"]);
 });
 
+test("an edit that quotes a hidden key is told why it cannot match", async () => {
+  const { tool } = await (await createWorld({ files: { f: `key: ${KEY}\n` } })).open();
+  const { text } = await tool("edit", { path: "f", oldText: "key: [redacted]", newText: "" });
+  expect(text).toContain("stands for a secret");
+});
+
 test("a failed edit quotes no line of a file that may not be read", async () => {
   const text = "DATABASE_URL=postgres://app:hunter2@db/app\n";
   const world = await createWorld({ files: { ".env": text, open: text } });
