@@ -54,6 +54,7 @@ export const KIND_OF_MODEL_ERROR: Readonly<Record<ModelErrorKind, ErrorKind>> = 
   overflow: "context",
   "not-found": "rejected",
   rejected: "rejected",
+  proxy: "config",
   certificate: "config",
 };
 

@@ -37,6 +37,8 @@ function nextStep(error: ModelError, model: Model): string {
     }
     case "network":
       return `Check that ${address} is up and can be reached from here (HTTPS_PROXY and NO_PROXY apply).`;
+    case "proxy":
+      return `Nothing was sent to ${origin}.`;
     case "certificate":
       return `If ${origin} or your proxy uses a private certificate authority, set NODE_EXTRA_CA_CERTS to its PEM file.`;
     case "stream":

@@ -1,4 +1,5 @@
 import { codeOf, messageOf } from "../system/errors.ts";
+import { ProxyError } from "../system/network.ts";
 import { isRecord } from "../system/records.ts";
 import { oneLine } from "../system/text.ts";
 
@@ -12,6 +13,7 @@ export type ModelErrorKind =
   | "server"
   | "network"
   | "stream"
+  | "proxy"
   | "certificate";
 
 const TRANSIENT: readonly ModelErrorKind[] = ["rate-limit", "server", "network", "stream"];
@@ -129,10 +131,13 @@ export function providerError(body: unknown, status?: number, headers?: Headers)
 
 /** The error for a request that failed below HTTP. */
 export function connectionError(error: unknown): ModelError {
+  if (error instanceof ProxyError) return new ModelError("proxy", error.message);
   const code = codeOf(error);
   const untrusted = /CERT|SELF_SIGNED|UNABLE_TO_(?:VERIFY|GET_ISSUER)|ERR_TLS/.test(code ?? "");
   // Bun appends advice for the programmer, which is of no use to the user.
-  const message = messageOf(error).replace(/\s*For more information, pass `verbose.*/s, "");
+  const message = messageOf(error)
+    .replace(/For more information, pass `verbose.*/s, "")
+    .trimEnd();
   return new ModelError(untrusted ? "certificate" : "network", message, { code });
 }
 

@@ -1,8 +1,9 @@
+import { routedFetch } from "../system/network.ts";
 import { AMA_VERSION } from "../system/version.ts";
 import { connectionError, ModelError, providerError } from "./errors.ts";
 import type { Model } from "./types.ts";
 
-export type Endpoint = Pick<Model, "api" | "baseUrl" | "apiKey" | "headers" | "compat">;
+export type Endpoint = Pick<Model, "api" | "baseUrl" | "apiKey" | "headers" | "compat" | "proxies">;
 
 const OLD_ANTHROPIC_VERSION = "2023-06-01";
 
@@ -47,7 +48,7 @@ export async function send(
   const headers = headersFor(endpoint, new Headers(init.headers), extraHeaders);
   // Following a redirect would hand the key and the conversation to a host that nobody chose.
   const options = { ...init, headers, redirect: "manual", timeout: false } as const;
-  const response = await fetch(url, options).catch((error: unknown) => {
+  const response = await routedFetch(endpoint.proxies ?? {}, url, options).catch((error: unknown) => {
     throw connectionError(error);
   });
   if (response.ok) return response;

@@ -1,3 +1,5 @@
+import type { Env } from "../system/paths.ts";
+
 export const APIS = ["openai-completions", "openai-responses", "anthropic-messages"] as const;
 export type Api = (typeof APIS)[number];
 
@@ -144,6 +146,8 @@ export interface Model extends ModelInfo {
   baseUrl: string;
   apiKey?: string;
   headers?: Record<string, string>;
+  /** The proxy variables of whoever chose it. */
+  proxies?: Env;
   extraBody?: Record<string, unknown>;
   idleTimeoutMs?: number;
   maxRetries?: number;

@@ -121,5 +121,6 @@ export function consentFor(need: Need, call: JudgedCall, places: Places): Consen
   if (need.permission === "read" && call.declared?.consent !== "needed") return undefined;
   const effect = { read: "needs consent", write: "makes a change", execute: "may do anything" }[need.permission];
   const reason = call.declared?.reason ?? `${describe(need)} ${effect}`;
+  if (call.declared?.guarded) return { need, reason, freeIn: "bypass", guarded: call.declared.guarded };
   return { need, reason, freeIn: need.permission === "write" ? "auto-edit" : "full-auto" };
 }

@@ -14,6 +14,8 @@ export interface CallNeeds {
   permission?: PermissionClass;
   /** `needed` asks although the class is `read`. `given` skips the mode's question, and no other. */
   consent?: "needed" | "given";
+  /** With it, `full-auto` asks too, and only an allow rule whose pattern holds this name lifts the question. */
+  guarded?: string;
   /** What the call would do, in a sentence. */
   reason?: string;
   /** What a rule's pattern is matched against, such as a host. By default, the input as JSON. */

@@ -2,6 +2,7 @@ import { modelName } from "../model/messages.ts";
 import { inferredInfo, PROVIDERS, type Provider } from "../model/providers.ts";
 import type { Model, ModelInfo, ModelRef } from "../model/types.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
+import { proxyVariables } from "../system/network.ts";
 import type { Env } from "../system/paths.ts";
 import type { ProcessRunner } from "../system/process.ts";
 import { mergeRecords } from "../system/records.ts";
@@ -171,6 +172,7 @@ export class ModelCatalog {
       baseUrl,
       apiKey,
       headers,
+      proxies: proxyVariables(this.#env),
       extraBody,
       idleTimeoutMs,
       maxRetries,

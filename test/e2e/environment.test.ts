@@ -150,6 +150,14 @@ describe.if(Boolean(Bun.which("openssl")))("behind a proxy with a private certif
     expect(tunnels).toEqual(["model.test:443"]);
   });
 
+  test("spans go through it too, to a collector whose certificate OTLP's own variable names", async () => {
+    const { cert, tunnels, HTTPS_PROXY } = await setUp();
+    const otlp = { OTEL_EXPORTER_OTLP_ENDPOINT: "https://model.test", OTEL_EXPORTER_OTLP_PROTOCOL: "http/json" };
+    const env = { ...otlp, HTTPS_PROXY, OTEL_EXPORTER_OTLP_CERTIFICATE: cert };
+    const { stderr } = await (await createWorld({ env, script: [{ text: "Hi" }] })).print("Go");
+    expect([stderr, tunnels]).toEqual(["", ["model.test:443"]]);
+  });
+
   test("an untrusted certificate fails at once, with advice", async () => {
     const { tunnels, HTTPS_PROXY } = await setUp();
     const world = await createWorld({ env: { HTTPS_PROXY }, provider: { baseUrl: "https://model.test/v1" } });

@@ -103,15 +103,22 @@ test.each([
   expect([code, collector.posts, stderr]).toEqual([0, [], warning && expect.stringContaining(warning)]);
 });
 
-test("a collector that refuses costs one warning, and a proxy is honoured", async () => {
-  const [refusing, proxy, behind] = [startCollector(400), startCollector(), startCollector()];
+test("a collector that refuses costs one warning", async () => {
+  const refusing = startCollector(400);
   const world = await createWorld({ script: () => ({ text: "Hi." }) });
   const { code, stderr } = await world.print("Hi", [], { env: refusing.env });
   expect([code, stderr.match(/Telemetry could not be exported/g)?.length]).toEqual([0, 1]);
-  await world.print("Hi", [], {
-    env: { ...behind.env, HTTP_PROXY: proxy.url, NO_PROXY: new URL(world.server.url).host },
+});
+
+test("a request's span has the names of the GenAI conventions", async () => {
+  const collector = startCollector();
+  const world = await createWorld({ script: [{ text: "Hi." }], api: "anthropic-messages", env: collector.env });
+  await world.print("Hi");
+  const { attributes } = collector.spans().find(({ name }) => name === "chat m");
+  expect(Object.fromEntries(attributes.map(({ key, value }: any) => [key, value.intValue]))).toMatchObject({
+    "server.port": Number(new URL(world.server.url).port),
+    "gen_ai.usage.cache_write.input_tokens": expect.any(Number),
   });
-  expect([proxy.posts.map(({ url }) => url), behind.posts]).toEqual([[`${behind.url}/v1/traces`], []]);
 });
 
 test("a TelemetryManager keeps the spans of its own agents, and exports them after init", async () => {

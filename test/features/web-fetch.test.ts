@@ -1,4 +1,5 @@
 import { expect, test } from "bun:test";
+import { destinationsOf } from "../../src/features/web-fetch/addresses.ts";
 import { toMarkdown } from "../../src/features/web-fetch/markdown.ts";
 import { jsonLines, readText } from "../support/files.ts";
 import { serve } from "../support/mcp.ts";
@@ -87,6 +88,50 @@ test("a rule names a host, however the address spells it", async () => {
     code: 3,
     stderr: expect.stringContaining("is a host"),
   });
+});
+
+test("an address that hands out credentials asks in full-auto too, unless a rule names it", async () => {
+  const world = await createWorld();
+  const verdicts = async (hosts: string[], ...flags: string[]) => {
+    const calls = hosts.map((host) => `web_fetch(http://${host}/)`);
+    const { stdout } = await world.run(["permissions", "check", "--permission-mode", "full-auto", ...flags, ...calls]);
+    return jsonLines(stdout).map(({ verdict }) => verdict);
+  };
+  const guarded = [
+    ...["169.254.169.254", "169.254.170.2:80", "2852039166", "0xa9.0xfe.0xa9.0xfe", "100.100.100.200"],
+    ...[
+      "[::ffff:169.254.169.254]",
+      "[64:ff9b::a9fe:a9fe]",
+      "[fe80::1]",
+      "[FD00:EC2::254]",
+      "Metadata.Google.Internal.",
+    ],
+  ];
+  const free = ["example.com", "localhost:3000", "10.0.0.1", "169.25.4.1", "169.254.example.com", "[fe8::1]"];
+  expect(await verdicts(guarded)).toEqual(guarded.map(() => "ask"));
+  expect(await verdicts(guarded, "--allow", "web_fetch", "--allow", "web_fetch(*)")).toEqual(guarded.map(() => "ask"));
+  expect(await verdicts(free)).toEqual(free.map(() => "allow"));
+  const named = ["169.254.169.254", "[fe80::1]"];
+  expect(await verdicts(named, ...named.flatMap((host) => ["--allow", `web_fetch(${host})`]))).toEqual([
+    "allow",
+    "allow",
+  ]);
+});
+
+test("a name that leads only to such an address is judged as that address, and none of them is ever tried", () => {
+  const from = (...addresses: string[]) =>
+    JSON.parse(JSON.stringify(destinationsOf(new URL("http://a.test:81/x?y"), addresses)));
+  expect(from("169.254.169.254")).toEqual({ guarded: "http://169.254.169.254:81/x?y" });
+  expect(from("fe80::1%eth0", "::ffff:169.254.1.1")).toEqual({ guarded: "http://[fe80::1]:81/x?y" });
+  expect(from("169.254.169.254", "10.0.0.1", "fd00::5")).toEqual({
+    open: ["http://10.0.0.1:81/x?y", "http://[fd00::5]:81/x?y"],
+  });
+});
+
+test("a server that is reached by the address behind its name is still told the name", async () => {
+  const { url } = serve((request) => new Response(request.headers.get("host")));
+  const named = new URL(url.replace("127.0.0.1", "app.localhost"));
+  expect((await (await fetcher())(named.href)).text).toBe(named.host);
 });
 
 test("encodings, other kinds of content, and errors", async () => {

@@ -18,6 +18,7 @@ import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
 import { statIfExists } from "../../system/files.ts";
 import { ancestors, resolvePath } from "../../system/paths.ts";
 import { ProcessRunner } from "../../system/process.ts";
+import { proxyFor } from "../../system/proxy.ts";
 import { isRecord } from "../../system/records.ts";
 import { findShell, shellQuote } from "../../system/shell.ts";
 import { count, redact } from "../../system/text.ts";
@@ -157,6 +158,16 @@ const mcpServers: Check = async (settings) => {
   return [...(listed.length ? listed : ["None"]), ...warnings];
 };
 
+const proxy: Check = ({ env }) =>
+  ["https", "http"].map((scheme): Finding => {
+    try {
+      const address = proxyFor(new URL(`${scheme}://host.invalid`), env);
+      return `${scheme}: ${address ? `through ${new URL(address).origin}` : "direct"}`;
+    } catch (error) {
+      return { problem: `${messageOf(error)}.` };
+    }
+  });
+
 const shell: Check = ({ env }) => {
   const found = findShell(env);
   return [
@@ -190,6 +201,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   Trust: trust,
   Hooks: hooks,
   "MCP servers": mcpServers,
+  Proxy: proxy,
   Shell: shell,
   Sandbox: sandbox,
 };

@@ -2,7 +2,8 @@ import { chmodSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
 import { BUILD } from "../../system/executable.ts";
-import { realPath } from "../../system/paths.ts";
+import { routedFetch } from "../../system/network.ts";
+import { type Env, realPath } from "../../system/paths.ts";
 import { ProcessRunner } from "../../system/process.ts";
 import { readUpTo } from "../../system/streams.ts";
 import { oneLine } from "../../system/text.ts";
@@ -13,10 +14,10 @@ const MAX_DOWNLOAD_BYTES = 512 * 1024 * 1024;
 const TRIAL_TIMEOUT_MS = 30_000;
 const PROGRAM = process.platform === "win32" ? "ama.exe" : "ama";
 
-async function download(base: string, name: string): Promise<Buffer> {
+async function download(env: Env, base: string, name: string): Promise<Buffer> {
   const url = `${base.replace(/\/+$/, "")}/${name}`;
   try {
-    const response = await fetch(url);
+    const response = await routedFetch(env, url);
     if (!response.ok) throw new Error(`the server answered ${response.status}`);
     const { bytes, isCut } = await readUpTo(response, MAX_DOWNLOAD_BYTES);
     if (isCut) throw new Error("it is larger than 512 MiB");
@@ -28,12 +29,12 @@ async function download(base: string, name: string): Promise<Buffer> {
   }
 }
 
-async function verifiedProgram(base: string, target: string): Promise<Uint8Array> {
+async function verifiedProgram(env: Env, base: string, target: string): Promise<Uint8Array> {
   const name = `ama-${target}.tar.gz`;
-  const sums = (await download(base, "SHA256SUMS")).toString().split("\n");
+  const sums = (await download(env, base, "SHA256SUMS")).toString().split("\n");
   const [expected] = sums.map((line) => line.trim().split(/\s+\*?/)).find(([, file]) => file === name) ?? [];
   if (!expected) throw new Error(`The release has no ${name}.`);
-  const archive = await download(base, name);
+  const archive = await download(env, base, name);
   if (Bun.CryptoHasher.hash("sha256", archive, "hex") !== expected.toLowerCase())
     throw new Error(`${name} does not match its checksum.`);
   const program = (await new Bun.Archive(archive).files(PROGRAM)).get(PROGRAM);
@@ -84,7 +85,7 @@ export const command: Command = {
         "This build knows of no releases. Set AMA_RELEASE_URL to a folder of release files.",
       );
     try {
-      const version = (await download(base, "VERSION")).toString().trim();
+      const version = (await download(env, base, "VERSION")).toString().trim();
       if (!/^\d+\.\d+\.\d+[\w.+-]*$/.test(version))
         throw new Error("AMA_RELEASE_URL is no folder of release files: its VERSION holds no version.");
       const isNewer = Bun.semver.order(version, AMA_VERSION) > 0;
@@ -92,7 +93,7 @@ export const command: Command = {
         return void console.print(`ama ${AMA_VERSION} is up to date; the release is ${version}.`);
       if (args.has("check"))
         return void console.print(`ama ${version} is out; this is ${AMA_VERSION}. Run: ama update`);
-      await replaceSelf(await verifiedProgram(base, BUILD.target));
+      await replaceSelf(await verifiedProgram(env, base, BUILD.target));
       console.print(`Updated ama from ${AMA_VERSION} to ${version}.`);
     } catch (error) {
       throw new AmaError(EXIT.failed, `${messageOf(error)}\nNothing was changed.`);

@@ -36,7 +36,7 @@ export const NO_LOGGER = { debug: silent, info: silent, warn: silent, error: sil
 
 export interface ConnectOptions {
   cwd: string;
-  /** What a stdio server inherits. */
+  /** What a stdio server inherits, and where the proxies for a remote one are named. */
   env: Env;
   processes: ProcessRunner;
   clientName?: string;
@@ -66,7 +66,7 @@ function transportFor(config: ServerConfig, { cwd, env, processes, auth }: Conne
   }
   const url = URL.parse(config.url ?? "");
   if (!url || !/^https?:$/.test(url.protocol)) throw new Error('its "url" must begin with http:// or https://');
-  const options = { requestInit: { headers: config.headers }, fetch: boundedFetch, authProvider: auth };
+  const options = { requestInit: { headers: config.headers }, fetch: boundedFetch(env), authProvider: auth };
   return config.type === "sse" ? new SSEClientTransport(url, options) : new HttpTransport(url, options);
 }
 

@@ -1,5 +1,7 @@
 import { type FetchLike, isJSONRPCRequest, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { LineSplitter } from "../../system/line-splitter.ts";
+import { routedFetch } from "../../system/network.ts";
+import type { Env } from "../../system/paths.ts";
 import { withExactResult } from "./exact-result.ts";
 import { MAX_MESSAGE_CHARS } from "./stdio-transport.ts";
 
@@ -36,12 +38,14 @@ function byMessage(isStream: boolean): TransformStream<Uint8Array, Uint8Array> {
 }
 
 /** Without the five minutes after which Bun gives up on a quiet stream, and with a bound on each message. */
-export const boundedFetch: FetchLike = async (url, init) => {
-  const response = await fetch(url, { ...init, timeout: false } as RequestInit);
-  if (!response.ok || !response.body) return response;
-  const isStream = response.headers.get("content-type")?.includes("event-stream") ?? false;
-  return new Response(response.body.pipeThrough(byMessage(isStream)), response);
-};
+export const boundedFetch =
+  (env: Env): FetchLike =>
+  async (url, init) => {
+    const response = await routedFetch(env, url, { ...init, timeout: false } as RequestInit);
+    if (!response.ok || !response.body) return response;
+    const isStream = response.headers.get("content-type")?.includes("event-stream") ?? false;
+    return new Response(response.body.pipeThrough(byMessage(isStream)), response);
+  };
 
 type Send = StreamableHTTPClientTransport["send"];
 

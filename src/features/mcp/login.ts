@@ -127,7 +127,7 @@ export async function logIn(
         .catch(answered.reject);
     },
   };
-  const request = { serverUrl, resourceMetadataUrl, scope, fetchFn: authFetch };
+  const request = { serverUrl, resourceMetadataUrl, scope, fetchFn: authFetch(options.env) };
   try {
     const answer = await untilAborted(
       auth(provider, request).then(() => answered.promise),

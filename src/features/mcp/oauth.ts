@@ -13,6 +13,8 @@ import {
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
 import { describeFetchFailure } from "../../model/errors.ts";
+import { routedFetch } from "../../system/network.ts";
+import type { Env } from "../../system/paths.ts";
 import type { ServerConfig } from "./config.ts";
 import { NO_LOGGER } from "./connect.ts";
 import type { Login, TokenStore } from "./token-store.ts";
@@ -20,8 +22,10 @@ import type { Login, TokenStore } from "./token-store.ts";
 const REQUEST_TIMEOUT_MS = 30_000;
 
 /** Not the transport's own, which would add the server's configured headers for the authorization server to see. */
-export const authFetch: FetchLike = (url, init) =>
-  fetch(url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
+export const authFetch =
+  (env: Env): FetchLike =>
+  (url, init) =>
+    routedFetch(env, url, { ...init, signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) });
 
 /** What a server said when it refused a request. */
 export interface Challenge {
@@ -77,12 +81,14 @@ export const hasOwnAuthorization = ({ headers = {} }: ServerConfig): boolean =>
 export class Authorizer implements AuthProvider {
   readonly #config: ServerConfig;
   readonly #url: string;
+  readonly #fetch: FetchLike;
   readonly #store: TokenStore;
   readonly #machine: OAuthClientProvider | undefined;
   #lastSent: string | undefined;
   #renewing: Promise<void> | undefined;
 
-  constructor(config: ServerConfig, store: TokenStore) {
+  constructor(config: ServerConfig, store: TokenStore, env: Env) {
+    this.#fetch = authFetch(env);
     this.#config = config;
     this.#url = config.url ?? "";
     this.#store = store;
@@ -126,7 +132,7 @@ export class Authorizer implements AuthProvider {
 
   async #renew(challenge: Challenge): Promise<void> {
     if (this.#machine)
-      return void (await auth(this.#machine, { serverUrl: this.#url, ...challenge, fetchFn: authFetch }));
+      return void (await auth(this.#machine, { serverUrl: this.#url, ...challenge, fetchFn: this.#fetch }));
     const refused = this.#lastSent;
     const renewed =
       refused !== undefined &&
@@ -148,7 +154,7 @@ export class Authorizer implements AuthProvider {
     let outage: string | undefined;
     const fetchFn: FetchLike = async (url, init) => {
       const { origin } = new URL(url);
-      const response = await authFetch(url, init).catch((error: unknown) => {
+      const response = await this.#fetch(url, init).catch((error: unknown) => {
         outage = `${origin} could not be reached (${describeFetchFailure(error)})`;
         throw error;
       });

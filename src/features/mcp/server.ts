@@ -193,7 +193,7 @@ export class McpServer {
     const { connectServer } = await import("./connect.ts");
     const oauth = config.url ? await import("./oauth.ts") : undefined;
     if (oauth && !oauth.hasOwnAuthorization(config))
-      this.#authorizer ??= new oauth.Authorizer(config, this.#context.tokens);
+      this.#authorizer ??= new oauth.Authorizer(config, this.#context.tokens, this.#context.services.commandEnv);
     const { attendant, approvals } = this.#context.services;
     let connection: Connection | undefined;
     const options: ConnectOptions = {

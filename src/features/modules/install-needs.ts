@@ -46,7 +46,7 @@ export function libInstallation(need: LibNeed, site: Site, registry = registryOf
     name,
     fact: `${name}@${version} from ${withoutLogin(registry)}: ${purpose}`,
     run: () =>
-      replace(libFolder(site.home, name), site, (folder) => fetchPackage(name, version, registry, folder, site.signal)),
+      replace(libFolder(site.home, name), site, (folder) => fetchPackage(name, version, registry, folder, site)),
   };
 }
 
@@ -89,7 +89,7 @@ function sourceOf(
   const { version = "latest" } = source;
   return [
     `${withoutLogin(registry)} (${source.package}@${version})`,
-    (folder) => fetchPackage(source.package, version, registry, folder, signal),
+    (folder) => fetchPackage(source.package, version, registry, folder, site),
   ];
 }
 

@@ -2,6 +2,8 @@ import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { messageOf } from "../../system/errors.ts";
+import { routedFetch } from "../../system/network.ts";
+import type { Env } from "../../system/paths.ts";
 import { readUpTo } from "../../system/streams.ts";
 import { withoutLogin } from "./kit.ts";
 import { PACKAGE_NAME } from "./manifest.ts";
@@ -24,6 +26,11 @@ const listingSchema = z.object({ "dist-tags": ranges, versions: z.record(z.strin
 
 type Release = z.infer<typeof releaseSchema>;
 
+interface Caller {
+  env: Env;
+  signal?: AbortSignal;
+}
+
 interface Placed {
   name: string;
   release: Release;
@@ -36,13 +43,15 @@ interface Placed {
 class Registry {
   readonly #base: URL;
   readonly #login: string;
+  readonly #env: Env;
   readonly #signal: AbortSignal | undefined;
 
-  constructor(address: string, signal: AbortSignal | undefined) {
+  constructor(address: string, { env, signal }: Caller) {
     const url = /^(?:https?|file):\/\//.test(address) && URL.parse(address);
     if (!url) throw new Error("the registry must be an http://, https:// or file:// address");
     this.#login = url.username && `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`;
     this.#base = new URL(withoutLogin(address).replace(/\/*$/, "/"));
+    this.#env = env;
     this.#signal = signal;
   }
 
@@ -91,7 +100,7 @@ class Registry {
       headers.set("authorization", `Basic ${Buffer.from(this.#login).toString("base64")}`);
     const signal = AbortSignal.any([AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS), ...(this.#signal ? [this.#signal] : [])]);
     try {
-      const response = await fetch(url, { headers, signal });
+      const response = await routedFetch(this.#env, url, { headers, signal });
       if (!response.ok) throw new Error(`it answered ${response.status}`);
       const { bytes, isCut } = await readUpTo(response, MAX_DOWNLOAD_BYTES);
       if (isCut) throw new Error("it is larger than 256 MiB");
@@ -120,9 +129,9 @@ export async function fetchPackage(
   range: string,
   address: string,
   folder: string,
-  signal?: AbortSignal,
+  caller: Caller,
 ): Promise<void> {
-  const registry = new Registry(address, signal);
+  const registry = new Registry(address, caller);
   const root: Placed = { name, folder, release: await registry.release(name, range), children: new Map() };
   const queue = [root];
   for (const placed of queue) {

@@ -6,6 +6,7 @@ const FINISH_REASONS: Readonly<Record<string, string>> = { toolUse: "tool_call",
 const finishReasonOf = ({ finishReason }: AssistantMessage): string => FINISH_REASONS[finishReason] ?? finishReason;
 
 export function requestAttributes({ model, temperature, topP, maxTokens }: ModelRequest): Attributes {
+  const { hostname, port, protocol } = new URL(model.baseUrl);
   return {
     "gen_ai.operation.name": "chat",
     "gen_ai.provider.name": model.provider,
@@ -13,7 +14,8 @@ export function requestAttributes({ model, temperature, topP, maxTokens }: Model
     "gen_ai.request.temperature": temperature,
     "gen_ai.request.top_p": topP,
     "gen_ai.request.max_tokens": maxTokens,
-    "server.address": new URL(model.baseUrl).hostname,
+    "server.address": hostname.replace(/^\[|\]$/g, ""),
+    "server.port": Number(port) || (protocol === "https:" ? 443 : 80),
   };
 }
 
@@ -26,7 +28,7 @@ export function responseAttributes(message: AssistantMessage): Attributes {
     "gen_ai.usage.input_tokens": usage.inputTokens,
     "gen_ai.usage.output_tokens": usage.outputTokens,
     "gen_ai.usage.cache_read.input_tokens": usage.cacheReadTokens,
-    "gen_ai.usage.cache_creation.input_tokens": usage.cacheWriteTokens,
+    "gen_ai.usage.cache_write.input_tokens": usage.cacheWriteTokens,
     "ama.usage.estimated": usage.estimated,
     "ama.cost_usd": costUsd,
   };

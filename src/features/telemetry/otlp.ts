@@ -1,7 +1,10 @@
+import { readFileSync } from "node:fs";
+import type { AgentOptions } from "node:https";
 import { BatchSpanProcessor, type SpanExporter, type SpanProcessor } from "@opentelemetry/sdk-trace";
 import type { Plugin } from "../../agent/plugin.ts";
 import { within } from "../../system/abort.ts";
 import { codeOf } from "../../system/errors.ts";
+import { routeTo } from "../../system/network.ts";
 import type { Env } from "../../system/paths.ts";
 import { AMA_VERSION } from "../../system/version.ts";
 import { capturesContent } from "./enabled.ts";
@@ -10,6 +13,7 @@ import { tracing } from "./spans.ts";
 
 /** How long a collector may hold up the exit. */
 const FLUSH_MS = 3000;
+const DEFAULT_ENDPOINT = "http://localhost:4318";
 
 export interface ExportOptions {
   /** The collector's address, without `/v1/traces`. */
@@ -18,12 +22,27 @@ export interface ExportOptions {
   protocol?: "http/protobuf" | "http/json";
 }
 
+/** In place of the exporter's own, which has another rule for proxies. The certificates come with them. */
+async function agentOptions(url: URL, env: Env): Promise<AgentOptions> {
+  const file = (name: string): Buffer | undefined => {
+    const path = env[`OTEL_EXPORTER_OTLP_TRACES_${name}`]?.trim() || env[`OTEL_EXPORTER_OTLP_${name}`]?.trim();
+    return path ? readFileSync(path) : undefined;
+  };
+  const proxy = await routeTo(url, env);
+  return {
+    keepAlive: true,
+    ca: file("CERTIFICATE"),
+    cert: file("CLIENT_CERTIFICATE"),
+    key: file("CLIENT_KEY"),
+    proxyEnv: proxy ? { HTTP_PROXY: proxy, HTTPS_PROXY: proxy } : undefined,
+  };
+}
+
 async function exporterFor(env: Env, { endpoint, headers, protocol: chosen }: ExportOptions): Promise<SpanExporter> {
   const given = chosen ?? (env.OTEL_EXPORTER_OTLP_TRACES_PROTOCOL || env.OTEL_EXPORTER_OTLP_PROTOCOL);
   const protocol = given?.trim().toLowerCase() || "http/protobuf";
   if (protocol !== "http/protobuf" && protocol !== "http/json")
     throw new Error(`The OTLP protocol "${protocol}" is not supported. Use http/protobuf or http/json.`);
-  // The exporter would take a bad address for none, and send to its default.
   const address =
     endpoint ?? (env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT?.trim() || env.OTEL_EXPORTER_OTLP_ENDPOINT?.trim());
   if (address && !(/^https?:\/\//i.test(address) && URL.canParse(address)))
@@ -31,7 +50,9 @@ async function exporterFor(env: Env, { endpoint, headers, protocol: chosen }: Ex
   const { OTLPTraceExporter } = await (protocol === "http/json"
     ? import("@opentelemetry/exporter-trace-otlp-http")
     : import("@opentelemetry/exporter-trace-otlp-proto"));
-  return new OTLPTraceExporter({ url: endpoint?.replace(/(?:\/v1\/traces)?\/*$/, "/v1/traces"), headers });
+  const whole = !endpoint && env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT?.trim();
+  const url = whole || (address || DEFAULT_ENDPOINT).replace(/(?:\/v1\/traces)?\/*$/, "/v1/traces");
+  return new OTLPTraceExporter({ url, headers, httpAgentOptions: await agentOptions(new URL(url), env) });
 }
 
 /** Sends spans to a collector in batches. It throws for settings that cannot work, and warns once when sending fails. */

@@ -1,17 +1,16 @@
 import { errorResult, type ToolContext, type ToolResult } from "../../agent/tool.ts";
 import { describeFetchFailure } from "../../model/errors.ts";
+import { REDIRECTS } from "../../system/network.ts";
 import type { ProcessRunner } from "../../system/process.ts";
 import { readUpTo } from "../../system/streams.ts";
 import { head, oneLine } from "../../system/text.ts";
-import { AMA_VERSION } from "../../system/version.ts";
 import { readable } from "./readable.ts";
+import { request } from "./request.ts";
 
 const MAX_BYTES = 5 * 1024 * 1024;
 const TIMEOUT_MS = 30_000;
 const MAX_REDIRECTS = 10;
 const MAX_ERROR_CHARS = 2000;
-const REDIRECTS = [301, 302, 303, 307, 308];
-const HEADERS = { "user-agent": `ama/${AMA_VERSION}`, accept: "text/markdown, text/html;q=0.9, */*;q=0.8" };
 const NOT_TEXT = /^(?:image|audio|video|font)\/(?!svg)|^application\/(?:pdf|zip|gzip|wasm)/;
 
 /** In the encoding that the header or the page declares. */
@@ -60,7 +59,7 @@ async function present(
   return { content: parts.filter(Boolean).join("\n\n"), details };
 }
 
-/** Follows redirects within the host that was allowed. One that leaves it is a new call, and is judged as one. */
+/** Follows redirects within the host that was allowed. Any other address is a new call, and is judged as one. */
 export async function fetchPage(start: URL, ctx: ToolContext, processes: ProcessRunner): Promise<ToolResult> {
   const finished = new AbortController();
   const timeout = AbortSignal.timeout(TIMEOUT_MS);
@@ -69,7 +68,11 @@ export async function fetchPage(start: URL, ctx: ToolContext, processes: Process
   try {
     for (let hops = 0; url.host === start.host; hops++) {
       if (hops > MAX_REDIRECTS) return errorResult(`${start.href} redirects more than ${MAX_REDIRECTS} times.`);
-      const response = await fetch(url, { headers: HEADERS, redirect: "manual", signal });
+      const response = await request(url, ctx.env, signal);
+      if (response instanceof URL) {
+        url = response;
+        break;
+      }
       const location = REDIRECTS.includes(response.status) && response.headers.get("location");
       if (!location)
         return await present(url, response, hops > 0, (html) => readable(html, url, processes, ctx.signal));

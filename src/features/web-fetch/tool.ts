@@ -4,15 +4,19 @@ import type { Plugin } from "../../agent/plugin.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
 import type { CallNeeds } from "../../permissions/needs.ts";
 import type { ProcessRunner } from "../../system/process.ts";
+import { handsOutCredentials } from "./addresses.ts";
 
 const isWebAddress = (text: string): boolean => /^https?:$/.test(URL.parse(text)?.protocol ?? "");
 
 /** The host, with its port unless that is the usual one. A rule that names no port covers every port. */
 export function needsOfFetch(address: string): CallNeeds {
   const { hostname, port } = new URL(address);
-  const name = hostname.replace(/\.+$/, "");
+  const name = hostname.replace(/(?<!\.)\.+$/, "");
   const subject = port ? `${name}:${port}` : name;
-  return { consent: "needed", subject, widerSubject: name, reason: `\`web_fetch\` contacts ${subject}` };
+  const reason = `\`web_fetch\` contacts ${subject}`;
+  const needs = { consent: "needed", subject, widerSubject: name, reason } as const;
+  if (!handsOutCredentials(hostname)) return needs;
+  return { ...needs, guarded: name, reason: `${reason}, which may hand out this machine's cloud credentials` };
 }
 
 const webFetchTool = (processes: ProcessRunner): ToolDefinition<{ url: string }> =>

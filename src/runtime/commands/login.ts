@@ -55,6 +55,7 @@ class ProviderSetup {
       baseUrl,
       headers,
       compat: known?.compat ?? {},
+      proxies: settings.env,
     };
     const oldKey = await credentials.keyFor(id, services.processes);
     let newKey = known?.needsKey ? await this.#askKey(known.name, oldKey !== undefined) : undefined;
