@@ -46,10 +46,11 @@ async function installLib(context: Context, lib: string): Promise<number> {
   const installations: Installation[] = [];
   for (const [name, { build }] of await store.all()) {
     const manifest = await store.manifest(name, build).catch(() => undefined);
-    const need = manifest?.ama.env?.libs?.find((each) => each.name === lib);
+    const libs = manifest?.ama.env?.libs ?? [];
+    const need = libs.find((each) => each.name === lib);
     if (need && (!only || only === name))
       installations.push(
-        libInstallation(need, { ...context.bench, home: store.home(name) }, context.args.text("registry")),
+        libInstallation(need, libs, { ...context.bench, home: store.home(name) }, context.args.text("registry")),
       );
   }
   if (!installations.length)

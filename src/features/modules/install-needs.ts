@@ -1,4 +1,4 @@
-import { chmodSync, cpSync, mkdirSync, mkdtempSync, renameSync, rmSync, symlinkSync } from "node:fs";
+import { chmodSync, cpSync, mkdirSync, mkdtempSync, renameSync, rmSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { messageOf } from "../../system/errors.ts";
 import { statIfExists } from "../../system/files.ts";
@@ -9,7 +9,8 @@ import { isRecord } from "../../system/records.ts";
 import { readJsonFile } from "../../system/settings-file.ts";
 import type { LibNeed } from "./contract.ts";
 import { registryOf, withoutLogin } from "./kit.ts";
-import type { Manifest, PluginNeed } from "./manifest.ts";
+import { linkCommand } from "./link-command.ts";
+import { type Manifest, PACKAGE, type PluginNeed } from "./manifest.ts";
 import { binFolder, libFolder, pluginFolder, probeNeeds } from "./needs.ts";
 import { fetchPackage } from "./npm.ts";
 
@@ -40,13 +41,22 @@ async function replace(target: string, { home }: Site, fill: (folder: string) =>
   }
 }
 
-export function libInstallation(need: LibNeed, site: Site, registry = registryOf(need, site.env)): Installation {
+/** `libs` are all of the module's, which are installed side by side. */
+export function libInstallation(
+  need: LibNeed,
+  libs: readonly LibNeed[],
+  site: Site,
+  registry = registryOf(need, site.env),
+): Installation {
   const { name, version = "latest", purpose } = need;
+  const provided = [PACKAGE, ...libs.map((lib) => lib.name)];
   return {
     name,
     fact: `${name}@${version} from ${withoutLogin(registry)}: ${purpose}`,
     run: () =>
-      replace(libFolder(site.home, name), site, (folder) => fetchPackage(name, version, registry, folder, site)),
+      replace(libFolder(site.home, name), site, (folder) =>
+        fetchPackage(name, version, registry, folder, { ...site, provided }),
+      ),
   };
 }
 
@@ -78,10 +88,8 @@ function sourceOf(
     const given = env[source.env]?.trim();
     if (!given || !statIfExists(given)?.isDirectory())
       throw new Error(`The plugin ${name} is copied from the folder that ${source.env} names. Set it to one.`);
-    return [
-      resolve(given),
-      async (folder) => cpSync(realPath(given), folder, { recursive: true, verbatimSymlinks: true }),
-    ];
+    const links = process.platform === "win32" ? { dereference: true } : { verbatimSymlinks: true };
+    return [resolve(given), async (folder) => cpSync(realPath(given), folder, { recursive: true, ...links })];
   }
   const registry = env[source.registryEnv]?.trim() || source.registryDefault || env.npm_config_registry;
   if (!registry)
@@ -107,11 +115,8 @@ function pluginInstallation(need: PluginNeed, site: Site): Installation {
         for (const command of commands) programs.set(command, await programIn(folder, command));
       });
       mkdirSync(binFolder(site.home), { recursive: true });
-      for (const [command, path] of programs) {
-        const link = join(binFolder(site.home), command);
-        rmSync(link, { force: true });
-        symlinkSync(join(target, path), link);
-      }
+      for (const [command, path] of programs)
+        await linkCommand(join(binFolder(site.home), command), join(target, path));
     },
   };
 }
@@ -123,7 +128,7 @@ export function planNeeds(manifest: Manifest, site: Site): Installation[] {
   const lacks = (kind: string, name: string): boolean =>
     statuses.some((status) => status.kind === kind && status.name === name && !status.ready);
   return [
-    ...libs.filter(({ name }) => lacks("lib", name)).map((need) => libInstallation(need, site)),
+    ...libs.filter(({ name }) => lacks("lib", name)).map((need) => libInstallation(need, libs, site)),
     ...plugins.filter(({ name }) => lacks("plugin", name)).map((need) => pluginInstallation(need, site)),
   ];
 }

@@ -1,114 +1,21 @@
-import { mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
-import * as z from "zod/mini";
-import { messageOf } from "../../system/errors.ts";
-import { routedFetch } from "../../system/network.ts";
-import type { Env } from "../../system/paths.ts";
-import { readUpTo } from "../../system/streams.ts";
-import { withoutLogin } from "./kit.ts";
+import { namesIn } from "../../system/files.ts";
 import { PACKAGE_NAME } from "./manifest.ts";
+import { type Caller, Registry, type Release } from "./npm-registry.ts";
 
 const MAX_PACKAGES = 500;
-const MAX_DOWNLOAD_BYTES = 256 * 1024 * 1024;
-const DOWNLOAD_TIMEOUT_MS = 120_000;
-
-const ranges = z.optional(z.record(z.string(), z.string()));
-const platforms = z.optional(z.union([z.string(), z.array(z.string())]));
-const releaseSchema = z.object({
-  version: z.string(),
-  dependencies: ranges,
-  optionalDependencies: ranges,
-  os: platforms,
-  cpu: platforms,
-  dist: z.object({ tarball: z.string(), integrity: z.optional(z.string()), shasum: z.optional(z.string()) }),
-});
-const listingSchema = z.object({ "dist-tags": ranges, versions: z.record(z.string(), z.unknown()) });
-
-type Release = z.infer<typeof releaseSchema>;
-
-interface Caller {
-  env: Env;
-  signal?: AbortSignal;
-}
 
 interface Placed {
+  /** The registry's name for it. An alias gives its folder another. */
   name: string;
-  release: Release;
+  /** Undefined for one that came inside another's download. */
+  release?: Release;
   folder: string;
   parent?: Placed;
   children: Map<string, Placed>;
-}
-
-/** An npm registry. As `file://`, it is a folder with each package's listing in `NAME/index.json`. */
-class Registry {
-  readonly #base: URL;
-  readonly #login: string;
-  readonly #env: Env;
-  readonly #signal: AbortSignal | undefined;
-
-  constructor(address: string, { env, signal }: Caller) {
-    const url = /^(?:https?|file):\/\//.test(address) && URL.parse(address);
-    if (!url) throw new Error("the registry must be an http://, https:// or file:// address");
-    this.#login = url.username && `${decodeURIComponent(url.username)}:${decodeURIComponent(url.password)}`;
-    this.#base = new URL(withoutLogin(address).replace(/\/*$/, "/"));
-    this.#env = env;
-    this.#signal = signal;
-  }
-
-  async release(name: string, range: string): Promise<Release> {
-    if (!PACKAGE_NAME.test(name) || /[:/]/.test(range)) throw new Error(`${name}@${range} is not a registry's package`);
-    const text = (await this.#download(this.#listingOf(name))).toString();
-    const listing = listingSchema.safeParse(await Promise.try(JSON.parse, text).catch(() => undefined)).data;
-    if (!listing) throw new Error(`${this.#base} does not answer as an npm registry`);
-    const { versions, "dist-tags": tags = {} } = listing;
-    const fits = (version: string): boolean => !/^[a-z]{2}/i.test(range) && Bun.semver.satisfies(version, range || "*");
-    const version = tags[range] ?? (tags.latest && fits(tags.latest) ? tags.latest : undefined);
-    const release = releaseSchema.safeParse(
-      versions[version ?? Object.keys(versions).filter(fits).sort(Bun.semver.order).at(-1) ?? ""],
-    ).data;
-    if (!release) throw new Error(`${this.#base} has no ${name} that fits ${range}`);
-    return release;
-  }
-
-  async unpack({ name, release: { dist }, folder }: Placed): Promise<void> {
-    const url = new URL(dist.tarball, this.#listingOf(name));
-    if (!/^https?:$/.test(url.protocol) && url.protocol !== this.#base.protocol)
-      throw new Error(`${name} points to ${url}, which is not on the web`);
-    const bytes = await this.#download(url);
-    const digest = /sha512-(\S+)/.exec(dist.integrity ?? "")?.[1];
-    const isWhole = digest
-      ? Bun.SHA512.hash(bytes, "base64") === digest
-      : !dist.shasum || Bun.SHA1.hash(bytes, "hex") === dist.shasum;
-    if (!isWhole) throw new Error(`the download of ${name} does not match its checksum`);
-    const unpacked = `${folder}.unpacked`;
-    mkdirSync(unpacked, { recursive: true });
-    await new Bun.Archive(bytes).extract(unpacked);
-    const top = readdirSync(unpacked, { withFileTypes: true }).find((entry) => entry.isDirectory());
-    if (!top) throw new Error(`the download of ${name} holds no package`);
-    rmSync(folder, { recursive: true, force: true });
-    renameSync(join(unpacked, top.name), folder);
-    rmSync(unpacked, { recursive: true });
-  }
-
-  #listingOf(name: string): URL {
-    return new URL(this.#base.protocol === "file:" ? `${name}/index.json` : name.replace("/", "%2f"), this.#base);
-  }
-
-  async #download(url: URL): Promise<Buffer> {
-    const headers = new Headers({ accept: "application/vnd.npm.install-v1+json, */*" });
-    if (this.#login && url.origin === this.#base.origin)
-      headers.set("authorization", `Basic ${Buffer.from(this.#login).toString("base64")}`);
-    const signal = AbortSignal.any([AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS), ...(this.#signal ? [this.#signal] : [])]);
-    try {
-      const response = await routedFetch(this.#env, url, { headers, signal });
-      if (!response.ok) throw new Error(`it answered ${response.status}`);
-      const { bytes, isCut } = await readUpTo(response, MAX_DOWNLOAD_BYTES);
-      if (isCut) throw new Error("it is larger than 256 MiB");
-      return bytes;
-    } catch (error) {
-      throw new Error(`${url} could not be fetched: ${messageOf(error)}`);
-    }
-  }
+  uses: { placed: Placed; isOptional: boolean }[];
+  failure?: unknown;
 }
 
 function runsHere({ os, cpu }: Release): boolean {
@@ -123,33 +30,99 @@ function visibleFrom(from: Placed, name: string): Placed | undefined {
   return from.children.get(name) ?? (from.parent && visibleFrom(from.parent, name));
 }
 
-/** Puts a package in `folder`, with its dependencies beneath it. No script of theirs is run. */
+/** `npm:name@range` installs another package under a dependency's name. */
+function unaliased(dependency: string, wanted: string): { name: string; range: string } {
+  if (!PACKAGE_NAME.test(dependency)) throw new Error(`${dependency} is not a registry's package`);
+  const [, name, range = ""] = /^npm:(@?[^@]+)(?:@(.*))?$/.exec(wanted) ?? [];
+  return name ? { name, range } : { name: dependency, range: wanted };
+}
+
+function wantedBy(release: Release, provided: readonly string[]): [string, string][] {
+  const { dependencies, optionalDependencies, peerDependencies = {}, peerDependenciesMeta } = release;
+  const peers = Object.entries(peerDependencies).filter(
+    ([name]) => !peerDependenciesMeta?.[name]?.optional && !provided.includes(name),
+  );
+  return Object.entries({ ...Object.fromEntries(peers), ...dependencies, ...optionalDependencies });
+}
+
+function place(parent: Placed, as: string, name: string, release?: Release): Placed {
+  const folder = join(parent.folder, "node_modules", as);
+  const child: Placed = { name, release, parent, folder, children: new Map(), uses: [] };
+  parent.children.set(as, child);
+  return child;
+}
+
+function bundledIn({ folder }: Placed): string[] {
+  const modules = join(folder, "node_modules");
+  return namesIn(modules)
+    .flatMap((name) => (name.startsWith("@") ? namesIn(join(modules, name)).map((inner) => `${name}/${inner}`) : name))
+    .filter((name) => existsSync(join(modules, name, "package.json")));
+}
+
+/** A failure is that of each package which cannot do without the failed one. */
+function fail(placed: Placed, failure: unknown, all: readonly Placed[]): void {
+  if (placed.failure) return;
+  placed.failure = failure;
+  for (const user of all)
+    if (user.uses.some((use) => use.placed === placed && !use.isOptional)) fail(user, failure, all);
+}
+
+/** Removes the optional packages that failed, and what only they needed. */
+function prune(root: Placed, all: readonly Placed[]): void {
+  const kept = new Set([root]);
+  for (const { uses } of kept) for (const { placed } of uses) if (!placed.failure) kept.add(placed);
+  for (const placed of all) if (!kept.has(placed)) rmSync(placed.folder, { recursive: true, force: true });
+}
+
+/**
+ * Puts a package in `folder`, with its dependencies beneath it. No script of theirs is run. The peers in `provided` are
+ * found above that folder, and a second copy of them would not share their state.
+ */
 export async function fetchPackage(
-  name: string,
-  range: string,
+  dependency: string,
+  wanted: string,
   address: string,
   folder: string,
-  caller: Caller,
+  { provided = [], ...caller }: Caller & { provided?: readonly string[] },
 ): Promise<void> {
   const registry = new Registry(address, caller);
-  const root: Placed = { name, folder, release: await registry.release(name, range), children: new Map() };
+  const { name, range } = unaliased(dependency, wanted);
+  const root: Placed = { name, folder, release: await registry.release(name, range), children: new Map(), uses: [] };
   const queue = [root];
-  for (const placed of queue) {
-    await registry.unpack(placed);
-    const { dependencies, optionalDependencies = {} } = placed.release;
-    for (const [dependency, wanted] of Object.entries({ ...dependencies, ...optionalDependencies })) {
-      const visible = visibleFrom(placed, dependency);
-      if (visible && Bun.semver.satisfies(visible.release.version, wanted || "*")) continue;
-      const isOptional = Object.hasOwn(optionalDependencies, dependency);
-      const release = await registry.release(dependency, wanted).catch((error: unknown) => {
+
+  async function resolve(user: Placed, as: string, wanted: string, isOptional: boolean): Promise<Placed | undefined> {
+    const { name, range } = unaliased(as, wanted);
+    const isPeer = Object.hasOwn(user.release?.peerDependencies ?? {}, as);
+    const visible = visibleFrom(user, as);
+    if (visible?.name === name && visible.release && Bun.semver.satisfies(visible.release.version, range || "*"))
+      return visible;
+    if (visible && !visible.release && isPeer) return undefined;
+    const release = await registry.release(name, range);
+    if (isOptional && !runsHere(release)) return undefined;
+    const placed = place(visible ? user : root, as, name, release);
+    queue.push(placed);
+    return placed;
+  }
+
+  async function install(user: Placed, release: Release): Promise<void> {
+    await registry.unpack(user.name, release, user.folder);
+    for (const bundled of bundledIn(user)) place(user, bundled, bundled);
+    for (const [as, wanted] of wantedBy(release, provided)) {
+      if (user.children.has(as)) continue;
+      const isOptional = Object.hasOwn(release.optionalDependencies ?? {}, as);
+      const placed = await resolve(user, as, wanted, isOptional).catch((error: unknown) => {
         if (!isOptional) throw error;
       });
-      if (!release || (isOptional && !runsHere(release))) continue;
-      const parent = visible ? placed : root;
-      const where = join(parent.folder, "node_modules", dependency);
-      const child: Placed = { name: dependency, release, parent, folder: where, children: new Map() };
-      parent.children.set(dependency, child);
-      if (queue.push(child) > MAX_PACKAGES) throw new Error(`it needs more than ${MAX_PACKAGES} packages`);
+      if (placed?.failure && !isOptional) throw placed.failure;
+      if (placed) user.uses.push({ placed, isOptional });
     }
   }
+
+  for (const placed of queue) {
+    if (placed.release) await install(placed, placed.release).catch((error: unknown) => fail(placed, error, queue));
+    caller.signal?.throwIfAborted();
+    if (root.failure) throw root.failure;
+    if (queue.length > MAX_PACKAGES) throw new Error(`it needs more than ${MAX_PACKAGES} packages`);
+  }
+  prune(root, queue);
 }
