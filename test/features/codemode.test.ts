@@ -33,6 +33,20 @@ const sandboxOf = (parent: number) =>
       }
     });
 
+test("a script reads a long file whole, or is told that it cannot", async () => {
+  const long = `${"a line of text\n".repeat(9000)}TODO`;
+  const mimic = "x\n[Lines 1-1. There is more: read on with offset 1.]";
+  const files = { long, mimic, empty: "", wide: "x".repeat(50_000), huge: long.repeat(20) };
+  const { run } = await scripting({ files });
+  const read = (input: object) =>
+    run(`const all = await tools.read(${JSON.stringify(input)}); return [all.length, all.slice(-4)]`);
+  expect(await read({ path: "long" })).toEndWith(`[${long.length},"TODO"]`);
+  expect(await read({ path: "mimic" })).toEndWith(`[${mimic.length}," 1.]"]`);
+  expect(await read({ path: "empty" })).toEndWith('[0,""]');
+  expect(await read({ path: "long", limit: 1 })).toEndWith('" 2.]"]');
+  for (const path of ["wide", "huge"]) expect(await read({ path })).toMatch(/^Script failed.*cannot be read whole/s);
+});
+
 describe("modes", () => {
   const done = () => ({ text: "Done." });
 

@@ -12,7 +12,7 @@ const [a, b] = await Promise.all([
 ]);
 return (a + b).split("\\n").filter((line) => line.includes("TODO"));
 
-code is the body of an async function. Await every call; 8 run at once. A call that fails or is denied rejects with an Error (Promise.allSettled keeps the others); bash resolves whatever its exit code. Results are paged and cut as for a direct call.
+code is the body of an async function. Await every call; 8 run at once. A call that fails or is denied rejects with an Error (Promise.allSettled keeps the others); bash resolves whatever its exit code. read gives a whole file; other results are cut as for a direct call.
 Globals: text(v) and console.log print; store(key, v) and load(key) keep small JSON between scripts; ALL_TOOLS lists the tools; describeTool(name) gives one's declaration.
 Optional first line: // @options: {"max_output_tokens": 10000, "timeout_ms": 300000}`;
 

@@ -13,6 +13,7 @@ import { hintFor } from "./hints.ts";
 import { Output } from "./output.ts";
 import { parseScript } from "./source.ts";
 import { Store } from "./store.ts";
+import { wantsWholeFile, wholeFile } from "./whole-file.ts";
 
 const MAX_CONCURRENT_CALLS = 8;
 const CHARS_PER_TOKEN = 4;
@@ -50,6 +51,12 @@ export async function runCodemode(
     find(name);
     refuseRounded(input);
     calls++;
+    return wantsWholeFile(name, input)
+      ? wholeFile(input, (page) => execute(name, page, signal))
+      : execute(name, input, signal);
+  }
+
+  async function execute(name: string, input: unknown, signal: AbortSignal): Promise<unknown> {
     const { content, isError, structured, hookContext } = await ctx.tools.executeTool(name, input, { signal });
     // What a hook adds is for the model, and would spoil the script's data.
     const text = textOf(hookContext && !isError ? content.slice(0, -1) : content);
