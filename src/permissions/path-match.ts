@@ -30,7 +30,7 @@ export function pathMatcher(
 }
 
 function anchored(pattern: string, restricts: boolean, anchors: readonly string[], env: Env): PathMatcher {
-  const { base, glob } = picomatch.scan(withPlainParentheses(pattern).replace(/(?<=.)\/+$/, ""));
+  const { base, glob } = picomatch.scan(withPlainParentheses(pattern).replace(/(?<=^\/|[^/])\/+$/, ""));
   const literal = base.replace(/\\(?=\W)/g, "");
   const options = { dot: true, nocase: restricts && process.platform !== "linux" };
   const tail: PathMatcher = glob ? picomatch(restricts ? [glob, `${glob}/**`] : glob, options) : () => true;

@@ -31,6 +31,7 @@ export interface Rule {
 }
 
 export const FILE_TOOLS = ["read", "write", "edit", "grep", "glob"];
+const MAX_PATH_RULE_CHARS = 8192;
 
 /** Whether a pattern has a shell operator outside quotes, and so speaks of more than one command's words. */
 export const hasShellOperator = (pattern: string): boolean =>
@@ -104,6 +105,11 @@ export function parseRule(given: string | RuleObject, action: RuleAction, source
   const builtIn = name && action !== "allow" ? builtInCalled(name) : undefined;
   const tool = builtIn ?? name?.toLowerCase();
   const written = inBrackets?.trim().replaceAll("\u00a0", " ");
+  if (tool && FILE_TOOLS.includes(tool) && text.length > MAX_PATH_RULE_CHARS)
+    throw new AmaError(
+      EXIT.config,
+      `${place}: a ${tool} rule is longer than ${MAX_PATH_RULE_CHARS} characters. Split it.`,
+    );
   const pattern = tool && written && action !== "allow" ? asMeant(tool, written) : written;
   const stated = typeof given === "string" ? action : (given.action ?? action);
   const problem =

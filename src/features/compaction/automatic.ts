@@ -19,7 +19,7 @@ import {
 
 const MIN_WINDOW = 1000;
 const NAMED_WINDOW =
-  /(?:maximum(?: context| prompt)? length(?: is| of)?|context (?:size|length|window)(?: is| of)?|token limit|allowed)\D{0,12}?(\d[\d,]{3,})|(\d[\d,]{3,}) maximum/i;
+  /(?:maximum(?: context| prompt)? length(?: is| of)?|context (?:size|length|window)(?: is| of)?|token limit|allowed)\D{0,12}?(\d[\d,]{3,})|(\d[\d,]{3,14}) maximum/i;
 
 /** As in "17198 + 4096 > 16000", where the second number is kept free for the reply. */
 const NAMED_SUM = /\d \+ (\d+) > (\d+)/;

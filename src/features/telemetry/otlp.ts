@@ -51,7 +51,7 @@ async function exporterFor(env: Env, { endpoint, headers, protocol: chosen }: Ex
     ? import("@opentelemetry/exporter-trace-otlp-http")
     : import("@opentelemetry/exporter-trace-otlp-proto"));
   const whole = !endpoint && env.OTEL_EXPORTER_OTLP_TRACES_ENDPOINT?.trim();
-  const url = whole || (address || DEFAULT_ENDPOINT).replace(/(?:\/v1\/traces)?\/*$/, "/v1/traces");
+  const url = whole || (address || DEFAULT_ENDPOINT).replace(/(?:\/v1\/traces|(?<!\/))\/*$/, "/v1/traces");
   return new OTLPTraceExporter({ url, headers, httpAgentOptions: await agentOptions(new URL(url), env) });
 }
 

@@ -33,7 +33,7 @@ function cd({ args, scope, need, name, walker: { findings } }: Invocation): unde
     known && (folder !== UNKNOWN || target.text.startsWith("/")) ? resolve(folder, target.text) : UNKNOWN,
   );
   // `cd missing/..` fails, and where `cd link/../x` finds no x beside the link it looks beside the target.
-  if (/[^./][^/]*\/+\.\.(?:\/|$)/.test(target.text)) scope.folders = [UNKNOWN];
+  if (/(?:^|\/)\.*[^./][^/]*\/+\.\.(?:\/|$)/.test(target.text)) scope.folders = [UNKNOWN];
   if (!scope.folders.every(isDirectory)) scope.strayed = from;
   findings.file("read", literal("."), scope, { shown: need.shown, operandOf: need });
 }

@@ -17,7 +17,7 @@ const OBJECT_ID = /^[0-9a-f]{4,64}$/i;
 
 /** `HEAD:src/a.ts` and `-L1,5:src/a.ts` name one file. */
 export const fileInRevision = (word: string): string | undefined =>
-  /^(?!--|:[!^(/])(?:[^\s:{]|\{[^}]*\}|:(?=.*:))*:(.+)$/.exec(word)?.[1];
+  /^(?!--|:[!^(/])(?:[^\s{]|\{[^}]*\})*:(.+)$/s.exec(word)?.[1];
 
 /** Whether a subcommand prints what is in files, and not only their names. */
 export function printsContent(subcommand: string, words: string[]): boolean {
@@ -79,7 +79,9 @@ export function noteGitView(subcommand: string, { args, need, scope, walker: { f
     objects,
     objectsOnly,
     pathspecs: narrows ? paths : [subcommand === "grep" ? "." : ":/"],
-    untracked: findings.needs.some((each) => each.kind === "command" && /git .*\b(?:add|stage)\b/.test(each.shown)),
+    untracked: findings.needs.some(
+      (each) => each.kind === "command" && each.shown.includes("git ") && /\b(?:add|stage)\b/.test(each.shown),
+    ),
   };
   for (const folder of scope.folders) {
     if (folder !== UNKNOWN && subcommand !== "grep" && !repositoryRoot(realPath(folder))) continue;

@@ -7,7 +7,7 @@ const MAX_MATCHES = 2000;
 /** In a pattern, a backslash makes the next character plain. */
 export const escapeGlob = (text: string): string => text.replace(/[*?[\]\\]/g, "\\$&");
 export const unescapeGlob = (pattern: string): string => pattern.replace(/\\(.)/gs, "$1");
-export const isGlob = (pattern: string): boolean => /[*?]|\[.+\]/s.test(pattern.replace(/\\./gs, "_"));
+export const isGlob = (pattern: string): boolean => /[*?]|^[^[]*\[.+\]/s.test(pattern.replace(/\\./gs, "_"));
 
 function exists(path: string): boolean {
   try {
@@ -32,7 +32,7 @@ export function expandGlob(pattern: string, cwd: string, budget: { names: number
       continue;
     }
     if (segment.length > 255) return undefined;
-    const wildcard = segment.replace(/\\.|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]])*\]/gs, (part) =>
+    const wildcard = segment.replace(/\\.|\[[!^]?\]?(?:\[:\w+:\]|\\.|[^\]\\])*\]/gs, (part) =>
       part.startsWith("[") ? "?" : part.replace(/^\\(?=[[\]])/, ""),
     );
     const matched: string[] = [];

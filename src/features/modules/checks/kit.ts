@@ -26,7 +26,10 @@ function usesOf(subject: Subject): Use[] {
     if (specifier !== `${PACKAGE}/module`) return [];
     const namespace = /\*\s*as\s+([\w$]+)/.exec(clause)?.[1];
     if (namespace) return membersOf(namespace, file, subject.sources.get(file) ?? "", "imports");
-    const names = [...(/^\s*[\w$]/.test(clause) ? ["default"] : []), ...namesIn(/\{(.*)\}/s.exec(clause)?.[1] ?? "")];
+    const names = [
+      ...(/^\s*[\w$]/.test(clause) ? ["default"] : []),
+      ...namesIn(/^[^{]*\{(.*)\}/s.exec(clause)?.[1] ?? ""),
+    ];
     return names.map((name) => ({ file, line, kind: "imports", name }));
   });
   const mount = /\bmount\s*(?:=\s*(?:async\s*)?)?\(\s*(?:\{([^{}]*)\}|([\w$]+))/g;
