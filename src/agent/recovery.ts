@@ -2,7 +2,7 @@ import { textOf, toolCallsOf } from "../model/messages.ts";
 import type { AssistantMessage, ToolDeclaration, ToolResultMessage } from "../model/types.ts";
 import { type Ending, failed } from "./ending.ts";
 import { Repetition, runsAway, type Streaks } from "./repetition.ts";
-import { holdsWrittenCall } from "./written-call.ts";
+import { holdsWrittenCall, isWrittenResult } from "./written-call.ts";
 
 export interface RecoveryOptions {
   continuationPrompt?: string;
@@ -37,6 +37,10 @@ const NON_ANSWERS = {
       "You wrote a tool call as text, so nothing was run. Make it a real tool call. If it was only an example, put it in a code fence.",
     error:
       "The model kept writing its tool calls as text, so they were not run. Turn on the server's tool-call parser (llama.cpp: --jinja; vLLM: --tool-call-parser), or try another model.",
+  },
+  writtenResult: {
+    nudge: "You wrote a tool's result yourself. Only a tool can give one. Make a real tool call, or give your answer.",
+    error: "The model kept making up tools' results in place of an answer. Try another model.",
   },
   echo: {
     nudge: "That only repeated a notice. Go on with the task, or give your answer.",
@@ -142,6 +146,7 @@ export class Recovery {
     const fault =
       (!text.trim() && NON_ANSWERS.empty) ||
       (holdsWrittenCall(text, tools) && NON_ANSWERS.writtenCall) ||
+      (isWrittenResult(text, tools) && NON_ANSWERS.writtenResult) ||
       (this.#nudges.some((nudge) => echoes(text, nudge)) && NON_ANSWERS.echo);
     this.#nonAnswers = fault ? this.#nonAnswers + 1 : 0;
     if (!fault) return undefined;

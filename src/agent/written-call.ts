@@ -13,6 +13,9 @@ const OPENING = new RegExp(
 );
 const AT_LINE_START = new RegExp(`^[ \\t]{0,3}(?:${OPENING.source})`, "m");
 const ENDS_AS_A_CALL = /(?:<\/[\w:｜]*(?:function|function_calls|tool_call|invoke|parameter)>|[|｜]>|[}\]])$/;
+/** How the templates begin a tool's result. */
+const RESULT_OPENING =
+  /^\s*(?:<\|?(?:tool_(?:response|result|output)s?|function_results?)\|?>|<｜tool▁output|\[TOOL_RESULTS\])/;
 
 function withoutCode(markdown: string): string {
   let fence: string | undefined;
@@ -44,3 +47,7 @@ export function holdsWrittenCall(reply: string, tools: readonly ToolDeclaration[
   const prose = withoutCode(text);
   return AT_LINE_START.test(prose) || (OPENING.test(prose) && ENDS_AS_A_CALL.test(text.slice(-40)));
 }
+
+/** Whether the model has taken a tool's part, and replied with a result of its own making. */
+export const isWrittenResult = (reply: string, tools: readonly ToolDeclaration[]): boolean =>
+  tools.length > 0 && RESULT_OPENING.test(reply);

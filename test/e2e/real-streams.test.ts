@@ -71,3 +71,28 @@ describe("a reply that says a nudge back", () => {
     expect((await play([real("retells-notice")])).code).toBe(0);
   });
 });
+
+// For these, the server's template was changed to show the tools and three example calls.
+describe("a model that calls tools", () => {
+  test("has a good call run, and is told what is wrong with a bad one", async () => {
+    const { result, told } = await play([real("bad-encoding"), real("writes-file"), answer("Done.")]);
+    expect(told).toEqual([expect.stringContaining("encoding"), expect.stringContaining("Created a.txt")]);
+    expect(result.changedFiles).toEqual(["a.txt"]);
+  });
+
+  test.each([
+    ["as Qwen's template does", real("invents-result")],
+    ["as Mistral's does", answer('[TOOL_RESULTS]{"content": "All tests pass."}[/TOOL_RESULTS]')],
+    ["as DeepSeek's does", answer("<｜tool▁output▁begin｜>All tests pass.<｜tool▁output▁end｜>")],
+    ["in other tags", answer("\n<function_results>All tests pass.</function_results>\nFixed.")],
+  ])("has not answered when it writes a result itself, %s", async (_name, invented) => {
+    const { code, result, told } = await play([real("writes-file"), invented]);
+    expect([code, result.errorKind]).toEqual([1, "no-answer"]);
+    expect(told[1]).toContain("Only a tool");
+  });
+
+  test.each(["Qwen wraps a result in <tool_response> tags.", "```\n<tool_response>\nOK\n</tool_response>\n```"])(
+    "may quote one: %j",
+    async (text) => expect((await play([answer(text)])).result).toMatchObject({ stopReason: "completed", text }),
+  );
+});
