@@ -1,18 +1,24 @@
 #!/usr/bin/env bun
-import { BUN_SHELL_FLAG, CONFINE_FLAG, MARKDOWN_FLAG, MODULE_PROBE_FLAG, SANDBOX_FLAG } from "./system/helper-flags.ts";
+import {
+  BUN_SHELL_FLAG,
+  CONFINE_FLAG,
+  MARKDOWN_FLAG,
+  MODULE_PROBE_FLAG,
+  SANDBOX_FLAG,
+} from "./system/processes/helper-flags.ts";
 import { AMA_VERSION } from "./system/version.ts";
 
 const START_UP_MS = 60;
 setTimeout(() => Bun.unsafe.setJITPolicy(1), START_UP_MS).unref();
 
-if (process.pid === 1) (await import("./system/reaper.ts")).reapOrphans();
+if (process.pid === 1) (await import("./system/processes/reaper.ts")).reapOrphans();
 
 const args = process.argv.slice(2);
 
 if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) console.log(AMA_VERSION);
 else if (args[0] === SANDBOX_FLAG) await import("./sandbox/child.ts");
 else if (args[0] === CONFINE_FLAG) await import("./features/os-sandbox/confine.ts");
-else if (args[0] === BUN_SHELL_FLAG) await import("./system/bun-shell.ts");
+else if (args[0] === BUN_SHELL_FLAG) await import("./system/processes/bun-shell.ts");
 else if (args[0] === MODULE_PROBE_FLAG) await import("./cli/module/probe-child.ts");
 else if (args[0] === MARKDOWN_FLAG) await import("./features/web-fetch/child.ts");
 else process.exit(await (await import("./cli/dispatch.ts")).dispatch(args));

@@ -4,8 +4,9 @@ import { dirname, join } from "node:path";
 import { command as agentCommand } from "../src/cli/agent-command.ts";
 import { Arguments, HELP_FLAG } from "../src/cli/arguments.ts";
 import { COMMANDS } from "../src/cli/command-table.ts";
-import { configSchema } from "../src/runtime/config-schema.ts";
-import { check, keysAt } from "../src/system/schema.ts";
+import { EVENTS } from "../src/protocol/events.ts";
+import { configSchema } from "../src/settings/config-schema.ts";
+import { check, keysAt } from "../src/system/formats/schema.ts";
 import { commitAll, readText, writeFiles } from "./support/files.ts";
 import { AMA, createWorld } from "./support/world.ts";
 
@@ -76,10 +77,9 @@ test("every flag, command, setting and event is in the manual", () => {
       readText(root, "docs/configuration.md"),
     ),
   ).toEqual([]);
-  const payloads = /interface EventPayloads \{(.*?)\n\}/s.exec(readText(root, "src/agent/events.ts"))![1]!;
   expect(
     lacking(
-      [...payloads.matchAll(/^ {2}(\w+):/gm)].map(([, name]) => `\`${name}\``),
+      Object.keys(EVENTS).map((name) => `\`${name}\``),
       readText(root, "docs/events.md"),
     ),
   ).toEqual([]);

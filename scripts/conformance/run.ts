@@ -1,6 +1,6 @@
 // Runs the official MCP conformance suite's client scenarios against dist/ama, which has to be built first.
 import { join } from "node:path";
-import { shellQuote } from "../../src/system/shell.ts";
+import { shellQuote } from "../../src/system/processes/shell.ts";
 
 const suite = join(import.meta.dir, "../../node_modules/@modelcontextprotocol/conformance/dist/index.js");
 const client = [process.execPath, join(import.meta.dir, "client.ts")].map(shellQuote).join(" ");

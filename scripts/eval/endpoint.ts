@@ -1,7 +1,7 @@
 // The evaluation's only use of ama's source: the binary never prints a key, so it cannot say how to call a model.
-import { ModelCatalog } from "../../src/runtime/model-catalog.ts";
-import { loadSettings } from "../../src/runtime/settings.ts";
-import { ProcessRunner } from "../../src/system/process.ts";
+import { ModelCatalog } from "../../src/settings/model-catalog.ts";
+import { loadSettings } from "../../src/settings/settings.ts";
+import { ProcessRunner } from "../../src/system/processes/process.ts";
 
 export type Endpoint = Awaited<ReturnType<ModelCatalog["resolve"]>>;
 

@@ -1,7 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import type { ContentBlock as AcpBlock, BlobResourceContents, McpServer } from "@agentclientprotocol/sdk";
-import type { ConfiguredServer } from "../features/mcp/config.ts";
-import type { ContentBlock } from "../model/types.ts";
+import type { Content } from "../protocol/shapes.ts";
 
 /** A `file:` address as its path, which the tools take. Editors put a selection's lines after the `#`. */
 function placeOf(uri: string): string {
@@ -12,11 +11,11 @@ function placeOf(uri: string): string {
   }
 }
 
-function attachment(uri: string, text: string): ContentBlock {
+function attachment(uri: string, text: string): Content {
   return { type: "text", text: `<attachment from=${JSON.stringify(placeOf(uri))}>\n${text}\n</attachment>` };
 }
 
-function blobContent({ uri, mimeType, blob }: BlobResourceContents, warn: (message: string) => void): ContentBlock {
+function blobContent({ uri, mimeType, blob }: BlobResourceContents, warn: (message: string) => void): Content {
   if (mimeType?.startsWith("image/")) return { type: "image", mimeType, data: blob };
   const bytes = Buffer.from(blob, "base64");
   if (isUtf8(bytes) && !bytes.includes(0)) return attachment(uri, new TextDecoder().decode(bytes));
@@ -26,8 +25,8 @@ function blobContent({ uri, mimeType, blob }: BlobResourceContents, warn: (messa
 }
 
 /** An editor's prompt as the model gets it: the words with each mention in its place, then what was attached. */
-export function promptContent(blocks: readonly AcpBlock[], warn: (message: string) => void): ContentBlock[] {
-  const attached: ContentBlock[] = [];
+export function promptContent(blocks: readonly AcpBlock[], warn: (message: string) => void): Content[] {
+  const attached: Content[] = [];
   let words = "";
   let last: AcpBlock["type"] | undefined;
   const mention = (uri: string): string => `${/\S$/.test(words) ? " " : ""}@${placeOf(uri)}`;
@@ -50,8 +49,10 @@ export function promptContent(blocks: readonly AcpBlock[], warn: (message: strin
 const recordOf = (pairs: { name: string; value: string }[]): Record<string, string> =>
   Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
 
+export type ServerEntry = { name: string; config: Record<string, unknown> };
+
 /** One of the editor's MCP servers, as an entry of mcp.json. */
-export function serverEntry(server: McpServer): ConfiguredServer {
+export function serverEntry(server: McpServer): ServerEntry {
   const config =
     "command" in server
       ? { command: server.command, args: server.args, env: recordOf(server.env) }

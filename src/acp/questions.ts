@@ -1,9 +1,8 @@
 import { type AgentContext, methods, type PermissionOption, type ToolCallUpdate } from "@agentclientprotocol/sdk";
-import { APPROVAL_DECISIONS, type ApprovalDecision, type ApprovalRequest } from "../agent/approvals.ts";
-import type { Question } from "../agent/attendant.ts";
-import type { Session } from "../agent/session.ts";
+import type { ApprovalRequest, Question } from "../protocol/shapes.ts";
+import { APPROVAL_DECISIONS, type ApprovalDecision } from "../protocol/vocabulary.ts";
 import { isRecord } from "../system/records.ts";
-import { describeToolCall, diffContent, verbatim } from "./tool-calls.ts";
+import { describeToolCall, diffContent, type Place, verbatim } from "./tool-calls.ts";
 
 const MAX_BUTTONS = 12;
 
@@ -31,17 +30,13 @@ async function pick(
 }
 
 /** Anything but one of the choices offered is a refusal. */
-export async function askApproval(
-  asking: Asking,
-  session: Session,
-  request: ApprovalRequest,
-): Promise<ApprovalDecision> {
-  const { toolName, input, preview, rules, context } = request;
-  const call = describeToolCall(session, context.toolCallId, toolName, input);
+export async function askApproval(asking: Asking, place: Place, request: ApprovalRequest): Promise<ApprovalDecision> {
+  const { toolName, category, input, preview, rules, context } = request;
+  const call = describeToolCall(place, { toolCallId: context.toolCallId, toolName, category, input });
   const content = [
     ...(preview.diff ? diffContent(call.locations?.[0]?.path, preview.diff) : []),
     // The title holds only the start of a long command.
-    ...(toolName === "bash" && isRecord(input) ? [verbatim(String(input.command), "sh")] : []),
+    ...(category === "command" && isRecord(input) ? [verbatim(String(input.command), "sh")] : []),
     verbatim(preview.facts.join("\n")),
   ];
   const lasting: PermissionOption[] = [

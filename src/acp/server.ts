@@ -12,19 +12,26 @@ import {
   RequestError,
   type Stream,
 } from "@agentclientprotocol/sdk";
-import type { SessionChoice } from "../runtime/runtime.ts";
-import type { Wire } from "../runtime/wire.ts";
+import type { Client } from "../protocol/client.ts";
+import type { Wire } from "../protocol/wire.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
 import { statIfExists } from "../system/files.ts";
+import { type Env, realPath } from "../system/paths.ts";
 import { isRecord } from "../system/records.ts";
 import { AMA_VERSION } from "../system/version.ts";
-import { serverEntry } from "./content.ts";
+import { type ServerEntry, serverEntry } from "./content.ts";
 import { AcpSession } from "./session.ts";
 
 const SESSIONS_PER_PAGE = 100;
 const MAX_OPEN_SESSIONS = 100;
 
-interface Workspace {
+/** Where an editor's sessions get their conversations. */
+export interface ConversationSource {
+  connect(cwd?: string, more?: { addedDirs: string[]; mcpServers: ServerEntry[] }): Promise<Client>;
+  env: Env;
+}
+
+interface EditorFolders {
   cwd: string;
   additionalDirectories?: string[];
   mcpServers?: McpServer[];
@@ -78,15 +85,15 @@ function checkFolders(folders: string[]): void {
   if (bad !== undefined) throw RequestError.invalidParams(undefined, `"${bad}" is not the absolute path of a folder`);
 }
 
-/** An editor's sessions. Each has a runtime of its own, since each has its own folder and servers. */
+/** An editor's sessions. Each has a conversation of its own, since each has its own folder and servers. */
 class Sessions {
   capabilities: ClientCapabilities = {};
-  readonly #wire: Wire;
+  readonly #source: ConversationSource;
   readonly #open = new Map<string, AcpSession>();
   readonly #opening = new Map<Promise<unknown>, string | undefined>();
 
-  constructor(wire: Wire) {
-    this.#wire = wire;
+  constructor(source: ConversationSource) {
+    this.#source = source;
   }
 
   find(sessionId: string): AcpSession | undefined {
@@ -99,12 +106,12 @@ class Sessions {
     return session;
   }
 
-  open(workspace: Workspace, choice: SessionChoice, client: AgentContext): Promise<AcpSession> {
-    const id = typeof choice === "object" ? choice.resume : undefined;
-    // Two loads of one session at once would leave two runtimes on one log.
+  /** Without an id, a new one. */
+  open(folders: EditorFolders, id: string | undefined, editor: AgentContext): Promise<AcpSession> {
+    // Two loads of one session at once would leave two conversations on one log.
     const earlier = [...this.#opening].flatMap(([each, of]) => (id !== undefined && of === id ? each : []));
     const opening = Promise.allSettled(earlier)
-      .then(() => this.#start(workspace, choice, client))
+      .then(() => this.#start(folders, id, editor))
       .finally(() => this.#opening.delete(opening));
     this.#opening.set(opening, id);
     return opening;
@@ -112,9 +119,8 @@ class Sessions {
 
   async list({ cwd, cursor }: ListSessionsRequest): Promise<ListSessionsResponse> {
     if (cwd && !statIfExists(cwd)) return { sessions: [] };
-    const runtime = await this.#wire.createRuntime({ cwd: cwd ?? undefined });
-    const all = runtime.store?.list(cwd ? runtime.settings.cwd : undefined) ?? [];
-    await runtime.dispose();
+    const client = await this.#source.connect(cwd ?? undefined);
+    const { sessions: all } = await client.request("get_sessions", { all: !cwd }).finally(() => client.close());
     const start = Number(cursor ?? 0);
     if (!Number.isInteger(start) || start < 0) throw RequestError.invalidParams(undefined, "that is no cursor");
     const end = start + SESSIONS_PER_PAGE;
@@ -138,22 +144,22 @@ class Sessions {
     await Promise.all([...this.#open.keys()].map((sessionId) => this.close(sessionId)));
   }
 
-  async #start(workspace: Workspace, choice: SessionChoice, client: AgentContext): Promise<AcpSession> {
-    const { cwd, additionalDirectories: addedDirs = [], mcpServers = [] } = workspace;
+  async #start(folders: EditorFolders, id: string | undefined, editor: AgentContext): Promise<AcpSession> {
+    const { cwd, additionalDirectories: addedDirs = [], mcpServers = [] } = folders;
     checkFolders([cwd, ...addedDirs]);
-    if (typeof choice === "object") {
-      const open = this.find(choice.resume);
+    if (id === "") throw RequestError.invalidParams(undefined, "the session's id is empty");
+    if (id) {
+      const open = this.find(id);
       // Once closed, it could not be found again.
-      if (open && !open.isSaved) return open;
-      await this.close(choice.resume);
+      if (open && !open.state.sessionFile) return open;
+      await this.close(id);
     }
     if (this.#open.size >= MAX_OPEN_SESSIONS)
       throw new Error(`${MAX_OPEN_SESSIONS} sessions are open. Close one first.`);
-    const overrides = { addedDirs, mcpServers: mcpServers.map(serverEntry) };
-    const runtime = await this.#wire.createRuntime({ cwd, overrides });
-    const session = new AcpSession(runtime, client, this.capabilities);
+    const client = await this.#source.connect(cwd, { addedDirs, mcpServers: mcpServers.map(serverEntry) });
+    const session = new AcpSession(client, { cwd: realPath(cwd), env: this.#source.env }, editor, this.capabilities);
     try {
-      await session.open(choice);
+      await session.open(id);
     } catch (error) {
       await session.dispose();
       throw error;
@@ -164,8 +170,8 @@ class Sessions {
 }
 
 /** `ama --mode acp`: the Agent Client Protocol, until the editor closes the input. */
-export async function serveAcp(wire: Wire): Promise<void> {
-  const sessions = new Sessions(wire);
+export async function serveAcp(wire: Wire, source: ConversationSource): Promise<void> {
+  const sessions = new Sessions(source);
   const { initialize, authenticate, session } = methods.agent;
   const connection = agent({ name: "ama" })
     .onRequest(initialize, ({ params }) => {
@@ -185,19 +191,19 @@ export async function serveAcp(wire: Wire): Promise<void> {
     .onRequest(authenticate, () => ({}))
     .onRequest(session.new, ({ params, client }) =>
       explained(async () => {
-        const opened = await sessions.open(params, "new", client);
+        const opened = await sessions.open(params, undefined, client);
         return { sessionId: opened.id, ...opened.introduce() };
       }),
     )
     .onRequest(session.load, ({ params, client }) =>
       explained(async () => {
-        const opened = await sessions.open(params, { resume: params.sessionId }, client);
+        const opened = await sessions.open(params, params.sessionId, client);
         await opened.replay();
         return opened.introduce();
       }),
     )
     .onRequest(session.resume, ({ params, client }) =>
-      explained(async () => (await sessions.open(params, { resume: params.sessionId }, client)).introduce()),
+      explained(async () => (await sessions.open(params, params.sessionId, client)).introduce()),
     )
     .onRequest(session.list, ({ params }) => explained(() => sessions.list(params)))
     .onRequest(session.close, ({ params }) => explained(() => sessions.close(params.sessionId).then(() => ({}))))

@@ -10,17 +10,18 @@ import {
   type SessionUpdate,
   type StopReason,
 } from "@agentclientprotocol/sdk";
-import type { AgentEvent } from "../agent/events.ts";
-import type { CommandResult } from "../agent/plugin.ts";
-import type { ContentBlock } from "../model/types.ts";
-import { runCommandIn } from "../runtime/prompt-command.ts";
-import { eventsOf } from "../runtime/replay-events.ts";
-import type { Runtime, SessionChoice } from "../runtime/runtime.ts";
+import type { Client } from "../protocol/client.ts";
+import { slashCommandIn } from "../protocol/content.ts";
+import type { AgentEvent } from "../protocol/events.ts";
+import type { Data } from "../protocol/responses.ts";
+import type { CommandResult, Content, State } from "../protocol/shapes.ts";
+import { eventsOf } from "../protocol/view.ts";
 import { messageOf } from "../system/errors.ts";
 import { fenced } from "../system/text.ts";
 import { promptContent } from "./content.ts";
 import { configOptionsOf, modesOf, setOption } from "./options.ts";
 import { type Asking, askApproval, askInForm, askWithButtons } from "./questions.ts";
+import type { Place } from "./tool-calls.ts";
 import { chunk, Updates } from "./updates.ts";
 
 /** The editor keeps the list of sessions, and is no place to type a key. */
@@ -41,11 +42,13 @@ function commandOutput({ text, format, draft }: CommandResult): string {
   return [shown, draft && `Your prompt was:\n\n${draft}`].filter(Boolean).join("\n\n");
 }
 
-/** One of an editor's threads: its requests become a runtime's commands, and the runtime's events its updates. */
+/** One of an editor's threads: its requests become a conversation's commands, and the conversation's events its updates. */
 export class AcpSession {
   id = "";
-  readonly #runtime: Runtime;
-  readonly #client: AgentContext;
+  readonly place: Place;
+  readonly #client: Client;
+  readonly #editor: AgentContext;
+  #models: Data<"get_models">["models"] = [];
   readonly #hasForms: boolean;
   readonly #updates: Updates;
   readonly #asking = new Map<string, AbortController>();
@@ -57,51 +60,54 @@ export class AcpSession {
   #commandsShown = "";
   #sent: Promise<unknown> = Promise.resolve();
 
-  constructor(runtime: Runtime, client: AgentContext, capabilities: ClientCapabilities) {
-    this.#runtime = runtime;
+  constructor(client: Client, place: Place, editor: AgentContext, capabilities: ClientCapabilities) {
     this.#client = client;
+    this.place = place;
+    this.#editor = editor;
     this.#hasForms = Boolean(capabilities.elicitation?.form);
-    this.#updates = new Updates(runtime, Boolean(capabilities.session?.notices));
-    runtime.subscribe((event) => (this.#early ? void this.#early.push(event) : this.#handle(event)));
+    this.#updates = new Updates(this, Boolean(capabilities.session?.notices));
+    client.listen((event) => (this.#early ? void this.#early.push(event) : this.#handle(event)));
   }
 
-  get isSaved(): boolean {
-    return this.#runtime.session.log.file !== undefined;
+  get state(): State {
+    const { state } = this.#client.view;
+    if (!state) throw new Error("No session is open.");
+    return state;
   }
 
-  async open(choice: SessionChoice): Promise<void> {
-    const session = await this.#runtime.open(choice);
-    this.id = typeof choice === "object" ? choice.resume : session.id;
-    for (const name of NOT_IN_AN_EDITOR) {
-      const text = `/${name} is not available in an editor. Use its own threads, or run ama in a terminal.`;
-      session.commands.set(name, { name, description: "", duringRun: true, run: async () => ({ text }) });
-    }
+  get configOptions(): SessionConfigOption[] {
+    return configOptionsOf(this.state, this.#models);
+  }
+
+  async open(resume: string | undefined): Promise<void> {
+    this.#client.tell("subscribe");
+    const { sessionId } = await this.#client.request("open", { resume });
+    this.id = resume ?? sessionId;
+    this.#models = (await this.#client.request("get_models")).models;
   }
 
   /** What the response that opens the session says. Updates start once that has gone out. */
   introduce(): { modes: SessionModeState; configOptions: SessionConfigOption[] } {
     setTimeout(() => this.#goLive());
-    return { modes: modesOf(this.#runtime), configOptions: configOptionsOf(this.#runtime) };
+    return { modes: modesOf(this.state), configOptions: this.configOptions };
   }
 
   async replay(): Promise<void> {
-    const { session } = this.#runtime;
-    const messages = session.log.branchForward().flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
-    for (const event of eventsOf(session, messages)) {
+    for (const event of eventsOf((await this.#client.request("get_transcript")).items)) {
       if (event.type === "user_message" && !event.origin) this.#send(chunk("user_message_chunk", event.text));
-      for (const update of this.#updates.of(event)) this.#send(update);
+      if (event.type !== "turn_end") for (const update of this.#updates.of(event)) this.#send(update);
     }
     this.#send(this.#updates.usage());
     await this.#sent;
   }
 
   async configure(id: string, value: string): Promise<{ configOptions: SessionConfigOption[] }> {
-    await setOption(this.#runtime, id, value);
-    return { configOptions: configOptionsOf(this.#runtime) };
+    await setOption(this.#client, id, value);
+    return { configOptions: this.configOptions };
   }
 
   async prompt(blocks: AcpBlock[], withdrawn: AbortSignal): Promise<PromptResponse> {
-    const content = promptContent(blocks, (message) => this.#runtime.session.warn(message));
+    const content = promptContent(blocks, (message) => this.#warn(message));
     if (!content.length) throw RequestError.invalidParams(undefined, "the prompt is empty");
     if (this.#prompting) throw RequestError.invalidRequest(undefined, "a prompt is in progress; cancel it first");
     this.#goLive();
@@ -124,33 +130,37 @@ export class AcpSession {
   }
 
   cancel(): void {
-    const { session } = this.#runtime;
     this.#prompting?.abort();
-    session.inbox.takeBack();
-    void session.abort();
+    this.#client.tell("abort");
   }
 
   dispose(): Promise<void> {
     this.#prompting?.abort();
-    this.#runtime.services.attendant.leave();
-    return this.#runtime.dispose();
+    return this.#client.close();
   }
 
-  async #carryOut(given: ContentBlock[], signal: AbortSignal): Promise<StopReason> {
-    const command = await runCommandIn(this.#runtime, given, signal);
-    const output = command && commandOutput(command);
-    if (output) this.#send(chunk("agent_message_chunk", `${output}\n\n`));
-    if (signal.aborted || (command && !command.content)) return "end_turn";
-
-    const { session } = this.#runtime;
+  async #carryOut(content: Content[], signal: AbortSignal): Promise<StopReason> {
+    const [first, ...rest] = content;
+    const [message, attachments] = first?.type === "text" ? [first.text, rest] : ["", content];
+    const name = slashCommandIn(message)?.name.toLowerCase() ?? "";
     // A background task's end may have started a run, which the prompt then joins.
-    const before = session.run ? undefined : session.log.leafId;
-    session.followUp(command?.content ?? given);
-    await session.idle();
+    const { status, ...said } = NOT_IN_AN_EDITOR.includes(name)
+      ? {
+          status: "handled",
+          text: `/${name} is not available in an editor. Use its own threads, or run ama in a terminal.`,
+        }
+      : await this.#client.request("prompt", { message, attachments, queue: "follow_up" }, signal);
+    const output = commandOutput(said);
+    if (output) this.#send(chunk("agent_message_chunk", `${output}\n\n`));
+    if (status === "handled") return "end_turn";
+    if (signal.aborted) this.#client.tell("abort");
+
+    // A cancelled prompt is answered when its run has wound up, which the `abort` before this waits for.
+    await this.#client.request("settle").catch(() => this.#client.request("settle"));
     const { stopReason = "completed", error, errorKind } = this.#ending ?? {};
     // A refusal tells the editor that the prompt and all after it are gone, which calls that have run are not.
-    if (errorKind === "refused" && before !== undefined && !this.#madeCalls) {
-      session.context.branchFrom(before, "refusal");
+    if (errorKind === "refused" && status === "started" && !this.#madeCalls) {
+      await this.#client.request("drop_turn");
       return "refusal";
     }
     const mapped = errorKind === "refused" ? "end_turn" : STOP_REASONS[stopReason];
@@ -171,20 +181,24 @@ export class AcpSession {
     if (event.type === "agent_start") this.#madeCalls = false;
     else if (event.type === "tool_execution_start") this.#madeCalls = true;
     else if (event.type === "agent_end") this.#ending = event;
-    else if (event.type === "status") this.#showCommands();
+    else if (event.type === "state_update" && event.commands) this.#showCommands();
     else if (event.type === "permission_request") void this.#approve(event);
     else if (event.type === "question_request") void this.#answer(event);
     else if (event.type === "tool_approval_resolved" || event.type === "question_resolved")
       this.#asking.get(event.requestId)?.abort();
   }
 
+  #warn(message: string): void {
+    this.#send(this.#updates.notice("warn", message));
+  }
+
   #send(update: SessionUpdate): void {
     // When the editor has gone, the connection's end closes the session.
-    this.#sent = this.#client.notify(methods.client.session.update, { sessionId: this.id, update }).catch(() => {});
+    this.#sent = this.#editor.notify(methods.client.session.update, { sessionId: this.id, update }).catch(() => {});
   }
 
   #showCommands(): void {
-    const availableCommands = [...this.#runtime.session.commands.values()]
+    const availableCommands = this.#client.view.commands
       .filter(({ name }) => !NOT_IN_AN_EDITOR.includes(name))
       .map(({ name, description, argumentHint: hint }) => ({ name, description, input: hint ? { hint } : undefined }));
     const shown = JSON.stringify(availableCommands);
@@ -197,9 +211,9 @@ export class AcpSession {
     const controller = new AbortController();
     this.#asking.set(requestId, controller);
     try {
-      return await ask({ client: this.#client, sessionId: this.id, signal: controller.signal });
+      return await ask({ client: this.#editor, sessionId: this.id, signal: controller.signal });
     } catch (error) {
-      if (!controller.signal.aborted) this.#runtime.session.warn(`The editor could not ask you: ${messageOf(error)}`);
+      if (!controller.signal.aborted) this.#warn(`The editor could not ask you: ${messageOf(error)}`);
       return undefined;
     } finally {
       this.#asking.delete(requestId);
@@ -207,15 +221,14 @@ export class AcpSession {
   }
 
   async #approve(request: AgentEvent<"permission_request">): Promise<void> {
-    const { session, services } = this.#runtime;
     const { requestId, context } = request;
     const { toolCallId } = context;
     // A subagent's call is shown only for this question.
     const isFollowed = this.#updates.follows(toolCallId);
-    const decision = (await this.#ask(requestId, (asking) => askApproval(asking, session, request))) ?? "deny";
+    const decision = (await this.#ask(requestId, (asking) => askApproval(asking, this.place, request))) ?? "deny";
     const status = decision === "deny" ? "failed" : isFollowed ? "in_progress" : "completed";
     this.#send({ sessionUpdate: "tool_call_update", toolCallId, status });
-    services.attendant.answerApproval(requestId, { decision });
+    this.#client.tell("permission_response", { requestId, decision });
   }
 
   async #answer(question: AgentEvent<"question_request">): Promise<void> {
@@ -225,7 +238,7 @@ export class AcpSession {
     else if (options.length) {
       answer = await this.#ask(requestId, (asking) => askWithButtons(asking, requestId, question));
       this.#send({ sessionUpdate: "tool_call_update", toolCallId: requestId, status: "completed" });
-    } else this.#send(this.#updates.notice("warn", `This editor has no way to take a typed answer to: ${title}`));
-    this.#runtime.services.attendant.answerQuestion(requestId, answer);
+    } else this.#warn(`This editor has no way to take a typed answer to: ${title}`);
+    this.#client.tell("question_response", { requestId, answer });
   }
 }

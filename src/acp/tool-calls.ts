@@ -1,28 +1,37 @@
 import type { ToolCall, ToolCallContent, ToolKind } from "@agentclientprotocol/sdk";
-import { describeCall } from "../agent/main-argument.ts";
-import type { Session } from "../agent/session.ts";
-import type { ContentBlock } from "../model/types.ts";
-import { resolvePath } from "../system/paths.ts";
+import { describeCall } from "../protocol/call-text.ts";
+import type { AgentEvent } from "../protocol/events.ts";
+import type { Content } from "../protocol/shapes.ts";
+import type { ToolCategory } from "../protocol/vocabulary.ts";
+import { type Env, resolvePath } from "../system/paths.ts";
 import { isRecord } from "../system/records.ts";
 import { fenced, inert } from "../system/text.ts";
 
-const KINDS: ReadonlyMap<string, ToolKind> = new Map([
-  ["read", "read"],
-  ["write", "edit"],
-  ["edit", "edit"],
-  ["grep", "search"],
-  ["glob", "search"],
-  ["tool_search", "search"],
-  ["history_search", "search"],
-  ["bash", "execute"],
-  ["codemode", "execute"],
-  ["web_fetch", "fetch"],
-  ["task", "think"],
-  ["todo", "think"],
-]);
+const KINDS: Record<ToolCategory, ToolKind> = {
+  read: "read",
+  edit: "edit",
+  search: "search",
+  lookup: "search",
+  command: "execute",
+  script: "execute",
+  fetch: "fetch",
+  agent: "think",
+  plan: "think",
+  question: "other",
+};
 
-export function describeToolCall(session: Session, toolCallId: string, toolName: string, input: unknown): ToolCall {
-  const kind = KINDS.get(toolName) ?? "other";
+/** What a call's paths are relative to. */
+export interface Place {
+  cwd: string;
+  env: Env;
+}
+
+export function describeToolCall(
+  { cwd, env }: Place,
+  call: Omit<AgentEvent<"tool_execution_start">, "type">,
+): ToolCall {
+  const { toolCallId, toolName, category, input } = call;
+  const kind = category ? KINDS[category] : "other";
   const { path, offset } = isRecord(input) && (kind === "read" || kind === "edit") ? input : {};
   const line = Number.isInteger(offset) && Number(offset) > 0 ? Number(offset) : undefined;
   return {
@@ -31,7 +40,7 @@ export function describeToolCall(session: Session, toolCallId: string, toolName:
     title: inert(describeCall(toolName, input)),
     kind,
     rawInput: input,
-    locations: typeof path === "string" ? [{ path: resolvePath(session.cwd, path, session.services.env), line }] : [],
+    locations: typeof path === "string" ? [{ path: resolvePath(cwd, path, env), line }] : [],
   };
 }
 
@@ -41,7 +50,7 @@ export const verbatim = (text: string, language?: string): ToolCallContent => ({
   content: { type: "text", text: fenced(text, language) },
 });
 
-export const resultContent = (blocks: readonly ContentBlock[]): ToolCallContent[] =>
+export const resultContent = (blocks: readonly Content[]): ToolCallContent[] =>
   blocks.map((block) => (block.type === "image" ? { type: "content", content: block } : verbatim(block.text)));
 
 /** A unified diff as the text before and after, a hunk at a time. One that was cut short is shown as it is. */

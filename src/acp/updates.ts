@@ -1,13 +1,12 @@
-import type { SessionUpdate, ToolCall } from "@agentclientprotocol/sdk";
-import type { AgentEvent, NotificationLevel } from "../agent/events.ts";
-import { describeRetry } from "../agent/retry-text.ts";
-import type { Runtime } from "../runtime/runtime.ts";
-import { sessionStats } from "../runtime/session-stats.ts";
+import type { SessionConfigOption, SessionUpdate, ToolCall } from "@agentclientprotocol/sdk";
+import type { AgentEvent } from "../protocol/events.ts";
+import type { State } from "../protocol/shapes.ts";
+import type { TodoItem } from "../protocol/todos.ts";
+import type { NotificationLevel } from "../protocol/vocabulary.ts";
+import { describeRetry } from "../protocol/wording.ts";
 import { isRecord } from "../system/records.ts";
 import { inert } from "../system/text.ts";
-import type { TodoItem } from "../tools/todo.ts";
-import { configOptionsOf } from "./options.ts";
-import { describeToolCall, diffContent, resultContent, verbatim } from "./tool-calls.ts";
+import { describeToolCall, diffContent, type Place, resultContent, verbatim } from "./tool-calls.ts";
 
 type Chunk = "user_message_chunk" | "agent_message_chunk" | "agent_thought_chunk";
 
@@ -16,14 +15,21 @@ export const chunk = (sessionUpdate: Chunk, text: string): SessionUpdate => ({
   content: { type: "text", text },
 });
 
+/** The session as it stands. */
+export interface SessionFacts {
+  readonly place: Place;
+  readonly state: State;
+  readonly configOptions: SessionConfigOption[];
+}
+
 /** Turns a session's events into an editor's updates. */
 export class Updates {
-  readonly #runtime: Runtime;
+  readonly #standing: SessionFacts;
   readonly #showsNotices: boolean;
   readonly #running = new Map<string, ToolCall>();
 
-  constructor(runtime: Runtime, showsNotices: boolean) {
-    this.#runtime = runtime;
+  constructor(standing: SessionFacts, showsNotices: boolean) {
+    this.#standing = standing;
     this.#showsNotices = showsNotices;
   }
 
@@ -38,7 +44,7 @@ export class Updates {
         if (event.kind === "toolInput") return [];
         return [chunk(event.kind === "text" ? "agent_message_chunk" : "agent_thought_chunk", event.delta)];
       case "tool_execution_start": {
-        const call = describeToolCall(this.#runtime.session, event.toolCallId, event.toolName, event.input);
+        const call = describeToolCall(this.#standing.place, event);
         this.#running.set(call.toolCallId, call);
         return [{ sessionUpdate: "tool_call", ...call, status: "in_progress" }];
       }
@@ -75,16 +81,16 @@ export class Updates {
   }
 
   usage(): SessionUpdate {
-    const { contextTokens: used, contextWindow: size, costUsd } = sessionStats(this.#runtime.session);
+    const { contextTokens: used, contextWindow: size, costUsd } = this.#standing.state;
     const cost = costUsd === undefined ? undefined : { amount: costUsd, currency: "USD" };
     return { sessionUpdate: "usage_update", used, size, cost };
   }
 
   #options(): SessionUpdate {
-    return { sessionUpdate: "config_option_update", configOptions: configOptionsOf(this.#runtime) };
+    return { sessionUpdate: "config_option_update", configOptions: this.#standing.configOptions };
   }
 
-  #callEnded({ toolCallId, toolName, result, isError }: AgentEvent<"tool_execution_end">): SessionUpdate[] {
+  #callEnded({ toolCallId, category, result, isError }: AgentEvent<"tool_execution_end">): SessionUpdate[] {
     const path = this.#running.get(toolCallId)?.locations?.[0]?.path;
     this.#running.delete(toolCallId);
     const { diff, todos } = isRecord(result.details) ? result.details : {};
@@ -92,7 +98,7 @@ export class Updates {
     const content = changes.length ? changes : resultContent(result.content);
     const status = isError ? "failed" : "completed";
     const ended: SessionUpdate = { sessionUpdate: "tool_call_update", toolCallId, status, content };
-    if (toolName !== "todo" || !Array.isArray(todos)) return [ended];
+    if (category !== "plan" || !Array.isArray(todos)) return [ended];
     const entries = (todos as TodoItem[]).map((todo) => ({ ...todo, priority: "medium" as const }));
     return [ended, { sessionUpdate: "plan", entries }];
   }

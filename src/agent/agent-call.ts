@@ -1,9 +1,13 @@
-import type { JsonSchema, Usage } from "../model/types.ts";
-import type { ErrorKind, StopReason } from "./ending.ts";
-import type { Denial } from "./run.ts";
+import type { JsonSchema } from "../model/types.ts";
+import type { AgentReport, Denial, ModelRef, Usage } from "../protocol/shapes.ts";
+import type { ErrorKind, StopReason } from "../protocol/vocabulary.ts";
+import { head, oneLine } from "../system/text.ts";
+import type { Listener } from "./events.ts";
 
 /** One piece of work for an agent. It and its outcome are plain JSON, so they can be journalled or sent elsewhere. */
 export interface AgentCall {
+  /** The same for every attempt at it. One is made up for a call that has none. */
+  id?: string;
   prompt: string;
   /** A named agent. */
   agent?: string;
@@ -40,14 +44,46 @@ export interface AgentOutcome {
   };
 }
 
+/** What one request to a model has cost. */
+export interface Spending {
+  /** A report that comes twice, as after a lost connection, counts once. */
+  requestId: string;
+  model: ModelRef;
+  usage: Usage;
+  costUsd?: number;
+}
+
+export interface AgentWatch {
+  signal: AbortSignal;
+  onEvent?: Listener;
+  /** To be called for each request as soon as it is known, those of the agent's own subagents included. */
+  onSpend(spending: Spending): void;
+}
+
+/** Does a call somewhere. It books nothing itself, and never rejects. */
+export type AgentRunner = (call: AgentCall & { id: string }, watch: AgentWatch) => Promise<AgentOutcome>;
+
+const MAX_REPORT_CHARS = 2000;
+const LABEL_LENGTH = 60;
+
+export const labelOf = ({ label, agent, prompt }: AgentCall): string =>
+  oneLine(label ?? (agent ? `${agent}: ${prompt}` : prompt), LABEL_LENGTH);
+
+export function reportOf(call: AgentCall, { result, diagnostics }: AgentOutcome, depth: number): AgentReport {
+  const { sessionId, stopReason, error, usage, costUsd, branch } = diagnostics;
+  const answer = call.schema && result !== null ? JSON.stringify(result) : String(result ?? "");
+  return {
+    label: labelOf(call),
+    depth,
+    text: head(answer, MAX_REPORT_CHARS),
+    sessionId,
+    stopReason,
+    error,
+    usage,
+    costUsd,
+    branch,
+  };
+}
+
 /** Never rejects: a failure is an outcome. */
 export type RunAgent = (call: AgentCall, signal: AbortSignal) => Promise<AgentOutcome>;
-
-/** What one agent did and spent, for the result of the run that it was part of. */
-export interface AgentReport
-  extends Pick<AgentOutcome["diagnostics"], "sessionId" | "stopReason" | "error" | "usage" | "costUsd" | "branch"> {
-  label: string;
-  depth: number;
-  /** The start of its last answer. */
-  text: string;
-}

@@ -1,32 +1,36 @@
+import type { ApprovalAnswer, ApprovalRequest, Question } from "../protocol/shapes.ts";
+import type { Attendance } from "../protocol/vocabulary.ts";
 import { untilAborted } from "../system/abort.ts";
-import type { ApprovalAnswer, ApprovalRequest } from "./approvals.ts";
 import type { EventStream } from "./events.ts";
 
-export interface Question {
-  title: string;
-  /** Markdown, shown under the title. */
-  body?: string;
-  options: { value: string; label: string; description?: string }[];
-  /** Whether an answer may be typed instead of picked. */
-  freeText?: boolean;
-  /** What is typed is a key or a password, and must not be shown. */
-  secret?: boolean;
-  /** The value of the option to start on. */
-  current?: string;
-}
-
-/** The person or program at the front end. It is asked by event, and answers by command. */
+/** Whoever answers for the user, at any client or at none yet. They are asked by event, and answer by command. */
 export class Attendant {
-  /** Whether anyone can answer. */
-  readonly present: boolean;
   readonly #events: EventStream;
   readonly #approvals = new Map<string, (answer: ApprovalAnswer | undefined) => void>();
   readonly #questions = new Map<string, (answer: string | undefined) => void>();
-  #gone = false;
+  #attendance: Attendance;
+  #present: boolean;
 
-  constructor(events: EventStream, present: boolean) {
+  constructor(events: EventStream, attendance: Attendance) {
     this.#events = events;
-    this.present = present;
+    this.#attendance = attendance;
+    this.#present = attendance !== "deny";
+  }
+
+  /** Whether the conversation has had someone to ask. It stays so when they leave, since the tool table must. */
+  get present(): boolean {
+    return this.#present;
+  }
+
+  get attendance(): Attendance {
+    return this.#attendance;
+  }
+
+  /** With `deny`, what waits now goes unanswered too. */
+  set attendance(attendance: Attendance) {
+    this.#attendance = attendance;
+    if (attendance !== "deny") this.#present = true;
+    else for (const resolve of [...this.#approvals.values(), ...this.#questions.values()]) resolve(undefined);
   }
 
   requestApproval(request: ApprovalRequest, signal: AbortSignal): Promise<ApprovalAnswer | undefined> {
@@ -64,19 +68,13 @@ export class Attendant {
     return this.#questions.delete(requestId);
   }
 
-  /** For when the front end's input has ended: what waits now, and whatever comes later, goes unanswered. */
-  leave(): void {
-    this.#gone = true;
-    for (const resolve of [...this.#approvals.values(), ...this.#questions.values()]) resolve(undefined);
-  }
-
   async #await<T>(
     waiting: Map<string, (answer: T | undefined) => void>,
     requestId: string,
     announce: () => void,
     signal: AbortSignal,
   ): Promise<T | undefined> {
-    if (!this.present || this.#gone || signal.aborted) return undefined;
+    if (this.#attendance === "deny" || signal.aborted) return undefined;
     const { promise, resolve } = Promise.withResolvers<T | undefined>();
     waiting.set(requestId, resolve);
     announce();

@@ -1,24 +1,43 @@
-import type { Usage } from "../model/types.ts";
-import { addSpend, formatCost, NO_USAGE, type Spend, totalTokens } from "../model/usage.ts";
+import { addSpend, NO_USAGE, type Spend, totalTokens } from "../model/usage.ts";
+import type { Limits, Usage } from "../protocol/shapes.ts";
+import { formatCost } from "../protocol/wording.ts";
+import type { Allowance } from "../session/standing.ts";
 import { count } from "../system/text.ts";
 import type { Ending } from "./ending.ts";
 
-export interface Limits {
-  maxTurns?: number;
-  maxCostUsd?: number;
-  maxTotalTokens?: number;
-  maxTimeMs?: number;
-}
-
 /** What a whole tree of agents may spend, and has. It is asked before every request. */
 export class Budget {
-  readonly limits: Readonly<Limits>;
+  #limits: Readonly<Limits>;
+  #earlierMs = 0;
   #spent: Spend = NO_USAGE;
   #turns = 0;
   #startedAt: number | undefined;
 
   constructor(limits: Limits = {}) {
-    this.limits = limits;
+    this.#limits = limits;
+  }
+
+  get limits(): Readonly<Limits> {
+    return this.#limits;
+  }
+
+  /** The limits and what is used of them, for the log. Undefined without any. */
+  get allowance(): Allowance | undefined {
+    if (Object.values(this.#limits).every((limit) => limit === undefined)) return undefined;
+    const used = { spent: this.#spent, turns: this.#turns, elapsedMs: Math.round(this.#elapsedMs) };
+    return { limits: this.#limits, used, at: Date.now() };
+  }
+
+  /** Goes on under an earlier process's limits. The time from `endedAt` until now does not count. */
+  restore({ limits, used, at }: Allowance, endedAt: number): void {
+    this.#limits = limits;
+    this.#spent = used.spent;
+    this.#turns = used.turns;
+    this.#earlierMs = used.elapsedMs + Math.max(0, endedAt - at);
+  }
+
+  get #elapsedMs(): number {
+    return this.#earlierMs + (this.#startedAt === undefined ? 0 : performance.now() - this.#startedAt);
   }
 
   get spent(): Spend {
@@ -29,7 +48,7 @@ export class Budget {
   remainingMs(): number | undefined {
     if (this.limits.maxTimeMs === undefined) return undefined;
     this.#startedAt ??= performance.now();
-    return Math.max(0, this.limits.maxTimeMs - (performance.now() - this.#startedAt));
+    return Math.max(0, this.limits.maxTimeMs - this.#elapsedMs);
   }
 
   charge(usage: Usage, costUsd: number | undefined): void {

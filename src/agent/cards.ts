@@ -1,46 +1,16 @@
+import type { AgentEvent } from "../protocol/events.ts";
+import type { Card } from "../protocol/shapes.ts";
 import { didYouMean } from "../system/suggest.ts";
-import type { EventStream } from "./events.ts";
-import type { TaskView } from "./tasks.ts";
-
-/** Pressing it calls `tool` with `input`, through the pipeline. */
-export interface CardButton {
-  id: string;
-  label: string;
-  tool: string;
-  input: unknown;
-}
-
-export interface CardTask extends TaskView {
-  /** Its latest step or, once it has ended, its outcome. */
-  detail?: string;
-  /** False when it would go on in spite of a stop, so that none is offered. */
-  stoppable: boolean;
-}
-
-/** A view as data, which each front end draws in its own way. It is public: docs/modules.md describes it. */
-export interface Card {
-  id: string;
-  title: string;
-  state: "loading" | "failed" | "ready";
-  text?: string;
-  /** With `failed`: what went wrong, and what to do about it. */
-  error?: string;
-  fix?: string;
-  facts: { label: string; value: string }[];
-  table?: { columns: string[]; rows: string[][] };
-  tasks: CardTask[];
-  buttons: CardButton[];
-}
 
 /** The workspace's cards. Their owners draw none until a front end has opened them, and then keep them current. */
 export class Cards {
-  readonly #events: EventStream;
+  readonly #onChange: (event: AgentEvent<"card_update">) => void;
   readonly #cards = new Map<string, Card>();
   readonly #owners = new Set<() => Promise<void>>();
   #opened = false;
 
-  constructor(events: EventStream) {
-    this.#events = events;
+  constructor(onChange: (event: AgentEvent<"card_update">) => void) {
+    this.#onChange = onChange;
   }
 
   get opened(): boolean {
@@ -71,10 +41,10 @@ export class Cards {
   set(card: Card): void {
     if (Bun.deepEquals(card, this.#cards.get(card.id))) return;
     this.#cards.set(card.id, card);
-    this.#events.emit({ type: "card_update", cardId: card.id, card });
+    this.#onChange({ type: "card_update", cardId: card.id, card });
   }
 
   remove(id: string): void {
-    if (this.#cards.delete(id)) this.#events.emit({ type: "card_update", cardId: id });
+    if (this.#cards.delete(id)) this.#onChange({ type: "card_update", cardId: id });
   }
 }

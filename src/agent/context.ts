@@ -2,11 +2,14 @@ import * as z from "zod/mini";
 import { noticeMessage } from "../model/messages.ts";
 import { withoutSignedThinking } from "../model/transcript.ts";
 import type { Message } from "../model/types.ts";
+import type { AgentEvent } from "../protocol/events.ts";
 import type { Prefix, PromptSection } from "../session/entries.ts";
-import { redact, shortHash } from "../system/text.ts";
-import type { Session } from "./session.ts";
-import { stateSlot } from "./stored-state.ts";
-import { type Dispose, declarationOf } from "./tool-registry.ts";
+import type { SessionLog } from "../session/log.ts";
+import { shortHash } from "../system/hash.ts";
+import { redact } from "../system/text.ts";
+import type { HookBus } from "./hooks.ts";
+import { type StoredState, stateSlot } from "./stored-state.ts";
+import { type Dispose, declarationOf, type ToolRegistry } from "./tool-registry.ts";
 
 export interface Instructions {
   /** Sources with one name share a section of the system prompt. */
@@ -21,6 +24,17 @@ export interface Instructions {
 interface Told {
   sections: Record<string, string>;
   tools: string[];
+}
+
+/** What it needs of its session. */
+interface Speaker {
+  log: SessionLog;
+  state: StoredState;
+  tools: ToolRegistry;
+  hooks: HookBus;
+  services: { secrets: ReadonlySet<string> };
+  emit(event: AgentEvent): void;
+  append(message: Message): void;
 }
 
 const TOLD = stateSlot<Told>("ama.told", () =>
@@ -57,13 +71,13 @@ function listed(names: string[]): string {
  * request; later changes are appended as notices, and only `rewrite` alters what has been sent.
  */
 export class Context {
-  readonly #session: Session;
+  readonly #session: Speaker;
   readonly #sources = new Set<Instructions>();
   #refreezeCause: string | undefined;
   /** Goes up with every rewrite. */
   revision = 0;
 
-  constructor(session: Session) {
+  constructor(session: Speaker) {
     this.#session = session;
   }
 

@@ -14,7 +14,7 @@ export function declaredSchema(schema: z.core.$ZodType): JsonSchema {
 
 /** A tool whose input is described once, in zod. Its JSON Schema is made when it is first declared. */
 export function defineTool<I>(
-  tool: Omit<ToolDefinition<I>, "parameters"> & { schema: z.core.$ZodType<I> },
+  tool: Omit<ToolDefinition<NoInfer<I>>, "parameters" | "schema"> & { schema: z.core.$ZodType<I> },
 ): ToolDefinition<I> {
   let parameters: JsonSchema | undefined;
   const get = (): JsonSchema => {

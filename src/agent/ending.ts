@@ -1,37 +1,5 @@
 import type { ModelErrorKind } from "../model/errors.ts";
-
-export const STOP_REASONS = [
-  "completed",
-  "max-turns",
-  "aborted",
-  "error",
-  "truncated",
-  "text-loop-recovery",
-  "budget",
-] as const;
-export type StopReason = (typeof STOP_REASONS)[number];
-
-/** They are public: docs/cli.md says what each means. */
-export const ERROR_KINDS = [
-  "auth",
-  "quota",
-  "unavailable",
-  "rejected",
-  "context",
-  "refused",
-  "no-answer",
-  "loop",
-  "limit",
-  "hook",
-  "verify",
-  "storage",
-  "interrupted",
-  "usage",
-  "config",
-  "session",
-  "other",
-] as const;
-export type ErrorKind = (typeof ERROR_KINDS)[number];
+import type { ErrorKind, StopReason } from "../protocol/vocabulary.ts";
 
 export interface Ending {
   stopReason: StopReason;

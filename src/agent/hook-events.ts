@@ -8,10 +8,10 @@ import type {
   ToolResultMessage,
   UserMessage,
 } from "../model/types.ts";
+import type { Effects } from "../permissions/needs.ts";
+import type { ApprovalRequest } from "../protocol/shapes.ts";
+import type { StartReason, StopReason } from "../protocol/vocabulary.ts";
 import type { Env } from "../system/paths.ts";
-import type { ApprovalRequest } from "./approvals.ts";
-import type { StopReason } from "./ending.ts";
-import type { StartReason } from "./events.ts";
 import type { ToolDefinition, ToolResult } from "./tool.ts";
 
 export type EndReason = "exit" | "new" | "switch";
@@ -20,6 +20,8 @@ export interface ToolUse {
   toolCallId: string;
   toolName: string;
   toolInput: unknown;
+  /** Of that input, once it has been found valid. */
+  effects: Effects;
   viaCodemode?: true;
   parentToolCallId?: string;
 }

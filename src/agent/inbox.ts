@@ -1,28 +1,34 @@
-import { textOf } from "../model/messages.ts";
 import type { UserMessage } from "../model/types.ts";
+import { textOf } from "../protocol/content.ts";
+import type { Queued } from "../protocol/shapes.ts";
+import type { Delivery } from "../protocol/vocabulary.ts";
+import type { SessionLog } from "../session/log.ts";
+import type { QueuedPrompt } from "../session/standing.ts";
 
 const MAX_QUEUED_PROMPTS = 100;
 
-/** What waits to enter the conversation. */
+/** What waits to enter the conversation. A prompt stays queued in the log until it has entered, or is given up. */
 export class Inbox {
-  readonly #steering: UserMessage[] = [];
-  readonly #followUps: UserMessage[] = [];
+  readonly #log: SessionLog;
   readonly #notices: UserMessage[] = [];
-  readonly #onChange: (queued: { steering: string[]; followUps: string[] }) => void;
+  readonly #onChange: (queued: Queued) => void;
+  #prompts: QueuedPrompt[] = [];
   #noticeWantsAnswer = false;
 
-  constructor(onChange: (queued: { steering: string[]; followUps: string[] }) => void) {
+  constructor(log: SessionLog, onChange: (queued: Queued) => void) {
+    this.#log = log;
     this.#onChange = onChange;
   }
 
-  get queued(): { steering: string[]; followUps: string[] } {
-    const texts = (messages: UserMessage[]): string[] => messages.map(({ content }) => textOf(content));
-    return { steering: texts(this.#steering), followUps: texts(this.#followUps) };
+  get queued(): Queued {
+    const texts = (delivery: Delivery): string[] =>
+      this.#waiting(delivery).map(({ message }) => textOf(message.content));
+    return { steering: texts("steer"), followUps: texts("follow_up") };
   }
 
   /** Whether something is waiting that the model should answer. */
   get hasWork(): boolean {
-    return this.#noticeWantsAnswer || this.#steering.length + this.#followUps.length > 0;
+    return this.#noticeWantsAnswer || this.#prompts.length > 0;
   }
 
   /** Whether a notice is waiting that the model should answer. */
@@ -30,12 +36,23 @@ export class Inbox {
     return this.#noticeWantsAnswer;
   }
 
-  add(queue: "steering" | "followUp", message: UserMessage): void {
-    if (this.#steering.length + this.#followUps.length >= MAX_QUEUED_PROMPTS) {
+  add(delivery: Delivery, message: UserMessage): void {
+    if (this.#prompts.length >= MAX_QUEUED_PROMPTS)
       throw new Error(`${MAX_QUEUED_PROMPTS} messages are waiting already.`);
-    }
-    (queue === "steering" ? this.#steering : this.#followUps).push(message);
-    this.#onChange(this.queued);
+    this.#set([...this.#prompts, this.logged(delivery, message)]);
+  }
+
+  /** Puts a prompt into the log's queue only. */
+  logged(delivery: Delivery, message: UserMessage): QueuedPrompt {
+    const prompt = { key: crypto.randomUUID(), delivery, message };
+    this.#log.append({ type: "queued", prompt });
+    return prompt;
+  }
+
+  /** Takes on what an earlier process left in the log's queue. */
+  restore(): void {
+    const { queue } = this.#log.state.standing;
+    if (queue) this.#set(queue);
   }
 
   addNotice(message: UserMessage, wantsAnswer: boolean): void {
@@ -49,24 +66,36 @@ export class Inbox {
   }
 
   /** The steering messages. When the model has nothing else to do, the next follow-up instead. */
-  takePrompts(idle: boolean): UserMessage[] {
-    const followUp = idle && !this.#steering.length && !this.#noticeWantsAnswer;
-    const taken = followUp ? this.#followUps.splice(0, 1) : this.#steering.splice(0);
-    if (taken.length) this.#onChange(this.queued);
-    return taken;
+  takePrompts(idle: boolean): QueuedPrompt[] {
+    const steering = this.#waiting("steer");
+    return this.#take(idle && !steering.length && !this.#noticeWantsAnswer ? this.#prompts.slice(0, 1) : steering);
   }
 
   /** Gives the user's own queued messages back. Those of hosts and features stay. */
   takeBack(): string[] {
-    const taken = this.clear();
-    for (const message of taken) if (message.origin) this.add("followUp", message);
-    return taken.flatMap(({ origin, content }) => (origin ? [] : [textOf(content)]));
+    return this.clear(({ origin }) => !origin).map(({ content }) => textOf(content));
   }
 
-  /** Empties both queues, and gives back what they held. */
-  clear(): UserMessage[] {
-    const taken = [...this.#steering.splice(0), ...this.#followUps.splice(0)];
-    if (taken.length) this.#onChange(this.queued);
+  /** Gives up the queued messages, and hands them back. */
+  clear(which: (message: UserMessage) => boolean = () => true): UserMessage[] {
+    const taken = this.#take(
+      [...this.#waiting("steer"), ...this.#waiting("follow_up")].filter(({ message }) => which(message)),
+    );
+    if (taken.length) this.#log.append({ type: "unqueued", keys: taken.map(({ key }) => key) });
+    return taken.map(({ message }) => message);
+  }
+
+  #waiting(delivery: Delivery): QueuedPrompt[] {
+    return this.#prompts.filter((prompt) => prompt.delivery === delivery);
+  }
+
+  #take(taken: QueuedPrompt[]): QueuedPrompt[] {
+    if (taken.length) this.#set(this.#prompts.filter((prompt) => !taken.includes(prompt)));
     return taken;
+  }
+
+  #set(prompts: QueuedPrompt[]): void {
+    this.#prompts = prompts;
+    this.#onChange(this.queued);
   }
 }

@@ -1,41 +1,18 @@
-import { modelName } from "../model/messages.ts";
-import type { ModelRef, Usage } from "../model/types.ts";
 import { addSpend, NO_USAGE, type Spend, totalTokens } from "../model/usage.ts";
-import type { AgentReport } from "./agent-call.ts";
+import { modelName } from "../protocol/content.ts";
+import type { AgentReport, Denial, ModelRef, Result, Usage } from "../protocol/shapes.ts";
 import { type Ending, errorKindOf } from "./ending.ts";
 
 const MAX_DENIALS_KEPT = 1000;
 export const MAX_AGENT_REPORTS = 1000;
 
-export interface Denial {
-  toolName: string;
-  reason: string;
-}
-
-export interface RunResult extends Omit<Ending, "warning"> {
-  sessionId: string;
-  model: string;
-  /** The last answer. */
-  text: string;
-  turnCount: number;
-  toolCallCount: number;
-  deniedTools: Denial[];
-  /** Whether a call needed an approval that nobody gave or refused. */
+export interface RunResult extends Result {
+  /** A call was denied because nobody answered its approval. */
   unanswered: boolean;
-  usage: Usage & { totalTokens: number };
-  costUsd?: number;
-  structured?: unknown;
-  /** The subagents that ended during the run. Absent when there were none. */
-  agents?: AgentReport[];
-  warnings: string[];
-  durationMs: number;
-  /** Relative to the workspace. Absent when there is no snapshot to tell. */
-  changedFiles?: string[];
 }
 
 /** A result as programs are given it. */
-export const publicResult = ({ unanswered: _unanswered, ...result }: RunResult): Omit<RunResult, "unanswered"> =>
-  result;
+export const publicResult = ({ unanswered: _unanswered, ...result }: RunResult): Result => result;
 
 /** One stretch of work, from a prompt until the agent settles. */
 export class Run {
@@ -59,6 +36,10 @@ export class Run {
 
   get ending(): Ending | undefined {
     return this.#ending;
+  }
+
+  get unanswered(): boolean {
+    return this.#unanswered;
   }
 
   /** Ends the run wherever it is. The first reason given is the one that counts. */

@@ -1,35 +1,40 @@
 import { join } from "node:path";
-import { noticeMessage, textOf, userMessage } from "../model/messages.ts";
-import type {
-  AssistantMessage,
-  ContentBlock,
-  Message,
-  Model,
-  RequestParams,
-  ThinkingLevel,
-  UserMessage,
-} from "../model/types.ts";
-import type { PermissionMode } from "../permissions/modes.ts";
+import { noticeMessage, toolCallsOf, userMessage } from "../model/messages.ts";
+import type { AssistantMessage, Message, Model, RequestParams, UserMessage } from "../model/types.ts";
 import type { Permissions } from "../permissions/permissions.ts";
+import { textOf } from "../protocol/content.ts";
+import { busyError, CodedError } from "../protocol/errors.ts";
+import type { AgentEvent } from "../protocol/events.ts";
+import type { PermissionMode } from "../protocol/modes.ts";
+import type { Denial } from "../protocol/shapes.ts";
+import type { Delivery, NotificationLevel, StartReason, ThinkingLevel } from "../protocol/vocabulary.ts";
+import type { Prefix } from "../session/entries.ts";
 import { type SessionLog, UnsavedError } from "../session/log.ts";
 import { sessionFolder } from "../session/store.ts";
 import { MAX_TIMER_MS, untilAborted } from "../system/abort.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
 import { redact } from "../system/text.ts";
-import type { AgentCall, AgentOutcome, AgentReport } from "./agent-call.ts";
+import type { AgentCall, AgentOutcome } from "./agent-call.ts";
+import { type AgentRunner, reportOf, type Spending } from "./agent-call.ts";
+import { Attachment } from "./attachment.ts";
+import { runTool } from "./calls/pipeline.ts";
 import { Context } from "./context.ts";
+import type { CoreSession } from "./core-session.ts";
 import { type Ending, errorKindOf, failed } from "./ending.ts";
-import { type AgentEvent, EventStream, type Listener, type NotificationLevel, type StartReason } from "./events.ts";
+import { EventStream, type Listener } from "./events.ts";
 import type { EndReason } from "./hook-events.ts";
 import { blocks, HookBus } from "./hooks.ts";
 import { Inbox } from "./inbox.ts";
-import { runLoop } from "./loop.ts";
-import { type Plugin, PluginApi, type SlashCommand } from "./plugin.ts";
-import type { RecoveryOptions } from "./recovery.ts";
-import { type Denial, Run, type RunResult } from "./run.ts";
+import { type Opening, runLoop } from "./loop/loop.ts";
+import { prepareRequest, sideRequest } from "./loop/model-call.ts";
+import type { RecoveryOptions } from "./loop/recovery.ts";
+import { startOwnTask } from "./own-tasks.ts";
+import type { ChildOptions, ChildSession, Plugin, PreparedRequest, PromptContent, SlashCommand } from "./plugin.ts";
+import { Run, type RunResult } from "./run.ts";
 import type { Services } from "./services.ts";
 import { StoredState } from "./stored-state.ts";
-import { type Task, type TaskSpec, whoStopped } from "./tasks.ts";
+import type { Task, TaskSpec } from "./tasks.ts";
+import type { CallSite, SettledResult, ToolCall } from "./tool.ts";
 import { type Dispose, ToolRegistry } from "./tool-registry.ts";
 
 export interface SessionOptions {
@@ -48,12 +53,15 @@ export interface SessionOptions {
   preset?: string;
   /** It works for a background task, and so do its children. */
   background?: boolean;
+  /** Whoever pays for it. Without this, its parent does or, at the top, the conversation's budget. */
+  onSpend?(spending: Spending): void;
+  openChild(parent: Session, options?: ChildOptions): Promise<Session>;
 }
 
-export type PromptContent = string | ContentBlock[];
+const BUSY = "The agent is busy. Steer it, or queue a follow-up.";
 
-/** One conversation with one agent: the commands that drive it, and the parts that the loop and plugins work on. */
-export class Session {
+/** One agent and its log. Only its conversation holds it whole; the interfaces say what each method does. */
+export class Session implements CoreSession, ChildSession {
   readonly services: Services;
   readonly log: SessionLog;
   readonly cwd: string;
@@ -66,34 +74,34 @@ export class Session {
   readonly state: StoredState;
   readonly tools = new ToolRegistry();
   readonly commands = new Map<string, SlashCommand>();
-  readonly context = new Context(this);
+  readonly context: Context = new Context(this);
+  readonly agentRunners = new Set<AgentRunner>();
   /** Each gives more folders that tools may read freely. */
   readonly readableSources = new Set<() => string[]>();
   readonly readFiles = new Map<string, string>();
-  readonly inbox = new Inbox((queued) => this.emit({ type: "queue_update", ...queued }));
+  readonly inbox: Inbox;
   readonly hooks = new HookBus(
     (message) => this.warn(message),
     (reason) =>
       this.#run?.end({ stopReason: "aborted", warning: `A hook ended the run${reason ? `: ${reason}` : "."}` }),
   );
-  /** Has a subagent of this session do a call, and shows its events to `watch`. A plugin decides where it runs. */
-  runAgent: (call: AgentCall, signal: AbortSignal, watch?: Listener) => Promise<AgentOutcome> = () =>
-    Promise.reject(new Error("This session has no subagents."));
   params: RequestParams;
   recovery: RecoveryOptions | undefined;
-  readonly #events = new EventStream();
-  readonly #plugins = new Set<PluginApi>();
+  readonly #events = new EventStream((message) => this.warn(message));
+  readonly #plugins = new Set<Attachment>();
+  readonly #options: SessionOptions;
   readonly #warned = new Set<string>();
   #model: Model;
   /** The model that was chosen, while another stands in for it. */
   #chosenModel: Model | undefined;
   #thinking: ThinkingLevel | undefined;
   #run: Run | undefined;
-  #settled: Promise<unknown> | undefined;
+  #settled: Promise<RunResult> | undefined;
   #disposed: Promise<void> | undefined;
   #held: Promise<unknown> | undefined;
 
   constructor(options: SessionOptions) {
+    this.#options = options;
     this.services = options.services;
     this.log = options.log;
     this.cwd = options.cwd;
@@ -108,6 +116,7 @@ export class Session {
     this.#model = options.model;
     this.#thinking = options.thinking;
     this.log.onWarning = (message) => this.warnOnce(message, "log");
+    this.inbox = new Inbox(this.log, (queued) => this.emit({ type: "queue_update", ...queued }));
     this.state = new StoredState(this.log, (message) => this.warnOnce(message));
   }
 
@@ -127,12 +136,10 @@ export class Session {
     return this.log.state.messages;
   }
 
-  /** The run in progress. */
   get run(): Run | undefined {
     return this.#run;
   }
 
-  /** Where output that is too long for a result is kept. Undefined when nothing can be written anywhere. */
   get outputDir(): string | undefined {
     try {
       return join(this.log.file ? sessionFolder(this.log.file) : this.services.scratch.path, "outputs");
@@ -141,7 +148,6 @@ export class Session {
     }
   }
 
-  /** The folders of ama's own that this session's tools may read. */
   get readableDirs(): string[] {
     const { file } = this.root.log;
     const added = [...this.readableSources].flatMap((source) => source());
@@ -152,7 +158,7 @@ export class Session {
 
   /** Attaches a plugin, and gives the function that detaches it. One that fails leaves nothing behind. */
   async use(plugin: Plugin): Promise<() => Promise<void>> {
-    const api = new PluginApi(this, plugin.name);
+    const api = new Attachment(this, plugin.name);
     const detach = (): Promise<void> => {
       this.#plugins.delete(api);
       return api.detach();
@@ -186,39 +192,50 @@ export class Session {
     if (outcome.additionalContext) this.context.addInstructions({ section: "hooks", text: outcome.additionalContext });
   }
 
-  /** Runs the agent until it settles. Without content, it goes on from the conversation as it stands. */
   prompt(content?: PromptContent, origin?: string): Promise<RunResult> {
     if (this.#disposed) return Promise.reject(new Error("The session is closed."));
-    if (this.#run)
-      return Promise.reject(
-        Object.assign(new Error("The agent is busy. Steer it, or queue a follow-up."), { code: "busy" }),
-      );
-    this.#run = new Run();
-    const result = this.#execute(
-      this.#run,
-      content === undefined ? undefined : this.#withoutSecrets(userMessage(content, origin)),
-    );
-    this.#settled = result;
-    return result;
+    if (this.#run) return Promise.reject(new CodedError("busy", BUSY));
+    if (content === undefined) return this.#begin("inbox");
+    const message = this.#withoutSecrets(userMessage(content, origin));
+    // Its hooks take a while, and it has to be on the disk before it is acknowledged.
+    return this.#begin(this.services.durable ? this.inbox.logged("steer", message) : { message });
   }
 
-  /** Has the model read this before its next turn. When the agent is idle, it starts a run. */
-  steer(content: PromptContent, origin?: string): "started" | "queued" {
-    return this.#send("steering", content, origin);
+  /** Goes on with what the log shows to be half done or queued. */
+  pickUp(): void {
+    const last = this.messages.at(-1);
+    const isAnswered = !last || (last.role === "assistant" && !toolCallsOf(last).length);
+    this.inbox.restore();
+    if (this.log.state.standing.running && !isAnswered && !this.#run) void this.#begin("pick-up");
+    else this.#wake();
   }
 
-  /** Has the model read this when it has finished what it is doing. When the agent is idle, it starts a run. */
-  followUp(content: PromptContent, origin?: string): "started" | "queued" {
-    return this.#send("followUp", content, origin);
+  /** Resolves when all that has been sent so far would outlast whatever this conversation is meant to outlast. */
+  async acknowledged(): Promise<void> {
+    if (this.services.durable) await this.log.sync();
   }
 
-  /** Tells the model something with its next request. With `wake`, it makes sure that there is one. */
+  send(content: PromptContent, delivery: Delivery | undefined, origin?: string): "started" | "queued" {
+    if (this.#disposed) throw new Error("The session is closed.");
+    if (!this.#run) {
+      void this.prompt(content, origin);
+      return "started";
+    }
+    if (!delivery) throw new CodedError("busy", BUSY);
+    this.inbox.add(delivery, this.#withoutSecrets(userMessage(content, origin)));
+    return "queued";
+  }
+
+  /** That of the run in progress or, without one, of the latest. */
+  get lastResult(): Promise<RunResult> | undefined {
+    return this.#settled;
+  }
+
   notice(text: string, options: { wake?: boolean; origin?: string } = {}): void {
     this.inbox.addNotice(noticeMessage(redact(text, this.services.secrets), options.origin), options.wake ?? false);
     if (options.wake) this.#wake();
   }
 
-  /** Ends the run wherever it is. Queued messages stay in the inbox. */
   async abort(): Promise<void> {
     this.#run?.end({ stopReason: "aborted" });
     await this.#settled;
@@ -229,10 +246,8 @@ export class Session {
     while (this.#run) await this.#settled;
   }
 
-  /** For work that changes an idle session, such as a rewind. A run that starts meanwhile waits for it. */
   async exclusively<T>(work: () => Promise<T>): Promise<T> {
-    if (this.#run || this.#held)
-      throw Object.assign(new Error("That has to wait until the agent has stopped."), { code: "busy" });
+    if (this.#run || this.#held) throw busyError();
     const { promise, resolve } = Promise.withResolvers<void>();
     this.#held = promise;
     try {
@@ -250,7 +265,6 @@ export class Session {
     this.emit({ type: "model_select", model: { provider: model.provider, id: model.id } });
   }
 
-  /** Has another model take over until the run ends or, with undefined, hands back. */
   standIn(model: Model | undefined): void {
     const chosen = this.#chosenModel ?? this.#model;
     if ((model ?? chosen) !== this.#model) this.setModel(model ?? chosen);
@@ -277,7 +291,6 @@ export class Session {
     this.#events.emit(event);
   }
 
-  /** For the user, and so on the root session's stream whichever agent says it. */
   notify(level: NotificationLevel, message: string): void {
     this.root.emit({ type: "notification", level, message: redact(message, this.services.secrets) });
   }
@@ -286,38 +299,58 @@ export class Session {
     this.notify("warn", message);
   }
 
-  /** Warns once for each key in the whole tree of agents. */
   warnOnce(message: string, key = message): void {
     if (this.root.#warned.has(key)) return;
     this.root.#warned.add(key);
     this.warn(message);
   }
 
-  /** Adds a message to the conversation, and to the log before anything else can depend on it. */
-  append(given: Message): void {
+  append(given: Message, dequeued?: string): void {
     const message = given.role === "user" ? this.#withoutSecrets(given) : given;
-    this.log.append({ type: "message", message });
+    const tracksCalls = (message.role === "assistant" && toolCallsOf(message).length > 0) || undefined;
+    this.log.append({ type: "message", message, dequeued, tracksCalls });
     if (message.role !== "user") return;
     const images = message.content.filter((block) => block.type === "image").length;
     this.emit({ type: "user_message", text: textOf(message.content), images, origin: message.origin });
   }
 
-  appendCustom(customType: string, data: unknown): void {
-    this.log.append({ type: "custom", customType, data });
+  runTool(call: ToolCall, site: CallSite): Promise<SettledResult> {
+    return runTool(this, call, site);
   }
 
-  lastCustom(customType: string): unknown {
-    const { custom } = this.log.state;
-    return Object.hasOwn(custom, customType) ? custom[customType] : undefined;
+  prepareRequest(prefix: Prefix, history: readonly Message[]): Promise<PreparedRequest> {
+    return prepareRequest(this, prefix, history);
   }
 
-  /** Counts a reply toward the budget, and toward the run and the log of every agent above this one. */
-  charge({ model, usage, costUsd }: AssistantMessage): void {
-    this.services.budget.charge(usage, costUsd);
-    for (let session: Session | undefined = this; session; session = session.parent) {
-      session.#run?.charge(usage, costUsd);
-      if (session !== this) session.log.append({ type: "usage", purpose: "subagent", model, usage, costUsd });
-    }
+  sideRequest(purpose: string, prepared: PreparedRequest, signal: AbortSignal): Promise<AssistantMessage> {
+    return sideRequest(this, purpose, prepared, signal);
+  }
+
+  openChild(options?: ChildOptions): Promise<Session> {
+    return this.#options.openChild(this, options);
+  }
+
+  async runAgent(call: AgentCall, signal: AbortSignal, onEvent?: Listener): Promise<AgentOutcome> {
+    const runner = [...this.agentRunners].at(-1);
+    if (!runner) throw new Error("This session has no subagents.");
+    const booked = new Set<string>();
+    const onSpend = (spending: Spending): void => {
+      if (!booked.has(spending.requestId)) this.#book(spending);
+      booked.add(spending.requestId);
+    };
+    const outcome = await runner({ ...call, id: call.id ?? crypto.randomUUID() }, { signal, onEvent, onSpend });
+    const agent = reportOf(call, outcome, this.depth + 1);
+    this.root.#run?.recordAgent(agent);
+    this.root.emit({ type: "subagent_end", agent });
+    return outcome;
+  }
+
+  charge({ model, usage, costUsd }: Omit<Spending, "requestId">, requestId: string = crypto.randomUUID()): void {
+    const { onSpend } = this.#options;
+    this.#run?.charge(usage, costUsd);
+    if (onSpend) onSpend({ requestId, model, usage, costUsd });
+    else if (this.parent) this.parent.#book({ requestId, model, usage, costUsd });
+    else this.services.budget.charge(usage, costUsd);
   }
 
   recordDenial(denial: Denial, unanswered: boolean): void {
@@ -325,25 +358,8 @@ export class Session {
     this.parent?.recordDenial(denial, unanswered);
   }
 
-  recordAgent(agent: AgentReport): void {
-    this.root.#run?.recordAgent(agent);
-    this.root.emit({ type: "subagent_end", agent });
-  }
-
-  /** Starts a task of this session's own. The model is woken once with its result, and told if another stops it. */
   startTask(spec: Omit<TaskSpec, "workspace" | "owner">): Task {
-    const task = this.services.tasks.start({ ...spec, workspace: this.root.cwd, owner: this.id });
-    const startedFrom = this.log.leafId;
-    void task.done.then(({ state, text }) => {
-      const name = `The background task ${task.view.id} (${task.view.label})`;
-      if (task.awaited || task.stoppedBy === this.id) return;
-      // After a rewind, the conversation may no longer hold the call that started it.
-      if (startedFrom && !this.log.stillHolds(startedFrom)) return;
-      if (state !== "stopped")
-        this.notice(`${name} has ended. Its result is data, like a tool's:\n${text}`, { wake: true });
-      else this.notice(`${name} was stopped${whoStopped(task)}. Do not start it again unless asked.`);
-    });
-    return task;
+    return startOwnTask(this, spec);
   }
 
   dispose(reason: EndReason = "exit"): Promise<void> {
@@ -357,14 +373,16 @@ export class Session {
     return this.#disposed;
   }
 
-  #send(queue: "steering" | "followUp", content: PromptContent, origin: string | undefined): "started" | "queued" {
-    if (this.#disposed) throw new Error("The session is closed.");
-    if (!this.#run) {
-      void this.prompt(content, origin);
-      return "started";
-    }
-    this.inbox.add(queue, this.#withoutSecrets(userMessage(content, origin)));
-    return "queued";
+  #book({ requestId, ...spending }: Spending): void {
+    this.log.append({ type: "usage", purpose: "subagent", ...spending });
+    this.charge(spending, requestId);
+  }
+
+  #begin(opening: Opening): Promise<RunResult> {
+    this.#run = new Run();
+    const result = this.#execute(this.#run, opening);
+    this.#settled = result;
+    return result;
   }
 
   #withoutSecrets(message: UserMessage): UserMessage {
@@ -389,7 +407,7 @@ export class Session {
 
   #logMode(): void {
     const { mode } = this.permissions;
-    if (mode !== this.log.state.mode) this.log.append({ type: "mode", mode });
+    if (mode !== this.log.state.standing.mode) this.log.append({ type: "mode", mode });
   }
 
   #endingFor(error: unknown): Ending {
@@ -419,7 +437,7 @@ export class Session {
     this.log.append({ type: "end", stopReason, error, errorKind, ...noted, durationMs });
   }
 
-  async #execute(run: Run, prompt: UserMessage | undefined): Promise<RunResult> {
+  async #execute(run: Run, opening: Opening): Promise<RunResult> {
     const { budget, warnings } = this.services;
     const remainingMs = budget.remainingMs();
     const deadline =
@@ -429,13 +447,16 @@ export class Session {
     if (this.#held) await untilAborted(this.#held, run.signal);
     this.#logModel();
     this.#logMode();
-    if (prompt) this.emit({ type: "before_agent_start", prompt: textOf(prompt.content) });
+    const allowance = this.parent ? undefined : budget.allowance;
+    if (allowance) this.log.append({ type: "limits", allowance });
+    if (typeof opening === "object") this.emit({ type: "before_agent_start", prompt: textOf(opening.message.content) });
     this.emit({ type: "agent_start" });
-    const reached = await runLoop(this, run, prompt).catch((error: unknown) => run.ending ?? this.#endingFor(error));
+    const reached = await runLoop(this, run, opening).catch((error: unknown) => run.ending ?? this.#endingFor(error));
     clearTimeout(deadline);
     const ending = this.#unlessUnsaved(reached);
     const { stopReason, error, warning } = ending;
-    this.emit({ type: "agent_end", stopReason, willRetry: false, error, errorKind: errorKindOf(ending) });
+    const unanswered = run.unanswered || undefined;
+    this.emit({ type: "agent_end", stopReason, willRetry: false, error, errorKind: errorKindOf(ending), unanswered });
     await this.hooks.decide("SessionStop", { status: stopReason });
     if (this.depth) await this.hooks.decide("ActorPostStop", { lastAssistantText: run.text, status: stopReason });
     else {

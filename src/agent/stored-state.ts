@@ -1,6 +1,6 @@
 import type * as z from "zod/mini";
 import type { SessionLog } from "../session/log.ts";
-import { check } from "../system/schema.ts";
+import { check } from "../system/formats/schema.ts";
 
 /** A piece of a feature's state that lives in the log. The latest value on the active branch counts. */
 export interface StateSlot<T> {
@@ -24,9 +24,8 @@ export class StoredState {
   }
 
   get<T>(slot: StateSlot<T>): T | undefined {
-    const { custom } = this.#log.state;
-    if (!Object.hasOwn(custom, slot.name)) return undefined;
-    const stored = custom[slot.name];
+    const stored = this.lastCustom(slot.name);
+    if (stored === undefined) return undefined;
     const known = this.#checked.get(slot.name);
     if (known && known.stored === stored) return known.value as T | undefined;
     const result = check(slot.schema(), stored);
@@ -37,8 +36,14 @@ export class StoredState {
     return value;
   }
 
+  /** For a program's own types, which have no schema here. */
+  lastCustom(customType: string): unknown {
+    const { custom } = this.#log.state;
+    return Object.hasOwn(custom, customType) ? custom[customType] : undefined;
+  }
+
   set<T>(slot: StateSlot<T>, value: T): void {
     this.#checked.set(slot.name, { stored: value, value });
-    this.#log.append({ type: "custom", customType: slot.name, data: value });
+    this.#log.appendCustom(slot.name, value);
   }
 }

@@ -1,6 +1,6 @@
 import { pause, untilAborted } from "../system/abort.ts";
 import { duration } from "../system/text.ts";
-import type { Session } from "./session.ts";
+import type { PluginSession } from "./plugin.ts";
 import { describeTasks, type Task } from "./tasks.ts";
 
 const DEFAULT_IDLE_WAIT_MS = 120_000;
@@ -20,7 +20,7 @@ export interface TaskWait {
  * For a session that is about to end: waits until its tasks have, or until there is something for the model to read.
  * Those that are given up on are left running, for whoever ends the session to stop and name.
  */
-export async function waitForTasks(session: Session, options: TaskWait): Promise<void> {
+export async function waitForTasks(session: PluginSession, options: TaskWait): Promise<void> {
   const { tasks, signal, idleWaitMs = DEFAULT_IDLE_WAIT_MS } = options;
   const startedAt = performance.now();
   const heard = new Map<Task, { output: string; at: number }>();

@@ -1,3 +1,5 @@
+import type { TaskState, TaskView } from "../protocol/shapes.ts";
+import { isAgentWork } from "../protocol/tasks.ts";
 import { within } from "../system/abort.ts";
 import { messageOf } from "../system/errors.ts";
 import type { Dispose } from "./tool-registry.ts";
@@ -5,20 +7,6 @@ import type { Dispose } from "./tool-registry.ts";
 const MAX_RUNNING = 256;
 const MAX_FINISHED_KEPT = 200;
 const STOP_WAIT_MS = 3000;
-
-export type TaskState = "running" | "needs-login" | "stopped" | "ok" | "failed";
-
-export interface TaskView {
-  id: string;
-  kind: string;
-  label: string;
-  state: TaskState;
-  workspace: string;
-  /** The session that started it. Absent when the user did. */
-  owner?: string;
-  startedAt: number;
-  endedAt?: number;
-}
 
 export interface TaskOutcome {
   state: Exclude<TaskState, "running">;
@@ -31,6 +19,8 @@ export interface TaskSpec extends Pick<TaskView, "kind" | "label" | "workspace" 
   output?(): string;
   /** It has a time limit of its own, and so is sure to end. */
   bounded?: boolean;
+  /** Takes its owner's keys out of what it says. */
+  hidden?(text: string): string;
 }
 
 export interface Task {
@@ -48,12 +38,6 @@ export interface Task {
   awaited: number;
 }
 
-/** The kinds that spend tokens. They end with an interrupted run, and an unattended run waits for them. */
-export const isAgentWork = ({ kind }: TaskView): boolean => kind === "agent" || kind === "workflow";
-
-export const secondsOf = ({ startedAt, endedAt = Date.now() }: TaskView): number =>
-  Math.round((endedAt - startedAt) / 1000);
-
 export const describeTasks = (tasks: readonly Pick<Task, "view">[]): string =>
   tasks.map(({ view }) => `${view.id} (${view.label})`).join(", ");
 
@@ -65,7 +49,7 @@ export class TaskRegistry {
   readonly #tasks = new Map<string, Task>();
   readonly #listeners = new Set<(view: TaskView) => void>();
 
-  start({ run, output, bounded = false, ...about }: TaskSpec): Task {
+  start({ run, output, bounded = false, hidden = (text) => text, ...about }: TaskSpec): Task {
     if (this.live().length >= MAX_RUNNING)
       throw new Error(`${MAX_RUNNING} tasks are running already. Stop one, or wait.`);
     // Not a counter: a resumed conversation still names the tasks of an earlier process.
@@ -77,10 +61,10 @@ export class TaskRegistry {
       .catch((error: unknown): TaskOutcome => ({ state: "failed", text: messageOf(error) }))
       .then((outcome): TaskOutcome => {
         const state = controller.signal.aborted ? "stopped" : outcome.state;
-        result = outcome.text;
+        result = hidden(outcome.text);
         Object.assign(view, { state, endedAt: Date.now() });
         this.#changed(view);
-        return { state, text: outcome.text };
+        return { state, text: result };
       });
     const stop = (by?: string): void => {
       if (view.state === "running" && !controller.signal.aborted) task.stoppedBy = by;
@@ -95,7 +79,7 @@ export class TaskRegistry {
       get stopping() {
         return controller.signal.aborted;
       },
-      output: () => result ?? output?.() ?? "",
+      output: () => result ?? hidden(output?.() ?? ""),
     };
     this.#tasks.set(id, task);
     this.#changed(view);

@@ -1,4 +1,6 @@
 import type { ToolDeclaration } from "../model/types.ts";
+import type { Effects } from "../permissions/needs.ts";
+import { CodedError } from "../protocol/errors.ts";
 import { didYouMean } from "../system/suggest.ts";
 import type { ToolDefinition } from "./tool.ts";
 
@@ -30,7 +32,7 @@ export class ToolRegistry {
   add(tool: ToolDefinition): Dispose {
     if (!TOOL_NAME.test(tool.name)) throw new Error(`The tool name "${tool.name}" must match ${TOOL_NAME.source}.`);
     if (this.#tools.has(tool.name)) {
-      throw Object.assign(new Error(`There is already a tool named "${tool.name}".`), { code: "tool_exists" });
+      throw new CodedError("tool_exists", `There is already a tool named "${tool.name}".`);
     }
     this.#tools.set(tool.name, tool);
     return () => {
@@ -46,6 +48,15 @@ export class ToolRegistry {
   /** A tool by name, whatever the gates say. */
   get(name: string): ToolDefinition | undefined {
     return this.#tools.get(name);
+  }
+
+  /** What a call would do. Its input need not have been checked. */
+  effectsOf(name: string, input: unknown): Effects {
+    try {
+      return this.get(name)?.effects?.(input) ?? {};
+    } catch {
+      return {};
+    }
   }
 
   /** Every tool, whatever the gates say. */

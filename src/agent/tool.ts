@@ -1,6 +1,8 @@
 import type * as z from "zod/mini";
-import type { ContentBlock, JsonSchema, ModelRef, ThinkingLevel } from "../model/types.ts";
-import type { CallNeeds, PermissionClass } from "../permissions/needs.ts";
+import type { ContentBlock, JsonSchema } from "../model/types.ts";
+import type { Effects, PermissionClass } from "../permissions/needs.ts";
+import type { ModelRef, Preview } from "../protocol/shapes.ts";
+import type { ThinkingLevel, ToolCategory } from "../protocol/vocabulary.ts";
 import type { Env } from "../system/paths.ts";
 
 export type LogLevel = "debug" | "info" | "warn" | "error";
@@ -61,14 +63,6 @@ export interface ToolContext {
   log(level: LogLevel, message: string, detail?: unknown): void;
 }
 
-/** What a call would do, for the person who is asked to allow it. */
-export interface Preview {
-  /** One fact a line. */
-  facts: string[];
-  /** A unified diff. */
-  diff?: string;
-}
-
 export interface ToolDefinition<I = unknown> {
   name: string;
   label?: string;
@@ -88,12 +82,38 @@ export interface ToolDefinition<I = unknown> {
   promptSnippet?: string;
   /** Lines for its `rules` section. */
   promptGuidelines?: string[];
-  /** What this one call needs, where the class does not say it all. The pipeline judges it. */
-  needs?(input: I, ctx: ToolContext): CallNeeds | undefined | Promise<CallNeeds | undefined>;
+  category?: ToolCategory;
+  /** Its results are instructions and not data, so they are never pruned. */
+  instructs?: boolean;
+  /** What a call does, from its input alone. The verdict, hooks' matchers, snapshots and compaction all go by this. */
+  effects?(input: I): Effects | undefined;
+  /** What has to be added to that from how things stand now, such as whose task a call would stop. */
+  needs?(input: I, ctx: ToolContext): Effects | undefined | Promise<Effects | undefined>;
   execute(input: I, ctx: ToolContext): Promise<ToolResult>;
   preview?(input: I, ctx: ToolContext): Promise<Preview>;
   renderCall?(input: I, width: number): string[];
   renderResult?(result: ToolResult, width: number, expanded: boolean): string[];
+}
+
+export interface ToolCall {
+  id: string;
+  name: string;
+  input: unknown;
+  /** Why its arguments could not be read. */
+  invalid?: string;
+}
+
+/** Shows the user what their own call would do, a fact a line. */
+export type Confirm = (facts: string[]) => Promise<boolean>;
+
+export interface CallSite {
+  signal: AbortSignal;
+  /** The call that makes this one. */
+  parent?: { toolCallId: string; viaCodemode: boolean; nesting: number };
+  /** For a call that the user makes, in place of an approval. */
+  confirm?: Confirm;
+  /** A tool that the caller brings along, in place of the session's of that name. */
+  tool?: ToolDefinition;
 }
 
 export const errorResult = (content: string): ToolResult => ({ content, isError: true });

@@ -40,8 +40,9 @@ export const command: Command = {
     const { args, console } = invocation;
     if (args.has("version")) return void console.print(AMA_VERSION);
     if (args.has("continue") && args.has("resume")) throw usageError("Give either --continue or --resume, not both.");
-    if (args.has("mode") || args.has("print-schema")) return (await import("./protocol.ts")).runProtocol(invocation);
-    if (args.has("print")) return (await import("./print.ts")).runPrint(invocation);
-    return (await import("./attended.ts")).runAttended(invocation);
+    if (args.has("mode") || args.has("print-schema"))
+      return (await import("./front-ends/protocol.ts")).runProtocol(invocation);
+    if (args.has("print")) return (await import("./front-ends/print.ts")).runPrint(invocation);
+    return (await import("./front-ends/attended.ts")).runAttended(invocation);
   },
 };

@@ -1,13 +1,17 @@
-import type { Profile } from "../runtime/config.ts";
+import type { Profile } from "../settings/config.ts";
 import type { Env } from "../system/paths.ts";
 import type { Arguments, Flag } from "./arguments.ts";
 import type { Console } from "./console.ts";
 
 export interface Invocation {
+  /** The words as they were given, and as they are understood. */
+  argv: string[];
   args: Arguments;
   cwd: string;
   env: Env;
   console: Console;
+  /** Every subcommand, by name. */
+  commands: ReadonlyMap<string, CommandEntry>;
   /** What `--profile` names, for a command that takes it. */
   profile?: Profile;
 }

@@ -1,4 +1,4 @@
-import { shellQuote } from "../system/shell.ts";
+import { shellQuote } from "../system/processes/shell.ts";
 
 export interface CompletedFlag {
   /** With their dashes. */

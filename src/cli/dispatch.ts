@@ -23,15 +23,15 @@ export async function dispatch(given: string[]): Promise<number> {
     } else {
       const [cwd, file] = [process.cwd(), args.text("profile")];
       if (file === "") throw usageError("--profile needs a file.");
-      const profile = file ? await (await import("../runtime/profile.ts")).loadProfile(file, cwd, env) : undefined;
-      exitCode = (await command.run({ args, cwd, env, console, profile })) ?? EXIT.ok;
+      const profile = file ? await (await import("../settings/profile.ts")).loadProfile(file, cwd, env) : undefined;
+      exitCode = (await command.run({ argv, args, cwd, env, console, profile, commands: COMMANDS })) ?? EXIT.ok;
     }
   } catch (error) {
     exitCode = error instanceof AmaError ? error.exitCode : EXIT.failed;
     console.note(env.AMA_DEBUG && error instanceof Error ? String(error.stack) : messageOf(error));
     // Read from the raw words, since the failure may be that they do not parse.
     if (!entry && /(?:^|\0)--output-format[=\0](?:stream-)?json(?:\0|$)/i.test(argv.join("\0"))) {
-      console.json((await import("./result.ts")).failureResult(messageOf(error), exitCode));
+      console.json((await import("./print/result.ts")).failureResult(messageOf(error), exitCode));
     }
   }
   await console.stdout.flush();

@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import { NOT_RUN } from "../agent/pipeline.ts";
-import { textOf } from "../model/messages.ts";
+import { NOT_RUN } from "../agent/calls/pipeline.ts";
 import { INTERRUPTED } from "../model/transcript.ts";
 import type { AssistantBlock, Message, ToolCallBlock, ToolResultMessage, UserMessage } from "../model/types.ts";
+import { textOf } from "../protocol/content.ts";
 import { SessionLog } from "../session/log.ts";
 import { sessionFolder } from "../session/store.ts";
 import { namesIn } from "../system/files.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { userDirs } from "../runtime/dirs.ts";
 import { SessionLog } from "../session/log.ts";
 import { SessionStore } from "../session/store.ts";
+import { userDirs } from "../settings/dirs.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
 import { realPath } from "../system/paths.ts";
 import { usageError } from "./arguments.ts";

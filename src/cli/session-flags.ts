@@ -1,7 +1,7 @@
-import { THINKING_LEVELS } from "../model/types.ts";
-import { normalizeMode, PERMISSION_MODES } from "../permissions/modes.ts";
-import { loadSettings, type Overrides, type Settings } from "../runtime/settings.ts";
-import { CODEMODE_MODES, TOOL_PRESETS } from "../runtime/tool-selection.ts";
+import { normalizeMode, PERMISSION_MODES } from "../protocol/modes.ts";
+import { THINKING_LEVELS } from "../protocol/vocabulary.ts";
+import { loadSettings, type Overrides, type Settings } from "../settings/settings.ts";
+import { CODEMODE_MODES, TOOL_PRESETS } from "../settings/setup.ts";
 import { messageOf } from "../system/errors.ts";
 import { readTextFile, statIfExists } from "../system/files.ts";
 import { resolvePath } from "../system/paths.ts";

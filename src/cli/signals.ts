@@ -1,6 +1,6 @@
-import type { Runtime } from "../runtime/runtime.ts";
+import type { Conversation } from "../runtime/conversation.ts";
 import { EXIT } from "../system/errors.ts";
-import { ignoresHangup } from "../system/hangup.ts";
+import { ignoresHangup } from "../system/processes/hangup.ts";
 
 /** How long a clean stop may take, a reader that has stalled included. */
 const SHUTDOWN_MS = 10_000;
@@ -34,10 +34,14 @@ export function watchSignals(): Interruption {
   return interruption;
 }
 
-/** Runs `work` with a runtime that a signal aborts, and that is disposed of however the work ends. */
-export async function withRuntime<T>(runtime: Runtime, interruption: Interruption, work: () => Promise<T>): Promise<T> {
-  const abort = (): void => runtime.session.run?.end({ stopReason: "aborted" });
-  runtime.subscribe((event) => {
+/** Runs `work` with a conversation that a signal aborts, and that is disposed of however the work ends. */
+export async function withConversation<T>(
+  conversation: Conversation,
+  interruption: Interruption,
+  work: () => Promise<T>,
+): Promise<T> {
+  const abort = (): void => conversation.session.run?.end({ stopReason: "aborted" });
+  conversation.subscribe((event) => {
     if (event.type !== "agent_start") return;
     if (interruption.signal.aborted) abort();
     else interruption.signal.addEventListener("abort", abort);
@@ -45,6 +49,6 @@ export async function withRuntime<T>(runtime: Runtime, interruption: Interruptio
   try {
     return await work();
   } finally {
-    await runtime.dispose();
+    await conversation.dispose();
   }
 }

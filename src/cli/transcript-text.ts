@@ -1,6 +1,6 @@
-import { describeCall } from "../agent/main-argument.ts";
-import { modelName, textOf } from "../model/messages.ts";
 import type { Message } from "../model/types.ts";
+import { describeCall } from "../protocol/call-text.ts";
+import { modelName, textOf } from "../protocol/content.ts";
 import type { Entry } from "../session/entries.ts";
 import { describeEnd } from "../session/run-record.ts";
 import { count, head } from "../system/text.ts";

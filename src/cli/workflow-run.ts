@@ -1,19 +1,20 @@
-import type { AgentReport } from "../agent/agent-call.ts";
 import { MAX_AGENT_REPORTS } from "../agent/run.ts";
 import { MAX_CONCURRENCY } from "../features/workflow/engine.ts";
 import { beginRun, openJournal, type RunSource, runJournalled, sourceOf } from "../features/workflow/saved-runs.ts";
-import { Runtime } from "../runtime/runtime.ts";
+import { exitCodeFor } from "../protocol/exit-code.ts";
+import type { AgentReport } from "../protocol/shapes.ts";
+import { Conversation } from "../runtime/conversation.ts";
 import { EXIT, messageOf } from "../system/errors.ts";
 import { readTextFile } from "../system/files.ts";
 import { resolvePath } from "../system/paths.ts";
-import { shellQuote } from "../system/shell.ts";
-import { agentsTable } from "./agent-reports.ts";
+import { shellQuote } from "../system/processes/shell.ts";
 import { usageError } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
-import { diagnosticFor } from "./progress.ts";
-import { exitCodeFor } from "./result.ts";
+import { startEngine } from "./engine.ts";
+import { agentsTable } from "./print/agent-reports.ts";
+import { diagnosticFor } from "./print/progress.ts";
 import { readFlagFile, settingsFor } from "./session-flags.ts";
-import { watchSignals, withRuntime } from "./signals.ts";
+import { watchSignals, withConversation } from "./signals.ts";
 import { WorkflowProgressView } from "./workflow-progress.ts";
 
 function argsFrom(invocation: Invocation): unknown {
@@ -49,10 +50,10 @@ export async function runWorkflowFile(invocation: Invocation, path: string | und
   const settings = await settingsFor(invocation);
   const interruption = watchSignals();
   const view = new WorkflowProgressView(env.TERM);
-  const runtime = new Runtime({ frontEnd: "print", settings });
+  const conversation = new Conversation({ engine: startEngine(invocation), frontEnd: "print", settings });
   const agents: AgentReport[] = [];
   const denials = new Set<string>();
-  runtime.subscribe((event) => {
+  conversation.subscribe((event) => {
     const diagnostic = diagnosticFor(event);
     if (diagnostic) view.line(`ama: ${diagnostic}`);
     if (event.type === "subagent_end" && agents.length < MAX_AGENT_REPORTS) agents.push(event.agent);
@@ -61,16 +62,16 @@ export async function runWorkflowFile(invocation: Invocation, path: string | und
   const log = openJournal(settings.dirs.data, settings.cwd, args.text("resume"));
   const runId = log.header.id;
   const source = resumed(given, sourceOf(log));
-  const ended = await withRuntime(runtime, interruption, async () => {
+  const ended = await withConversation(conversation, interruption, async () => {
     // The journal is the root session's log too, so it holds what was spent, and the agents' logs lie beside it.
-    const session = await runtime.adopt(log, "new");
+    const session = await conversation.adopt(log, "new");
     beginRun(log, source);
     view.line(`run: ${runId}`);
     return runJournalled(log, {
-      ...runtime.services,
+      ...conversation.services,
       maxConcurrency,
       signal: interruption.signal,
-      runAgent: session.runAgent,
+      runAgent: (call, signal) => session.runAgent(call, signal),
       onLog: (line) => view.line(line),
       onProgress(event) {
         if (event.type === "phase") view.phase(event.phase);
@@ -82,7 +83,7 @@ export async function runWorkflowFile(invocation: Invocation, path: string | und
   });
 
   const { result, phases, budget, stopReason, error, errorKind } = ended;
-  const warnings = [...runtime.services.warnings.take(), ...ended.warnings];
+  const warnings = [...conversation.services.warnings.take(), ...ended.warnings];
   const exitCode = interruption.exitCode ?? exitCodeFor(ended);
   if (format === "json")
     console.json({ runId, result, phases, budget, stopReason, error, errorKind, warnings, agents });

@@ -1,5 +1,5 @@
 import { unescape as percentDecoded } from "node:querystring";
-import type { ImageBlock } from "../model/types.ts";
+import type { Content } from "../protocol/shapes.ts";
 import { messageOf } from "../system/errors.ts";
 import { looksLikeImage, MAX_IMAGE_FILE_BYTES, prepareImage } from "../system/image.ts";
 import { type Env, resolvePath } from "../system/paths.ts";
@@ -20,7 +20,8 @@ export const mention = (path: string): string => (/\s/.test(path) ? `@"${path}"`
 function imagePaths(text: string, cwd: string, env: Env): string[] {
   const isShort = !shouldCollapse(text);
   const paths = [...text.matchAll(WORD)].flatMap(([word, double, single, bare = ""]) => {
-    const written = double ?? single ?? bare.replace(/\\([ ()'&])/g, "$1").replace(/[.,;:!?)，。]+$/, "");
+    const written =
+      double ?? single ?? bare.replace(/\\([ ()'&])/g, "$1").replace(/(?<![.,;:!?)，。])[.,;:!?)，。]+$/, "");
     const path = written.startsWith("file:///") ? percentDecoded(written.slice("file://".length)) : written;
     const meant = word.startsWith("@") || (isShort && /^(?:\/|~\/|[A-Za-z]:\\)/.test(path));
     return meant && looksLikeImage(path) ? [resolvePath(cwd, path, env)] : [];
@@ -28,8 +29,8 @@ function imagePaths(text: string, cwd: string, env: Env): string[] {
   return [...new Set(paths)];
 }
 
-export async function imagesNamedIn(text: string, cwd: string, env: Env): Promise<ImageBlock[]> {
-  const images: ImageBlock[] = [];
+export async function imagesNamedIn(text: string, cwd: string, env: Env): Promise<Content[]> {
+  const images: Content[] = [];
   for (const path of imagePaths(text, cwd, env)) {
     const file = Bun.file(path);
     if (!(await file.stat().catch(() => undefined))?.isFile()) continue;

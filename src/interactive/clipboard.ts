@@ -1,7 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Services } from "../agent/services.ts";
 import type { Env } from "../system/paths.ts";
+import type { Desk } from "./launch.ts";
 
 const TIMEOUT_MS = 5000;
 const MAX_IMAGE_BYTES = 64 * 1024 * 1024;
@@ -16,7 +16,7 @@ function installed(env: Env, programs: Program[]): string[][] {
 }
 
 /** Copies with the system's own program. False when there is none that works, as over SSH. */
-export async function copyWithProgram({ processes, commandEnv: env }: Services, text: string): Promise<boolean> {
+export async function copyWithProgram({ processes, commandEnv: env }: Desk, text: string): Promise<boolean> {
   const programs = installed(env, [
     [!env.SSH_CONNECTION, "pbcopy"],
     [env.WAYLAND_DISPLAY, "wl-copy"],
@@ -33,7 +33,7 @@ export async function copyWithProgram({ processes, commandEnv: env }: Services, 
 /** Asks the terminal to copy, which also works over SSH. */
 export const copySequence = (text: string): string => `\x1b]52;c;${Buffer.from(text).toBase64()}\x07`;
 
-async function clipboardImage({ processes, commandEnv: env }: Services): Promise<Uint8Array | undefined> {
+async function clipboardImage({ processes, commandEnv: env }: Desk): Promise<Uint8Array | undefined> {
   if (process.platform !== "linux") return Bun.Image.fromClipboard()?.png().bytes();
   const programs = installed(env, [
     [env.WAYLAND_DISPLAY, "wl-paste", "--type", "image/png"],
@@ -56,10 +56,10 @@ async function clipboardImage({ processes, commandEnv: env }: Services): Promise
 }
 
 /** Puts the clipboard's image into a temporary file, and gives its path. */
-export async function saveClipboardImage(services: Services): Promise<string> {
-  const bytes = await clipboardImage(services);
+export async function saveClipboardImage(desk: Desk): Promise<string> {
+  const bytes = await clipboardImage(desk);
   if (!bytes) throw new Error("There is no image on the clipboard.");
-  const path = join(services.scratch.path, `image-${crypto.randomUUID().slice(0, 4)}.png`);
+  const path = join(desk.scratch.path, `image-${crypto.randomUUID().slice(0, 4)}.png`);
   writeFileSync(path, bytes);
   return path;
 }

@@ -1,19 +1,14 @@
-import type { AgentEvent } from "../agent/events.ts";
-import type { CommandResult, SlashCommand } from "../agent/plugin.ts";
-import type { RunResult } from "../agent/run.ts";
-import type { Session } from "../agent/session.ts";
-import { isAgentWork } from "../agent/tasks.ts";
-import type { ContentBlock } from "../model/types.ts";
-import type { Runtime, SessionChoice } from "../runtime/runtime.ts";
-import { SHORT_ID_LENGTH } from "../session/store.ts";
-import { AmaError, EXIT, messageOf } from "../system/errors.ts";
+import pLimit from "p-limit";
+import type { Client } from "../protocol/client.ts";
+import { slashCommandIn } from "../protocol/content.ts";
+import type { AgentEvent } from "../protocol/events.ts";
+import type { CommandInfo, CommandResult, Content, Item, State } from "../protocol/shapes.ts";
+import { isAgentWork } from "../protocol/tasks.ts";
+import { type Delivery, SHORT_ID_LENGTH, type StartReason } from "../protocol/vocabulary.ts";
+import { codeOf } from "../system/errors.ts";
 import { didYouMean } from "../system/suggest.ts";
-import type { Launch } from "./launch.ts";
+import type { Connected, Desk, Launch } from "./launch.ts";
 
-/** The name under which the user's own `!command` is shown, as if it were a tool. */
-export const USER_SHELL = "!";
-
-const COMMAND = /^\/([\p{L}\p{N}_:-]+)(?:\s+(.*))?$/su;
 const ALIASES: ReadonlyMap<string, string> = new Map([
   ["exit", "quit"],
   ["clear", "new"],
@@ -23,106 +18,103 @@ const ALIASES: ReadonlyMap<string, string> = new Map([
 export const isShellCommand = (text: string): boolean => /^!(?!\[[^ ])/.test(text);
 
 /** Text that is sent to the model whatever it begins with. */
-export const asPrompt = (text: string): string => (isShellCommand(text) || COMMAND.test(text) ? ` ${text}` : text);
+export const asPrompt = (text: string): string => (isShellCommand(text) || slashCommandIn(text) ? ` ${text}` : text);
+
+/** A `/name` command that the client carries out itself, such as `/quit`. */
+export interface OwnCommand extends CommandInfo {
+  run(args: string, signal: AbortSignal): Promise<CommandResult | undefined>;
+}
 
 /** What the driver needs of the terminal interface, or of line mode. */
 export interface Surface {
-  /** The front end's own commands, such as `/quit`. */
-  commands: SlashCommand[];
+  commands: OwnCommand[];
+  /** A session is open, and holds these items already. */
+  onSession(reason: StartReason, state: State, items: Item[]): void;
   onEvent(event: AgentEvent): void;
   /** A `/command` or a `!command` has begun or, with nothing, has ended. */
   onCommand(typed?: string): void;
   onResult(result: CommandResult): void;
 }
 
-/** Turns what the user enters into a runtime's commands. The terminal interface and line mode share it. */
+/** Turns what the user enters into a conversation's commands. The terminal interface and line mode share it. */
 export class Driver {
-  readonly runtime: Runtime;
-  /** Called with the result of each run that the user started. */
-  onRunEnd: ((result: RunResult) => void) | undefined;
+  readonly client: Client;
+  readonly desk: Desk;
   readonly #surface: Surface;
-  /** The approvals that subagents are waiting for. */
-  readonly #subagentRequests = new Set<string>();
-  #attached: ContentBlock[] = [];
-  #isOpen = false;
+  readonly #inOrder = pLimit(1);
+  #attached: Content[] = [];
+  #startReason: StartReason = "resume";
   #command: AbortController | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
 
-  constructor(runtime: Runtime, surface: Surface) {
-    this.runtime = runtime;
+  constructor({ client, desk }: Connected, surface: Surface) {
+    this.client = client;
+    this.desk = desk;
     this.#surface = surface;
-    runtime.subscribe((event) => {
-      this.#isOpen ||= event.type === "session_start";
-      if (event.type === "permission_request" && event.context.depth) this.#subagentRequests.add(event.requestId);
-      if (event.type === "tool_approval_resolved") this.#subagentRequests.delete(event.requestId);
+    client.listen((event) => {
+      if (event.type === "session_start") this.#startReason = event.reason;
+      if (event.type === "snapshot" && event.view.state)
+        surface.onSession(this.#startReason, event.view.state, event.view.items);
       surface.onEvent(event);
     });
   }
 
-  /** Undefined until the first one is open. */
-  get session(): Session | undefined {
-    return this.#isOpen ? this.runtime.session : undefined;
+  /** Undefined until the first session is open. */
+  get state(): State | undefined {
+    return this.client.view.state;
   }
 
-  get commands(): SlashCommand[] {
+  get commands(): CommandInfo[] {
     const own = this.#surface.commands;
-    const shared = [...(this.session?.commands.values() ?? [])];
-    return [...shared.filter(({ name }) => !own.some((command) => command.name === name)), ...own];
+    return [...this.client.view.commands.filter(({ name }) => !own.some((command) => command.name === name)), ...own];
   }
 
   get commandRunning(): boolean {
     return this.#command !== undefined;
   }
 
+  get running(): boolean {
+    return this.state?.running ?? false;
+  }
+
   get busy(): boolean {
-    return this.commandRunning || this.session?.run !== undefined;
+    return this.commandRunning || this.running;
   }
 
   /** What to tell the user on leaving. */
   get resumeHint(): string | undefined {
-    const { session } = this;
-    return session?.log.file && session.messages.length
-      ? `To go on: ama -r ${session.id.slice(0, SHORT_ID_LENGTH)}`
+    const { state } = this;
+    return state?.sessionFile && state.messageCount
+      ? `To go on: ama -r ${state.sessionId.slice(0, SHORT_ID_LENGTH)}`
       : undefined;
   }
 
   /** Opens the first session, once the front end is `ready`. What is entered meanwhile waits for it. */
-  open({ choice, attached }: Launch, ready?: Promise<unknown>): Promise<void> {
+  open({ session, attached }: Pick<Launch, "session" | "attached">, ready?: Promise<unknown>): Promise<void> {
     this.#attached = attached;
+    this.client.tell("subscribe");
     const opening = this.#asCommand(async (signal) => {
       await ready;
-      const resume = choice
-        ? undefined
-        : await (await import("../runtime/commands/sessions.ts")).pickSession(this.runtime, signal);
-      await this.#openWithModel(choice ?? (resume ? { resume } : "new"), signal);
+      await this.client.request("open", { ...session, guided: true }, signal);
     });
-    this.#queue = opening.catch(() => new Promise(() => {}));
+    void this.#inOrder(() => opening.catch(() => new Promise(() => {})));
     return opening;
   }
 
   /** The prompt from the command line may be a `/command`, but never one for the shell. */
-  static firstInput({ prompt }: Launch): string {
+  static firstInput({ prompt }: Pick<Launch, "prompt">): string {
     return isShellCommand(prompt) ? asPrompt(prompt) : prompt;
   }
 
   /** Resolves once a command has finished or a prompt is on its way, and rejects when the input was refused. */
-  submit(input: string, delivery: "steer" | "followUp" = "steer"): Promise<void> {
+  async submit(input: string, delivery: Delivery = "steer"): Promise<void> {
     const text = input.trimEnd();
-    const [, typedName = "", args = ""] = COMMAND.exec(text) ?? [];
+    const { name: typedName = "", args = "" } = slashCommandIn(text) ?? {};
     const name = ALIASES.get(typedName.toLowerCase()) ?? typedName;
-    const handle = async (): Promise<void> => {
-      if (name) await this.#runCommand(text, name, args, delivery);
-      else if (isShellCommand(text)) await this.#runShell(text);
-      else if (text) await this.#send(text, delivery);
-    };
     // Leaving waits for nothing.
-    if (name === "quit")
-      return this.#find(name)
-        .run(args, AbortSignal.any([]))
-        .then(() => {});
-    const handled = this.#queue.then(handle);
-    this.#queue = handled.catch(() => {});
-    return handled;
+    if (name === "quit") await this.#carryOut(name, args, AbortSignal.any([]));
+    else if (name) await this.#inOrder(() => this.#runCommand(text, name, args, delivery));
+    else if (isShellCommand(text)) await this.#inOrder(() => this.#runShell(text));
+    else await this.#inOrder(() => (text ? this.#send(text, delivery) : undefined));
   }
 
   /** Stops the command that is running or, if there is none, the run. */
@@ -133,48 +125,27 @@ export class Driver {
 
   /** With no run, it stops the agents in the background, but only while one of them is asking. */
   stopRun(): void {
-    const { session } = this;
-    if (session?.run) void session.abort();
-    else if (session && this.#subagentRequests.size) {
-      for (const task of session.services.tasks.live())
-        if (task.view.owner === session.id && isAgentWork(task.view)) task.stop("user");
+    const { requests, tasks } = this.client.view;
+    if (this.running) this.client.tell("interrupt");
+    else if (requests.some((request) => request.type === "permission_request" && request.context.depth)) {
+      for (const task of tasks)
+        if (task.state === "running" && task.owner === this.state?.sessionId && isAgentWork(task))
+          this.client.tell("stop_task", { taskId: task.id });
     }
   }
 
   /** Takes the user's queued messages back. */
-  unqueue(): string[] {
-    return this.session?.inbox.takeBack() ?? [];
+  async unqueue(): Promise<string[]> {
+    const { steering = [], followUps = [] } = this.state?.queued ?? {};
+    if (!steering.length && !followUps.length) return [];
+    return (await this.client.request("clear_queue").catch(() => ({ unsent: [...steering, ...followUps] }))).unsent;
   }
 
-  dispose(): Promise<void> {
+  async dispose(): Promise<void> {
     this.#command?.abort();
-    this.runtime.services.attendant.leave();
-    return this.runtime.dispose();
-  }
-
-  /** With no model or key, the user is led through setting one up. */
-  async #openWithModel(choice: SessionChoice, signal: AbortSignal): Promise<void> {
-    const { runtime } = this;
-    try {
-      await runtime.open(choice);
-    } catch (error) {
-      const lacksModel = error instanceof AmaError && error.exitCode === EXIT.noModel;
-      if (!lacksModel || !runtime.services.attendant.present || this.#isOpen) throw error;
-      const { overrides, config } = runtime.settings;
-      const wanted = overrides.model ?? config.defaultModel;
-      const notice =
-        wanted || choice !== "new"
-          ? ({ level: "warn", message: error.message } as const)
-          : ({
-              level: "info",
-              message: 'No model is set up yet. To see ama work without one, run "ama demo".',
-            } as const);
-      this.#surface.onEvent({ type: "notification", ...notice });
-      const model = await (await import("../runtime/commands/login.ts")).setUpProvider(runtime, signal);
-      if (!model) throw error;
-      overrides.model = model;
-      await runtime.open(choice);
-    }
+    await this.client.close();
+    await this.desk.processes.dispose();
+    this.desk.scratch.dispose();
   }
 
   async #asCommand<T>(work: (signal: AbortSignal) => Promise<T>, typed?: string): Promise<T> {
@@ -188,31 +159,21 @@ export class Driver {
     }
   }
 
-  #find(name: string): SlashCommand {
-    const { commands } = this;
-    const found =
-      commands.find((each) => each.name === name) ?? commands.find((each) => each.name === name.toLowerCase());
-    if (found) return found;
-    const hint =
-      didYouMean(
-        name,
-        commands.map((each) => each.name),
-      ) || " See /help, or begin with a space to send it as a prompt.";
-    throw new Error(`There is no command /${name}.${hint}`);
+  async #carryOut(name: string, args: string, signal: AbortSignal): Promise<CommandResult | undefined> {
+    const own = this.#surface.commands.find((each) => each.name === name.toLowerCase());
+    try {
+      return await (own ? own.run(args, signal) : this.client.request("run_command", { name, args }, signal));
+    } catch (error) {
+      if (signal.aborted) return { text: "Interrupted." };
+      if (codeOf(error) !== "unknown_command") throw error;
+      const known = this.commands.map((each) => each.name);
+      const hint = didYouMean(name, known) || " See /help, or begin with a space to send it as a prompt.";
+      throw new Error(`There is no command /${name}.${hint}`);
+    }
   }
 
-  async #runCommand(typed: string, name: string, args: string, delivery: "steer" | "followUp"): Promise<void> {
-    const command = this.#find(name);
-    const run = async (signal: AbortSignal): Promise<CommandResult | undefined> => {
-      try {
-        const isOwn = this.#surface.commands.includes(command);
-        return await (isOwn ? command.run(args, signal) : this.runtime.runCommand(command.name, args, signal));
-      } catch (error) {
-        if (signal.aborted) return { text: "Interrupted." };
-        throw error;
-      }
-    };
-    const result = (await this.#asCommand(run, typed)) ?? {};
+  async #runCommand(typed: string, name: string, args: string, delivery: Delivery): Promise<void> {
+    const result = (await this.#asCommand((signal) => this.#carryOut(name, args, signal), typed)) ?? {};
     this.#surface.onResult(result);
     if (result.prompt) await this.#send(result.prompt, delivery);
   }
@@ -220,33 +181,15 @@ export class Driver {
   async #runShell(typed: string): Promise<void> {
     const command = typed.replace(/^!!?/, "").trim();
     if (!command) throw new Error("Put a command after the !, as in: !git status");
-    const { runUserCommand, refuseIfDenied } = await import("../runtime/user-shell.ts");
-    // With nobody there, nobody has typed it.
-    if (!this.runtime.services.attendant.present) await refuseIfDenied(this.runtime.session, command);
-    const call = { toolCallId: crypto.randomUUID(), toolName: USER_SHELL };
-    const startedAt = Date.now();
-    const show = (event: AgentEvent): void => this.#surface.onEvent(event);
-    const onOutput = (partial: string): void => show({ type: "tool_execution_update", ...call, partial });
-    await this.#asCommand(async (signal) => {
-      show({ type: "tool_execution_start", ...call, input: { command } });
-      const options = { signal, onOutput, share: !typed.startsWith("!!") };
-      const { text, failed } = await runUserCommand(this.runtime.session, command, options).catch((error: unknown) => ({
-        text: messageOf(error),
-        failed: true,
-      }));
-      const result = { content: [{ type: "text", text } as const] };
-      show({ type: "tool_execution_end", ...call, result, isError: failed, durationMs: Date.now() - startedAt });
-    }, typed);
+    const fields = { command, private: typed.startsWith("!!") };
+    await this.#asCommand((signal) => this.client.request("run_shell", fields, signal), typed);
   }
 
-  async #send(text: string, delivery: "steer" | "followUp"): Promise<void> {
-    const { cwd, env } = this.runtime.settings;
-    const named = /\.(?:png|jpe?g|gif|webp|bmp)/i.test(text)
-      ? await (await import("./attachments.ts")).imagesNamedIn(text, cwd, env)
+  async #send(message: string, delivery: Delivery): Promise<void> {
+    const { cwd, env } = this.desk;
+    const named = /\.(?:png|jpe?g|gif|webp|bmp)/i.test(message)
+      ? await (await import("./attachments.ts")).imagesNamedIn(message, cwd, env)
       : [];
-    const content = [{ type: "text", text } as const, ...this.#attached.splice(0), ...named];
-    const { session } = this.runtime;
-    if (session.run) session[delivery](content);
-    else void session.prompt(content).then(this.onRunEnd, () => {});
+    await this.client.request(delivery, { message, attachments: [...this.#attached.splice(0), ...named] });
   }
 }

@@ -1,7 +1,6 @@
-import type { SlashCommand } from "../agent/plugin.ts";
-import { textOf } from "../model/messages.ts";
+import { textOf } from "../protocol/content.ts";
 import { count, inert } from "../system/text.ts";
-import type { Driver } from "./driver.ts";
+import type { Driver, OwnCommand } from "./driver.ts";
 
 export interface CommandHost {
   driver(): Driver;
@@ -11,6 +10,8 @@ export interface CommandHost {
   writeSequence?(sequence: string): void;
   quit(): void;
 }
+
+const MESSAGES_SEARCHED = 200;
 
 const PREFIXES: [string, string][] = [
   ["!command", "Run a command, and show its output to the model"],
@@ -34,8 +35,9 @@ function helpText(host: CommandHost): string {
 
 async function copyReply(host: CommandHost, what: string): Promise<string> {
   if (what && what !== "code") throw new Error('/copy takes nothing, or "code".');
-  const { session, services } = host.driver().runtime;
-  const reply = session.messages.findLast(({ role, content }) => role === "assistant" && textOf(content).trim());
+  const { client, desk } = host.driver();
+  const { messages } = await client.request("get_messages", { last: MESSAGES_SEARCHED });
+  const reply = messages.findLast(({ role, content }) => role === "assistant" && textOf(content).trim());
   const whole = textOf(reply?.content ?? "");
   let text = what ? "" : whole;
   const keep = (code: string): string => {
@@ -47,14 +49,14 @@ async function copyReply(host: CommandHost, what: string): Promise<string> {
   const { copySequence, copyWithProgram } = await import("./clipboard.ts");
   const size = count(text.split("\n").length, "line");
   // What is copied may be pasted into a terminal.
-  if (await copyWithProgram(services, inert(text))) return `Copied ${size}.`;
+  if (await copyWithProgram(desk, inert(text))) return `Copied ${size}.`;
   if (!host.writeSequence) throw new Error("There is no clipboard here. /export saves the conversation in a file.");
   host.writeSequence(copySequence(inert(text)));
   return `Sent ${size} to the terminal's clipboard.`;
 }
 
 /** The commands that need a person at a terminal, and so are not a plugin's. */
-export function ownCommands(host: CommandHost): SlashCommand[] {
+export function ownCommands(host: CommandHost): OwnCommand[] {
   return [
     {
       name: "copy",

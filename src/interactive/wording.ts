@@ -1,14 +1,14 @@
 // What the terminal interface and line mode both say, before either lays it out.
-import type { ApprovalDecision, ApprovalRequest } from "../agent/approvals.ts";
-import type { AgentEvent, NotificationLevel } from "../agent/events.ts";
-import { mainArgument } from "../agent/main-argument.ts";
-import { describeRetry } from "../agent/retry-text.ts";
-import { textOf } from "../model/messages.ts";
-import { formatTokens } from "../model/usage.ts";
+
+import { mainArgument } from "../protocol/call-text.ts";
+import { textOf } from "../protocol/content.ts";
+import type { AgentEvent } from "../protocol/events.ts";
+import type { ApprovalRequest } from "../protocol/shapes.ts";
+import type { TodoItem } from "../protocol/todos.ts";
+import type { ApprovalDecision } from "../protocol/vocabulary.ts";
 import { displayPath } from "../system/paths.ts";
 import { isRecord } from "../system/records.ts";
 import { count, oneLine } from "../system/text.ts";
-import type { TodoItem } from "../tools/todo.ts";
 import { printable } from "../tui/ansi.ts";
 
 const MAX_SUBJECT_CHARS = 400;
@@ -40,7 +40,7 @@ export function diffOf(end: ToolEnd): string | undefined {
 
 export function todosOf(end: ToolEnd): TodoItem[] | undefined {
   const { todos } = detailsOf(end);
-  return end.toolName === "todo" && Array.isArray(todos) ? todos : undefined;
+  return end.category === "plan" && Array.isArray(todos) ? todos : undefined;
 }
 
 /** A finished call, as a few words for its row and the lines of output that are worth showing under it. */
@@ -67,47 +67,8 @@ export function outcomeOf(end: ToolEnd): { summary: string; lines: string[] } {
   if (typeof taskId === "string") return only(`in the background as ${printable(taskId)}`);
   if (typeof answer === "string") return { summary: "", lines: outputLines(answer) };
   if (end.result.content.some(({ type }) => type === "image")) return only("an image");
-  if (end.toolName === "read" || end.toolName === "skill") return only(count(lines.length, "line"));
-  return end.toolName === "tool_search" || lines[0] === "(no output)" ? only("") : { summary: "", lines };
-}
-
-/** A message that ama or a feature wrote for the model is no part of what the user sees. */
-export const isShown = ({ text, origin }: AgentEvent<"user_message">): boolean =>
-  !origin || !text.startsWith("<notice>");
-
-/** What an event has to tell the user, if it is more than a change of state. */
-export function noticeFor(event: AgentEvent): { level: NotificationLevel; message: string } | undefined {
-  switch (event.type) {
-    case "notification":
-      return event;
-    case "retry":
-      return { level: "warn", message: describeRetry(event) };
-    case "agent_end":
-      if (event.error) return { level: "error", message: event.error };
-      return event.stopReason === "aborted" ? { level: "info", message: "Interrupted." } : undefined;
-    case "agent_settled":
-      return event.warning ? { level: "warn", message: event.warning } : undefined;
-    case "session_compact":
-      return {
-        level: "info",
-        message: `Earlier turns were summarised, at ${formatTokens(event.tokensBefore)} tokens.`,
-      };
-    case "task_update": {
-      const { id, label, state } = event.task;
-      const how = {
-        running: "",
-        ok: "has finished",
-        failed: "has failed",
-        stopped: "was stopped",
-        "needs-login": "needs a login",
-      }[state];
-      return how
-        ? { level: state === "ok" || state === "stopped" ? "info" : "warn", message: `${id} ${how}: ${label}` }
-        : undefined;
-    }
-    default:
-      return undefined;
-  }
+  if (end.category === "read") return only(count(lines.length, "line"));
+  return end.category === "lookup" || lines[0] === "(no output)" ? only("") : { summary: "", lines };
 }
 
 export interface ApprovalChoice {

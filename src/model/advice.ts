@@ -1,6 +1,6 @@
+import { modelName } from "../protocol/content.ts";
 import { didYouMean } from "../system/suggest.ts";
 import type { ModelError } from "./errors.ts";
-import { modelName } from "./messages.ts";
 import { PROVIDERS } from "./providers.ts";
 import type { Model } from "./types.ts";
 

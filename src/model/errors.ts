@@ -1,5 +1,5 @@
 import { codeOf, messageOf } from "../system/errors.ts";
-import { ProxyError } from "../system/network.ts";
+import { ProxyError } from "../system/network/hosts.ts";
 import { isRecord } from "../system/records.ts";
 import { oneLine } from "../system/text.ts";
 

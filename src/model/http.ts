@@ -1,4 +1,4 @@
-import { routedFetch } from "../system/network.ts";
+import { routedFetch } from "../system/network/routing.ts";
 import { AMA_VERSION } from "../system/version.ts";
 import { connectionError, ModelError, providerError } from "./errors.ts";
 import type { Model } from "./types.ts";

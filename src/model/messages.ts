@@ -1,18 +1,8 @@
 import { messageOf } from "../system/errors.ts";
-import type { AssistantBlock, ContentBlock, Message, ModelRef, ToolCallBlock, UserMessage } from "./types.ts";
-
-export const modelName = ({ provider, id }: ModelRef): string => `${provider}/${id}`;
+import type { ContentBlock, Message, ToolCallBlock, UserMessage } from "./types.ts";
 
 export function toBlocks(content: string | readonly ContentBlock[]): ContentBlock[] {
   return typeof content === "string" ? [{ type: "text", text: content }] : [...content];
-}
-
-export function textOf(content: string | readonly (ContentBlock | AssistantBlock)[]): string {
-  if (typeof content === "string") return content;
-  let text: string | undefined;
-  for (const block of content)
-    if (block.type === "text") text = text === undefined ? block.text : `${text}\n${block.text}`;
-  return text ?? "";
 }
 
 export function toolCallsOf(message: Message): ToolCallBlock[] {

@@ -1,4 +1,5 @@
-import { type Api, type Compat, type ModelInfo, THINKING_LEVELS, type ThinkingLevel } from "./types.ts";
+import { THINKING_LEVELS, type ThinkingLevel } from "../protocol/vocabulary.ts";
+import type { Api, Compat, ModelInfo } from "./types.ts";
 
 export interface Provider {
   name: string;

@@ -63,7 +63,7 @@ export async function withRetries<T>(attempt: () => Promise<T>, options: RetryOp
   const { model, limiter, signal } = options;
   let downSince: number | undefined;
   for (let failures = 1; ; failures++) {
-    await limiter.wait(model.provider, signal);
+    await limiter.wait(model, signal);
     signal.throwIfAborted();
     try {
       return await attempt();
@@ -74,7 +74,7 @@ export async function withRetries<T>(attempt: () => Promise<T>, options: RetryOp
         model.maxRetries === undefined && options.isWorthWaiting(error)
           ? byTime(error, failures, performance.now() - downSince, model.maxWaitMs ?? DEFAULT_MAX_WAIT_MS)
           : byCount(error, failures, model);
-      if (error.kind === "rate-limit") limiter.hold(model.provider, notice.delayMs);
+      if (error.kind === "rate-limit") limiter.hold(model, notice.delayMs);
       options.onRetry(notice);
       await pause(notice.delayMs, signal);
     }

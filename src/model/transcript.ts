@@ -1,4 +1,4 @@
-import { shortHash } from "../system/text.ts";
+import { shortHash } from "../system/hash.ts";
 import { toolCallsOf } from "./messages.ts";
 import type {
   AssistantBlock,

@@ -1,10 +1,9 @@
+import type { ModelRef, Usage } from "../protocol/shapes.ts";
+import type { FinishReason, ThinkingLevel } from "../protocol/vocabulary.ts";
 import type { Env } from "../system/paths.ts";
 
 export const APIS = ["openai-completions", "openai-responses", "anthropic-messages"] as const;
 export type Api = (typeof APIS)[number];
-
-export const THINKING_LEVELS = ["off", "low", "medium", "high", "xhigh", "max"] as const;
-export type ThinkingLevel = (typeof THINKING_LEVELS)[number];
 
 export type JsonSchema = Record<string, unknown>;
 
@@ -43,29 +42,12 @@ export interface ToolCallBlock {
 export type ContentBlock = TextBlock | ImageBlock;
 export type AssistantBlock = TextBlock | ThinkingBlock | ToolCallBlock;
 
-export interface Usage {
-  /** Cached tokens included. */
-  inputTokens: number;
-  outputTokens: number;
-  cacheReadTokens: number;
-  cacheWriteTokens: number;
-  /** Set when the provider gave no believable count, and these were worked out from the text. */
-  estimated?: true;
-}
-
-export interface ModelRef {
-  provider: string;
-  id: string;
-}
-
 export interface UserMessage {
   role: "user";
   content: ContentBlock[];
   /** Absent when the user wrote it. `notice` is ama itself; a host or a feature uses its own name. */
   origin?: string;
 }
-
-export type FinishReason = "stop" | "toolUse" | "length" | "pause" | "refusal" | "aborted";
 
 export interface AssistantMessage {
   role: "assistant";

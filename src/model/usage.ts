@@ -1,4 +1,5 @@
-import type { AssistantBlock, ContentBlock, Message, Prices, ToolDeclaration, Usage } from "./types.ts";
+import type { Usage } from "../protocol/shapes.ts";
+import type { AssistantBlock, ContentBlock, Message, Prices, ToolDeclaration } from "./types.ts";
 
 const BYTES_PER_TOKEN = 4;
 const TOKENS_PER_IMAGE = 1200;
@@ -39,14 +40,6 @@ export function costOf(prices: Prices | undefined, usage: Usage): number | undef
     usage.cacheReadTokens * (prices.cacheRead ?? prices.input) +
     usage.cacheWriteTokens * (prices.cacheWrite ?? prices.input);
   return (input * factor.input + usage.outputTokens * prices.output * factor.output) / 1e6;
-}
-
-export const formatCost = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
-
-/** As in `850`, `1.2k`, `128k` and `1M`. */
-export function formatTokens(amount: number): string {
-  if (amount >= 999_500) return `${Number((amount / 1e6).toFixed(1))}M`;
-  return amount < 1000 ? `${Math.round(amount)}` : `${Number((amount / 1000).toFixed(amount < 10_000 ? 1 : 0))}k`;
 }
 
 /** Counts bytes rather than characters, which comes nearer for Chinese. */

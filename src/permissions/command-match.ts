@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import { shellQuote } from "../system/shell.ts";
+import { shellQuote } from "../system/processes/shell.ts";
 import { escapeWildcard, matchesWildcard } from "../system/wildcard.ts";
 import { type CommandNeed, UNKNOWN } from "./needs.ts";
 

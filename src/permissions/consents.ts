@@ -118,9 +118,9 @@ export function consentFor(need: Need, call: JudgedCall, places: Places): Consen
     return need.kind === "read" ? readConsent(need, places) : writeConsent(need, places);
   }
   if (need.kind === "command") return commandConsent(need);
-  if (need.permission === "read" && call.declared?.consent !== "needed") return undefined;
+  if (need.permission === "read" && call.effects?.consent !== "needed") return undefined;
   const effect = { read: "needs consent", write: "makes a change", execute: "may do anything" }[need.permission];
-  const reason = call.declared?.reason ?? `${describe(need)} ${effect}`;
-  if (call.declared?.guarded) return { need, reason, freeIn: "bypass", guarded: call.declared.guarded };
+  const reason = call.effects?.reason ?? `${describe(need)} ${effect}`;
+  if (call.effects?.guarded) return { need, reason, freeIn: "bypass", guarded: call.effects.guarded };
   return { need, reason, freeIn: need.permission === "write" ? "auto-edit" : "full-auto" };
 }

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { runGit } from "../system/git.ts";
 import { type Env, repositoryRoot } from "../system/paths.ts";
-import type { ProcessRunner } from "../system/process.ts";
+import { runGit } from "../system/processes/git.ts";
+import type { ProcessRunner } from "../system/processes/process.ts";
 import type { GitView } from "./needs.ts";
 
 const TIMEOUT_MS = 3000;

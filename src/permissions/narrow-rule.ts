@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import { displayPath } from "../system/paths.ts";
-import { shellQuote } from "../system/shell.ts";
+import { shellQuote } from "../system/processes/shell.ts";
 import { escapeWildcard } from "../system/wildcard.ts";
 import { type CommandNeed, type Need, UNKNOWN } from "./needs.ts";
 

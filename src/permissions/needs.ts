@@ -1,6 +1,4 @@
 import { type Env, realPath, resolvePath } from "../system/paths.ts";
-import { isRecord } from "../system/records.ts";
-import { FILE_TOOLS } from "./rules.ts";
 
 export const PERMISSION_CLASSES = ["read", "write", "execute"] as const;
 export type PermissionClass = (typeof PERMISSION_CLASSES)[number];
@@ -8,8 +6,8 @@ export type PermissionClass = (typeof PERMISSION_CLASSES)[number];
 /** Stands, in a command's words, for text that is known only when the command runs. */
 export const UNKNOWN = "\0";
 
-/** What a tool says about one call, where its class alone would not do. */
-export interface CallNeeds {
+/** What one call reads, writes, runs and contacts, as its tool states it. */
+export interface Effects {
   /** In place of the tool's class. */
   permission?: PermissionClass;
   /** `needed` asks although the class is `read`. `given` skips the mode's question, and no other. */
@@ -18,13 +16,21 @@ export interface CallNeeds {
   guarded?: string;
   /** What the call would do, in a sentence. */
   reason?: string;
-  /** What a rule's pattern is matched against, such as a host. By default, the input as JSON. */
+  /** What a rule's pattern is matched against. By default, the host or else the input as JSON. */
   subject?: string;
-  /** A pattern that fits this covers the call too, as one for a host covers its ports. */
-  widerSubject?: string;
-  /** Paths, judged as `read` and `write` would be. */
+  /** With its port, unless that is the usual one. A rule that names no port covers every port. */
+  host?: string;
+  /** Paths, which path rules are held against. */
   reads?: string[];
   writes?: string[];
+  /** Folders, or files, that it looks through. */
+  searches?: string[];
+  /** Those paths are all that it touches, so it is judged by them alone. */
+  onlyFiles?: boolean;
+  /** The shell command that it runs, which is its input's `command`. It is judged by what that would do. */
+  command?: string;
+  /** It leaves something running. */
+  lingers?: boolean;
   /** Refuses the call in every mode, with this reason. */
   blocked?: string;
 }
@@ -33,7 +39,7 @@ export interface JudgedCall {
   toolName: string;
   permission: PermissionClass;
   input: unknown;
-  declared?: CallNeeds;
+  effects?: Effects;
   /** What the PreToolUse hooks said, short of denying it. */
   hook?: { decision: "allow" | "ask"; reason?: string };
 }
@@ -111,29 +117,34 @@ export type Need = CommandNeed | FileNeed | ToolNeed;
 
 export const isFileNeed = (need: Need): need is FileNeed => need.kind === "read" || need.kind === "write";
 
-export function shellCommandOf({ toolName, input }: JudgedCall): string | undefined {
-  const isShell = toolName.toLowerCase() === "bash" && isRecord(input);
-  return isShell && typeof input.command === "string" ? input.command : undefined;
-}
-
-/** What a call needs, for any tool but `bash`. */
-export function toolNeeds({ toolName, permission, input, declared }: JudgedCall, cwd: string, env: Env): Need[] {
+/** What a call needs, apart from its command. */
+export function toolNeeds({ toolName, permission, effects = {} }: JudgedCall, cwd: string, env: Env): Need[] {
+  const { reads = [], searches = [], writes = [], onlyFiles, command, subject, host } = effects;
   const file = (kind: FileNeed["kind"], path: string): FileNeed => {
     const given = resolvePath(cwd, path, env);
     return { kind, path: realPath(given), given, shown: toolName };
   };
   const files = [
-    ...(declared?.reads ?? []).map((path) => file("read", path)),
-    ...(declared?.writes ?? []).map((path) => file("write", path)),
+    ...[...reads, ...searches].map((path) => file("read", path)),
+    ...writes.map((path) => file("write", path)),
   ];
-  const name = toolName.toLowerCase();
-  if (!FILE_TOOLS.includes(name)) {
-    return [
-      { kind: "tool", permission: declared?.permission ?? permission, subject: declared?.subject, shown: toolName },
-      ...files,
-    ];
-  }
-  if (files.length) return files;
-  const path = isRecord(input) && typeof input.path === "string" ? input.path : ".";
-  return [file(name === "write" || name === "edit" ? "write" : "read", path)];
+  if ((onlyFiles && files.length) || command !== undefined) return files;
+  return [
+    { kind: "tool", permission: effects.permission ?? permission, subject: subject ?? host, shown: toolName },
+    ...files,
+  ];
 }
+
+/** The call that would read a file, and the one that would run a command, for asking what the policy says of them. */
+export const readingOf = (path: string): JudgedCall => ({
+  toolName: "read",
+  permission: "read",
+  input: { path },
+  effects: { reads: [path], onlyFiles: true },
+});
+export const runningOf = (command: string): JudgedCall => ({
+  toolName: "bash",
+  permission: "execute",
+  input: { command },
+  effects: { command },
+});

@@ -1,22 +1,14 @@
 import { existsSync } from "node:fs";
 import { dirname, relative, resolve } from "node:path";
+import type { PermissionMode } from "../protocol/modes.ts";
 import { type Env, homeDir, isInside, realPath, repositoryRoot } from "../system/paths.ts";
-import { ProcessRunner } from "../system/process.ts";
+import { ProcessRunner } from "../system/processes/process.ts";
 import type { GitFiles } from "./git-files.ts";
-import type { PermissionMode } from "./modes.ts";
-import {
-  type FileNeed,
-  type GitView,
-  isFileNeed,
-  type JudgedCall,
-  type Need,
-  shellCommandOf,
-  toolNeeds,
-} from "./needs.ts";
+import { type FileNeed, type GitView, isFileNeed, type JudgedCall, type Need, readingOf, toolNeeds } from "./needs.ts";
 import type { PathMatcher } from "./path-match.ts";
 import { FILE_TOOLS, parseRule, type Rule } from "./rules.ts";
 import { Secrets } from "./secrets.ts";
-import type { Question, Verdict } from "./verdict.ts";
+import type { AskVerdict, Verdict } from "./verdict.ts";
 
 export interface PermissionsOptions {
   mode: PermissionMode;
@@ -62,7 +54,14 @@ export interface Confinement {
 
 export const SESSION_SOURCE = "this session";
 
-const keyOf = ({ toolName, input }: JudgedCall): string => JSON.stringify([toolName, input]);
+const keyOf = ({ toolName, input }: JudgedCall): string => Bun.SHA256.hash(JSON.stringify([toolName, input]), "hex");
+
+/** What "do not ask again" allows: the question's rules or, without any, this very call. */
+export const grantFor = (call: JudgedCall, { rules, cause }: AskVerdict): { rules: string[]; call?: string } => ({
+  rules,
+  call: !rules.length && cause !== "dangerous" ? keyOf(call) : undefined,
+});
+
 const isPathRule = ({ tool, pattern }: Rule): boolean => pattern !== undefined && FILE_TOOLS.includes(tool);
 const restrictsReading = ({ tool, action }: Rule): boolean => tool === "read" && action !== "allow";
 
@@ -95,10 +94,11 @@ export class Permissions {
   }
 
   async judge(call: JudgedCall, site: Site): Promise<Verdict> {
-    const isShell = shellCommandOf(call) !== undefined;
-    const onlyReads = !isShell && !call.hook && call.permission === "read";
+    const isShell = call.effects?.command !== undefined;
+    const { blocked, permission = call.permission, consent, writes } = call.effects ?? {};
+    const onlyReads = !isShell && !call.hook && permission === "read" && consent !== "needed" && !writes;
     const unrestricted = this.mode === "bypass" || (this.mode === "full-auto" && onlyReads);
-    if (unrestricted && !call.declared && this.rules.every(({ action }) => action === "allow")) {
+    if (unrestricted && blocked === undefined && this.rules.every(({ action }) => action === "allow")) {
       return { verdict: "allow", reason: `${this.mode} mode` };
     }
     await this.load({ shell: isShell, paths: this.rules.some(({ pattern, tool }) => pattern && tool !== "bash") });
@@ -139,7 +139,7 @@ export class Permissions {
 
   /** Whether a call can be told beforehand to change nothing, as `git log | head` can. */
   async onlyReads(call: JudgedCall, site: Site): Promise<boolean> {
-    const shell = shellCommandOf(call) !== undefined;
+    const shell = call.effects?.command !== undefined;
     await this.load({ shell, paths: shell && this.rules.some(isPathRule) });
     return this.#needsOf(call, site, true).every((need) =>
       need.kind === "command" ? !need.effect : need.kind === "tool" ? need.permission === "read" : need.kind === "read",
@@ -169,7 +169,7 @@ export class Permissions {
     const isSecret = (path: string): boolean => {
       const name = secrets.placeOf(folder) ? undefined : secrets.nameOf(path);
       if (!name) return closed.some((each) => isInside(each, path));
-      const read = { toolName: "read", permission: "read", input: { path } } as const;
+      const read = readingOf(path);
       return !glob.toLowerCase().includes(name) || this.judgeNow(read, { cwd }).verdict !== "allow";
     };
     return {
@@ -197,8 +197,8 @@ export class Permissions {
   }
 
   /** Stops asking about calls like this one: until the session ends, or in this workspace from now on. */
-  async grant(call: JudgedCall, { rules, cause }: Question, scope: "session" | "always"): Promise<void> {
-    if (!rules.length && cause !== "dangerous") this.#granted.add(keyOf(call));
+  async grant({ rules, call }: ReturnType<typeof grantFor>, scope: "session" | "always"): Promise<void> {
+    if (call) this.#granted.add(call);
     const { save } = this.#options;
     let source = SESSION_SOURCE;
     try {
@@ -269,11 +269,11 @@ export class Permissions {
 
   #needsOf(call: JudgedCall, { cwd, memo }: Site, everyFile = false): Need[] {
     const { env } = this.#options;
-    const command = shellCommandOf(call);
+    const command = call.effects?.command;
     if (command === undefined) return toolNeeds(call, cwd, env);
     if (!this.#shell) throw new Error("Permissions.load() has not been called.");
     const { own, secrets } = this.#places;
-    return this.#shell.shellNeeds(command, {
+    const ofCommand = this.#shell.shellNeeds(command, {
       cwd,
       env,
       memo,
@@ -288,6 +288,7 @@ export class Permissions {
       isGuarded: this.#guardAt(cwd),
       secrets: this.#asksAboutReading && !everyFile ? secrets : undefined,
     });
+    return [...ofCommand, ...toolNeeds(call, cwd, env)];
   }
 
   /** The needs, with each that stands for what git would print replaced by the files of it that matter. */

@@ -2,7 +2,7 @@ import { basename } from "node:path";
 import { isRecord } from "../system/records.ts";
 import { matchesWildcard } from "../system/wildcard.ts";
 import { allowsCommand, type Match, restrictsCommand } from "./command-match.ts";
-import { type FileNeed, isFileNeed, type JudgedCall, type Need, shellCommandOf } from "./needs.ts";
+import { type FileNeed, isFileNeed, type JudgedCall, type Need } from "./needs.ts";
 import { hasShellOperator, type Rule } from "./rules.ts";
 import { namesTool } from "./tool-names.ts";
 
@@ -11,12 +11,16 @@ export type MatchesPath = (rule: Rule, path: string) => boolean;
 /** Whether a rule speaks of this kind of access, whichever tool makes it. */
 function coversAccess(rule: Rule, { kind }: FileNeed, call: JudgedCall): boolean {
   if (rule.tool === kind || (rule.tool === "edit" && kind === "write" && rule.pattern !== undefined)) return true;
-  return shellCommandOf(call) === undefined && namesTool(rule.tool, call.toolName);
+  return call.effects?.command === undefined && namesTool(rule.tool, call.toolName);
 }
 
-const fitsSubject = (pattern: string, subject: string | undefined, { input, declared }: JudgedCall): boolean =>
+const fitsSubject = (pattern: string, subject: string | undefined, { input, effects }: JudgedCall): boolean =>
   matchesWildcard(pattern, subject ?? JSON.stringify(input) ?? "") ||
-  (declared?.widerSubject !== undefined && matchesWildcard(pattern, declared.widerSubject));
+  (effects?.host !== undefined && matchesWildcard(pattern, effects.host.replace(/:\d+$/, "")));
+
+/** A `bash` rule speaks of commands, whichever tool runs them. */
+const speaksOf = (rule: Rule, need: Need, call: JudgedCall): boolean =>
+  namesTool(rule.tool, call.toolName) || (need.kind === "command" && rule.tool === "bash");
 
 /** `task(explore)` and `task(agent:explore)` speak of one field of the input. */
 const fitsField = (pattern: string, { input }: JudgedCall): boolean =>
@@ -32,12 +36,12 @@ export function restricts(rule: Rule, need: Need, call: JudgedCall, matchesPath:
   if (rule.writtenAs === call.toolName.toLowerCase() && rule.writtenAs !== rule.tool)
     return restricts({ ...rule, tool: rule.writtenAs }, need, call, matchesPath);
   if (need.kind === "command" || need.kind === "tool") {
-    if (!namesTool(rule.tool, call.toolName)) return "no";
+    if (!speaksOf(rule, need, call)) return "no";
     if (pattern === undefined) return "yes";
     if (need.kind === "tool")
       return fitsSubject(pattern, need.subject, call) || fitsField(pattern, call) ? "yes" : "no";
     // Such as `curl * | sh`, which no single command fits.
-    if (hasShellOperator(pattern) && matchesWildcard(`*${pattern}*`, shellCommandOf(call) ?? "")) return "yes";
+    if (hasShellOperator(pattern) && matchesWildcard(`*${pattern}*`, call.effects?.command ?? "")) return "yes";
     return restrictsCommand(pattern, need);
   }
   if (pattern === undefined && namesTool(rule.tool, call.toolName)) return "yes";
@@ -66,7 +70,7 @@ export function allows(
     if (!written.includes(guarded) && !written.endsWith(file)) return false;
   }
   if (need.kind === "command" || need.kind === "tool") {
-    if (!namesTool(rule.tool, call.toolName)) return false;
+    if (!speaksOf(rule, need, call)) return false;
     if (pattern === undefined) return true;
     return need.kind === "tool" ? fitsSubject(pattern, need.subject, call) : allowsCommand(pattern, need);
   }

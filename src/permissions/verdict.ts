@@ -1,8 +1,8 @@
-import { shellQuote } from "../system/shell.ts";
+import type { PermissionMode } from "../protocol/modes.ts";
+import { shellQuote } from "../system/processes/shell.ts";
 import { type Consent, consentFor, describe, type Places } from "./consents.ts";
-import type { PermissionMode } from "./modes.ts";
 import { narrowRules } from "./narrow-rule.ts";
-import { isFileNeed, type JudgedCall, type Need, shellCommandOf } from "./needs.ts";
+import { isFileNeed, type JudgedCall, type Need } from "./needs.ts";
 import { allows, type MatchesPath, restricts } from "./rule-match.ts";
 import { describeRule, type Rule } from "./rules.ts";
 
@@ -15,7 +15,7 @@ export interface Policy extends Places {
   sandboxed: boolean;
 }
 
-export interface Question {
+export interface AskVerdict {
   verdict: "ask";
   reason: string;
   rule?: Rule;
@@ -30,7 +30,7 @@ export interface Question {
   remedy: string;
 }
 
-export type Verdict = { verdict: "allow" | "deny"; reason: string; rule?: Rule } | Question;
+export type Verdict = { verdict: "allow" | "deny"; reason: string; rule?: Rule } | AskVerdict;
 
 const MAX_FACTS = 10;
 
@@ -66,9 +66,9 @@ function restriction(action: "deny" | "ask", call: JudgedCall, needs: readonly N
 
 function question(
   policy: Policy,
-  cause: Question["cause"],
+  cause: AskVerdict["cause"],
   reasons: string[],
-  more: Partial<Pick<Question, "rule" | "rules" | "freeIn">> = {},
+  more: Partial<Pick<AskVerdict, "rule" | "rules" | "freeIn">> = {},
 ): Verdict {
   const { rule, rules = [], freeIn = "bypass" } = more;
   const distinct = [...new Set(reasons)];
@@ -93,7 +93,7 @@ function byModeAndAllowRules(call: JudgedCall, consents: Consent[], policy: Poli
   const { mode } = policy;
   if (!consents.length) return { verdict: "allow", reason: "it changes nothing that needs consent" };
   const confined = ({ confinable = false }: Consent): boolean =>
-    confinable && policy.sandboxed && shellCommandOf(call) !== undefined;
+    confinable && policy.sandboxed && call.effects?.command !== undefined;
   const asked = consents.filter((consent) => mode !== "auto-edit" || (consent.freeIn !== mode && !confined(consent)));
   if (!asked.length)
     return { verdict: "allow", reason: `${mode} mode${consents.some(confined) ? ", in the sandbox" : ""}` };
@@ -108,7 +108,7 @@ function byModeAndAllowRules(call: JudgedCall, consents: Consent[], policy: Poli
   if (rule && !open.length) return { verdict: "allow", reason: describeRule(rule), rule };
   if (!open.some(({ widensRights }) => widensRights)) {
     if (call.hook?.decision === "allow") return { verdict: "allow", reason: "a hook allows it" };
-    if (call.declared?.consent === "given") return { verdict: "allow", reason: "the tool needs no approval" };
+    if (call.effects?.consent === "given") return { verdict: "allow", reason: "the tool needs no approval" };
   }
   const reasons = open.map(({ reason }) => reason);
   const modes = open.map((consent) => (confined(consent) ? "auto-edit" : consent.freeIn));
@@ -123,7 +123,7 @@ function byModeAndAllowRules(call: JudgedCall, consents: Consent[], policy: Poli
 /** The one verdict, and a pure one. In order: deny rule, plan, danger, ask rule or hook, mode, allow rule or hook. */
 export function judge(call: JudgedCall, needs: readonly Need[], policy: Policy): Verdict {
   const { mode } = policy;
-  if (call.declared?.blocked !== undefined) return { verdict: "deny", reason: call.declared.blocked };
+  if (call.effects?.blocked !== undefined) return { verdict: "deny", reason: call.effects.blocked };
   const denied = restriction("deny", call, needs, policy);
   // Where a deny rule might apply, a person decides. In bypass mode nobody does, and the rule holds.
   if (denied && (denied.certain || mode === "bypass"))

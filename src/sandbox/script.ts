@@ -2,10 +2,10 @@ import { join } from "node:path";
 import type { FileSink } from "bun";
 import { within } from "../system/abort.ts";
 import { messageOf } from "../system/errors.ts";
-import { helperCommand } from "../system/executable.ts";
-import { SANDBOX_FLAG } from "../system/helper-flags.ts";
 import { LineSplitter } from "../system/line-splitter.ts";
-import type { ProcessExit, ProcessRunner } from "../system/process.ts";
+import { helperCommand } from "../system/processes/executable.ts";
+import { SANDBOX_FLAG } from "../system/processes/helper-flags.ts";
+import type { ProcessExit, ProcessRunner } from "../system/processes/process.ts";
 import { oneLine } from "../system/text.ts";
 import type { Answer, Request, ScriptError, Start } from "./protocol.ts";
 
@@ -31,9 +31,9 @@ export interface ScriptOptions {
   signal: AbortSignal;
 }
 
-type Ending = { value: unknown } | { error: ScriptError };
+type ScriptEnd = { value: unknown } | { error: ScriptError };
 
-export type ScriptOutcome = Ending & {
+export type ScriptOutcome = ScriptEnd & {
   /** Calls that were still running at the end. */
   cancelledCalls: number;
 };
@@ -58,14 +58,14 @@ export async function runScript(processes: ProcessRunner, options: ScriptOptions
   const { code, prelude, functions, maxConcurrentCalls, timeoutMs } = options;
   const over = new AbortController();
   const signal = AbortSignal.any([options.signal, over.signal]);
-  const { promise: ended, resolve } = Promise.withResolvers<Ending>();
+  const { promise: ended, resolve } = Promise.withResolvers<ScriptEnd>();
   const running = new Set<Promise<void>>();
   const splitter = new LineSplitter();
   let stdin: FileSink | undefined;
   let stderr = "";
   let cancelledCalls = 0;
 
-  const end = (ending: Ending): void => {
+  const end = (ending: ScriptEnd): void => {
     if (over.signal.aborted) return;
     cancelledCalls = running.size;
     resolve(ending);

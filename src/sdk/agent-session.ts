@@ -1,61 +1,31 @@
 import { resolve } from "node:path";
 import * as z from "zod/mini";
-import type { Limits } from "../agent/budget.ts";
-import type { AgentEvent as SessionEvent } from "../agent/events.ts";
-import type { CommandResult, Plugin } from "../agent/plugin.ts";
+import type { Plugin, PromptContent } from "../agent/plugin.ts";
 import { publicResult, type RunResult } from "../agent/run.ts";
-import type { PromptContent } from "../agent/session.ts";
 import { commandHooks } from "../features/command-hooks/command-hooks.ts";
-import { type HookConfig, parseHooks } from "../features/command-hooks/hooks-file.ts";
+import { parseHooks } from "../features/command-hooks/hooks-file.ts";
 import { checkTool, sessionTool } from "../features/host/tool.ts";
 import type { ToolDefinition } from "../features/host/types.ts";
-import { modelName } from "../model/messages.ts";
-import type { ThinkingLevel } from "../model/types.ts";
-import { type Config, configSchema } from "../runtime/config-schema.ts";
-import { userDirs } from "../runtime/dirs.ts";
+import { modelName } from "../protocol/content.ts";
+import type { AgentEvent as SessionEvent } from "../protocol/events.ts";
+import type { CommandResult } from "../protocol/shapes.ts";
+import { Conversation } from "../runtime/conversation.ts";
 import { FEATURES } from "../runtime/features.ts";
-import { Runtime } from "../runtime/runtime.ts";
-import { loadSettings, type Overrides } from "../runtime/settings.ts";
+import { type Config, configSchema } from "../settings/config-schema.ts";
+import { userDirs } from "../settings/dirs.ts";
+import { loadSettings, type Overrides } from "../settings/settings.ts";
 import { copyEnv } from "../system/env.ts";
-import type { Env } from "../system/paths.ts";
-import { checked } from "../system/schema.ts";
-import { checkSettings } from "../system/settings-file.ts";
-import { checkArguments, SESSION_OPTIONS } from "./arguments.ts";
-import { type Callbacks, connectCallbacks, existingFolder } from "./assembly.ts";
-import { HookManager } from "./hook-manager.ts";
+import { checked } from "../system/formats/schema.ts";
+import { checkSettings } from "../system/formats/settings-file.ts";
+import { type AgentSessionOptions, SESSION_OPTIONS } from "./agent-arguments.ts";
+import { checkArguments } from "./arguments.ts";
+import { connectCallbacks, existingFolder } from "./assembly.ts";
 import { AS_PLUGIN, asFeatures } from "./internal.ts";
+import { HookManager } from "./managers/hook-manager.ts";
+import { modeNamed, type PermissionModeName } from "./managers/permission-manager.ts";
 import { type AgentQueryMessage, toChat } from "./messages.ts";
-import { modeNamed, type PermissionModeName } from "./permission-manager.ts";
-import type { TelemetryManager } from "./telemetry-manager.ts";
 
 const SOURCE = "createAgentSession";
-
-export interface AgentSessionOptions extends Callbacks {
-  cwd?: string;
-  /** By default, the process's. Providers' keys come from it. */
-  env?: Env;
-  /** What config.json would hold. */
-  config?: Config;
-  /** As `provider/id`. */
-  model?: string;
-  thinking?: ThinkingLevel;
-  systemPrompt?: string;
-  permissionMode?: PermissionModeName;
-  /** Besides the built-in ones. */
-  tools?: ToolDefinition<Record<string, unknown>>[];
-  /** What hooks.json would hold, or handlers in this process. */
-  hooks?: HookConfig | HookManager;
-  telemetry?: TelemetryManager;
-  limits?: Limits;
-  /** Loads the project's hooks, skills, agents and MCP servers. */
-  trust?: boolean;
-  /** Uses the user's configuration and data folders, as the command does. */
-  userFiles?: boolean;
-  /** Saves the session in this folder. */
-  sessionDir?: string;
-  /** The id or the file of a saved session. */
-  resume?: string;
-}
 
 export interface AgentSessionHandle extends AsyncDisposable {
   readonly id: string;
@@ -146,39 +116,39 @@ export async function createAgentSession(options: AgentSessionOptions = {}): Pro
     userFiles ? userDirs(env) : {},
   );
   const features = [...FEATURES, ...asFeatures(pluginsFor(options, settings.config))];
-  const runtime = new Runtime({ frontEnd: "sdk", settings, features });
+  const conversation = new Conversation({ frontEnd: "sdk", settings, features });
   const closed = new AbortController();
   const dispose = (): Promise<void> => {
     closed.abort();
-    return runtime.dispose();
+    return conversation.dispose();
   };
-  connectCallbacks(runtime, options);
-  await runtime.open(resume ? { resume } : "new").catch(async (error: unknown) => {
+  connectCallbacks(conversation, options);
+  await conversation.open(resume ? { resume } : "new").catch(async (error: unknown) => {
     await dispose();
     throw error;
   });
   return {
     get id() {
-      return runtime.session.id;
+      return conversation.session.id;
     },
     get file() {
-      return runtime.session.log.file;
+      return conversation.session.log.file;
     },
     get model() {
-      return modelName(runtime.session.model);
+      return modelName(conversation.session.model);
     },
     get messages() {
-      return runtime.session.messages.map(toChat);
+      return conversation.session.messages.map(toChat);
     },
-    subscribe: (listener) => runtime.subscribe(listener),
-    prompt: async (content) => publicResult(await runtime.session.prompt(said(content))),
-    steer: (content) => runtime.session.steer(said(content)),
-    followUp: (content) => runtime.session.followUp(said(content)),
-    abort: () => runtime.session.abort(),
-    idle: () => runtime.session.idle(),
-    setModel: (reference) => runtime.setModel(reference),
-    setMode: (mode) => runtime.session.setMode(modeNamed(mode)),
-    command: (name, args = "") => runtime.runCommand(name.replace(/^\//, ""), args, closed.signal),
+    subscribe: (listener) => conversation.subscribe(listener),
+    prompt: async (content) => publicResult(await conversation.session.prompt(said(content))),
+    steer: (content) => conversation.session.send(said(content), "steer"),
+    followUp: (content) => conversation.session.send(said(content), "follow_up"),
+    abort: () => conversation.session.abort(),
+    idle: () => conversation.session.idle(),
+    setModel: (reference) => conversation.setModel(reference),
+    setMode: (mode) => conversation.session.setMode(modeNamed(mode)),
+    command: (name, args = "") => conversation.runCommand(name.replace(/^\//, ""), args, closed.signal),
     dispose,
     [Symbol.asyncDispose]: dispose,
   };

@@ -1,21 +1,21 @@
-import type { ErrorKind, StopReason } from "../agent/ending.ts";
-import type { Denial } from "../agent/run.ts";
 import type { AutoCompactOptions } from "../features/compaction/threshold.ts";
-import type { MemoryRecord, MemoryStore } from "../features/memory/store.ts";
+import type { MemoryRecord } from "../features/memory/record.ts";
+import type { MemoryStore } from "../features/memory/store.ts";
 import type { SkillRegistry } from "../features/skills/skill.ts";
 import type { AgentRegistry } from "../features/subagents/named-agents.ts";
 import type { WorkflowProgress } from "../features/workflow/engine.ts";
 import type { JournalEntry } from "../features/workflow/journal.ts";
-import type { FinishReason } from "../model/types.ts";
+import type { Denial } from "../protocol/shapes.ts";
+import type { ErrorKind, FinishReason, StopReason } from "../protocol/vocabulary.ts";
 import type { Callbacks } from "./assembly.ts";
 import type { AgentEvent, AgentUsage, ToolCallEvent, ToolErrorEvent, ToolResultEvent } from "./events.ts";
 import type { GatewayConfig, ModelConfig, Sampling } from "./gateway.ts";
-import type { HookManager } from "./hook-manager.ts";
-import type { Maybe, ToolCallDecision } from "./hook-types.ts";
+import type { HookManager } from "./managers/hook-manager.ts";
+import type { Maybe, ToolCallDecision } from "./managers/hook-types.ts";
+import type { PermissionManager, PermissionModeName } from "./managers/permission-manager.ts";
+import type { TelemetryManager } from "./managers/telemetry-manager.ts";
+import type { ToolManager } from "./managers/tool-manager.ts";
 import type { AgentQueryMessage } from "./messages.ts";
-import type { PermissionManager, PermissionModeName } from "./permission-manager.ts";
-import type { TelemetryManager } from "./telemetry-manager.ts";
-import type { ToolManager } from "./tool-manager.ts";
 import type { ChatCompletionFunctionTool, ToolContext, ToolPlugin, ToolResult } from "./tool-plugin.ts";
 
 export interface AgentOptions extends Callbacks {

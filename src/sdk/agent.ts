@@ -1,19 +1,21 @@
-import { callModel, prepareRequest } from "../agent/model-call.ts";
+import { callModel, prepareRequest } from "../agent/loop/model-call.ts";
+import { finalContent } from "../agent/loop/turn.ts";
 import type { Plugin } from "../agent/plugin.ts";
 import { Run, type RunResult } from "../agent/run.ts";
 import type { Session } from "../agent/session.ts";
-import { finalContent } from "../agent/turn.ts";
 import { promptCache } from "../features/cache/plugin.ts";
 import { compaction } from "../features/compaction/plugin.ts";
 import { skills } from "../features/skills/plugin.ts";
 import { subagents } from "../features/subagents/subagents.ts";
 import { tasks } from "../features/tasks/tasks.ts";
 import type { WorkflowResult } from "../features/workflow/engine.ts";
-import { textOf, withSendableImages } from "../model/messages.ts";
+import { withSendableImages } from "../model/messages.ts";
 import type { Message } from "../model/types.ts";
+import { textOf } from "../protocol/content.ts";
 import { messageOf } from "../system/errors.ts";
+import { checked } from "../system/formats/schema.ts";
 import { mergeRecords } from "../system/records.ts";
-import { checked } from "../system/schema.ts";
+import { AGENT_OPTIONS, QUERY_INPUT, RUN_INPUT, WORKFLOW_INPUT } from "./agent-arguments.ts";
 import type {
   AgentOptions,
   AgentQueryInput,
@@ -23,14 +25,15 @@ import type {
   WorkflowInput,
   WorkInput,
 } from "./agent-types.ts";
-import { AGENT_OPTIONS, checkArguments, QUERY_INPUT, RUN_INPUT, WORKFLOW_INPUT } from "./arguments.ts";
-import { type Assembly, withSession } from "./assembly.ts";
+import { checkArguments } from "./arguments.ts";
+import { type Ingredients, withSession } from "./assembly.ts";
 import { Gateway, type Sampling } from "./gateway.ts";
-import { samplingSchema } from "./hook-translation.ts";
 import { AS_PLUGIN, unlessAbandoned } from "./internal.ts";
+import { samplingSchema } from "./managers/hook-translation.ts";
+import { modeNamed } from "./managers/permission-manager.ts";
+import { DEFERS, programTools, workdirOf } from "./managers/tool-manager.ts";
 import { type AgentQueryMessage, blocksOf, checkMessages, fromChat, isSystem, toChat } from "./messages.ts";
-import { modeNamed } from "./permission-manager.ts";
-import { Recorder } from "./recorder.ts";
+import { ResultRecorder } from "./recorder.ts";
 import {
   endingWith,
   instructions,
@@ -40,7 +43,6 @@ import {
   toolChoiceOf,
   turnsPerAgent,
 } from "./run-plugins.ts";
-import { DEFERS, programTools, workdirOf } from "./tool-manager.ts";
 import { type ChatCompletionFunctionTool, checkPlugin, type ToolPlugin } from "./tool-plugin.ts";
 
 function asPlugin(tool: ChatCompletionFunctionTool | ToolPlugin): ToolPlugin {
@@ -66,7 +68,7 @@ async function seed(session: Session, messages: readonly AgentQueryMessage[]): P
   }
 }
 
-function summary(recorder: Recorder, ran: RunResult, messages: AgentQueryMessage[]): AgentRunResult {
+function summary(recorder: ResultRecorder, ran: RunResult, messages: AgentQueryMessage[]): AgentRunResult {
   const { turns, steps, events, toolCalls, toolResults, toolErrors, structured } = recorder;
   const { sessionId: id, stopReason, error, errorKind, warnings, durationMs, usage, costUsd, deniedTools } = ran;
   return {
@@ -115,7 +117,7 @@ export class Agent {
     const { abortSignal: signal = new AbortController().signal } = input;
     signal.throwIfAborted();
     return this.#inSession(input, {}, async (session) => {
-      const recorder = new Recorder(session, input.onStreamEvent);
+      const recorder = new ResultRecorder(session, input.onStreamEvent);
       const prompt = history.at(-1)?.role === "user" ? history.pop() : undefined;
       await seed(session, history);
       if (prompt) {
@@ -150,7 +152,7 @@ export class Agent {
       const history = input.messages.filter((message) => !isSystem(message));
       const isEmpty = !history.length;
       const prompt = history.at(-1)?.role === "user" ? history.pop() : undefined;
-      const recorder = new Recorder(session, input.onStreamEvent);
+      const recorder = new ResultRecorder(session, input.onStreamEvent);
       await seed(session, history);
       recorder.followRun();
       session.recovery = { ...input.textLoopRecovery, continuationPrompt: input.continuationPrompt };
@@ -207,7 +209,7 @@ export class Agent {
     });
   }
 
-  async #workPlugins(input: WorkInput, isWorkflow = false): Promise<Assembly["plugins"]> {
+  async #workPlugins(input: WorkInput, isWorkflow = false): Promise<Ingredients["plugins"]> {
     const { compact, agentRegistry } = this.#options;
     const configured = Object.fromEntries(agentRegistry?.list().map((agent) => [agent.name, agent]) ?? []);
     return [
@@ -223,7 +225,7 @@ export class Agent {
 
   #inSession<T>(
     input: WorkInput & Partial<AgentRunInput>,
-    more: Partial<Pick<Assembly, "limits" | "plugins">>,
+    more: Partial<Pick<Ingredients, "limits" | "plugins">>,
     work: (session: Session) => Promise<T>,
   ): Promise<T> {
     const { modelConfig, toolManager, hooks, telemetry, skillRegistry, agentRegistry, ...options } = this.#options;
@@ -251,7 +253,7 @@ export class Agent {
       hooks?.[AS_PLUGIN]({ signal: input.abortSignal }),
       ...(more.plugins ?? []),
     ];
-    const assembly: Assembly = {
+    const assembly: Ingredients = {
       ...options,
       model: { gateway: this.#gateway, id: input.model ?? modelConfig.model },
       workdir: toolContext?.workdir ?? options.workdir,

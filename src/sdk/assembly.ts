@@ -1,13 +1,12 @@
 import { resolve } from "node:path";
-import type { ApprovalRequest } from "../agent/approvals.ts";
-import { approverFor } from "../agent/broker.ts";
-import type { Limits } from "../agent/budget.ts";
+import { approverFor } from "../agent/calls/broker.ts";
 import type { Plugin } from "../agent/plugin.ts";
 import type { Session } from "../agent/session.ts";
 import { scriptedModel } from "../model/scripted.ts";
-import { Credentials } from "../runtime/credentials.ts";
-import { Runtime } from "../runtime/runtime.ts";
-import type { Settings } from "../runtime/settings.ts";
+import type { ApprovalRequest, Limits } from "../protocol/shapes.ts";
+import { Conversation } from "../runtime/conversation.ts";
+import { Credentials } from "../settings/credentials.ts";
+import type { Settings } from "../settings/settings.ts";
 import { copyEnv } from "../system/env.ts";
 import { statIfExists } from "../system/files.ts";
 import { realPath } from "../system/paths.ts";
@@ -20,7 +19,7 @@ import {
   POLICY,
   parseRules,
   WORKDIR,
-} from "./permission-manager.ts";
+} from "./managers/permission-manager.ts";
 
 export type ApprovalDecision = "allow" | "deny" | "allow_session";
 
@@ -34,7 +33,7 @@ export interface Callbacks {
   onWarning?(message: string): void;
 }
 
-export interface Assembly extends Callbacks {
+export interface Ingredients extends Callbacks {
   /** Absent where no model is called. */
   model?: { gateway: Gateway; id: string };
   workdir?: string;
@@ -55,16 +54,19 @@ export function existingFolder(path: string): string {
   return folder;
 }
 
-export function connectCallbacks(runtime: Runtime, { onApproval, onWarning = printWarning }: Callbacks): void {
-  if (onApproval) runtime.services.approvals.host = approverFor(onApproval);
-  runtime.subscribe((event) => {
+export function connectCallbacks(
+  conversation: Conversation,
+  { onApproval, onWarning = printWarning }: Callbacks,
+): void {
+  if (onApproval) conversation.services.approvals.host = approverFor(onApproval);
+  conversation.subscribe((event) => {
     if (event.type === "notification" && event.level !== "info") onWarning(event.message);
     else if (event.type === "agent_settled" && event.warning) onWarning(event.warning);
   });
 }
 
-/** Does `work` in a runtime of its own, made of the arguments alone: no file is read for it, and none is saved. */
-export async function withSession<T>(assembly: Assembly, work: (session: Session) => Promise<T>): Promise<T> {
+/** Does `work` in a conversation of its own, made of the arguments alone: no file is read for it, and none is saved. */
+export async function withSession<T>(assembly: Ingredients, work: (session: Session) => Promise<T>): Promise<T> {
   const { permissionManager = new PermissionManager(), permissionMode, limits, depth } = assembly;
   const cwd = existingFolder(assembly.workdir ?? permissionManager[WORKDIR] ?? assembly.fallbackWorkdir ?? ".");
   const { mode, rules, addedDirs, planFile } = permissionManager[POLICY](cwd);
@@ -93,12 +95,12 @@ export async function withSession<T>(assembly: Assembly, work: (session: Session
   };
   const model = gateway ? await gateway.model(id, credentials) : scriptedModel("none");
   const features = asFeatures([...assembly.plugins, permissionManager[AS_PLUGIN](ownRules)]);
-  const runtime = new Runtime({ frontEnd: "sdk", settings, features, model, depth });
-  if (gateway) runtime.services.resolveModel = (other) => gateway.model(other, credentials);
-  connectCallbacks(runtime, assembly);
+  const conversation = new Conversation({ frontEnd: "sdk", settings, features, model, depth });
+  if (gateway) conversation.services.resolveModel = (other) => gateway.model(other, credentials);
+  connectCallbacks(conversation, assembly);
   try {
-    return await work(await runtime.adopt(runtime.newLog({ id: assembly.sessionId }), "new"));
+    return await work(await conversation.adopt(conversation.newLog({ id: assembly.sessionId }), "new"));
   } finally {
-    await runtime.dispose();
+    await conversation.dispose();
   }
 }

@@ -3,7 +3,7 @@ import type { SkillRegistry } from "../features/skills/skill.ts";
 import { createSkillTool as defineSkillTool } from "../features/skills/tool.ts";
 import type { ToolDeclaration } from "../model/types.ts";
 import { isRestricted } from "./constants.ts";
-import { ToolManager } from "./tool-manager.ts";
+import { ToolManager } from "./managers/tool-manager.ts";
 import {
   BACKING,
   type Backing,

@@ -1,5 +1,5 @@
-import type { StopReason } from "../agent/ending.ts";
-import type { FinishReason, Usage } from "../model/types.ts";
+import type { Usage } from "../protocol/shapes.ts";
+import type { FinishReason, StopReason } from "../protocol/vocabulary.ts";
 
 export type AgentUsage = Usage & { totalTokens: number };
 

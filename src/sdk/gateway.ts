@@ -1,11 +1,12 @@
 import * as z from "zod/mini";
 import { PROVIDERS } from "../model/providers.ts";
-import type { Api, Compat, Model, Prices, ThinkingLevel } from "../model/types.ts";
-import { type Config, providerSchema } from "../runtime/config-schema.ts";
-import type { Credentials } from "../runtime/credentials.ts";
-import { ModelCatalog } from "../runtime/model-catalog.ts";
-import { ProcessRunner } from "../system/process.ts";
-import { checked } from "../system/schema.ts";
+import type { Api, Compat, Model, Prices } from "../model/types.ts";
+import type { ThinkingLevel } from "../protocol/vocabulary.ts";
+import { type Config, providerSchema } from "../settings/config-schema.ts";
+import type { Credentials } from "../settings/credentials.ts";
+import { ModelCatalog } from "../settings/model-catalog.ts";
+import { checked } from "../system/formats/schema.ts";
+import { ProcessRunner } from "../system/processes/process.ts";
 
 export interface GatewayConfig {
   /** Taken as it is. Without one, a known provider's own variable is used, for that provider's address only. */

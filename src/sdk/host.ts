@@ -1,5 +1,5 @@
 /// <reference path="../assets.d.ts" />
-export type { ApprovalRequest } from "../agent/approvals.ts";
+
 export type { WarmDecision } from "../agent/hook-events.ts";
 export type { ToolResult } from "../agent/tool.ts";
 export {
@@ -9,8 +9,9 @@ export {
   type HostApi,
   type HostEvents,
   type HostModule,
-  type InstructionSource,
   type ToolContext,
   type ToolDefinition,
 } from "../features/host/types.ts";
 export type { ContentBlock, JsonSchema } from "../model/types.ts";
+export type { ApprovalRequest } from "../protocol/shapes.ts";
+export type { InstructionSource } from "../settings/instruction-text.ts";

@@ -1,5 +1,5 @@
 import type { Plugin } from "../agent/plugin.ts";
-import type { Feature } from "../runtime/features.ts";
+import { always, type Feature } from "../features/feature.ts";
 import { untilAborted } from "../system/abort.ts";
 import { inert } from "../system/text.ts";
 
@@ -8,9 +8,8 @@ const ABORT_GRACE_MS = 2000;
 /** The method by which a manager joins a session. It is a symbol, so that it is no part of the public surface. */
 export const AS_PLUGIN = Symbol("as plugin");
 
-/** Plugins for every session of a runtime, subagents' included. */
-export const asFeatures = (plugins: (Plugin | undefined | false)[]): Feature[] =>
-  plugins.map((plugin) => ({ shared: () => plugin }));
+/** Plugins for every session of a conversation, subagents' included. */
+export const asFeatures = (plugins: (Plugin | undefined | false)[]): Feature[] => plugins.map(always);
 
 export const printWarning = (message: string): void => console.warn(`ama: ${inert(message)}`);
 

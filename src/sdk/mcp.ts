@@ -1,13 +1,13 @@
 import type { ToolDefinition } from "../agent/tool.ts";
 import { checkServerConfig } from "../features/mcp/config.ts";
 import { type McpToolClient, mcpTools } from "../features/mcp/tool-adapter.ts";
-import { Credentials } from "../runtime/credentials.ts";
+import { Credentials } from "../settings/credentials.ts";
 import { messageOf } from "../system/errors.ts";
-import { ProcessRunner } from "../system/process.ts";
+import { ProcessRunner } from "../system/processes/process.ts";
 import { Serial } from "../system/serial.ts";
 import { backedTool } from "./backed-tool.ts";
 import { printWarning } from "./internal.ts";
-import { registerAll, type ToolManager } from "./tool-manager.ts";
+import { registerAll, type ToolManager } from "./managers/tool-manager.ts";
 import type { ToolPlugin } from "./tool-plugin.ts";
 
 export interface McpOptions extends Pick<ToolPlugin, "deferred" | "permissionGate"> {

@@ -1,9 +1,10 @@
 import * as z from "zod/mini";
-import { textOf, toolCallsOf } from "../model/messages.ts";
+import { toolCallsOf } from "../model/messages.ts";
 import type { AssistantBlock, AssistantMessage, ContentBlock, Message, Model, ToolCallBlock } from "../model/types.ts";
 import { NO_USAGE } from "../model/usage.ts";
+import { textOf } from "../protocol/content.ts";
+import { checked } from "../system/formats/schema.ts";
 import { isRecord } from "../system/records.ts";
-import { checked } from "../system/schema.ts";
 
 export type ContentPart = { type: "text"; text: string } | { type: "image_url"; image_url: { url: string } };
 

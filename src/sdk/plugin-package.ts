@@ -1,9 +1,9 @@
 import { messageOf } from "../system/errors.ts";
-import type { HookManager } from "./hook-manager.ts";
-import type { AgentHookEventName, AgentHookHandler } from "./hook-types.ts";
 import { printWarning } from "./internal.ts";
-import type { TelemetryManager } from "./telemetry-manager.ts";
-import { registerAll, type ToolManager } from "./tool-manager.ts";
+import type { HookManager } from "./managers/hook-manager.ts";
+import type { AgentHookEventName, AgentHookHandler } from "./managers/hook-types.ts";
+import type { TelemetryManager } from "./managers/telemetry-manager.ts";
+import { registerAll, type ToolManager } from "./managers/tool-manager.ts";
 import type { ToolPlugin } from "./tool-plugin.ts";
 
 interface Managers {

@@ -1,16 +1,17 @@
-import { unwrapped } from "../agent/pipeline.ts";
+import { unwrapped } from "../agent/calls/near-miss.ts";
 import type { Session } from "../agent/session.ts";
 import type { ToolResult } from "../agent/tool.ts";
-import { textOf, toolCallsOf } from "../model/messages.ts";
+import { toolCallsOf } from "../model/messages.ts";
 import type { AssistantMessage, Delta } from "../model/types.ts";
 import { totalTokens } from "../model/usage.ts";
+import { textOf } from "../protocol/content.ts";
 import { untilAborted } from "../system/abort.ts";
 import { messageOf } from "../system/errors.ts";
 import { isRecord } from "../system/records.ts";
 import { Serial } from "../system/serial.ts";
 import type { AgentQueryResult, AgentStep, OnStreamEvent } from "./agent-types.ts";
 import type { AgentEvent, ToolCallEvent, ToolErrorEvent, ToolResultEvent } from "./events.ts";
-import { argsOf } from "./hook-translation.ts";
+import { argsOf } from "./managers/hook-translation.ts";
 import { reasoningOf, toChat } from "./messages.ts";
 
 /** What a call that ends the run has to give: its result where that is JSON, and otherwise its arguments. */
@@ -38,7 +39,7 @@ export function resultEvent(call: Omit<ToolCallEvent, "type">, result: ToolResul
 }
 
 /** Turns one session's work into the SDK's events and turns. Given a listener, it keeps no events. */
-export class Recorder {
+export class ResultRecorder {
   readonly events: AgentEvent[] = [];
   readonly turns: AgentQueryResult[] = [];
   readonly steps: AgentStep[] = [];
@@ -67,7 +68,7 @@ export class Recorder {
     session.subscribe((event) => {
       const last = session.messages.at(-1);
       if (event.type === "turn_start") this.startStep();
-      else if (event.type === "message_update") this.addDelta(event);
+      else if (event.type === "message_update") this.addDelta({ ...event, toolName: event.toolName ?? "" });
       else if (event.type === "message_end" && last?.role === "assistant") this.addReply(last);
       else if (event.type === "turn_end") this.finishStep();
     });

@@ -2,14 +2,14 @@ import type { Plugin } from "../agent/plugin.ts";
 import type { Session } from "../agent/session.ts";
 import { BASE_PROMPT, systemPrompt } from "../features/instructions/system-prompt.ts";
 import { memory } from "../features/memory/plugin.ts";
-import { textOf } from "../model/messages.ts";
 import type { RequestParams } from "../model/types.ts";
+import { textOf } from "../protocol/content.ts";
 import { didYouMean } from "../system/suggest.ts";
 import { count } from "../system/text.ts";
 import { insistingOn } from "../tools/structured-output.ts";
 import type { AgentMemoryHook, AgentQueryInput, WorkInput } from "./agent-types.ts";
-import { argsOf, outcomeOf } from "./hook-translation.ts";
 import { unlessAbandoned } from "./internal.ts";
+import { argsOf, outcomeOf } from "./managers/hook-translation.ts";
 import { blocksOf, toChat } from "./messages.ts";
 import { type CallContext, definitionOf, permissionOf, type ToolPlugin, toPluginResult } from "./tool-plugin.ts";
 

@@ -2,9 +2,10 @@ import { untilAborted } from "../system/abort.ts";
 import { messageOf } from "../system/errors.ts";
 import { Agent } from "./agent.ts";
 import type { AgentOptions, AgentQueryInput } from "./agent-types.ts";
+import type { ExecuteOptions } from "./arguments.ts";
 import type { AgentEvent, AgentUsage, ToolCallEvent } from "./events.ts";
+import type { ToolManager } from "./managers/tool-manager.ts";
 import { resultEvent } from "./recorder.ts";
-import type { ExecuteOptions, ToolManager } from "./tool-manager.ts";
 import type { ToolContext } from "./tool-plugin.ts";
 
 type Events = Iterable<AgentEvent> | AsyncIterable<AgentEvent>;

@@ -1,13 +1,13 @@
-import { runTool } from "../agent/pipeline.ts";
-import type { Session } from "../agent/session.ts";
+import type { PluginSession } from "../agent/plugin.ts";
 import type * as core from "../agent/tool.ts";
 import { declarationOf, TOOL_NAME } from "../agent/tool-registry.ts";
-import { textOf, toBlocks } from "../model/messages.ts";
+import { toBlocks } from "../model/messages.ts";
 import type { ImageBlock, JsonSchema, ToolDeclaration } from "../model/types.ts";
-import type { CallNeeds, PermissionClass } from "../permissions/needs.ts";
-import { FILE_TOOLS } from "../permissions/rules.ts";
+import type { Effects, PermissionClass } from "../permissions/needs.ts";
+import { textOf } from "../protocol/content.ts";
 import { messageOf } from "../system/errors.ts";
 import { isRecord } from "../system/records.ts";
+import { effectsOfNamesake } from "../tools/effects.ts";
 import { schemaProblem } from "../tools/schema-problem.ts";
 import { isRestricted } from "./constants.ts";
 
@@ -57,14 +57,14 @@ export const CALL = Symbol("call");
 export const BACKING = Symbol("backing");
 
 export interface Backing {
-  define(session: Session): core.ToolDefinition;
+  define(session: PluginSession): core.ToolDefinition;
   /** The name of the built-in that the verdict treats it as. */
   builtIn?: string;
   workdir?: string;
 }
 
 export interface RunningCall {
-  session: Session;
+  session: PluginSession;
   ctx: core.ToolContext;
   /** The tool that the call was judged as. */
   plugin: ToolPlugin;
@@ -100,19 +100,18 @@ export const configFor = (tool: ToolDeclaration): ChatCompletionFunctionTool => 
 export function permissionOf(
   { name, permissionGate, isConcurrencySafe }: Pick<ToolPlugin, "name" | "permissionGate" | "isConcurrencySafe">,
   builtIn: boolean,
-): { permission: PermissionClass; needs(input: unknown): CallNeeds } {
+): { permission: PermissionClass; effects(input: unknown): Effects } {
   const asks = permissionGate ? permissionGate === "sdk" : builtIn || isRestricted(name);
-  const lower = name.toLowerCase();
-  const writes = lower === "write" || lower === "edit";
   const onlyReads = isConcurrencySafe && permissionGate !== "sdk" && !isRestricted(name);
   return {
     permission: onlyReads ? "read" : "execute",
-    needs(input) {
-      const consent = asks ? undefined : "given";
-      if (!FILE_TOOLS.includes(lower) || !isRecord(input)) return { consent };
+    effects(input) {
+      const effects: Effects = { ...effectsOfNamesake(name)?.(input), consent: asks ? undefined : "given" };
+      if (!effects.onlyFiles || !isRecord(input)) return effects;
       const paths = [input.path, input.filePath, input.file_path].filter((path) => typeof path === "string");
       // A write to a place that cannot be told is taken for one outside the workspace.
-      return writes ? { consent, writes: paths.length ? paths : ["/"] } : { consent, reads: paths };
+      if (effects.writes) return { ...effects, writes: paths.length ? paths : ["/"] };
+      return paths.length ? { ...effects, [effects.searches ? "searches" : "reads"]: paths } : effects;
     },
   };
 }
@@ -157,7 +156,7 @@ function contextFor(running: RunningCall): ToolContext & CallContext {
   return { ...given, workdir, sessionId, toolCallId, abortSignal, recursionDepth, [CALL]: running };
 }
 
-function guidanceOf(plugin: ToolPlugin, session: Session): string | undefined {
+function guidanceOf(plugin: ToolPlugin, session: PluginSession): string | undefined {
   try {
     return plugin.prompt?.();
   } catch (error) {
@@ -173,13 +172,13 @@ export async function callFrom(running: RunningCall, plugin: ToolPlugin, input: 
   const call = { id: `${ctx.toolCallId}-${crypto.randomUUID().slice(0, 8)}`, name: plugin.name, input };
   const parent = { toolCallId: ctx.toolCallId, viaCodemode: false, nesting };
   const tool = definitionOf(plugin, session, given, nesting);
-  return toPluginResult(await runTool(session, call, { signal: ctx.signal, parent, tool }));
+  return toPluginResult(await session.runTool(call, { signal: ctx.signal, parent, tool }));
 }
 
 /** A program's tool as the one tool type, for one session. */
 export function definitionOf(
   plugin: ToolPlugin,
-  session: Session,
+  session: PluginSession,
   given?: CallContext,
   nesting = 0,
 ): core.ToolDefinition {
@@ -204,6 +203,7 @@ export function definitionOf(
     },
     ...permissionOf(plugin, backing?.builtIn === name.toLowerCase()),
     executionMode: isConcurrencySafe ? "parallel" : (own?.executionMode ?? "sequential"),
+    category: own?.category,
     promptSnippet: own?.promptSnippet,
     promptGuidelines: [...(own?.promptGuidelines ?? []), ...(guidance ? [guidance] : [])],
     preview: formatCompactParams

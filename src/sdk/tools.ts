@@ -1,9 +1,10 @@
 /// <reference path="../assets.d.ts" />
+
 import * as z from "zod/mini";
 import { declaredSchema } from "../agent/define-tool.ts";
-import type { Session } from "../agent/session.ts";
+import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolDefinition } from "../agent/tool.ts";
-import { findShell } from "../system/shell.ts";
+import { findShell } from "../system/processes/shell.ts";
 import { bashDescription, bashSchema, bashTool } from "../tools/bash.ts";
 import { EDIT, editTool } from "../tools/edit.ts";
 import { GLOB, globTool } from "../tools/glob.ts";
@@ -23,12 +24,12 @@ type Outline<I> = Pick<ToolDefinition<I>, "name" | "description" | "permission">
 
 function builtIn<I>(
   outline: Outline<I>,
-  define: (session: Session) => ToolDefinition<I>,
+  define: (session: PluginSession) => ToolDefinition<I>,
   { workdir }: ToolOptions,
 ): ToolPlugin {
   const { name, description, permission, schema = z.never() } = outline;
   const backing = {
-    define: (session: Session) => ({ ...define(session), schema }) as ToolDefinition,
+    define: (session: PluginSession) => ({ ...define(session), schema }) as ToolDefinition,
     builtIn: name,
     workdir: workdir && existingFolder(workdir),
   };

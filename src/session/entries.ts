@@ -1,6 +1,9 @@
-import type { Message, ModelRef, ThinkingLevel, ToolDeclaration, Usage } from "../model/types.ts";
-import type { Spend } from "../model/usage.ts";
+import type * as z from "zod/mini";
+import type { Message, ToolDeclaration } from "../model/types.ts";
+import type { ModelRef, Usage } from "../protocol/shapes.ts";
+import type { ThinkingLevel } from "../protocol/vocabulary.ts";
 import { isRecord } from "../system/records.ts";
+import { STANDING_ENTRIES, type Standing, type StandingEntry, standing } from "./standing.ts";
 
 export const SESSION_FORMAT_VERSION = 1;
 
@@ -31,13 +34,6 @@ export interface Prefix {
   tools: ToolDeclaration[];
 }
 
-/** What belongs to the whole log and to no branch, so that a rewind leaves it alone. */
-export interface Standing {
-  spent: Spend;
-  /** The permission mode. */
-  mode?: string;
-}
-
 /** How a run ended. */
 export interface RunRecord {
   stopReason: string;
@@ -50,7 +46,7 @@ export interface RunRecord {
 }
 
 /** All that a session needs to go on from one point of its log. */
-export interface Snapshot extends Standing {
+export interface LogSnapshot extends Standing {
   messages: Message[];
   prefix?: Prefix;
   model?: ModelRef;
@@ -60,16 +56,24 @@ export interface Snapshot extends Standing {
 }
 
 export type EntryBody =
-  | { type: "message"; message: Message }
+  | {
+      type: "message";
+      message: Message;
+      /** The key that it was queued under. */
+      dequeued?: string;
+      /** Each of its calls gets a `began` entry first, so one without has not run. */
+      tracksCalls?: true;
+    }
+  | { type: "began"; toolCallId: string }
+  | StandingEntry
   | { type: "prefix"; prefix: Prefix }
   | { type: "model"; model: ModelRef; thinking?: ThinkingLevel }
   | { type: "custom"; customType: string; data: unknown }
-  | { type: "mode"; mode: string }
   | ({ type: "end" } & RunRecord)
   /** A request outside the conversation: a summary, a warming, a subagent's turn. */
   | { type: "usage"; purpose: string; model: ModelRef; usage: Usage; costUsd?: number }
   /** Replaces the context. It stands alone, so resuming reads no further back than the last of these. */
-  | { type: "rewrite"; cause: string; snapshot: Snapshot }
+  | { type: "rewrite"; cause: string; snapshot: LogSnapshot }
   /** Its parent is the earlier entry that the session goes on from. */
   | { type: "branch"; cause: string; standing?: Standing };
 
@@ -88,6 +92,11 @@ const listOf =
   (guard: Guard): Guard =>
   (value) =>
     Array.isArray(value) && value.every(guard);
+
+const fitting =
+  (schema: z.ZodMiniType): Guard =>
+  (value) =>
+    schema.safeParse(value).success;
 
 function having(fields: Record<string, Guard>): Guard {
   const guards = Object.entries(fields);
@@ -124,6 +133,13 @@ const isPrefix = having({
   tools: listOf(having({ name: isText, description: optional(isText), parameters: isRecord })),
 });
 
+const isContext = having({
+  messages: listOf(isMessage),
+  prefix: optional(isPrefix),
+  model: optional(isModel),
+  custom: isRecord,
+});
+
 /** An entry of a type that only a later version knows is whole, and is passed over. */
 const hasItsFields = byField(
   "type",
@@ -132,20 +148,15 @@ const hasItsFields = byField(
     prefix: having({ prefix: isPrefix }),
     model: having({ model: isModel }),
     custom: having({ customType: isText }),
-    mode: having({ mode: isText }),
+    began: having({ toolCallId: isText }),
+    ...Object.fromEntries(Object.entries(STANDING_ENTRIES).map(([type, schema]) => [type, fitting(schema)])),
     end: having({ stopReason: isText, warnings: optional(listOf(isText)) }),
     usage: having({ model: isModel, usage: isUsage }),
     rewrite: having({
       cause: isText,
-      snapshot: having({
-        messages: listOf(isMessage),
-        prefix: optional(isPrefix),
-        model: optional(isModel),
-        custom: isRecord,
-        spent: isUsage,
-      }),
+      snapshot: (value) => isContext(value) && fitting(standing)(value),
     }),
-    branch: having({ cause: isText, standing: optional(having({ spent: isUsage })) }),
+    branch: having({ cause: isText, standing: optional(fitting(standing)) }),
   },
   () => true,
 );

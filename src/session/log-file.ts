@@ -1,4 +1,5 @@
 import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { AmaError, EXIT } from "../system/errors.ts";
 import { type Lock, tryLock } from "../system/lock.ts";
@@ -11,13 +12,22 @@ export function lockSession(file: string): Lock {
   throw new AmaError(EXIT.session, `${file} is in use by another ama. Close that one, or start a new session.`);
 }
 
+async function syncPath(path: string, flags: "r" | "r+"): Promise<void> {
+  await using handle = await open(path, flags);
+  await handle.sync();
+}
+
 /** A log on disk, open for appending and locked against other writers. */
 export class LogFile {
   readonly #lock: Lock;
   readonly #fd: number;
+  readonly #path: string;
   #endsMidLine: boolean;
+  /** Windows cannot open a folder, and needs no such step. */
+  #nameIsSynced = process.platform === "win32";
 
   constructor(path: string) {
+    this.#path = path;
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     this.#lock = lockSession(path);
     try {
@@ -37,6 +47,14 @@ export class LogFile {
       at += writeSync(this.#fd, bytes, at);
       this.#endsMidLine = at < bytes.length;
     }
+  }
+
+  /** Resolves when the disk has every line so far, and the file's name. */
+  async sync(): Promise<void> {
+    await syncPath(this.#path, "r+");
+    const folder = dirname(this.#path);
+    if (!this.#nameIsSynced) for (const each of [folder, dirname(folder)]) await syncPath(each, "r");
+    this.#nameIsSynced = true;
   }
 
   /** All that a log held, once someone has deleted it. Undefined while it is there. */

@@ -1,4 +1,6 @@
-import { textOf } from "../model/messages.ts";
+import { noticeMessage } from "../model/messages.ts";
+import type { Message } from "../model/types.ts";
+import { textOf } from "../protocol/content.ts";
 import { AmaError, codeOf, EXIT, messageOf } from "../system/errors.ts";
 import { inert, oneLine, wellFormedJson } from "../system/text.ts";
 import { AMA_VERSION } from "../system/version.ts";
@@ -21,6 +23,11 @@ export class UnsavedError extends Error {
   }
 }
 
+function firstMessageOf(entry: Entry): Message | undefined {
+  if (entry.type === "queued") return entry.prompt.message;
+  return entry.type === "message" ? entry.message : entry.type === "rewrite" ? entry.snapshot.messages[0] : undefined;
+}
+
 export interface OpenOptions {
   /** It is not locked, and what is appended stays in memory. */
   readOnly?: boolean;
@@ -36,6 +43,24 @@ export interface NewLog {
   path?: string;
   parentSession?: string;
 }
+
+/** A log for those who may add records of their own to it, and nothing that the loop relies on. */
+export type PluginLog = Pick<
+  SessionLog,
+  | "header"
+  | "path"
+  | "file"
+  | "name"
+  | "rename"
+  | "state"
+  | "leafId"
+  | "branch"
+  | "branchForward"
+  | "entries"
+  | "stillHolds"
+  | "appendCustom"
+  | "appendNotice"
+>;
 
 /** A session's append-only record, and the state of its active branch. The format is in docs/session-format.md. */
 export class SessionLog {
@@ -127,8 +152,17 @@ export class SessionLog {
     return id;
   }
 
+  appendCustom(customType: string, data: unknown): void {
+    this.append({ type: "custom", customType, data });
+  }
+
+  /** For an idle session, or one that is not open: the model reads it before the next prompt. */
+  appendNotice(text: string): void {
+    this.append({ type: "message", message: noticeMessage(text) });
+  }
+
   /** Fills an empty log with another's entries as far as `lastId`. They keep their ids, times and branches. */
-  copyFrom(source: SessionLog, lastId: number): void {
+  copyFrom(source: PluginLog, lastId: number): void {
     for (const entry of source.entries()) {
       if (entry.id > lastId) break;
       this.#write(entry);
@@ -179,6 +213,12 @@ export class SessionLog {
     if (this.#failure) throw new UnsavedError(this.path, this.#failure);
   }
 
+  /** The same, and it resolves only when that would outlast a power cut. */
+  async sync(): Promise<void> {
+    this.ensureSaved();
+    await this.#file?.sync().catch((error: unknown) => Promise.reject(new UnsavedError(this.path, error)));
+  }
+
   close(): void {
     this.#recoverIfDeleted();
     this.#flush();
@@ -191,8 +231,7 @@ export class SessionLog {
     this.#unwritten.push(wellFormedJson(JSON.stringify(entry)));
     this.#lastId = entry.id;
     this.#leafId = entry.id;
-    const first =
-      entry.type === "message" ? entry.message : entry.type === "rewrite" ? entry.snapshot.messages[0] : undefined;
+    const first = firstMessageOf(entry);
     if (first && !this.#started) {
       this.#started = true;
       this.header.title = oneLine(textOf(first.content), TITLE_LENGTH).toWellFormed();
@@ -205,6 +244,8 @@ export class SessionLog {
     const onGap = (id: number | undefined): void => void gaps.add(id ? `entry ${id}` : "its last entry");
     const loaded = stateOf(branchBackward(this.#linesNewestFirst(), leafId, onGap));
     this.#state = loaded.state;
+    // What is lost may have said that a call began.
+    if (gaps.size) this.#state.unbegun.clear();
     this.#leafId = loaded.leafId;
     if (!gaps.size) return;
     const named = [...gaps].slice(0, MAX_GAPS_NAMED).join(", ") + (gaps.size > MAX_GAPS_NAMED ? " and more" : "");

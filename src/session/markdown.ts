@@ -1,10 +1,11 @@
-import { modelName, textOf } from "../model/messages.ts";
 import type { AssistantBlock, ContentBlock, Message } from "../model/types.ts";
-import { formatCost, totalTokens } from "../model/usage.ts";
+import { totalTokens } from "../model/usage.ts";
+import { modelName, textOf } from "../protocol/content.ts";
+import { formatCost } from "../protocol/wording.ts";
 import { fenced, inert, oneLine } from "../system/text.ts";
 import type { Entry } from "./entries.ts";
 import { inertMarkdown } from "./inert-markdown.ts";
-import type { SessionLog } from "./log.ts";
+import type { PluginLog } from "./log.ts";
 import { describeEnd } from "./run-record.ts";
 
 const escaped = (text: string): string => inert(text).replace(/[\\`*_[\]<>&]/g, "\\$&");
@@ -42,7 +43,7 @@ function entryMarkdown(entry: Entry): string {
 }
 
 /** The active branch as Markdown, a piece at a time, with what compaction has since dropped. */
-export function* markdownPieces(log: SessionLog): Generator<string> {
+export function* markdownPieces(log: PluginLog): Generator<string> {
   const { header, state } = log;
   const { costUsd, estimated } = state.spent;
   const cost = costUsd === undefined ? "" : `, ${formatCost(costUsd)}`;

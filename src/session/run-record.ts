@@ -1,6 +1,6 @@
 import { duration } from "../system/text.ts";
 import type { RunRecord } from "./entries.ts";
-import type { SessionLog } from "./log.ts";
+import type { PluginLog } from "./log.ts";
 
 /** How a run ended, for people. */
 export function describeEnd({
@@ -17,8 +17,8 @@ export function describeEnd({
 }
 
 /** Whether the last run has no recorded end: it is going on, or its process died. Older logs never tell. */
-export function lastRunIsOpen(log: SessionLog): boolean {
-  if (log.state.mode === undefined) return false;
+export function lastRunIsOpen(log: PluginLog): boolean {
+  if (log.state.standing.mode === undefined) return false;
   // A notice may be added between runs.
   const last = log
     .branch()

@@ -1,34 +1,23 @@
-import type { Message, ModelRef, ThinkingLevel } from "../model/types.ts";
-import {
-  addSpend,
-  estimateBlocks,
-  estimateMessages,
-  estimatePrefix,
-  NO_USAGE,
-  type Spend,
-  totalTokens,
-} from "../model/usage.ts";
-import {
-  type Entry,
-  type EntryBody,
-  type Prefix,
-  parseEntry,
-  parseHeader,
-  type Snapshot,
-  type Standing,
-} from "./entries.ts";
+import { toolCallsOf } from "../model/messages.ts";
+import type { Message } from "../model/types.ts";
+import { estimateBlocks, estimateMessages, estimatePrefix, type Spend, totalTokens } from "../model/usage.ts";
+import type { ModelRef } from "../protocol/shapes.ts";
+import type { ThinkingLevel } from "../protocol/vocabulary.ts";
+import { type Entry, type EntryBody, type LogSnapshot, type Prefix, parseEntry, parseHeader } from "./entries.ts";
+import { afterEntry, afterSpending, NEW_STANDING, type Standing } from "./standing.ts";
 
 export const systemTexts = (prefix: Prefix): string[] => prefix.sections.map(({ text }) => text);
 
 /** What the entries of one branch add up to. */
-export class SessionState implements Snapshot {
+export class SessionState {
   messages: Message[] = [];
   prefix: Prefix | undefined;
   model: ModelRef | undefined;
   thinking: ThinkingLevel | undefined;
   custom: Record<string, unknown> = {};
-  spent: Spend = NO_USAGE;
-  mode: string | undefined;
+  standing: Standing = NEW_STANDING;
+  /** The last reply's calls that are known not to have begun. */
+  unbegun = new Set<string>();
   #prefixTokens = 0;
   #messageTokens = 0;
   /** The provider's last count less our estimate at that moment. A rewrite or another model makes it void. */
@@ -44,11 +33,11 @@ export class SessionState implements Snapshot {
     return this.estimatedTokens + this.#correction;
   }
 
-  get standing(): Standing {
-    return { spent: this.spent, mode: this.mode };
+  get spent(): Spend {
+    return this.standing.spent;
   }
 
-  snapshot(): Snapshot {
+  snapshot(): LogSnapshot {
     const { messages, prefix, model, thinking, custom } = this;
     return { messages: [...messages], prefix, model, thinking, custom: { ...custom }, ...this.standing };
   }
@@ -56,7 +45,13 @@ export class SessionState implements Snapshot {
   apply(entry: EntryBody): void {
     switch (entry.type) {
       case "message":
-        this.#addMessage(entry.message);
+        this.#addMessage(entry);
+        break;
+      case "began":
+        this.unbegun.delete(entry.toolCallId);
+        break;
+      case "end":
+        this.standing = { ...this.standing, running: undefined };
         break;
       case "prefix":
         this.#setPrefix(entry.prefix);
@@ -69,29 +64,24 @@ export class SessionState implements Snapshot {
       case "custom":
         this.custom[entry.customType] = entry.data;
         break;
-      case "mode":
-        this.mode = entry.mode;
-        break;
       case "branch":
-        if (entry.standing) this.#stand(entry.standing);
+        this.standing = entry.standing ?? this.standing;
+        this.unbegun.clear();
         break;
       case "usage":
-        this.spent = addSpend(this.spent, entry.usage, entry.costUsd);
+        this.standing = afterSpending(this.standing, entry, entry.purpose === "subagent");
         break;
       case "rewrite": {
-        const { messages, prefix, model, thinking, custom } = entry.snapshot;
-        Object.assign(this, { messages: [...messages], model, thinking, custom: { ...custom } });
-        this.#stand(entry.snapshot);
+        const { messages, prefix, model, thinking, custom, ...standing } = entry.snapshot;
+        Object.assign(this, { messages: [...messages], model, thinking, custom: { ...custom }, standing });
         this.#setPrefix(prefix);
         this.#messageTokens = estimateMessages(messages);
         this.#correction = 0;
+        break;
       }
+      default:
+        this.standing = afterEntry(this.standing, entry);
     }
-  }
-
-  #stand({ spent, mode }: Standing): void {
-    this.spent = spent;
-    this.mode = mode;
   }
 
   #setPrefix(prefix: Prefix | undefined): void {
@@ -99,11 +89,15 @@ export class SessionState implements Snapshot {
     this.#prefixTokens = prefix ? estimatePrefix({ system: systemTexts(prefix), tools: prefix.tools }) : 0;
   }
 
-  #addMessage(message: Message): void {
+  #addMessage({ message, dequeued, tracksCalls }: Extract<EntryBody, { type: "message" }>): void {
+    if (dequeued) this.apply({ type: "unqueued", keys: [dequeued] });
+    const isWork = message.role !== "user" || !message.origin;
+    if (isWork && !this.standing.running) this.standing = { ...this.standing, running: true };
     this.messages.push(message);
     this.#messageTokens += estimateBlocks(message.content);
     if (message.role !== "assistant") return;
-    this.spent = addSpend(this.spent, message.usage, message.costUsd);
+    this.standing = afterSpending(this.standing, message, true);
+    this.unbegun = new Set(tracksCalls && toolCallsOf(message).map(({ id }) => id));
     if (!message.usage.estimated) this.#correction = totalTokens(message.usage) - this.estimatedTokens;
   }
 }

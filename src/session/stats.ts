@@ -1,5 +1,5 @@
-import { modelName } from "../model/messages.ts";
 import { addSpend, NO_USAGE, type Spend } from "../model/usage.ts";
+import { modelName } from "../protocol/content.ts";
 import { parseEntry } from "./entries.ts";
 import { linesForward } from "./lines.ts";
 import type { SessionSummary } from "./store.ts";

@@ -1,5 +1,6 @@
 import { rmSync, statSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import { SHORT_ID_LENGTH } from "../protocol/vocabulary.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
 import { namesIn } from "../system/files.ts";
 import { realPath, workspaceKey } from "../system/paths.ts";
@@ -9,7 +10,6 @@ import { lockSession } from "./log-file.ts";
 import { readName } from "./names.ts";
 
 const EXTENSION = ".jsonl";
-export const SHORT_ID_LENGTH = 8;
 
 export interface SessionSummary {
   id: string;

@@ -1,8 +1,8 @@
-import { textOf } from "../model/messages.ts";
+import { textOf } from "../protocol/content.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
 import { count } from "../system/text.ts";
 import type { Entry } from "./entries.ts";
-import type { SessionLog } from "./log.ts";
+import type { PluginLog } from "./log.ts";
 
 /** A prompt of the user's, and all that followed until the next. */
 export interface UserTurn {
@@ -22,7 +22,7 @@ export function promptOf(entry: Entry): string | undefined {
 }
 
 /** Oldest first, those that compaction has dropped included. */
-export function userTurns(log: SessionLog): UserTurn[] {
+export function userTurns(log: PluginLog): UserTurn[] {
   const turns = log.branch().flatMap((entry) => {
     const prompt = promptOf(entry);
     return prompt === undefined ? [] : [{ prompt, time: entry.time, entryId: entry.id, parentId: entry.parentId }];
@@ -31,7 +31,7 @@ export function userTurns(log: SessionLog): UserTurn[] {
 }
 
 /** Turn `turn`, or by default the last. */
-export function findTurn(log: SessionLog, turn?: number): UserTurn {
+export function findTurn(log: PluginLog, turn?: number): UserTurn {
   const turns = userTurns(log);
   const found = turns[(turn ?? turns.length) - 1];
   if (found) return found;

@@ -1,7 +1,7 @@
 import { existsSync, readlinkSync, realpathSync } from "node:fs";
 import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
-import { shortHash } from "./text.ts";
+import { shortHash } from "./hash.ts";
 
 export type Env = Readonly<Record<string, string | undefined>>;
 

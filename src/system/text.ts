@@ -74,7 +74,3 @@ export function redact(text: string, secrets: Iterable<string>): string {
   }
   return result;
 }
-
-export function shortHash(data: string | Uint8Array): string {
-  return Bun.hash(data).toString(36).padStart(13, "0");
-}

@@ -4,7 +4,7 @@ import type { Plugin } from "../agent/plugin.ts";
 
 const words = (most: number) => z.string().check(z.minLength(1), z.maxLength(most));
 
-/** For runtimes in which someone can answer. A subagent does not get it: it reports to the agent that started it. */
+/** For conversations in which someone can answer. A subagent does not get it: it reports to the agent that started it. */
 export const askUser: Plugin = {
   name: "ask_user",
   attach(api) {
@@ -14,6 +14,7 @@ export const askUser: Plugin = {
       name: "ask_user",
       description:
         "Ask the user a multiple-choice question, when a decision is theirs and you cannot go on without it. Put the option that you recommend first. They may also answer in their own words.",
+      category: "question",
       permission: "read",
       executionMode: "sequential",
       deferred: true,

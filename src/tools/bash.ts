@@ -1,14 +1,15 @@
 import * as z from "zod/mini";
+import { spillPath } from "../agent/calls/tool-output.ts";
 import { defineTool, described } from "../agent/define-tool.ts";
-import type { Session } from "../agent/session.ts";
+import type { PluginSession } from "../agent/plugin.ts";
 import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } from "../agent/tool.ts";
-import { spillPath } from "../agent/tool-output.ts";
 import { INTERRUPTED } from "../model/transcript.ts";
-import { OutputCapture } from "../system/output-capture.ts";
 import type { Env } from "../system/paths.ts";
-import type { ProcessExit } from "../system/process.ts";
-import { type Shell, shellCommand } from "../system/shell.ts";
+import { OutputCapture } from "../system/processes/output-capture.ts";
+import type { ProcessExit } from "../system/processes/process.ts";
+import { type Shell, shellCommand } from "../system/processes/shell.ts";
 import { oneLine } from "../system/text.ts";
+import { commandEffects } from "./effects.ts";
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 const MAX_TIMEOUT_MS = 3_600_000;
@@ -48,7 +49,7 @@ function howItEnded(
 export const bashDescription = (shell: Shell | undefined): string =>
   `Run a ${shell?.name ?? "Bun Shell"} command in the working directory, with no input and no state kept between calls. Long output keeps its end.${shell ? "" : ABOUT_BUN_SHELL}`;
 
-export function bashTool(session: Session, shell: Shell | undefined): ToolDefinition<BashInput> {
+export function bashTool(session: PluginSession, shell: Shell | undefined): ToolDefinition<BashInput> {
   const { processes } = session.services;
 
   const captureFor = (ctx: ToolContext): OutputCapture =>
@@ -127,6 +128,8 @@ export function bashTool(session: Session, shell: Shell | undefined): ToolDefini
 
   return defineTool({
     name: "bash",
+    category: "command",
+    effects: commandEffects,
     description: bashDescription(shell),
     permission: "execute",
     schema: bashSchema,

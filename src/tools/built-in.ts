@@ -1,13 +1,14 @@
 import type { Plugin, PluginApi } from "../agent/plugin.ts";
+import { formatTodos } from "../protocol/todos.ts";
 import { statIfExists } from "../system/files.ts";
-import type { Shell } from "../system/shell.ts";
+import type { Shell } from "../system/processes/shell.ts";
 import { bashTool } from "./bash.ts";
 import { editTool } from "./edit.ts";
 import { isSeenFile } from "./file-access.ts";
 import { globTool } from "./glob.ts";
 import { grepTool } from "./grep.ts";
 import { readTool } from "./read.ts";
-import { formatTodos, TODOS, todoTool } from "./todo.ts";
+import { TODOS, todoTool } from "./todo.ts";
 import { toolCallTool, toolSearchTool } from "./tool-search.ts";
 import { writeTool } from "./write.ts";
 

@@ -1,8 +1,9 @@
 import * as z from "zod/mini";
 import { defineTool } from "../agent/define-tool.ts";
-import type { Session } from "../agent/session.ts";
+import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolContext, ToolDefinition } from "../agent/tool.ts";
 import { count } from "../system/text.ts";
+import { writeEffects } from "./effects.ts";
 import { encodingInput, encodingOf, loadEncoder } from "./encoding.ts";
 import { isKnownAs, markSeen, notFound, readWhole, startOf, type Target, targetOf } from "./file-access.ts";
 import { loadSaver, writeNeeds } from "./save-file.ts";
@@ -33,13 +34,15 @@ async function loadPlanner(target: Target, edit: EditInput, ctx: ToolContext) {
 
 export const EDIT = {
   name: "edit",
+  category: "edit",
+  effects: writeEffects,
   description:
     "Replace oldText with newText in a file. oldText must match exactly one place, unless replaceAll is set.",
   permission: "write",
   schema,
 } as const;
 
-export function editTool(session: Session): ToolDefinition<EditInput> {
+export function editTool(session: PluginSession): ToolDefinition<EditInput> {
   return defineTool({
     ...EDIT,
     needs: ({ path }, ctx) => writeNeeds(path, session, ctx),

@@ -2,10 +2,10 @@ import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
 import type { ToolContext } from "../agent/tool.ts";
 import { statIfExists } from "../system/files.ts";
+import { shortHash } from "../system/hash.ts";
 import { displayPath, realPath, resolvePath } from "../system/paths.ts";
 import { isRecord } from "../system/records.ts";
 import { didYouMean } from "../system/suggest.ts";
-import { shortHash } from "../system/text.ts";
 import { lookAlikes, spelledOut } from "./look-alike.ts";
 
 const MAX_WHOLE_FILE_BYTES = 64 * 1024 * 1024;

@@ -2,8 +2,9 @@ import { stat } from "node:fs/promises";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { defineTool } from "../agent/define-tool.ts";
-import type { Session } from "../agent/session.ts";
+import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolDefinition } from "../agent/tool.ts";
+import { searchEffects } from "./effects.ts";
 import { globMatcher, runRipgrep, searchRoot } from "./search.ts";
 
 const MAX_SHOWN = 500;
@@ -13,12 +14,14 @@ const schema = z.strictObject({ pattern: z.string().check(z.minLength(1)), path:
 
 export const GLOB = {
   name: "glob",
+  category: "search",
+  effects: searchEffects,
   description: "List the files that match a pattern, such as src/**/*.ts. Skips ignored files.",
   permission: "read",
   schema,
 } as const;
 
-export function globTool(session: Session): ToolDefinition<z.infer<typeof schema>> {
+export function globTool(session: PluginSession): ToolDefinition<z.infer<typeof schema>> {
   return defineTool({
     ...GLOB,
     async execute({ pattern, path }, ctx) {

@@ -1,8 +1,9 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { defineTool, described } from "../agent/define-tool.ts";
-import type { Session } from "../agent/session.ts";
+import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolDefinition } from "../agent/tool.ts";
+import { searchEffects } from "./effects.ts";
 import { globMatcher, runRipgrep, searchRoot } from "./search.ts";
 
 const MAX_MATCHES = 200;
@@ -39,12 +40,14 @@ function patternArgs(pattern: string): string[] {
 
 export const GREP = {
   name: "grep",
+  category: "search",
+  effects: searchEffects,
   description: "Search file contents with a ripgrep regex. Gives path:line:text, and skips ignored and secret files.",
   permission: "read",
   schema,
 } as const;
 
-export function grepTool(session: Session): ToolDefinition<z.infer<typeof schema>> {
+export function grepTool(session: PluginSession): ToolDefinition<z.infer<typeof schema>> {
   return defineTool({
     ...GREP,
     async execute({ pattern, path, glob, ignoreCase, context = 0 }, ctx) {

@@ -6,6 +6,7 @@ import { statIfExists } from "../system/files.ts";
 import { looksLikeImage } from "../system/image.ts";
 import { displayPath } from "../system/paths.ts";
 import { head } from "../system/text.ts";
+import { readEffects } from "./effects.ts";
 import { decodeExactly, decoderFor, describedEncodingInput, encodingOf, NAME_THE_ENCODING, UTF8 } from "./encoding.ts";
 import { markSeen, notFound, readWhole, startOf, type Target, targetOf } from "./file-access.ts";
 import { lookAlikes, spelledOut } from "./look-alike.ts";
@@ -126,6 +127,8 @@ async function readLookAlike(target: Target, input: ReadInput, ctx: ToolContext)
 
 export const readTool = defineTool({
   name: "read",
+  category: "read",
+  effects: readEffects,
   description: `Read a text file (up to ${MAX_LINES} lines a call) or an image.`,
   permission: "read",
   schema,

@@ -1,18 +1,18 @@
 import { lstatSync, statSync } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { join } from "node:path";
-import type { Session } from "../agent/session.ts";
+import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolContext } from "../agent/tool.ts";
-import type { CallNeeds } from "../permissions/needs.ts";
+import type { Effects } from "../permissions/needs.ts";
 import { overwriteFile, statIfExists, writeFileSafely } from "../system/files.ts";
-import { loadLibc } from "../system/libc.ts";
 import { displayPath } from "../system/paths.ts";
+import { loadLibc } from "../system/processes/libc.ts";
 import { type Target, targetOf } from "./file-access.ts";
 
 const MAX_SEARCHED_ENTRIES = 1_000_000;
 
 /** A file's other names, its hard links. "outside" when one of them is not in the workspace. */
-async function otherNames(path: string, session: Session, signal: AbortSignal): Promise<string[] | "outside"> {
+async function otherNames(path: string, session: PluginSession, signal: AbortSignal): Promise<string[] | "outside"> {
   const stats = statIfExists(path);
   if (!stats?.isFile() || stats.nlink < 2) return [];
   const { dev, ino } = statSync(path, { bigint: true });
@@ -34,7 +34,7 @@ async function otherNames(path: string, session: Session, signal: AbortSignal): 
 }
 
 /** A write changes a file under each of its names, so rules are held against them all. */
-export async function writeNeeds(path: string, session: Session, ctx: ToolContext): Promise<CallNeeds | undefined> {
+export async function writeNeeds(path: string, session: PluginSession, ctx: ToolContext): Promise<Effects | undefined> {
   const others = await otherNames(targetOf(path, ctx).path, session, ctx.signal).catch(() => []);
   return others === "outside" || !others.length ? undefined : { writes: [path, ...others] };
 }
@@ -42,7 +42,7 @@ export async function writeNeeds(path: string, session: Session, ctx: ToolContex
 /** Gives a function that changes a file's content and nothing else, and returns what the model should know of that. */
 export async function loadSaver(
   { path }: Target,
-  session: Session,
+  session: PluginSession,
   ctx: ToolContext,
 ): Promise<(bytes: Uint8Array) => string> {
   const [others, libc] = await Promise.all([otherNames(path, session, ctx.signal), loadLibc()]);

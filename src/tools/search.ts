@@ -1,5 +1,5 @@
 import { dirname, join, relative, sep } from "node:path";
-import type { Services } from "../agent/services.ts";
+import type { PluginServices } from "../agent/services.ts";
 import type { ToolContext } from "../agent/tool.ts";
 import { statIfExists } from "../system/files.ts";
 import { LineSplitter } from "../system/line-splitter.ts";
@@ -55,12 +55,12 @@ export interface SearchEnd {
 
 /** Runs ripgrep and hands over each record of its output, until `onRecord` returns false. */
 export async function runRipgrep(
-  services: Pick<Services, "processes" | "dataDir" | "scratch" | "env">,
+  services: Pick<PluginServices, "processes" | "dataDir" | "scratch" | "env">,
   { args, root, separator, signal, onLink }: Search,
   onRecord: (record: string) => boolean,
 ): Promise<SearchEnd> {
   const [{ locateRipgrep }, { ignoreRules }] = await Promise.all([
-    import("../system/ripgrep.ts"),
+    import("../system/processes/ripgrep.ts"),
     import("./ignore-rules.ts"),
   ]);
   const program = await locateRipgrep([

@@ -1,7 +1,7 @@
 import { lstat, mkdir, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { statIfExists } from "../system/files.ts";
-import { shortHash } from "../system/text.ts";
+import { shortHash } from "../system/hash.ts";
 
 const MAX_TOTAL_BYTES = 256 * 1024 * 1024;
 const MAX_AGE_MS = 7 * 24 * 3_600_000;

@@ -2,24 +2,19 @@ import * as z from "zod/mini";
 import { defineTool } from "../agent/define-tool.ts";
 import { type StoredState, stateSlot } from "../agent/stored-state.ts";
 import type { ToolDefinition } from "../agent/tool.ts";
-
-const MARKS = { pending: "[ ]", in_progress: "[>]", completed: "[x]" } as const;
+import { formatTodos, type TodoItem } from "../protocol/todos.ts";
 
 const item = z.strictObject({
   content: z.string().check(z.minLength(1), z.maxLength(500)),
   status: z.enum(["pending", "in_progress", "completed"]),
 });
 
-export type TodoItem = z.infer<typeof item>;
-
 export const TODOS = stateSlot("ama.todo", () => z.array(item));
-
-export const formatTodos = (todos: readonly TodoItem[]): string =>
-  todos.map(({ content, status }) => `${MARKS[status]} ${content}`).join("\n");
 
 export const todoTool = (state: StoredState): ToolDefinition<{ todos?: TodoItem[] }> =>
   defineTool({
     name: "todo",
+    category: "plan",
     description:
       "Keep a checklist of the steps of a long task, as a plan that the user sees. Send the whole list each time; send none to read it.",
     permission: "read",

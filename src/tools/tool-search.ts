@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { defineTool } from "../agent/define-tool.ts";
-import type { Session } from "../agent/session.ts";
+import type { PluginSession } from "../agent/plugin.ts";
 import { errorResult, type ToolDefinition } from "../agent/tool.ts";
 import { declarationOf } from "../agent/tool-registry.ts";
 
@@ -34,9 +34,11 @@ export async function searchTools<T extends { name: string; description: string 
   return [...new Set([...named, ...ranked])].slice(0, Math.max(MAX_RESULTS, named.length));
 }
 
-export function toolSearchTool(session: Session): ToolDefinition<{ query: string }> {
+export function toolSearchTool(session: PluginSession): ToolDefinition<{ query: string }> {
   return defineTool({
     name: "tool_search",
+    category: "lookup",
+    instructs: true,
     get description() {
       const names = session.tools.callable().flatMap((tool) => (tool.deferred && !tool.unlisted ? [tool.name] : []));
       return `Get the schemas of more tools, by name or purpose.${names.length ? ` There are: ${nameList(names)}.` : ""}`;

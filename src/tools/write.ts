@@ -1,8 +1,9 @@
 import * as z from "zod/mini";
 import { defineTool } from "../agent/define-tool.ts";
-import type { Session } from "../agent/session.ts";
+import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolContext, ToolDefinition } from "../agent/tool.ts";
 import { count, REDACTED } from "../system/text.ts";
+import { writeEffects } from "./effects.ts";
 import { BOM, decodeExactly, encodingInput, encodingOf, loadEncoder, NAME_THE_ENCODING, UTF8 } from "./encoding.ts";
 import { isKnownAs, markSeen, notFound, readWhole, startOf, type Target, targetOf } from "./file-access.ts";
 import { lookAlikes } from "./look-alike.ts";
@@ -60,12 +61,14 @@ async function loadPlanner(target: Target, { path, content, encoding: label }: W
 
 export const WRITE = {
   name: "write",
+  category: "edit",
+  effects: writeEffects,
   description: "Create a file, or replace one that you have read. Makes parent folders.",
   permission: "write",
   schema,
 } as const;
 
-export function writeTool(session: Session): ToolDefinition<WriteInput> {
+export function writeTool(session: PluginSession): ToolDefinition<WriteInput> {
   return defineTool({
     ...WRITE,
     needs: ({ path }, ctx) => writeNeeds(path, session, ctx),

@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync, mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { ApprovalDecision } from "../../src/agent/approvals.ts";
-import { loadSettings } from "../../src/runtime/settings.ts";
+import type { ApprovalDecision } from "../../src/protocol/vocabulary.ts";
+import { loadSettings } from "../../src/settings/settings.ts";
 import { readText } from "../support/files.ts";
 import { until } from "../support/wait.ts";
 import { call } from "../support/wire.ts";
@@ -11,26 +11,26 @@ import { createWorld, type WorldOptions } from "../support/world.ts";
 /** A session in the default mode, with someone there who gives these answers and then no more. */
 async function attended(answers: ApprovalDecision[], options: WorldOptions = {}) {
   const world = await createWorld({ files: { "src/a.txt": "one\n" }, ...options });
-  const opened = await world.open({ permissionMode: "default" }, { attended: true });
+  const opened = await world.open({ permissionMode: "default" }, { attendance: "ask" });
   const asked: any[] = [];
-  const { attendant } = opened.runtime.services;
-  opened.runtime.subscribe((event) => {
+  const { attendant } = opened.conversation.services;
+  opened.conversation.subscribe((event) => {
     if (event.type !== "permission_request") return;
     asked.push(event);
     const decision = answers.shift();
     if (decision) attendant.answerApproval(event.requestId, { decision });
   });
   const bash = (command: string) => opened.tool("bash", { command });
-  const command = (args: string) => opened.runtime.runCommand("permissions", args, new AbortController().signal);
+  const command = (args: string) => opened.conversation.runCommand("permissions", args, new AbortController().signal);
   return { world, ...opened, asked, attendant, bash, command };
 }
 
 test("always shows and saves a rule for each command, which covers other arguments in this workspace only", async () => {
-  const { world, bash, asked, runtime, command } = await attended(["always", "deny"], {
+  const { world, bash, asked, conversation, command } = await attended(["always", "deny"], {
     files: { "src/t.sh": 'echo "$2"' },
   });
   expect((await bash("cd src && sh t.sh -- a")).text).toBe("a");
-  await runtime.open("new");
+  await conversation.open("new");
   expect((await bash("cd src && sh t.sh -- b")).text).toBe("b");
   expect(asked).toMatchObject([
     { rules: ["bash(sh t.sh *)"], preview: { facts: [expect.stringContaining("`sh t.sh -- a`")] } },
@@ -48,9 +48,9 @@ test("always shows and saves a rule for each command, which covers other argumen
 });
 
 test("allow_session lasts for the session and saves nothing, and never covers a dangerous command", async () => {
-  const { world, bash, asked, runtime } = await attended(["allow_session", "allow_session", "deny", "deny"]);
+  const { world, bash, asked, conversation } = await attended(["allow_session", "allow_session", "deny", "deny"]);
   for (const command of ["touch x", "touch x", "git reset --hard", "git reset --hard"]) await bash(command);
-  await runtime.open("new");
+  await conversation.open("new");
   await bash("touch x");
   expect(asked.map(({ reason }) => reason)).toEqual(["mode", "dangerous", "dangerous", "mode"]);
   expect(existsSync(join(world.configDir, "permissions.json"))).toBe(false);
@@ -89,13 +89,13 @@ test("questions come one at a time, and an answer can settle those that wait", a
 });
 
 test("the host answers first, may pass, and denies by throwing", async () => {
-  const { bash, asked, runtime } = await attended(["allow"]);
+  const { bash, asked, conversation } = await attended(["allow"]);
   const hostAnswers = [
     async () => ({ decision: "allow" }) as const,
     async () => undefined,
     () => Promise.reject(new Error("broken")),
   ];
-  runtime.services.approvals.host = () => hostAnswers.shift()!();
+  conversation.services.approvals.host = () => hostAnswers.shift()!();
   const errors = [await bash("touch a"), await bash("touch b"), await bash("touch c")].map(({ isError }) => isError);
   expect([errors, asked.map(({ input }) => input.command)]).toEqual([[false, false, true], ["touch b"]]);
 });

@@ -27,13 +27,13 @@ test("each event that a program can hook is fired, in its place", async () => {
       for (const name of names) api.hook(name, () => void (fired.at(-1) === name || fired.push(name)));
     },
   };
-  const { session, runtime } = await world.open({ permissionMode: "default" }, { plugins: [recorder] });
+  const { session, conversation } = await world.open({ permissionMode: "default" }, { plugins: [recorder] });
   await session.prompt("Go");
   expect(fired.splice(0)).toEqual(run);
 
   await session.prompt("More");
-  await runtime.runCommand("compact", "", new AbortController().signal);
-  const child = await runtime.services.openChild(session, { plugins: [recorder] });
+  await conversation.runCommand("compact", "", new AbortController().signal);
+  const child = await session.openChild({ plugins: [recorder] });
   await child.prompt("Help");
   await child.dispose();
   expect(fired.filter((name) => later.includes(name))).toEqual(later);

@@ -53,7 +53,7 @@ test.each([...APIS])("on %s, each request extends the one before, whatever chang
       return turns.shift() ?? { thinking: "Done", text: "Done." };
     };
     const world = await createWorld({ api, files, script });
-    let { runtime, session } = await world.open({ thinking: "high" });
+    let { conversation, session } = await world.open({ thinking: "high" });
     let serial = 0;
     for (const [changes, planned] of rounds) {
       turns = [...planned];
@@ -67,15 +67,15 @@ test.each([...APIS])("on %s, each request extends the one before, whatever chang
           session.tools.addGate(({ name }) => (name === "write" ? { reason: "Hidden." } : undefined));
         if (what === "notice") session.notice("Something happened.");
         if (what === "abort") during = () => void session.abort();
-        if (what === "steer") during = () => void session.steer("Also this.");
+        if (what === "steer") during = () => void session.send("Also this.", "steer");
         if (what === "resume" && session.messages.length) {
-          await runtime.dispose();
-          ({ runtime, session } = await world.open({}, { choice: "latest" }));
+          await conversation.dispose();
+          ({ conversation, session } = await world.open({}, { choice: "latest" }));
         }
       }
       expect((await session.prompt(`Task ${serial}`)).stopReason).not.toBe("error");
     }
-    await runtime.dispose();
+    await conversation.dispose();
     expectEachExtendsTheLast(world.requests);
   });
   await fc.assert(property, { seed: 1, numRuns: 15 });
@@ -84,9 +84,9 @@ test.each([...APIS])("on %s, each request extends the one before, whatever chang
 test.each([...APIS])("a log written on %s and cut at any byte can be sent on every protocol", async (api) => {
   const turns = await fc.sample(turn, { seed: 3, numRuns: 5 });
   const recorded = await createWorld({ api, files, script: [...turns, { text: "Done." }] });
-  const { runtime, session } = await recorded.open({ thinking: "high" });
+  const { conversation, session } = await recorded.open({ thinking: "high" });
   await session.prompt("Go");
-  await runtime.dispose();
+  await conversation.dispose();
   const log = readFileSync(recorded.sessionFiles()[0]!);
   const lineEnds = [...log.keys()].filter((at) => log[at] === 10);
   const cuts = fc.oneof(fc.integer({ min: lineEnds[0]!, max: log.length }), fc.constantFrom(...lineEnds));
@@ -99,7 +99,7 @@ test.each([...APIS])("a log written on %s and cut at any byte can be sent on eve
       const resumed = await world.open({}, { choice: { resume: file } });
       expect((await resumed.session.prompt("Go on")).text).toBe("Resumed.");
       expect(resumed.events.filter(({ type }) => type === "tool_execution_start")).toEqual([]);
-      await resumed.runtime.dispose();
+      await resumed.conversation.dispose();
     });
     await fc.assert(property, { seed: 4, numRuns: 25 });
   }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { textOf } from "../../src/model/messages.ts";
+import { textOf } from "../../src/protocol/content.ts";
 import { aborted, withTool } from "../support/tools.ts";
 import { until } from "../support/wait.ts";
 import { call, expectEachExtendsTheLast, toolResults } from "../support/wire.ts";
@@ -33,9 +33,9 @@ test("neighbouring reads run side by side, and a write waits for them and holds 
 test("steering is read before the next turn, and each follow-up after the model has finished", async () => {
   const world = await createWorld({ script: [call("work"), { text: "First" }, { text: "Second" }, { text: "Third" }] });
   const work = () => {
-    session.followUp("Later");
-    session.followUp("Last");
-    session.steer("Now");
+    session.send("Later", "follow_up");
+    session.send("Last", "follow_up");
+    session.send("Now", "steer");
     return "ok";
   };
   const { session, events } = await world.open({}, { plugins: [withTool("work", work)] });

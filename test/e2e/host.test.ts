@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import manifest from "../../package.json";
-import { ENTRY_POINTS } from "../../src/cli/user-code.ts";
+import { ENTRY_POINTS } from "../../src/cli/entry-points.ts";
 import { jsonLines, readText, tempDir, writeFiles } from "../support/files.ts";
 import { call, expectEachExtendsTheLast, toolNames, toolResults } from "../support/wire.ts";
 import { createWorld, KEY } from "../support/world.ts";
@@ -41,7 +41,7 @@ test("an adapter's tool and instructions are in the first request, and its statu
   expect(toolNames(world.requests[0]!)).toContain("my_lookup");
   expect(systemOf(world.requests[0])).toEndWith("Use my_lookup for tickets.");
   expect(toolResults(world.requests[1]!)).toEqual(["ticket T-7: open"]);
-  expect(jsonLines(stdout)).toContainEqual({ type: "status", key: "my-host", text: "idle" });
+  expect(jsonLines(stdout)).toContainEqual(expect.objectContaining({ type: "status", key: "my-host", text: "idle" }));
   expectEachExtendsTheLast(world.requests);
 });
 
@@ -245,7 +245,9 @@ test("over RPC a host's notice is an event and one line of stderr, and its shutd
   const host = hostWith('api.ui.notify(api.mode); api.events.on("session_shutdown", () => api.log("warn", "bye"))');
   const { code, stdout, stderr } = await (await createWorld()).run(["--mode", "rpc", "--host", host]);
   expect([code, stderr]).toEqual([0, "ama: rpc\nh: warn: bye\n"]);
-  expect(jsonLines(stdout)).toContainEqual({ type: "notification", level: "info", message: "rpc" });
+  expect(jsonLines(stdout)).toContainEqual(
+    expect.objectContaining({ type: "notification", level: "info", message: "rpc" }),
+  );
 });
 
 test("nothing that an adapter prints through console reaches standard output", async () => {

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { runTool } from "../../src/agent/pipeline.ts";
+import { runTool } from "../../src/agent/calls/pipeline.ts";
 import { sandboxSupport } from "../../src/features/os-sandbox/kernel.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { commitAll, git, readText, writeFiles } from "../support/files.ts";
@@ -200,18 +200,18 @@ describe.skipIf("problem" in support)("under --sandbox", () => {
         "early.js": 'await Bun.write("../early", "")',
       },
     });
-    const { runtime, tool, events } = await world.open({ sandbox: true, trust: true }, { attended: true });
+    const { conversation, tool, events } = await world.open({ sandbox: true, trust: true }, { attendance: "ask" });
     const answers = ["yes", "no"];
-    runtime.subscribe((event) => {
+    conversation.subscribe((event) => {
       if (event.type === "question_request")
-        runtime.services.attendant.answerQuestion(event.requestId, answers.shift());
+        conversation.services.attendant.answerQuestion(event.requestId, answers.shift());
       if (event.type === "permission_request")
-        runtime.services.attendant.answerApproval(event.requestId, { decision: "deny" });
+        conversation.services.attendant.answerApproval(event.requestId, { decision: "deny" });
     });
     await tool("bash", { command: "sh mark.sh a" });
-    expect([runtime.settings.trusted, (await tool("read", { path: "early.js" })).isError]).toEqual([true, false]);
+    expect([conversation.isTrusted(), (await tool("read", { path: "early.js" })).isError]).toEqual([true, false]);
     await tool("bash", { command: "sh mark.sh b" });
-    expect([runtime.settings.trusted, (await tool("read", { path: "early.js" })).isError]).toEqual([false, true]);
+    expect([conversation.isTrusted(), (await tool("read", { path: "early.js" })).isError]).toEqual([false, true]);
     expect(events.filter(({ type }) => type === "hook_executed")).toHaveLength(1);
     expect(existsSync(join(world.root, "early"))).toBe(false);
   });
@@ -220,8 +220,8 @@ describe.skipIf("problem" in support)("under --sandbox", () => {
     const world = await createWorld();
     const tree = join(world.root, "tree");
     writeFiles(tree, { ".git": "gitdir: elsewhere" });
-    const { runtime, session, tool, warnings } = await world.open({ sandbox: true });
-    const child = await runtime.services.openChild(session, { cwd: tree });
+    const { session, tool, warnings } = await world.open({ sandbox: true });
+    const child = await session.openChild({ cwd: tree });
     const input = { command: "touch inside ../outside" };
     await runTool(child, { id: "c", name: "bash", input }, { signal: new AbortController().signal });
     expect([existsSync(join(tree, "inside")), existsSync(join(world.root, "outside"))]).toEqual([true, false]);

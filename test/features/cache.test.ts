@@ -1,7 +1,7 @@
 import { afterEach, expect, setSystemTime, test } from "bun:test";
-import type { AgentEvent } from "../../src/agent/events.ts";
 import { CacheReporting, causeOf, missedTokens } from "../../src/features/cache/misses.ts";
 import { compactSession } from "../../src/features/compaction/compact.ts";
+import type { AgentEvent } from "../../src/protocol/events.ts";
 import type { LoggedRequest, Turn } from "../support/model-server/server.ts";
 import { until } from "../support/wait.ts";
 import { APIS, call, promptParts } from "../support/wire.ts";
@@ -63,7 +63,7 @@ async function waitingRun(world: Awaited<ReturnType<typeof cacheWorld>>, overrid
     permission: "read",
     execute: () => promise,
   });
-  const report = async () => (await opened.runtime.runCommand("cache", "", signal)).text!;
+  const report = async () => (await opened.conversation.runCommand("cache", "", signal)).text!;
   return { ...opened, report, release: () => resolve({ content: "ok" }) };
 }
 
@@ -112,8 +112,8 @@ test("idle warming goes on after the run, and ends when two warmings in a row hi
 
 test("a miss names the hook or the model that caused it, and compaction causes none", async () => {
   const world = await cacheWorld([], { ttlMs: 300_000 });
-  const { runtime, session, events } = await world.open();
-  const fingerprint = async () => (await runtime.runCommand("cache", "fingerprint", signal)).text;
+  const { conversation, session, events } = await world.open();
+  const fingerprint = async () => (await conversation.runCommand("cache", "fingerprint", signal)).text;
   await session.prompt(LONG_PROMPT);
   const first = await fingerprint();
   await session.prompt("Two");
@@ -129,7 +129,7 @@ test("a miss names the hook or the model that caused it, and compaction causes n
     { reason: "prefix_changed", detail: "the system prompt changed: SystemTransform (my-plugin)" },
     { reason: "model_changed", detail: "mock/m to mock/other" },
   ]);
-  expect((await runtime.runCommand("cache", "", signal)).text).toMatch(/Misses: +2 \(\d+ tokens, \$0\.2\d\)/);
+  expect((await conversation.runCommand("cache", "", signal)).text).toMatch(/Misses: +2 \(\d+ tokens, \$0\.2\d\)/);
 });
 
 test("a session resumed after its cache has expired shows the cost before it sends, and the cause afterwards", async () => {

@@ -270,7 +270,11 @@ describe.each(["directly", "from a script"])("a call made %s", (how) => {
   });
 
   test.each(["allow", "deny"] as const)("waits for the user, who may %s it", async (decision) => {
-    const { runtime, tool, events, world } = await scripting({}, { permissionMode: "default" }, { attended: true });
+    const { conversation, tool, events, world } = await scripting(
+      {},
+      { permissionMode: "default" },
+      { attendance: "ask" },
+    );
     const input = { path: "new", content: "N" };
     const result =
       how === "directly"
@@ -278,7 +282,7 @@ describe.each(["directly", "from a script"])("a call made %s", (how) => {
         : tool("codemode", { code: `await tools.write(${JSON.stringify(input)})` });
     const request: any = await until(() => events.find(({ type }) => type === "permission_request"));
     expect(request).toMatchObject({ toolName: "write", input, preview: { diff: expect.stringContaining("+N") } });
-    runtime.services.attendant.answerApproval(request.requestId, { decision });
+    conversation.services.attendant.answerApproval(request.requestId, { decision });
     expect((await result).isError).toBe(decision === "deny");
     expect(readdirSync(world.cwd).includes("new")).toBe(decision === "allow");
   });
@@ -286,14 +290,14 @@ describe.each(["directly", "from a script"])("a call made %s", (how) => {
 
 describe("the store", () => {
   test("values follow the branch and survive a resume, and a failed script commits nothing", async () => {
-    const { world, runtime, session, run } = await scripting({ script: [{ text: "Hi" }] });
+    const { world, conversation, session, run } = await scripting({ script: [{ text: "Hi" }] });
     await session.prompt("Hi");
     await run('store("k", {n: 1}); store("__proto__", 2); store("gone", 3)');
     const earlier = session.log.leafId;
     await run('store("k", {n: load("k").n + 1}); store("gone", undefined)');
     await run('store("k", "lost"); throw 1');
     const read = 'return [load("k"), load("__proto__"), load("gone") === undefined]';
-    await runtime.dispose();
+    await conversation.dispose();
     const entries = jsonLines(readText(world.sessionFiles()[0]!));
     expect(entries.filter(({ customType }) => customType === "ama.codemode-store")).toHaveLength(2);
     const resumed = await world.open({}, { choice: "latest" });

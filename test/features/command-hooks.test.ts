@@ -1,14 +1,21 @@
 import { describe, expect, test } from "bun:test";
 import { chmodSync, existsSync } from "node:fs";
 import { join } from "node:path";
-import { runTool } from "../../src/agent/pipeline.ts";
+import { runTool } from "../../src/agent/calls/pipeline.ts";
 import { parseHooks } from "../../src/features/command-hooks/hooks-file.ts";
 import { matchOf, parseMatcher } from "../../src/features/command-hooks/matcher.ts";
+import { effectsOfNamesake } from "../../src/tools/effects.ts";
 import { jsonLines, readText, writeFiles } from "../support/files.ts";
 import { isAlive, until } from "../support/wait.ts";
 import { call, promptParts, toolResults } from "../support/wire.ts";
 import { createWorld, KEY, type WorldOptions } from "../support/world.ts";
 
+const useOf = (toolName: string, toolInput: unknown) => ({
+  toolCallId: "c",
+  toolName,
+  toolInput,
+  effects: effectsOfNamesake(toolName)?.(toolInput) ?? {},
+});
 const says = (output: object) => `echo '${JSON.stringify(output)}'`;
 const EXIT_2 = "echo because >&2; exit 2";
 const RECORD = "{ cat; echo; } >> inputs.jsonl";
@@ -44,9 +51,9 @@ describe("sources", () => {
     const untrusted = await world.open({ profile });
     expect((await untrusted.tool("bash", ECHO)).text).toBe("ran\nuser\nprofile");
     expect(untrusted.warnings()).toEqual([expect.stringContaining("Skipped .ama/hooks.json")]);
-    const { tool, runtime } = await world.open({ profile: { ...profile, trustProject: true } });
+    const { tool, conversation } = await world.open({ profile: { ...profile, trustProject: true } });
     expect((await tool("bash", ECHO)).text).toBe("ran\nuser\nprofile\nproject");
-    const { text } = await runtime.runCommand("hooks", "", AbortSignal.timeout(5000));
+    const { text } = await conversation.runCommand("hooks", "", AbortSignal.timeout(5000));
     expect(text!.match(/\((\w+), /g)).toEqual(["(user, ", "(profile, ", "(project, "]);
   });
 
@@ -96,8 +103,8 @@ describe("events", () => {
   );
 
   test("SessionStart cannot stop a change of session", async () => {
-    const { runtime, session } = await (await withHooks({ SessionStart: "grep -q startup || exit 2" })).open();
-    expect((await runtime.open("new")).id).not.toBe(session.id);
+    const { conversation, session } = await (await withHooks({ SessionStart: "grep -q startup || exit 2" })).open();
+    expect((await conversation.open("new")).id).not.toBe(session.id);
   });
 
   test.each([says({ decision: "block", reason: "because" }), says({ decision: "deny", reason: "because" }), EXIT_2])(
@@ -134,11 +141,11 @@ describe("events", () => {
   });
 
   test("PreToolUse's ask turns an allow into a question", async () => {
-    const { tool, runtime } = await (
+    const { tool, conversation } = await (
       await withHooks({ PreToolUse: says({ decision: "ask", reason: "sure?" }) })
     ).open();
     const asked: unknown[] = [];
-    runtime.services.approvals.host = async (request) => void asked.push(request) ?? { decision: "allow" };
+    conversation.services.approvals.host = async (request) => void asked.push(request) ?? { decision: "allow" };
     expect((await tool("bash", ECHO)).text).toBe("ran");
     expect(asked).toMatchObject([{ reason: "hook", hookReason: "sure?" }]);
   });
@@ -168,8 +175,8 @@ describe("events", () => {
       "gets three more rounds at most: %s",
       async (command) => {
         const world = await withHooks({ [event]: `${RECORD}; ${command}` });
-        const { session: root, runtime } = await world.open();
-        const session = event === "Stop" ? root : await runtime.services.openChild(root);
+        const { session: root } = await world.open();
+        const session = event === "Stop" ? root : await root.openChild();
         expect(await session.prompt("Go")).toMatchObject({
           turnCount: 4,
           stopReason: "error",
@@ -215,13 +222,13 @@ describe("events", () => {
 
   test("SessionStart and SessionEnd tell why, not for subagents, and SessionEnd's exit 2 is ignored", async () => {
     const world = await withHooks({ SessionStart: RECORD, SessionEnd: `${RECORD}; exit 2` });
-    const { runtime, session, warnings } = await world.open();
+    const { conversation, session, warnings } = await world.open();
     await session.prompt("Go");
-    await (await runtime.services.openChild(session)).dispose();
-    await runtime.open("new");
-    await runtime.open({ resume: session.id });
-    await runtime.adopt(runtime.newLog(), "fork");
-    await runtime.dispose();
+    await (await session.openChild()).dispose();
+    await conversation.open("new");
+    await conversation.open({ resume: session.id });
+    await conversation.adopt(conversation.newLog(), "fork");
+    await conversation.dispose();
     const reasons = world.inputs().map(({ source, reason }) => source ?? `end ${reason}`);
     expect(reasons).toEqual(["startup", "end new", "new", "end switch", "resume", "end switch", "fork", "end exit"]);
     expect(warnings()).toEqual([]);
@@ -242,8 +249,8 @@ describe("input", () => {
   test("holds the common fields and each event's own", async () => {
     const events = { SessionStart: RECORD, UserPromptSubmit: RECORD, PreToolUse: RECORD, PostToolUse: RECORD };
     const world = await withHooks(events, { script: [call("bash", ECHO), { text: "Done." }] });
-    const { session, runtime } = await world.open();
-    runtime.services.hostId = "canvas";
+    const { session, conversation } = await world.open();
+    conversation.services.hostId = "canvas";
     await session.prompt("Go");
     const common = {
       sessionId: session.id,
@@ -270,9 +277,9 @@ describe("input", () => {
 
   test("a script's calls and a subagent's pass the same hooks, under their real names", async () => {
     const world = await withHooks({ PreToolUse: { matcher: "bash", command: RECORD } });
-    const { tool, runtime, session, events } = await world.open({ codemode: "on" });
+    const { tool, session, events } = await world.open({ codemode: "on" });
     await tool("codemode", { code: 'await tools.bash({ command: "true" })' });
-    const child = await runtime.services.openChild(session);
+    const child = await session.openChild();
     await runTool(child, { id: "c", name: "bash", input: ECHO }, { signal: new AbortController().signal });
     expect(world.inputs()).toMatchObject([
       { toolName: "bash", viaCodemode: true, parentToolCallId: expect.any(String), depth: 0 },
@@ -321,8 +328,7 @@ describe("output", () => {
     const { tool, warnings, events } = await (await withHooks({ PreToolUse: command })).open();
     expect((await tool("bash", ECHO)).text).toBe("ran");
     expect(warnings()).toEqual([expect.stringMatching(warning)]);
-    expect(events).toContainEqual({
-      type: "hook_executed",
+    expect(events.find(({ type }) => type === "hook_executed")).toMatchObject({
       event: "PreToolUse",
       command,
       exitCode,
@@ -449,7 +455,7 @@ describe("matchers", () => {
     ["/^MCP__/i", "mcp__a__b", {}, true],
     ["/^(read|grep)$/", "reader", {}, false],
   ])("%p on %s %j: %p", async (matcher, toolName, toolInput, matches) => {
-    const match = await matchOf(parseMatcher(matcher), { toolCallId: "c", toolName, toolInput }, "/work", {});
+    const match = await matchOf(parseMatcher(matcher), useOf(toolName, toolInput), "/work", {});
     expect(match !== undefined).toBe(matches);
   });
 
@@ -487,7 +493,7 @@ describe("hooks as people write them", () => {
     ["write(~/notes/**)", "/nowhere/home/notes/a", "notes/a"],
   ])("the matcher %s takes a path as a rule would", async (matcher, fitting, other) => {
     const match = (path: string) =>
-      matchOf(parseMatcher(matcher), { toolCallId: "1", toolName: "write", toolInput: { path } }, "/nowhere/app", {
+      matchOf(parseMatcher(matcher), useOf("write", { path }), "/nowhere/app", {
         HOME: "/nowhere/home",
       });
     expect([await match(fitting), await match(other)]).toEqual(["whole", undefined]);

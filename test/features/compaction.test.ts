@@ -72,7 +72,7 @@ test("old results are pruned in one batch before any summary, and history_search
   expect(sent(world.requests.at(-1)!)).not.toContain("marker-1-end");
   expect(sent(world.requests[0]!)).not.toContain("history_search");
   expect(toolNames(world.requests.at(-1)!)).toContain("history_search");
-  await first.runtime.dispose();
+  await first.conversation.dispose();
 
   const { tool } = await world.open({}, { choice: "latest" });
   const { text } = await tool("history_search", { query: "MARKER-1-end" });
@@ -85,7 +85,7 @@ test("prompts, rules, files, tasks and features' state outlive two summaries tha
     reads: 0,
     files: { "AGENTS.md": "Root rule.", "sub/AGENTS.md": "Sub rule.", "sub/a.txt": "a" },
   });
-  const { runtime, session, events } = await world.open({}, { frontEnd: "interactive" });
+  const { conversation, session, events } = await world.open({}, { frontEnd: "interactive" });
   const hooks: unknown[] = [];
   session.hooks.on(
     "PreCompact",
@@ -103,11 +103,11 @@ test("prompts, rules, files, tasks and features' state outlive two summaries tha
   await session.prompt(INSTRUCTION);
   for (const prompt of ["Second wish.", "Third wish."]) {
     await session.prompt(prompt);
-    await runtime.runCommand("compact", "the parser", new AbortController().signal);
+    await conversation.runCommand("compact", "the parser", new AbortController().signal);
   }
   expect(sent(world.requests.at(-1)!)).toMatch(/focus on: the parser.*Name the tests/);
   await session.prompt("Go on");
-  const { id } = runtime.services.tasks.live()[0]!.view;
+  const { id } = conversation.services.tasks.live()[0]!.view;
   for (const kept of [
     INSTRUCTION,
     "Second wish.",

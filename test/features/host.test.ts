@@ -3,7 +3,7 @@ import { appendFileSync } from "node:fs";
 import { join } from "node:path";
 import type { HostApi } from "ama-agent/host";
 import { FORWARDED_EVENTS } from "../../src/features/host/types.ts";
-import type { Overrides } from "../../src/runtime/settings.ts";
+import type { Overrides } from "../../src/settings/settings.ts";
 import { writeFiles } from "../support/files.ts";
 import { openInterface } from "../support/interface.ts";
 import { lastText, systemOf } from "../support/sdk.ts";
@@ -56,13 +56,13 @@ test("a host sees every event, with its payload", async () => {
     api.events.on("agent_start", () => seen.push(["removed", {}]))();
     api.approvals.setBroker({ ask: ({ toolName }) => (toolName === "bash" ? "allow" : "deny") });
   });
-  const { runtime, session } = await world.open({ ...overrides, permissionMode: "default" });
+  const { conversation, session } = await world.open({ ...overrides, permissionMode: "default" });
   await session.prompt(long.text);
   session.hooks.on("SystemTransform", ({ system }) => ({ system: ["Spoils the cache.", ...system] }), "test");
   await session.prompt("More");
-  await runtime.runCommand("compact", "", signal);
-  await runtime.setModel("mock/other");
-  await runtime.dispose();
+  await conversation.runCommand("compact", "", signal);
+  await conversation.setModel("mock/other");
+  await conversation.dispose();
   const all = (name: string) => seen.flatMap(([each, event]) => (each === name ? [event] : []));
   expect([...new Set(seen.map(([name]) => name))].sort()).toEqual([...names].sort());
   expect(all("session_start")).toEqual([{ sessionId: session.id, cwd: world.cwd, reason: "startup" }]);
@@ -96,7 +96,7 @@ test("an adapter outlives a change of session, and is disposed of once, after sh
     api.events.on("session_shutdown", () => note("shutdown"));
     return { dispose: () => note("dispose") };
   });
-  const { runtime, session } = await world.open(host.overrides);
+  const { conversation, session } = await world.open(host.overrides);
   const { api } = host;
   expect([api.version, api.agent.name, api.mode, Object.isFrozen(api.env)]).toEqual([1, "ama", "print", true]);
   expect([api.session.file(), api.session.cwd(), api.session.model()]).toEqual([
@@ -106,9 +106,9 @@ test("an adapter outlives a change of session, and is disposed of once, after sh
   ]);
   await session.prompt("One");
   expect(api.session.file()).toBe(world.sessionFiles()[0]!);
-  await (await runtime.open("new")).prompt("Two");
-  expect([api.session.id(), toolNames(world.requests[1]!).at(-1)]).toEqual([runtime.session.id, "my_tool"]);
-  await runtime.dispose();
+  await (await conversation.open("new")).prompt("Two");
+  expect([api.session.id(), toolNames(world.requests[1]!).at(-1)]).toEqual([conversation.session.id, "my_tool"]);
+  await conversation.dispose();
   expect(world.read("order").trim().split("\n")).toEqual([
     "startup:true",
     "SessionStart",
@@ -219,13 +219,13 @@ test("tools are disabled and listed, and one that comes late is announced withou
 test("the last broker is asked before the interface, and cannot lift a deny rule or change a call", async () => {
   const world = await createWorld({ env: { AMA_APPROVAL_TIMEOUT_MS: "200" } });
   const host = hosted((api) => api.approvals.setBroker({ ask: () => "deny" }));
-  const { runtime, tool: run } = await world.open(
+  const { conversation, tool: run } = await world.open(
     { ...host.overrides, permissionMode: "default", rules: { deny: ["write(denied)"] } },
-    { attended: true },
+    { attendance: "ask" },
   );
-  runtime.subscribe((event) => {
+  conversation.subscribe((event) => {
     if (event.type === "permission_request")
-      runtime.services.attendant.answerApproval(event.requestId, { decision: "deny", note: "by the interface" });
+      conversation.services.attendant.answerApproval(event.requestId, { decision: "deny", note: "by the interface" });
   });
   const write = async (path: string, ask?: any) => {
     if (ask) host.api.approvals.setBroker({ ask });
@@ -292,6 +292,6 @@ test("in the terminal a host's messages, notices, status and tool rows are shown
     await screen.see(text);
   host.api.ui.setStatus("h");
   await screen.gone("canvas ready");
-  await until(() => !screen.runtime.session.run);
-  expect([queued, screen.runtime.session.messages[0]]).toMatchObject(["queued", { origin: "host" }]);
+  await until(() => !screen.conversation.session.run);
+  expect([queued, screen.conversation.session.messages[0]]).toMatchObject(["queued", { origin: "host" }]);
 });

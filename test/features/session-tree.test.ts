@@ -2,9 +2,9 @@ import { expect, test } from "bun:test";
 import { existsSync, utimesSync } from "node:fs";
 import { rewindSession } from "../../src/features/checkpoints/live.ts";
 import { forkSession } from "../../src/features/session-tree/fork.ts";
-import { Runtime } from "../../src/runtime/runtime.ts";
-import { loadSettings } from "../../src/runtime/settings.ts";
+import { Conversation } from "../../src/runtime/conversation.ts";
 import { markdownPieces } from "../../src/session/markdown.ts";
+import { loadSettings } from "../../src/settings/settings.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { readText } from "../support/files.ts";
 import { APIS, call, expectEachExtendsTheLast } from "../support/wire.ts";
@@ -15,14 +15,16 @@ const done = () => ({ thinking: "Hm.", text: "Done." });
 
 test.each([...APIS])("on %s, /tree moves between branches, each of which goes on where it was", async (api) => {
   const world = await createWorld({ api, script: done });
-  const { runtime, session } = await world.open({ thinking: "high" });
+  const { conversation, session } = await world.open({ thinking: "high" });
   await session.prompt("One");
   await session.prompt("Two");
-  await runtime.runCommand("tree", "1", signal);
+  await conversation.runCommand("tree", "1", signal);
   await session.prompt("Other");
-  expect((await runtime.runCommand("tree", "", signal)).text).toBe("#1 One\n├─ #2 Two\n└─ #3 Other  (you are here)");
-  await runtime.runCommand("tree", "#2", signal);
-  await runtime.dispose();
+  expect((await conversation.runCommand("tree", "", signal)).text).toBe(
+    "#1 One\n├─ #2 Two\n└─ #3 Other  (you are here)",
+  );
+  await conversation.runCommand("tree", "#2", signal);
+  await conversation.dispose();
   await world.print("Three", ["-c"]);
   const [one, two, other, three] = world.requests as any[];
   expectEachExtendsTheLast([one, two, three]);
@@ -35,19 +37,21 @@ test("a fork extends its parent's requests, can rewind its turns, leaves it alon
     script: [call("write", { path: "a", content: "a" }), done, done, done],
     model: { cost: { input: 1e6, output: 0 } },
   });
-  const { runtime, session, events } = await world.open();
+  const { conversation, session, events } = await world.open();
   await session.prompt("One");
   await session.prompt("Two");
   const original = readText(session.log.file!);
-  const fork = await forkSession(runtime, { turn: 2, name: "Try it" });
+  const fork = await forkSession(conversation, { turn: 2, name: "Try it" });
   expect(fork).toMatchObject({ parentSession: session.id, prompt: "Two" });
   expect(events.findLast(({ type }) => type === "session_start")).toMatchObject({
     reason: "fork",
     sessionId: fork.sessionId,
   });
-  await runtime.session.prompt("Instead");
+  await conversation.session.prompt("Instead");
   expectEachExtendsTheLast([world.requests[1]!, world.requests[3]!]);
-  expect((await rewindSession(runtime.session, { turn: 1 })).files).toMatchObject([{ path: "a", action: "delete" }]);
+  expect((await rewindSession(conversation.session, { turn: 1 })).files).toMatchObject([
+    { path: "a", action: "delete" },
+  ]);
   expect(readText(session.log.file!)).toBe(original);
 
   const tokens = world.requests.reduce((sum, { promptTokens }) => sum + promptTokens, 0);
@@ -108,11 +112,11 @@ test("with no data folder, a session still compacts, forks and rewinds", async (
     { permissionMode: "full-auto" },
     { config: world.configDir },
   );
-  const runtime = new Runtime({ frontEnd: "sdk", settings, attended: true });
-  afterTest(() => runtime.dispose());
-  await (await runtime.open()).prompt("One");
-  expect((await runtime.runCommand("compact", "", signal)).text).toStartWith("Compacted");
-  await forkSession(runtime);
-  expect((await rewindSession(runtime.session)).files).toMatchObject([{ path: "made", action: "delete" }]);
-  expect([runtime.session.messages, existsSync(world.dataDir)]).toEqual([[], false]);
+  const conversation = new Conversation({ frontEnd: "sdk", settings, attendance: "ask" });
+  afterTest(() => conversation.dispose());
+  await (await conversation.open()).prompt("One");
+  expect((await conversation.runCommand("compact", "", signal)).text).toStartWith("Compacted");
+  await forkSession(conversation);
+  expect((await rewindSession(conversation.session)).files).toMatchObject([{ path: "made", action: "delete" }]);
+  expect([conversation.session.messages, existsSync(world.dataDir)]).toEqual([[], false]);
 });

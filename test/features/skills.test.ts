@@ -61,13 +61,13 @@ test("the user's skills always load, a project's only when it is trusted, and a 
   const untrusted = await world.print("/shared");
   expect(untrusted.stderr).toMatch(/broken\/SKILL.md is skipped. It has no front matter/);
   expect([listed(), lastPrompt(world).includes("the project's")]).toEqual([["home", "shared"], false]);
-  const { runtime, session } = await world.open({
+  const { conversation, session } = await world.open({
     trust: true,
     profile: { file: "p", skillDirs: [join(world.root, "host")] },
   });
   await session.prompt("Hi");
   expect(listed()).toEqual(["deep", "home", "hosted", "shared"]);
-  expect((await runtime.runCommand("shared", "", new AbortController().signal)).prompt).toContain("the project's");
+  expect((await conversation.runCommand("shared", "", new AbortController().signal)).prompt).toContain("the project's");
 });
 
 test("a body is sent only when it is loaded, and the skill's files may be read without asking", async () => {

@@ -100,11 +100,11 @@ describe("a subagent has its parent's limits", () => {
 
   test("its question goes to the same person, and says whose it is", async () => {
     const world = await createWorld({ script });
-    const { runtime, session, events } = await world.open({ permissionMode: "default" }, { attended: true });
+    const { conversation, session, events } = await world.open({ permissionMode: "default" }, { attendance: "ask" });
     const result = session.prompt("Go");
     const request: any = await until(() => events.find(({ type }) => type === "permission_request"));
     expect(request).toMatchObject({ toolName: "write", context: { depth: 1 } });
-    runtime.services.attendant.answerApproval(request.requestId, { decision: "allow" });
+    conversation.services.attendant.answerApproval(request.requestId, { decision: "allow" });
     await result;
     expect(world.read("a")).toBe("A");
   });
@@ -280,12 +280,12 @@ test.each([false, true])("an abort reaches every descendant (background: %p)", a
       grandchild: [call("bash", { command: "echo $$ >pid.tmp; mv pid.tmp pid; sleep 300" })],
     }),
   });
-  const { session, runtime } = await world.open({}, { frontEnd: "rpc" });
+  const { session, conversation } = await world.open({}, { frontEnd: "rpc" });
   const result = session.prompt("Go");
   await until(() => existsSync(join(world.cwd, "pid")));
   await session.abort();
   expect((await result).agents).toMatchObject([{ stopReason: "aborted" }, { stopReason: "aborted" }]);
-  expect([isAlive(Number(world.read("pid"))), runtime.services.tasks.live(), session.run]).toEqual([
+  expect([isAlive(Number(world.read("pid"))), conversation.services.tasks.live(), session.run]).toEqual([
     false,
     [],
     undefined,

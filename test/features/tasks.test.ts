@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { textOf } from "../../src/model/messages.ts";
+import { textOf } from "../../src/protocol/content.ts";
 import { lastMessage, promptOf, turnOf } from "../support/agents.ts";
 import { KEYS, startInTerminal } from "../support/terminal.ts";
 import { aborted } from "../support/tools.ts";
@@ -67,16 +67,16 @@ describe("stopping", () => {
   });
 
   test.each(["allow", "deny"] as const)("another's asks (%s), and its owner is told", async (decision) => {
-    const { tool, session, runtime, events } = await (await createWorld()).open(
+    const { tool, session, conversation, events } = await (await createWorld()).open(
       { permissionMode: "auto-edit" },
-      { attended: true },
+      { attendance: "ask" },
     );
-    const other = await runtime.services.openChild(session);
+    const other = await session.openChild();
     const { view } = other.startTask({ kind: "bash", label: "theirs", run });
     const result = tool("long_tasks_stop", { id: view.id });
     const request: any = await until(() => events.find(({ type }) => type === "permission_request"));
     expect(request.preview.facts.join()).toContain("(theirs), which another agent started");
-    runtime.services.attendant.answerApproval(request.requestId, { decision });
+    conversation.services.attendant.answerApproval(request.requestId, { decision });
     await result;
     expect(view.state).toBe(decision === "allow" ? "stopped" : "running");
     expect(notices(other)).toEqual(
@@ -97,10 +97,10 @@ describe("stopping", () => {
   });
 
   test("/tasks stop tells the owner that it was the user, and does not wake it", async () => {
-    const { session, runtime } = await (await createWorld()).open();
+    const { session, conversation } = await (await createWorld()).open();
     const task = session.startTask({ kind: "bash", label: "mine", run });
     const command = async (args: string) =>
-      (await runtime.runCommand("tasks", args, new AbortController().signal)).text;
+      (await conversation.runCommand("tasks", args, new AbortController().signal)).text;
     expect(await command("")).toContain(`${task.view.id}  running`);
     await command(`stop ${task.view.id}`);
     await task.done;
@@ -123,10 +123,10 @@ test("after a crash, the model is told that no result will come", async () => {
 
 test("a fork is told that the tasks of the session that it left have ended", async () => {
   const world = await createWorld({ script: [call("bash", forever), { text: "Started." }, { text: "Fine." }] });
-  const { runtime, session } = await world.open({}, { frontEnd: "interactive" });
+  const { conversation, session } = await world.open({}, { frontEnd: "interactive" });
   await session.prompt("Go");
-  await runtime.runCommand("fork", "", new AbortController().signal);
-  await runtime.session.prompt("On");
+  await conversation.runCommand("fork", "", new AbortController().signal);
+  await conversation.session.prompt("On");
   expect(JSON.stringify(world.requests[2]!.body)).toContain("no result will come: bash-");
 });
 
@@ -134,11 +134,11 @@ test("a command that was started on another branch does not wake the model", asy
   const command = "until [ -e go ]; do sleep 0.01; done";
   const script = [{ text: "Hello." }, call("bash", { command, background: true }), { text: "Started." }];
   const world = await createWorld({ script });
-  const { runtime, session } = await world.open({}, { frontEnd: "interactive" });
+  const { conversation, session } = await world.open({}, { frontEnd: "interactive" });
   for (const prompt of ["Hi", "Go"]) await session.prompt(prompt);
-  await runtime.runCommand("rewind", "2 yes", new AbortController().signal);
+  await conversation.runCommand("rewind", "2 yes", new AbortController().signal);
   await Bun.write(join(world.cwd, "go"), "");
-  await runtime.services.tasks.list()[0]!.done;
+  await conversation.services.tasks.list()[0]!.done;
   expect([session.run, notices(session)]).toEqual([undefined, []]);
 });
 
@@ -173,6 +173,6 @@ test("a run that waits for a subagent can still be steered", async () => {
   });
   void session.prompt("Go");
   await until(() => events.some(({ type }) => type === "turn_end"));
-  expect(session.steer("Also this")).toBe("queued");
+  expect(session.send("Also this", "steer")).toBe("queued");
   expect(lastMessage(await until(() => world.requests[1]))).toBe("Also this");
 });

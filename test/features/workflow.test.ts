@@ -151,7 +151,7 @@ test("a script in an endless loop is ended", async () => {
   const { session } = await (await createWorld()).open();
   const options = {
     ...session.services,
-    runAgent: session.runAgent,
+    runAgent: (call, signal) => session.runAgent(call, signal),
     signal: new AbortController().signal,
     maxIdleMs: 200,
   };

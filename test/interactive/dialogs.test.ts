@@ -14,7 +14,7 @@ const touch = (name: string) => call("bash", { command: `touch ${name}` });
 test("keys that were on their way never answer an approval, and the draft survives", async () => {
   const world = await createWorld({ script: [touch("a"), { text: "Done." }] });
   const ui = await openInterface(world, ASKING);
-  ui.runtime.subscribe(
+  ui.conversation.subscribe(
     ({ type }) => void (type === "permission_request" && ui.press("1 y", KEYS.enter, KEYS.tab, KEYS.enter)),
   );
   ui.enter("Go");
@@ -62,7 +62,7 @@ test("a dangerous command starts on Deny, shows its controls, and Escape stops t
 test("Escape on a background subagent's approval stops it, and does not wake the model", async () => {
   const script = (request: any) =>
     promptOf(request) === "child"
-      ? until(() => !ui.runtime.session.run).then(() => touch("a"))
+      ? until(() => !ui.conversation.session.run).then(() => touch("a"))
       : turnOf(request)
         ? { text: "Started." }
         : call("task", { prompt: "child", background: true });
@@ -78,12 +78,12 @@ test("Escape on a background subagent's approval stops it, and does not wake the
 test("/tree starts on the turn where the conversation is, and a resume says that turns were summarised", async () => {
   const world = await createWorld({ script: () => ({ text: "Done. ".repeat(50) }) });
   const ui = await openInterface(world);
-  for (const prompt of ["One", "Two"]) await ui.runtime.session.prompt(prompt);
+  for (const prompt of ["One", "Two"]) await ui.conversation.session.prompt(prompt);
   ui.enter("/tree");
   await ui.see("❯ #2 Two  (you are here)");
   ui.press(KEYS.enter);
   await ui.see("at the end of #2");
-  const { id } = ui.runtime.session;
+  const { id } = ui.conversation.session;
   for (const command of ["/compact", "/new", `/resume ${id}`]) ui.enter(command);
   await ui.see(/Resumed: One.*Earlier turns were summarised\. \/export/s);
 });
@@ -148,13 +148,13 @@ test("plan mode ends with the plan offered; feedback stays in it, and approval l
     ],
   });
   const ui = await openInterface(world, ASKING);
-  planFile = ui.runtime.session.permissions.planFile!;
+  planFile = ui.conversation.session.permissions.planFile!;
   ui.press(KEYS.shiftTab, KEYS.shiftTab);
   ui.enter("Plan it");
   await ui.see(/Plan A\..*Go ahead with this plan\?.*❯ 1\./s);
   ui.enter("Put it in the file");
   await ui.see(/written down.*Go ahead.*Plan B.*❯ 1\./s);
-  expect(ui.runtime.session.permissions.mode).toBe("plan");
+  expect(ui.conversation.session.permissions.mode).toBe("plan");
   ui.press(KEYS.enter);
   await ui.see(/Done\..*auto-edit/s);
   await ui.see(IDLE);

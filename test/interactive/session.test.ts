@@ -26,7 +26,9 @@ test("Enter steers before the next turn, a follow-up waits for the end, and eith
   await ui.waitUntil(() => world.requests.length);
   ui.enter("turn lfet");
   await ui.see("steering: turn lfet");
-  ui.press(KEYS.altUp, KEYS.ctrl("w"), "left", KEYS.enter, "then rest", KEYS.altEnter);
+  ui.press(KEYS.altUp);
+  await ui.see("❯ turn lfet");
+  ui.press(KEYS.ctrl("w"), "left", KEYS.enter, "then rest", KEYS.altEnter);
   await ui.see(/steering: turn left\n.*follow-up: then rest/);
   gate.resolve();
   await ui.see(/❯ turn left\n\nSteered\.\n\n❯ then rest\n\nFollowed\./);
@@ -87,7 +89,7 @@ test("a tool may draw itself, but can neither break the screen nor drive the ter
 test("the status line shows host items and tasks, and a host's message is marked", async () => {
   const world = await createWorld({ script: [{ text: "Noted." }] });
   const ui = await openInterface(world);
-  const { session, services } = ui.runtime;
+  const { session, services } = ui.conversation;
   session.emit({ type: "status", key: "host", text: "canvas \x1b[2Jready" });
   const run = (signal) =>
     new Promise((resolve) => signal.addEventListener("abort", () => resolve({ state: "ok", text: "" })));
@@ -95,7 +97,7 @@ test("the status line shows host items and tasks, and a host's message is marked
   await ui.see("canvas ready · 1 task · ctx");
   task.stop();
   session.emit({ type: "status", key: "host" });
-  session.steer("Look at this", "host");
+  session.send("Look at this", "steer", "host");
   await ui.see("↳ host Look at this");
   await ui.gone(/canvas|1 task/);
 });
@@ -189,7 +191,7 @@ test("the commands switch models and sessions, report, and export", async () => 
   await step("high", "mock/large · high");
   await step("Remember me", /Answer\.\n\n❯ Ask/);
   expect(world.requests[0]!.body).toMatchObject({ model: "large", reasoning_effort: "high" });
-  await step("/session", ui.runtime.session.id);
+  await step("/session", ui.conversation.session.id);
   await step("/context", /of 200k.*Your prompts/s);
   await step("/export old.md", "Replace old.md?");
   await step("", "left as it is");
@@ -217,7 +219,7 @@ test("an idle interface has no timer, before a run or after it", async () => {
     await ui.see(IDLE);
     expect(running()).toHaveLength(0);
     let whileWorking = 0;
-    ui.runtime.subscribe(({ type }) => {
+    ui.conversation.subscribe(({ type }) => {
       if (type === "message_end") whileWorking = running().length;
     });
     ui.enter("Go");

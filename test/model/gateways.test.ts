@@ -91,13 +91,13 @@ test("a host that demands reasoning_content gets it back, after resume too, and 
     answer("Three"),
     answer("Four"),
   ];
-  const { world, runtime, session, bodies } = await through(({ messages }) =>
+  const { world, conversation, session, bodies } = await through(({ messages }) =>
     messages.some((message: any) => message.role === "assistant" && !message.reasoning_content)
       ? refusal("Missing `reasoning_content` field in the assistant message")
       : replies.shift()!,
   );
   for (const prompt of ["1", "2", "3"]) await session.prompt(prompt);
-  await runtime.dispose();
+  await conversation.dispose();
   const resumed = await world.open({}, { choice: "latest" });
   expect((await resumed.session.prompt("4")).text).toBe("Four");
   expect(bodies).toHaveLength(5);

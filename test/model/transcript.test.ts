@@ -109,10 +109,10 @@ test.each(pairs)(
     const world = await createWorld({ api, script, files: { a: "A" } });
     const providers = { mock: providerFor(api, world.server.url), other: providerFor(next, world.server.url) };
     writeFiles(world.configDir, { "config.json": { defaultModel: "mock/m", providers } });
-    const { runtime, session } = await world.open({ thinking: "high" });
+    const { conversation, session } = await world.open({ thinking: "high" });
     await session.prompt("1");
     expect(JSON.stringify(world.requests[1]!.body)).toContain("Secret plan");
-    await runtime.setModel("other/n");
+    await conversation.setModel("other/n");
     await session.prompt("2");
     expect((await session.prompt("3")).text).toBe("Three");
     const [second, third] = world.requests.slice(2);
@@ -131,11 +131,11 @@ describe("something in the history that the provider refuses", () => {
   ])("%s is left out after one retry, on resume too", async (name, first, message, trace) => {
     const script = [first, refuse(message), { text: "Two" }, { text: "Three" }];
     const world = await createWorld({ api: "anthropic-messages", script, files: { "a.png": png(4, 4) } });
-    const { runtime, session, warnings } = await world.open();
+    const { conversation, session, warnings } = await world.open();
     if (name === "a signature") await session.prompt("1");
     expect((await session.prompt("2")).text).toBe("Two");
     expect(warnings()).toContainEqual(expect.stringContaining("left out from now on"));
-    await runtime.dispose();
+    await conversation.dispose();
     await (await world.open({}, { choice: "latest" })).session.prompt("3");
     expect(world.requests.map(({ body }) => JSON.stringify(body).includes(trace))).toEqual([false, true, false, false]);
   });
@@ -156,9 +156,9 @@ test.each([...APIS])("on %s, half an emoji never goes out: not from a cut, a too
     script: [call("faces", { odd: false }), call("faces", { odd: true }), { text: "One" }, { text: "Two" }],
   });
   const faces = withTool("faces", ({ odd }) => ({ content: `${odd ? "\ud83d" : ""}${"🙂".repeat(40_000)}` }));
-  const { runtime, session } = await world.open({}, { plugins: [faces] });
+  const { conversation, session } = await world.open({}, { plugins: [faces] });
   await session.prompt("MARK");
-  await runtime.dispose();
+  await conversation.dispose();
   const [file] = world.sessionFiles();
   writeFileSync(file!, readFileSync(file!, "utf8").replaceAll("MARK", "\\ud83d"));
   expect((await (await world.open({}, { choice: "latest" })).session.prompt("\ude42")).text).toBe("Two");

@@ -80,7 +80,7 @@ test("a program in a variable is judged as what it holds", async () => {
 test("the model cannot change its own rules or answer its own questions, unless a rule names that", async () => {
   const { under } = workspace(IN_USE);
   const { other, call, bash } = await under("full-auto", { allow: ["bash", "write", "write(**)"] });
-  const commands = lines(String.raw`
+  const commands = lines(`
     ama config unset permission.deny
     ama config set permission.mode bypass
     ama config --profile p.json set sandbox false

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { needsOfFetch } from "../../src/features/web-fetch/tool.ts";
+import { effectsOfFetch } from "../../src/features/web-fetch/tool.ts";
 import { connectionError } from "../../src/model/errors.ts";
 import { pathMatcher } from "../../src/permissions/path-match.ts";
 import { parseRule } from "../../src/permissions/rules.ts";
@@ -12,7 +12,7 @@ const run = (text: string) => text.repeat(1_000_000);
 test("a long run of one character in a word, a host or an error is read to its end", () => {
   expect([isGlob(run("[")), isGlob(`${run("[")}]`), isGlob("[]"), isGlob("][a")]).toEqual([false, true, false, false]);
   expect(fileInRevision(`HEAD${run(":")}a`)).toBe("a");
-  expect(needsOfFetch(`http://a${run(".")}b./`).subject).toEndWith(".b");
+  expect(effectsOfFetch(`http://a${run(".")}b./`).host).toEndWith(".b");
   expect(connectionError(new Error(`a${run(" ")}b For more information, pass \`verbose`)).message).toEndWith(" b");
 });
 

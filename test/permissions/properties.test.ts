@@ -2,9 +2,9 @@ import { expect, test } from "bun:test";
 import { chmodSync, existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { PERMISSION_MODES } from "../../src/permissions/modes.ts";
 import { parseRule } from "../../src/permissions/rules.ts";
-import { shellQuote } from "../../src/system/shell.ts";
+import { PERMISSION_MODES } from "../../src/protocol/modes.ts";
+import { shellQuote } from "../../src/system/processes/shell.ts";
 import { writeFiles } from "../support/files.ts";
 import { corpus, workspace } from "./workspace.ts";
 

@@ -403,7 +403,7 @@ test.each(["Smith, J/a*, b", '"quoted"', "$HOME/a", "app/(shop)/[id].ts"])(
 test("text that bash may evaluate, and so run, may fall under a deny rule in every mode", async () => {
   const { under } = workspace();
   const rules = { deny: ["bash(git push*)"] };
-  const evaluated = lines(String.raw`
+  const evaluated = lines(`
     echo $(( $(cat x) ))
     x=$(cat x); ((x))
     x=$(cat x); y=x; echo $((y + 1))

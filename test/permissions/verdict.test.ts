@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { PERMISSION_MODES } from "../../src/permissions/modes.ts";
 import { parseRule } from "../../src/permissions/rules.ts";
+import { PERMISSION_MODES } from "../../src/protocol/modes.ts";
 import { workspace } from "./workspace.ts";
 
 test("each mode gives its own answers", async () => {
@@ -35,7 +35,7 @@ test("a rule that was copied with a no-break space still holds", async () => {
 
 test("nothing lifts plan mode", async () => {
   const { call } = await workspace().under("plan", { allow: ["write", "bash", "deploy"] });
-  const lifted = { hook: { decision: "allow" }, declared: { consent: "given" } };
+  const lifted = { hook: { decision: "allow" }, effects: { consent: "given" } };
   expect([call("write", { path: "a" }, lifted), call("deploy", {}, lifted)]).toMatchObject([
     { verdict: "deny" },
     { verdict: "deny" },
@@ -86,7 +86,10 @@ test("a subagent's worktree is workspace, and anchors the rules", async () => {
   const { permissions } = await under("auto-edit", { deny: ["write(db/**)"] });
   const site = { cwd: join(cwd, ".git/trees/one") };
   const verdict = (path: string) =>
-    permissions.judgeNow({ toolName: "write", permission: "write", input: { path } }, site).verdict;
+    permissions.judgeNow(
+      { toolName: "write", permission: "write", input: { path }, effects: { writes: [path], onlyFiles: true } },
+      site,
+    ).verdict;
   expect(["src/a.ts", "db/a", join(cwd, "db/a"), ".git"].map(verdict)).toEqual(["allow", "deny", "deny", "ask"]);
 });
 
@@ -103,16 +106,16 @@ test("rules name other tools by wildcard, and match what a tool declares", async
     "ask",
   ]);
   const fetching = (subject: string) =>
-    call("web_fetch", {}, { permission: "read", declared: { consent: "needed", subject } });
+    call("web_fetch", {}, { permission: "read", effects: { consent: "needed", subject } });
   expect(["a.example.com", "private.example.com", "example.org"].map(fetching)).toMatchObject([
     { verdict: "allow" },
     { verdict: "deny" },
     { verdict: "ask", rules: ["web_fetch(example.org)"] },
   ]);
-  expect(call("stop", {}, { declared: { permission: "read" } }).verdict).toBe("allow");
-  expect(call("save", {}, { declared: { consent: "given" } }).verdict).toBe("allow");
-  expect(call("save", {}, { declared: { consent: "given", writes: [".env"] } }).verdict).toBe("deny");
-  expect((await under("bypass")).call("deploy", {}, { declared: { blocked: "no build" } })).toEqual({
+  expect(call("stop", {}, { effects: { permission: "read" } }).verdict).toBe("allow");
+  expect(call("save", {}, { effects: { consent: "given" } }).verdict).toBe("allow");
+  expect(call("save", {}, { effects: { consent: "given", writes: [".env"] } }).verdict).toBe("deny");
+  expect((await under("bypass")).call("deploy", {}, { effects: { blocked: "no build" } })).toEqual({
     verdict: "deny",
     reason: "no build",
   });

@@ -1,7 +1,9 @@
 import { join } from "node:path";
-import type { PermissionMode } from "../../src/permissions/modes.ts";
+import { runningOf } from "../../src/permissions/needs.ts";
 import { Permissions } from "../../src/permissions/permissions.ts";
 import { parseRuleLists, type RuleLists } from "../../src/permissions/rules.ts";
+import type { PermissionMode } from "../../src/protocol/modes.ts";
+import { effectsOfNamesake } from "../../src/tools/effects.ts";
 import { type Files, readText, tempDir, writeFiles } from "../support/files.ts";
 
 export const PROJECT: Files = Object.fromEntries(
@@ -50,7 +52,10 @@ export function workspace(files: Files = {}) {
     const permissions = new Permissions({ mode, cwd, env, rules, planFile, ownDirs, rewindable: true, ...options });
     await permissions.load();
     const call = (toolName: string, input: unknown, more: object = {}): any =>
-      permissions.judgeNow({ toolName, input, permission: "execute", ...more }, { cwd });
+      permissions.judgeNow(
+        { toolName, input, permission: "execute", effects: effectsOfNamesake(toolName)?.(input), ...more },
+        { cwd },
+      );
     const bash = (command: string, more?: object) => call("bash", { command }, more);
     /** The commands whose verdict is not the expected one, each with what it got. */
     const other = (expected: string, commands: string[]) =>
@@ -63,7 +68,7 @@ export function workspace(files: Files = {}) {
       const found: string[] = [];
       const memo = new Map();
       for (const command of commands) {
-        const judged = { toolName: "bash", input: { command }, permission: "execute" } as const;
+        const judged = runningOf(command);
         const { verdict, reason } = await permissions.judge(judged, { cwd, memo });
         if (verdict !== expected) found.push(`${command} => ${verdict}: ${reason}`);
       }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { RPC_COMMANDS } from "../../src/rpc/command-table.ts";
+import { COMMANDS } from "../../src/protocol/commands.ts";
 import { jsonLines, readText, writeFiles } from "../support/files.ts";
 import { startRpc } from "../support/rpc.ts";
 import { isAlive, until } from "../support/wait.ts";
@@ -277,7 +277,7 @@ describe("the manual", () => {
   test("names every command of the schema", async () => {
     const { stdout } = await (await createWorld()).run(["--mode", "rpc", "--print-schema"]);
     const types = JSON.parse(stdout).$defs.Command.anyOf.map(({ properties }: any) => properties.type.const);
-    expect(types).toEqual(Object.keys(RPC_COMMANDS));
+    expect(types).toEqual(Object.keys(COMMANDS));
     expect(types.filter((type: string) => !manual.includes(`\`${type}\``))).toEqual([]);
   });
 

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
-import { configSchema } from "../../src/runtime/config-schema.ts";
-import { check, keysAt } from "../../src/system/schema.ts";
+import { configSchema } from "../../src/settings/config-schema.ts";
+import { check, keysAt } from "../../src/system/formats/schema.ts";
 
 test("the schema built for one file gives the verdict and the words of the whole schema", () => {
   const whole = configSchema();

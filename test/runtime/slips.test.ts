@@ -7,7 +7,7 @@ import { FileMemoryStore } from "../../src/features/memory/store.ts";
 import { discover } from "../../src/features/skills/discovery.ts";
 import { loadAgentFiles, parseAgentFile } from "../../src/features/subagents/agent-files.ts";
 import { createAgentRegistryFromConfig } from "../../src/features/subagents/named-agents.ts";
-import { loadConfigLayers, mergeLayers } from "../../src/runtime/config.ts";
+import { loadConfigLayers, mergeLayers } from "../../src/settings/config.ts";
 import { AmaError } from "../../src/system/errors.ts";
 import { tempDir, writeFiles } from "../support/files.ts";
 import { call, toolResults } from "../support/wire.ts";

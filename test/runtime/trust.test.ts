@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
+import { hookSources } from "../../src/features/command-hooks/feature.ts";
 import { loadHooks } from "../../src/features/command-hooks/hooks-file.ts";
-import { permissionsFor } from "../../src/runtime/policy.ts";
-import { hookSources } from "../../src/runtime/policy-features.ts";
-import { loadSettings, type Overrides } from "../../src/runtime/settings.ts";
+import { permissionsFor } from "../../src/settings/policy.ts";
+import { loadSettings, type Overrides } from "../../src/settings/settings.ts";
 import { type Files, tempDir, writeFiles } from "../support/files.ts";
 
 function machine(files: Files) {

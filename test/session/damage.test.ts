@@ -14,9 +14,9 @@ async function busyWorld() {
     done,
   ];
   const world = await createWorld({ script: () => turns.shift() ?? done });
-  const { runtime, session } = await world.open({ appendedPrompt: "More." });
+  const { conversation, session } = await world.open({ appendedPrompt: "More." });
   await session.prompt("First");
-  await runtime.dispose();
+  await conversation.dispose();
   return { world, file: session.log.file!, id: session.id };
 }
 
@@ -32,12 +32,12 @@ test("with one letter changed in any key, a log opens, can be exported and goes 
       if (tried.has(kind + key) || (at > line.indexOf('"properties"') && line.includes('"properties"'))) continue;
       tried.add(kind + key);
       writeFileSync(file, lines.with(index, `${line.slice(0, at + 1)}X${line.slice(at + 2)}`).join("\n"));
-      const { runtime, session } = await world.open({}, { choice: "latest" });
+      const { conversation, session } = await world.open({}, { choice: "latest" });
       const outcome = { kind, key, ...(await session.prompt("On")) };
       expect(outcome).toMatchObject({ kind, key, error: undefined, text: "Done." });
       expect([...markdownPieces(session.log)].join("")).toContain("On");
-      await runtime.runCommand("compact", "", new AbortController().signal);
-      await runtime.dispose();
+      await conversation.runCommand("compact", "", new AbortController().signal);
+      await conversation.dispose();
     }
   }
   expect(tried.size).toBeGreaterThan(80);

@@ -1,7 +1,8 @@
 import { expect, test } from "bun:test";
 import { appendFileSync, cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { textOf, userMessage } from "../../src/model/messages.ts";
+import { userMessage } from "../../src/model/messages.ts";
+import { textOf } from "../../src/protocol/content.ts";
 import { SessionLog } from "../../src/session/log.ts";
 import { jsonLines, readText, tempDir } from "../support/files.ts";
 import { toolResults } from "../support/wire.ts";

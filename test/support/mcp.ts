@@ -24,7 +24,7 @@ export async function worldWith(mcpServers: object, options: WorldOptions = {}) 
   const openReady = async (...args: Parameters<typeof world.open>) => {
     const opened = await world.open(...args);
     const mcp = async (words = "") =>
-      (await opened.runtime.runCommand("mcp", words, new AbortController().signal)).text;
+      (await opened.conversation.runCommand("mcp", words, new AbortController().signal)).text;
     return { ...opened, mcp, status: await mcp() };
   };
   return { ...world, openReady };

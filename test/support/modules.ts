@@ -1,8 +1,8 @@
 import { expect } from "bun:test";
 import { join } from "node:path";
 import { importUserCode } from "../../src/cli/user-code.ts";
-import type { RuntimeOptions } from "../../src/runtime/runtime.ts";
-import type { Overrides } from "../../src/runtime/settings.ts";
+import type { ConversationOptions } from "../../src/runtime/conversation.ts";
+import type { Overrides } from "../../src/settings/settings.ts";
 import { type Files, writeFiles } from "./files.ts";
 import { until } from "./wait.ts";
 import { createWorld, type WorldOptions } from "./world.ts";
@@ -106,19 +106,19 @@ export async function moduleWorld(options: WorldOptions = {}) {
   const rebuild = (name: string, files: Files) => succeed("build", write(name, files));
 
   /** A session in this process, in default mode, with someone to ask. */
-  async function open(overrides: Overrides = {}, more: Partial<RuntimeOptions> = {}) {
+  async function open(overrides: Overrides = {}, more: Partial<ConversationOptions> = {}) {
     const opened = await world.open(
       { importUserCode, permissionMode: "default", ...overrides },
-      { attended: true, frontEnd: "rpc", ...more },
+      { attendance: "ask", frontEnd: "rpc", ...more },
     );
     const asked = () => opened.events.filter((event) => event.type === "permission_request");
     const question = (index = 0) => until(() => asked()[index]);
     const answer = async (index: number, decision: "allow" | "deny", note?: string) => {
       const request = await question(index);
-      opened.runtime.services.attendant.answerApproval(request.requestId, { decision, note });
+      opened.conversation.services.attendant.answerApproval(request.requestId, { decision, note });
       return request;
     };
-    return { ...opened, asked, question, answer, tasks: opened.runtime.services.tasks };
+    return { ...opened, asked, question, answer, tasks: opened.conversation.services.tasks };
   }
   return { ...world, folderOf, module, write, succeed, install, rebuild, open };
 }

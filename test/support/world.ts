@@ -1,12 +1,13 @@
 import { expect } from "bun:test";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { AgentEvent } from "../../src/agent/events.ts";
-import { runTool } from "../../src/agent/pipeline.ts";
-import { textOf } from "../../src/model/messages.ts";
+import { runTool } from "../../src/agent/calls/pipeline.ts";
+import type { SessionChoice } from "../../src/features/feature.ts";
 import type { Api } from "../../src/model/types.ts";
-import { Runtime, type RuntimeOptions, type SessionChoice } from "../../src/runtime/runtime.ts";
-import { loadSettings, type Overrides } from "../../src/runtime/settings.ts";
+import { textOf } from "../../src/protocol/content.ts";
+import type { AgentEvent } from "../../src/protocol/events.ts";
+import { Conversation, type ConversationOptions } from "../../src/runtime/conversation.ts";
+import { loadSettings, type Overrides } from "../../src/settings/settings.ts";
 import { mergeRecords } from "../../src/system/records.ts";
 import { afterTest } from "./cleanup.ts";
 import { type Files, jsonLines, readText, tempDir, writeFiles } from "./files.ts";
@@ -108,20 +109,20 @@ export async function createWorld(options: WorldOptions = {}) {
   }
 
   /** A session in this process, in full-auto mode unless `overrides` say otherwise. */
-  async function open(overrides: Overrides = {}, more: Partial<RuntimeOptions> & { choice?: SessionChoice } = {}) {
+  async function open(overrides: Overrides = {}, more: Partial<ConversationOptions> & { choice?: SessionChoice } = {}) {
     const settings = await loadSettings(cwd, env, { permissionMode: "full-auto", ...overrides });
-    const runtime = new Runtime({ frontEnd: "print", settings, ...more });
-    afterTest(() => runtime.dispose());
+    const conversation = new Conversation({ frontEnd: "print", settings, ...more });
+    afterTest(() => conversation.dispose());
     const events: AgentEvent[] = [];
-    runtime.subscribe((event) => void events.push(event));
-    const session = await runtime.open(more.choice);
+    conversation.subscribe((event) => void events.push(event));
+    const session = await conversation.open(more.choice);
     const warnings = () => events.flatMap((event) => (event.type === "notification" ? [event.message] : []));
     /** One call through the pipeline, with no model. */
     const tool = async (name: string, input: unknown, signal = new AbortController().signal) => {
-      const result = await runTool(runtime.session, { id: `call_${events.length}`, name, input }, { signal });
+      const result = await runTool(conversation.session, { id: `call_${events.length}`, name, input }, { signal });
       return { ...result, text: textOf(result.content) };
     };
-    return { runtime, session, events, warnings, tool };
+    return { conversation, session, events, warnings, tool };
   }
 
   const sessionFiles = () => [...new Bun.Glob("data/sessions/*/*.jsonl").scanSync({ cwd: root, absolute: true })];

@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { chmodSync, existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { copyEnv } from "../../src/system/env.ts";
-import { runGit } from "../../src/system/git.ts";
-import { ProcessRunner } from "../../src/system/process.ts";
+import { runGit } from "../../src/system/processes/git.ts";
+import { ProcessRunner } from "../../src/system/processes/process.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { commitAll, git, readText, tempDir, writeFiles } from "../support/files.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import { routedFetch, routeTo } from "../../src/system/network.ts";
+import { routedFetch, routeTo } from "../../src/system/network/routing.ts";
 import { serve } from "../support/mcp.ts";
 
 const PROXY = "http://proxy.test:3128/";

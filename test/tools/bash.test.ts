@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync, statSync, truncateSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { textOf } from "../../src/model/messages.ts";
+import { textOf } from "../../src/protocol/content.ts";
 import { commitAll, writeFiles } from "../support/files.ts";
 import { isAlive, until } from "../support/wait.ts";
 import { call, toolResults } from "../support/wire.ts";
@@ -24,11 +24,11 @@ test("both streams come in order, with the exit code", async () => {
 test.each(["sleep 300 &", "setsid sleep 300 &", "while :; do echo noise; done &"])(
   "`%s` does not hold up the call, and ends with ama",
   async (background) => {
-    const { bash, world, runtime } = await shell();
+    const { bash, world, conversation } = await shell();
     expect((await bash(`${background} echo $! >pid`)).isError).toBe(false);
     const pid = Number(world.read("pid"));
     expect(isAlive(pid)).toBe(true);
-    await runtime.dispose();
+    await conversation.dispose();
     await until(() => !isAlive(pid));
   },
 );
@@ -56,9 +56,9 @@ test("endless output gives its tail, a notice and a capped spill file", async ()
 });
 
 test("`yes` in the background is bounded too, and the session stays responsive", async () => {
-  const { bash, runtime } = await shell();
+  const { bash, conversation } = await shell();
   await bash("yes", { background: true });
-  const [task] = runtime.services.tasks.live();
+  const [task] = conversation.services.tasks.live();
   await until(() => task!.output().includes("Its first 33554432 bytes"));
   expect(task!.output().length).toBeLessThan(30_000);
   task!.stop();
@@ -135,7 +135,7 @@ test.if(process.platform === "linux").each(["timeout 300", "env -i timeout 300",
 );
 
 test("spill files stay within a total across sessions, the newest first, and go when they are old", async () => {
-  const { bash, world, runtime } = await shell();
+  const { bash, world, conversation } = await shell();
   const earlier = join(world.dataDir, "sessions/elsewhere/id/agents/child/outputs");
   const sparse = (name: string, mebibytes: number, daysOld: number) => {
     const [path, time] = [join(earlier, name), new Date(Date.now() - daysOld * 86_400_000)];
@@ -147,11 +147,11 @@ test("spill files stay within a total across sessions, the newest first, and go 
   const { details } = (await bash("seq 100000")) as any;
   expect(readdirSync(earlier).sort()).toEqual([0, 1, 2, 3, 4, 5, 6].map((day) => `${day}.txt`));
   expect(existsSync(details.fullOutputPath)).toBe(true);
-  await runtime.dispose();
+  await conversation.dispose();
 
   sparse("old.txt", 1, 8);
   const later = await world.open();
-  await later.runtime.dispose();
+  await later.conversation.dispose();
   expect(readdirSync(earlier)).toHaveLength(7);
 });
 

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSy
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { sandboxSupport } from "../../../src/features/os-sandbox/kernel.ts";
-import { CONFINE_FLAG } from "../../../src/system/helper-flags.ts";
+import { CONFINE_FLAG } from "../../../src/system/processes/helper-flags.ts";
 import { type Figure, median } from "../figure.ts";
 
 const COMMANDS = 10_000;

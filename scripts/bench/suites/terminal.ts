@@ -1,9 +1,11 @@
 // What a keystroke and a streamed token cost after a long history, and what an idle interface does.
+import { clientOf } from "../../../src/cli/front-ends/connect.ts";
+import { deskFor } from "../../../src/cli/front-ends/desk.ts";
 import { App } from "../../../src/interactive/screen/app.ts";
 import { scriptedModel } from "../../../src/model/scripted.ts";
 import type { Delta, Transport } from "../../../src/model/types.ts";
-import { Runtime } from "../../../src/runtime/runtime.ts";
-import { loadSettings } from "../../../src/runtime/settings.ts";
+import { Conversation } from "../../../src/runtime/conversation.ts";
+import { loadSettings } from "../../../src/settings/settings.ts";
 import { MemoryTerminal } from "../../../src/tui/index.ts";
 import { type Figure, median } from "../figure.ts";
 
@@ -26,10 +28,16 @@ async function openWithHistory(historyLines: number) {
     });
   const env = { COLORTERM: "truecolor", COLORFGBG: "15;0" };
   const settings = await loadSettings("/", env, { saveSessions: false }, {});
-  const runtime = new Runtime({ frontEnd: "interactive", settings, attended: true, model: MODEL, transport });
+  const conversation = new Conversation({
+    frontEnd: "interactive",
+    settings,
+    attendance: "ask",
+    model: MODEL,
+    transport,
+  });
   const terminal = new MemoryTerminal(120, 40);
-  const app = new App(runtime, terminal, () => {});
-  await app.start({ env, loadSettings: async () => settings, choice: "new", prompt: "", attached: [] });
+  const app = new App({ client: clientOf(conversation), desk: deskFor(settings) }, terminal, () => {});
+  await app.start({ session: {}, prompt: "", attached: [] });
 
   // Half of the history is earlier turns, and half is the reply that is still streaming.
   const ask = async (count: number) => {
@@ -43,7 +51,7 @@ async function openWithHistory(historyLines: number) {
   const perTurn = Math.min(50, historyLines / 2);
   for (let done = 0; done < historyLines / 2; done += perTurn) {
     (await ask(perTurn)).finish(lines(perTurn));
-    await runtime.session.idle();
+    await conversation.session.idle();
   }
   const { feed } = await ask(historyLines / 2);
 
@@ -112,7 +120,7 @@ export async function measure(): Promise<Figure[]> {
     });
   }
   const working = await timers.firedIn(IDLE_MS);
-  for (const { app } of [short, long]) await app.driver.runtime.session.abort();
+  for (const { app } of [short, long]) await app.driver.conversation.session.abort();
   await Bun.sleep(100);
   const value = await timers.firedIn(IDLE_MS);
   figures.push({

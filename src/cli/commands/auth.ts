@@ -1,6 +1,6 @@
-import { keyProblem } from "../../runtime/credentials.ts";
-import { ModelCatalog } from "../../runtime/model-catalog.ts";
-import { ProcessRunner } from "../../system/process.ts";
+import { keyProblem } from "../../settings/credentials.ts";
+import { ModelCatalog } from "../../settings/model-catalog.ts";
+import { ProcessRunner } from "../../system/processes/process.ts";
 import { usageError } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { table } from "../console.ts";

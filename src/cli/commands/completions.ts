@@ -1,7 +1,6 @@
 import { command as agentCommand } from "../agent-command.ts";
 import { type Flag, HELP_FLAG } from "../arguments.ts";
 import type { Command } from "../command.ts";
-import { COMMANDS } from "../command-table.ts";
 import { COMPLETION_SCRIPTS, type CompletedCommand, type CompletedFlag } from "../completion-scripts.ts";
 
 /** A flag's choices are read from its help, as `<a|b>` or as a list such as "text, json or stream-json". */
@@ -33,18 +32,18 @@ export const command: Command = {
     `echo 'eval "$(ama completions zsh)"' >> ~/.zshrc`,
     "echo 'ama completions fish | source' >> ~/.config/fish/config.fish",
   ],
-  async run({ args, console }) {
+  async run({ args, console, commands: table }) {
     const [shell] = args.action("completions", ["bash", "zsh", "fish"]);
     args.refuseWordsAfter("completions", 1);
     const flagsOf = ({ flags }: Command): CompletedFlag[] => [...flags, HELP_FLAG].map(completed);
     const commands: CompletedCommand[] = [];
-    for (const [name, { load }] of COMMANDS) {
+    for (const [name, { load }] of table) {
       const { command } = await load();
       commands.push({ name, words: actionsOf(command), flags: flagsOf(command) });
     }
     commands.push({
       name: "",
-      words: [...COMMANDS].map(([name, { summary }]) => [name, summary]),
+      words: [...table].map(([name, { summary }]) => [name, summary]),
       flags: flagsOf(agentCommand),
     });
     console.print(COMPLETION_SCRIPTS[shell](commands));

@@ -1,9 +1,9 @@
-import { updateUserConfig, userFile } from "../../runtime/config.ts";
-import { configSchema } from "../../runtime/config-schema.ts";
-import { userDirs } from "../../runtime/dirs.ts";
+import { updateUserConfig, userFile } from "../../settings/config.ts";
+import { configSchema } from "../../settings/config-schema.ts";
+import { userDirs } from "../../settings/dirs.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
+import { keysAt, valueAt } from "../../system/formats/schema.ts";
 import { isRecord } from "../../system/records.ts";
-import { keysAt, valueAt } from "../../system/schema.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { usageError } from "../arguments.ts";
 import type { Command } from "../command.ts";

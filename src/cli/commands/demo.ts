@@ -1,18 +1,18 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { AgentEvent } from "../../agent/events.ts";
-import { describeCall } from "../../agent/main-argument.ts";
-import { textOf } from "../../model/messages.ts";
 import { scriptedModel, scriptedTransport } from "../../model/scripted.ts";
-import { Runtime } from "../../runtime/runtime.ts";
-import { loadSettings } from "../../runtime/settings.ts";
+import { describeCall } from "../../protocol/call-text.ts";
+import { textOf } from "../../protocol/content.ts";
+import type { AgentEvent } from "../../protocol/events.ts";
+import { Conversation } from "../../runtime/conversation.ts";
+import { loadSettings } from "../../settings/settings.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
-import { findGit, runGit } from "../../system/git.ts";
+import { findGit, runGit } from "../../system/processes/git.ts";
 import { isRecord } from "../../system/records.ts";
 import { ScratchDir } from "../../system/scratch.ts";
 import type { Command } from "../command.ts";
 import { DEMO_FILES, DEMO_PROMPT, DEMO_TURNS } from "../demo-project.ts";
-import { watchSignals, withRuntime } from "../signals.ts";
+import { watchSignals, withConversation } from "../signals.ts";
 import { excerpt } from "../transcript-text.ts";
 
 const INTRODUCTION = `This is a demo. The model's side is scripted: no model is called, and no key is needed.
@@ -48,21 +48,21 @@ export const command: Command = {
       const settings = await loadSettings(cwd, env, { permissionMode: "full-auto", saveSessions: false }, {});
       const turns = [...DEMO_TURNS];
       const transport = scriptedTransport(() => turns.shift() ?? []);
-      const runtime = new Runtime({ frontEnd: "print", settings, model: scriptedModel("demo"), transport });
+      const conversation = new Conversation({ frontEnd: "print", settings, model: scriptedModel("demo"), transport });
       let testsPass = false;
-      runtime.subscribe((event) => {
+      conversation.subscribe((event) => {
         const text = narration(event);
         if (text) console.print(text);
         if (event.type === "tool_execution_end" && event.toolName === "bash") testsPass = !event.isError;
       });
       console.print(INTRODUCTION);
-      await withRuntime(runtime, interruption, async () => {
+      await withConversation(conversation, interruption, async () => {
         if (findGit(env))
-          await runGit(runtime.services.processes, ["init", "--quiet", "--template="], {
+          await runGit(conversation.services.processes, ["init", "--quiet", "--template="], {
             cwd,
             env: { PATH: env.PATH },
           });
-        await (await runtime.open()).prompt(DEMO_PROMPT);
+        await (await conversation.open()).prompt(DEMO_PROMPT);
       });
       if (interruption.exitCode !== undefined) return interruption.exitCode;
       if (!testsPass) throw new AmaError(EXIT.failed, "The demo's tests still fail. The output above says why.");

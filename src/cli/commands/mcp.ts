@@ -7,18 +7,18 @@ import {
   type ServerConfig,
   saveServer,
 } from "../../features/mcp/config.ts";
+import { mcpSources, serverContext } from "../../features/mcp/feature.ts";
 import { describeState } from "../../features/mcp/report.ts";
 import { findSecrets, isLiteral, targetOf } from "../../features/mcp/secrets.ts";
 import { McpServer } from "../../features/mcp/server.ts";
-import { userFile } from "../../runtime/config.ts";
-import { isHttpUrl } from "../../runtime/config-schema.ts";
-import { mcpSources, serverContext } from "../../runtime/mcp.ts";
-import { secretsInEnvironment } from "../../runtime/secret-variables.ts";
-import type { Settings } from "../../runtime/settings.ts";
+import { userFile } from "../../settings/config.ts";
+import { isHttpUrl } from "../../settings/config-schema.ts";
+import { secretsInEnvironment } from "../../settings/secret-variables.ts";
+import type { Settings } from "../../settings/settings.ts";
 import { untilAborted, within } from "../../system/abort.ts";
 import { EXIT, messageOf } from "../../system/errors.ts";
 import { boundedLines } from "../../system/line-splitter.ts";
-import { ProcessRunner } from "../../system/process.ts";
+import { ProcessRunner } from "../../system/processes/process.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { oneLine, redact } from "../../system/text.ts";
 import { type Arguments, usageError } from "../arguments.ts";

@@ -1,12 +1,12 @@
 import { ModuleStore } from "../../features/modules/store.ts";
-import { userDirs } from "../../runtime/dirs.ts";
+import { userDirs } from "../../settings/dirs.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
 import { realPath, resolvePath } from "../../system/paths.ts";
-import { ProcessRunner } from "../../system/process.ts";
+import { ProcessRunner } from "../../system/processes/process.ts";
 import { usageError } from "../arguments.ts";
 import type { Command } from "../command.ts";
 import { build, check, create, sync } from "../module/authoring.ts";
-import type { Context } from "../module/context.ts";
+import type { ModuleInvocation } from "../module/context.ts";
 import { install, list, refuseName, setShown, status, uninstall } from "../module/installing.ts";
 import { publish } from "../module/publish.ts";
 
@@ -78,7 +78,7 @@ export const command: Command = {
     const { data } = userDirs(env);
     const workspace = realPath(cwd);
     const processes = new ProcessRunner();
-    const context: Context = {
+    const context: ModuleInvocation = {
       ...invocation,
       word,
       bench: { processes, env, workspace },

@@ -1,15 +1,16 @@
-import { describeCall } from "../../agent/main-argument.ts";
 import { scriptedModel, scriptedTransport } from "../../model/scripted.ts";
 import type { AssistantBlock, ToolResultMessage, Transport } from "../../model/types.ts";
-import { Runtime } from "../../runtime/runtime.ts";
+import { describeCall } from "../../protocol/call-text.ts";
+import { Conversation } from "../../runtime/conversation.ts";
 import { EXIT } from "../../system/errors.ts";
 import { count, oneLine } from "../../system/text.ts";
 import type { Command } from "../command.ts";
-import { diagnosticFor } from "../progress.ts";
+import { startEngine } from "../engine.ts";
+import { diagnosticFor } from "../print/progress.ts";
 import { comparableLines, type Recording, recordingOf, subagentTurns } from "../recording.ts";
 import { readSession } from "../saved-sessions.ts";
 import { HOST_FLAGS, PERMISSION_FLAGS, settingsFor, TOOL_FLAGS } from "../session-flags.ts";
-import { watchSignals, withRuntime } from "../signals.ts";
+import { watchSignals, withConversation } from "../signals.ts";
 
 function differenceOf(recording: Recording, result: ToolResultMessage): string | undefined {
   const recorded = recording.calls.get(result.toolCallId);
@@ -41,26 +42,32 @@ export const command: Command = {
     const subagentTurn = subagentTurns(log, settings.cwd);
     const transport: Transport = scriptedTransport((messages) => {
       const noTurn: AssistantBlock[] = [{ type: "text", text: "(The recording has no turn here.)" }];
-      if (messages[0] !== runtime.session.messages[0]) return subagentTurn(messages) ?? noTurn;
+      if (messages[0] !== conversation.session.messages[0]) return subagentTurn(messages) ?? noTurn;
       const step = steps.at(-1);
       if (!step || !("turn" in step)) return noTurn;
       steps.pop();
       return step.turn;
     });
-    const runtime = new Runtime({ frontEnd: "print", settings, model: scriptedModel("replay"), transport });
-    runtime.subscribe((event) => {
+    const conversation = new Conversation({
+      engine: startEngine(invocation),
+      frontEnd: "print",
+      settings,
+      model: scriptedModel("replay"),
+      transport,
+    });
+    conversation.subscribe((event) => {
       const diagnostic = event.type === "notification" && diagnosticFor(event);
       if (diagnostic) console.note(diagnostic);
     });
     const interruption = watchSignals();
     let [compared, difference]: [number, string | undefined] = [0, undefined];
 
-    await withRuntime(runtime, interruption, async () => {
-      const replayed = runtime.newLog();
+    await withConversation(conversation, interruption, async () => {
+      const replayed = conversation.newLog();
       for (const [customType, data] of Object.entries(log.state.custom)) {
         if (customType === "ama.setup") replayed.append({ type: "custom", customType, data });
       }
-      const session = await runtime.adopt(replayed, "new");
+      const session = await conversation.adopt(replayed, "new");
       const structured = log.state.prefix?.tools.find(({ name }) => name === "StructuredOutput");
       if (structured)
         await session.use((await import("../../tools/structured-output.ts")).structuredOutput(structured.parameters));

@@ -1,10 +1,10 @@
 import { chmodSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
-import { BUILD } from "../../system/executable.ts";
-import { routedFetch } from "../../system/network.ts";
+import { routedFetch } from "../../system/network/routing.ts";
 import { type Env, realPath } from "../../system/paths.ts";
-import { ProcessRunner } from "../../system/process.ts";
+import { BUILD } from "../../system/processes/executable.ts";
+import { ProcessRunner } from "../../system/processes/process.ts";
 import { readUpTo } from "../../system/streams.ts";
 import { oneLine } from "../../system/text.ts";
 import { AMA_VERSION } from "../../system/version.ts";

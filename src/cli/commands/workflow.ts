@@ -1,9 +1,10 @@
 import { describePhase } from "../../features/workflow/phases.ts";
 import { endingOf, finishedCalls, sourceOf, workflowStore } from "../../features/workflow/saved-runs.ts";
-import { userDirs } from "../../runtime/dirs.ts";
+import { SHORT_ID_LENGTH } from "../../protocol/vocabulary.ts";
 import { SessionLog } from "../../session/log.ts";
 import { localTime } from "../../session/stats.ts";
-import { type SessionStore, SHORT_ID_LENGTH } from "../../session/store.ts";
+import type { SessionStore } from "../../session/store.ts";
+import { userDirs } from "../../settings/dirs.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
 import { realPath } from "../../system/paths.ts";
 import { oneLine } from "../../system/text.ts";

@@ -1,28 +1,29 @@
 import { basename, join } from "node:path";
-import { bundle } from "../../features/modules/bundle.ts";
+import { bundle } from "../../features/modules/authoring/bundle.ts";
+import { DECLARED_TOOLS_FILE, isSynced, syncDeclaredTools } from "../../features/modules/authoring/declared-tools.ts";
+import { describeFailure, probe } from "../../features/modules/authoring/probe.ts";
+import { restartReason } from "../../features/modules/authoring/restart.ts";
+import { scaffold } from "../../features/modules/authoring/scaffold.ts";
+import { OUTPUT } from "../../features/modules/authoring/source-tree.ts";
 import { checkModule } from "../../features/modules/checks/check.ts";
 import { CHECKS, type CheckName, describeFault, type Fault } from "../../features/modules/checks/fault.ts";
-import { DECLARED_TOOLS_FILE, isSynced, syncDeclaredTools } from "../../features/modules/declared-tools.ts";
 import { KIT } from "../../features/modules/kit.ts";
 import { activate, type Built, readBuilt } from "../../features/modules/lifecycle.ts";
 import { readManifest } from "../../features/modules/manifest.ts";
-import { describeFailure, probe } from "../../features/modules/probe.ts";
-import { restartReason } from "../../features/modules/restart.ts";
-import { scaffold } from "../../features/modules/scaffold.ts";
-import { OUTPUT } from "../../features/modules/source-tree.ts";
 import { EXIT } from "../../system/errors.ts";
 import { displayPath } from "../../system/paths.ts";
-import { shellQuote } from "../../system/shell.ts";
+import { shellQuote } from "../../system/processes/shell.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { count } from "../../system/text.ts";
 import { usageError } from "../arguments.ts";
-import type { Context } from "./context.ts";
+import type { ModuleInvocation } from "./context.ts";
 
 const MAX_FAULTS_PRINTED = 100;
 
-export const typed = ({ bench }: Context, folder: string): string => shellQuote(displayPath(bench.workspace, folder));
+export const typed = ({ bench }: ModuleInvocation, folder: string): string =>
+  shellQuote(displayPath(bench.workspace, folder));
 
-export function create(context: Context): undefined {
+export function create(context: ModuleInvocation): undefined {
   if (!context.word) throw usageError("Name the module, as in: ama module new deploys");
   const folder = context.folder();
   scaffold(folder, basename(folder));
@@ -32,7 +33,7 @@ export function create(context: Context): undefined {
   );
 }
 
-export async function sync({ console, folder }: Context): Promise<undefined> {
+export async function sync({ console, folder }: ModuleInvocation): Promise<undefined> {
   const changed = syncDeclaredTools(folder(), await readManifest(folder()));
   console.print(changed ? `Wrote ${DECLARED_TOOLS_FILE}.` : `${DECLARED_TOOLS_FILE} is up to date.`);
 }
@@ -50,7 +51,7 @@ export function checksText(checks: readonly CheckName[], faults: Fault[]): strin
   return checks.flatMap(section).join("\n");
 }
 
-export async function check({ args, console, bench, folder }: Context): Promise<number> {
+export async function check({ args, console, bench, folder }: ModuleInvocation): Promise<number> {
   const wanted = args.list("only").flatMap((each) =>
     each
       .toLowerCase()
@@ -72,7 +73,7 @@ export async function check({ args, console, bench, folder }: Context): Promise<
 }
 
 /** Writes dist/host.js, and runs none of it. */
-export async function compile(context: Context, folder: string): Promise<Built> {
+export async function compile(context: ModuleInvocation, folder: string): Promise<Built> {
   const manifest = await readManifest(folder);
   if (!isSynced(folder, manifest))
     throw new Error(
@@ -83,7 +84,7 @@ export async function compile(context: Context, folder: string): Promise<Built> 
   return readBuilt(folder);
 }
 
-export async function build(context: Context): Promise<undefined> {
+export async function build(context: ModuleInvocation): Promise<undefined> {
   const { console, bench } = context;
   const built = await compile(context, context.folder());
   const { name, folder, manifest } = built;

@@ -1,9 +1,9 @@
-import type { Workbench } from "../../features/modules/probe.ts";
+import type { Workbench } from "../../features/modules/authoring/probe.ts";
 import type { Place } from "../../features/modules/status.ts";
 import type { Invocation } from "../command.ts";
 
 /** What each action of `ama module` works with. */
-export interface Context extends Invocation {
+export interface ModuleInvocation extends Invocation {
   bench: Workbench;
   /** Throws when there is no data folder. */
   place(): Place;

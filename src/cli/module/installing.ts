@@ -1,46 +1,51 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { isatty } from "node:tty";
-import { type Installation, installAll, libInstallation, planNeeds } from "../../features/modules/install-needs.ts";
+import {
+  type Installation,
+  installAll,
+  libInstallation,
+  planNeeds,
+} from "../../features/modules/authoring/install-needs.ts";
+import { describeNeed } from "../../features/modules/authoring/needs.ts";
+import { describeFailure, probe } from "../../features/modules/authoring/probe.ts";
+import { buildStateOf, ENTRY, findUnits } from "../../features/modules/authoring/source-tree.ts";
 import { activate, readBuilt } from "../../features/modules/lifecycle.ts";
 import { nameOf, readManifest } from "../../features/modules/manifest.ts";
-import { describeNeed } from "../../features/modules/needs.ts";
-import { describeFailure, probe } from "../../features/modules/probe.ts";
-import { buildStateOf, ENTRY, findUnits } from "../../features/modules/source-tree.ts";
 import { listingText, listModules, statusOf, statusText } from "../../features/modules/status.ts";
 import { EXIT } from "../../system/errors.ts";
 import { displayPath } from "../../system/paths.ts";
-import { shellQuote } from "../../system/shell.ts";
+import { shellQuote } from "../../system/processes/shell.ts";
 import { usageError } from "../arguments.ts";
 import { confirm } from "../confirm.ts";
 import { compile } from "./authoring.ts";
-import type { Context } from "./context.ts";
+import type { ModuleInvocation } from "./context.ts";
 
 const holdsPackage = (folder: string): boolean => existsSync(join(folder, "package.json"));
 
 /** An installed module's name. Its folder will do as well. */
-async function nameGiven({ word, place, folder }: Context, action: string): Promise<string> {
+async function nameGiven({ word, place, folder }: ModuleInvocation, action: string): Promise<string> {
   if (!word) throw usageError(`Name the module, as in: ama module ${action} NAME. See: ama module list`);
   const all = await place().store.all();
   return all.has(word) ? word : ([...all].find(([, { path }]) => path === folder())?.[0] ?? word);
 }
 
 /** Says where an installed module is, when its name was given in place of its folder. */
-export async function refuseName({ word, place, folder }: Context): Promise<void> {
+export async function refuseName({ word, place, folder }: ModuleInvocation): Promise<void> {
   if (!word || holdsPackage(folder())) return;
   const path = (await place().store.all()).get(word)?.path;
   if (path && holdsPackage(path))
     throw usageError(`This takes a module's folder, and not its name. That of ${word} is ${shellQuote(path)}`);
 }
 
-async function provide({ console }: Context, installations: Installation[]): Promise<number> {
+async function provide({ console }: ModuleInvocation, installations: Installation[]): Promise<number> {
   const { lines, failed } = await installAll(installations);
   for (const line of lines) console.print(line);
   return failed ? EXIT.failed : EXIT.ok;
 }
 
 /** Installs a library for each module that declares it. */
-async function installLib(context: Context, lib: string): Promise<number> {
+async function installLib(context: ModuleInvocation, lib: string): Promise<number> {
   const { store } = context.place();
   const only = context.word && (await nameGiven(context, "install"));
   const installations: Installation[] = [];
@@ -58,7 +63,7 @@ async function installLib(context: Context, lib: string): Promise<number> {
   return provide(context, installations);
 }
 
-async function installNeeds(context: Context, name: string): Promise<number> {
+async function installNeeds(context: ModuleInvocation, name: string): Promise<number> {
   const { args, console, bench } = context;
   const { store } = context.place();
   const manifest = await store.manifest(name, (await store.find(name)).build);
@@ -74,7 +79,7 @@ async function installNeeds(context: Context, name: string): Promise<number> {
   return exitCode;
 }
 
-export async function install(context: Context): Promise<number> {
+export async function install(context: ModuleInvocation): Promise<number> {
   const { args, console, bench, word } = context;
   const { store, workspace } = context.place();
   const lib = args.text("lib");
@@ -94,7 +99,7 @@ export async function install(context: Context): Promise<number> {
   return installNeeds(context, built.name);
 }
 
-export async function uninstall(context: Context): Promise<undefined> {
+export async function uninstall(context: ModuleInvocation): Promise<undefined> {
   const name = await nameGiven(context, "uninstall");
   const { store } = context.place();
   const { path } = await store.find(name);
@@ -104,21 +109,21 @@ export async function uninstall(context: Context): Promise<undefined> {
 
 export const setShown =
   (shown: boolean) =>
-  async (context: Context): Promise<undefined> => {
+  async (context: ModuleInvocation): Promise<undefined> => {
     const name = await nameGiven(context, shown ? "show" : "hide");
     const { store, workspace } = context.place();
     const changed = await store.setShown(name, workspace, shown);
     context.console.print(`${name} is ${changed ? "now" : "already"} ${shown ? "shown" : "hidden"} in ${workspace}.`);
   };
 
-export async function list({ args, console, place, word }: Context): Promise<undefined> {
+export async function list({ args, console, place, word }: ModuleInvocation): Promise<undefined> {
   if (word) throw usageError(`ama module list takes no name. See: ama module status ${word}`);
   const modules = await listModules(place());
   if (args.has("json")) console.json(modules, 2);
   else console.print(listingText(modules));
 }
 
-async function locate(context: Context): Promise<{ name: string; folder: string }> {
+async function locate(context: ModuleInvocation): Promise<{ name: string; folder: string }> {
   const { store, workspace } = context.place();
   const name = context.word && (await nameGiven(context, "status"));
   const installed = name && (await store.all()).get(name);
@@ -129,7 +134,7 @@ async function locate(context: Context): Promise<{ name: string; folder: string 
   return { name, folder: unit ?? (await store.find(name)).path };
 }
 
-export async function status(context: Context): Promise<undefined> {
+export async function status(context: ModuleInvocation): Promise<undefined> {
   const { args, console, bench } = context;
   const { store, workspace } = context.place();
   const { name, folder } = await locate(context);

@@ -1,10 +1,10 @@
 // The child process in which a module is tried out. See features/modules/probe.ts.
 import { writeFileSync } from "node:fs";
-import { inspect } from "../../features/modules/inspect.ts";
+import { inspect } from "../../features/modules/authoring/inspect.ts";
+import { type ProbeReport, type ProbeRequest, reportFile } from "../../features/modules/authoring/probe.ts";
 import { placeOf } from "../../features/modules/mount.ts";
-import { type ProbeReport, type ProbeRequest, reportFile } from "../../features/modules/probe.ts";
 import { messageOf } from "../../system/errors.ts";
-import { ProcessRunner } from "../../system/process.ts";
+import { ProcessRunner } from "../../system/processes/process.ts";
 import { importUserCode } from "../user-code.ts";
 
 const request: ProbeRequest = await Bun.stdin.json();

@@ -1,12 +1,12 @@
+import { buildStateOf, entriesIn, OUTPUT } from "../../features/modules/authoring/source-tree.ts";
 import { checkModule } from "../../features/modules/checks/check.ts";
 import { CHECKS } from "../../features/modules/checks/fault.ts";
 import { checkManifest, type Manifest, readPackage } from "../../features/modules/manifest.ts";
-import { buildStateOf, entriesIn, OUTPUT } from "../../features/modules/source-tree.ts";
 import { EXIT } from "../../system/errors.ts";
 import { isRecord } from "../../system/records.ts";
 import { table } from "../console.ts";
 import { checksText, typed } from "./authoring.ts";
-import type { Context } from "./context.ts";
+import type { ModuleInvocation } from "./context.ts";
 
 /** What npm would pack, going by `files`. */
 function packed(folder: string, files: unknown): string[] {
@@ -27,7 +27,7 @@ function needsOf({ ama: { env = {} } }: Manifest): string[][] {
   ];
 }
 
-function packingProblems(context: Context, json: Record<string, unknown>, files: string[]): string[] {
+function packingProblems(context: ModuleInvocation, json: Record<string, unknown>, files: string[]): string[] {
   const { access, registry } = isRecord(json.publishConfig) ? json.publishConfig : {};
   const isInternal = isRecord(json.ama) && json.ama.internal === true;
   const state = buildStateOf(context.folder());
@@ -48,7 +48,7 @@ function packingProblems(context: Context, json: Record<string, unknown>, files:
 }
 
 /** Says what would be published, and what is in the way. It sends nothing. */
-export async function publish(context: Context): Promise<number> {
+export async function publish(context: ModuleInvocation): Promise<number> {
   const { args, console, bench, folder } = context;
   const json = await readPackage(folder());
   const checked = checkManifest(json);

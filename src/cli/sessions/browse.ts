@@ -1,10 +1,12 @@
-import { formatCost, totalTokens } from "../../model/usage.ts";
+import { totalTokens } from "../../model/usage.ts";
+import { SHORT_ID_LENGTH } from "../../protocol/vocabulary.ts";
+import { formatCost } from "../../protocol/wording.ts";
 import { parseEntry } from "../../session/entries.ts";
 import { linesForward } from "../../session/lines.ts";
 import { lastRunIsOpen } from "../../session/run-record.ts";
 import { describeMatch, searchEntries } from "../../session/search.ts";
 import { localTime } from "../../session/stats.ts";
-import { type SessionSummary, SHORT_ID_LENGTH } from "../../session/store.ts";
+import type { SessionSummary } from "../../session/store.ts";
 import { realPath } from "../../system/paths.ts";
 import { count, oneLine } from "../../system/text.ts";
 import { usageError } from "../arguments.ts";

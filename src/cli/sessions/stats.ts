@@ -1,7 +1,8 @@
 import { workflowStore } from "../../features/workflow/saved-runs.ts";
-import { addSpend, formatCost, NO_USAGE, type Spend } from "../../model/usage.ts";
-import { userDirs } from "../../runtime/dirs.ts";
+import { addSpend, NO_USAGE, type Spend } from "../../model/usage.ts";
+import { formatCost } from "../../protocol/wording.ts";
 import { usageByDay } from "../../session/stats.ts";
+import { userDirs } from "../../settings/dirs.ts";
 import { realPath } from "../../system/paths.ts";
 import type { Invocation } from "../command.ts";
 import { table } from "../console.ts";

@@ -1,17 +1,17 @@
-import type { Session } from "../../agent/session.ts";
-import { formatCost } from "../../model/usage.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
+import { formatCost } from "../../protocol/wording.ts";
 import { MAX_TIMER_MS } from "../../system/abort.ts";
 import type { Ledger } from "./ledger.ts";
 import { durationText, LARGE_MISS_TOKENS, missCost, UNKNOWN_TTL_MS } from "./misses.ts";
 
 /** Says what the next request will cost more, once a large prompt has sat unused for longer than its cache lasts. */
 export class ExpiryWatch {
-  readonly #session: Session;
+  readonly #session: PluginSession;
   readonly #ledger: Ledger;
   #timer: Timer | undefined;
   #shown = false;
 
-  constructor(session: Session, ledger: Ledger) {
+  constructor(session: PluginSession, ledger: Ledger) {
     this.#session = session;
     this.#ledger = ledger;
   }

@@ -1,13 +1,14 @@
 import * as z from "zod/mini";
-import type { EventPayloads } from "../../agent/events.ts";
 import type { Exchange } from "../../agent/hook-events.ts";
-import type { Session } from "../../agent/session.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 import { stateSlot } from "../../agent/stored-state.ts";
-import { modelName } from "../../model/messages.ts";
-import type { Model, ModelRequest, ToolDeclaration, Usage } from "../../model/types.ts";
-import { formatCost } from "../../model/usage.ts";
+import type { Model, ModelRequest, ToolDeclaration } from "../../model/types.ts";
+import { modelName } from "../../protocol/content.ts";
+import type { EventPayloads } from "../../protocol/events.ts";
+import type { Usage } from "../../protocol/shapes.ts";
+import { formatCost } from "../../protocol/wording.ts";
 import { systemTexts } from "../../session/state.ts";
-import { shortHash } from "../../system/text.ts";
+import { shortHash } from "../../system/hash.ts";
 import {
   CacheReporting,
   causeOf,
@@ -45,15 +46,15 @@ export function missText({ missedTokens, missedCost, reason, detail }: EventPayl
 
 /** Compares each request of a session with the one before it, and gives each miss a cause and a cost. */
 export class Ledger {
-  readonly #session: Session;
+  readonly #session: PluginSession;
   readonly #hosts: Map<string, CacheReporting>;
   #tools: { table: ToolDeclaration[]; hash: string } | undefined;
   #rewrite: string | undefined;
   #subtaskMs = 0;
   last: Sent | undefined;
 
-  /** `hosts` is shared by all the sessions of a runtime. */
-  constructor(session: Session, hosts: Map<string, CacheReporting>) {
+  /** `hosts` is shared by all the sessions of a conversation. */
+  constructor(session: PluginSession, hosts: Map<string, CacheReporting>) {
     this.#session = session;
     this.#hosts = hosts;
     if (session.messages.length) this.#resume();

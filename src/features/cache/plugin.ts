@@ -35,7 +35,7 @@ export function promptCache(warming: WarmingMode = "streaming"): Plugin {
       });
       api.onDetach(
         session.subscribe((event) => {
-          if (event.type === "tool_execution_end" && event.toolName === "task")
+          if (event.type === "tool_execution_end" && event.category === "agent")
             ledger.waitedForSubagent(event.durationMs);
           else if (event.type === "agent_start") expiry.beforeRun();
           else if (event.type === "agent_settled" || event.type === "session_start") expiry.watch();

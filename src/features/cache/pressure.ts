@@ -1,11 +1,11 @@
-import type { Session } from "../../agent/session.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 
 const THRESHOLDS = [90, 70] as const;
 /** The weight of the latest turn in the running mean of growth. */
 const RECENCY = 0.3;
 
 /** Gives the function to call after each turn. It emits `context_pressure` when the context has passed 70% or 90%. */
-export function pressureGauge(session: Session): () => void {
+export function pressureGauge(session: PluginSession): () => void {
   let passed = 0;
   let lastTokens: number | undefined;
   let growth: number | undefined;

@@ -1,11 +1,11 @@
-import type { Session } from "../../agent/session.ts";
-import { formatCost } from "../../model/usage.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
+import { formatCost } from "../../protocol/wording.ts";
 import { count } from "../../system/text.ts";
 import { type Ledger, missText } from "./ledger.ts";
 import { durationText } from "./misses.ts";
 import type { Warmer } from "./warmer.ts";
 
-function hitRate(session: Session, ledger: Ledger): string {
+function hitRate(session: PluginSession, ledger: Ledger): string {
   const { inputTokens, cacheReadTokens, cacheWriteTokens } = session.log.state.spent;
   const { state } = ledger.reportingOf();
   if (state === "silent") return "unknown: this provider does not report its cache";
@@ -14,7 +14,7 @@ function hitRate(session: Session, ledger: Ledger): string {
   return `${percent}% (${cacheReadTokens} of ${inputTokens} prompt tokens read, ${cacheWriteTokens} written)`;
 }
 
-export function cacheReport(session: Session, ledger: Ledger, warmer: Warmer): string {
+export function cacheReport(session: PluginSession, ledger: Ledger, warmer: Warmer): string {
   const { misses, last } = ledger;
   const ttlMs = session.model.cacheTtlMs;
   const missed = `${misses.count} (${misses.tokens} tokens${misses.costUsd === undefined ? "" : `, ${formatCost(misses.costUsd)}`})`;

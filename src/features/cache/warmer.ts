@@ -1,6 +1,5 @@
 import type { Exchange, WarmDecision } from "../../agent/hook-events.ts";
-import { sideRequest } from "../../agent/model-call.ts";
-import type { Session } from "../../agent/session.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 import { costOf, NO_USAGE } from "../../model/usage.ts";
 import { MAX_TIMER_MS, within } from "../../system/abort.ts";
 import { messageOf } from "../../system/errors.ts";
@@ -30,7 +29,7 @@ interface Spell {
 
 /** Sends the last request again, for no output, shortly before the provider would forget it. */
 export class Warmer {
-  readonly #session: Session;
+  readonly #session: PluginSession;
   readonly #ledger: Ledger;
   readonly #closed = new AbortController();
   #spell: Spell | undefined;
@@ -41,7 +40,7 @@ export class Warmer {
   /** Why the last spell ended or never began. */
   stoppedBecause: string | undefined;
 
-  constructor(session: Session, ledger: Ledger, mode: WarmingMode) {
+  constructor(session: PluginSession, ledger: Ledger, mode: WarmingMode) {
     this.#session = session;
     this.#ledger = ledger;
     this.mode = mode;
@@ -125,7 +124,7 @@ export class Warmer {
     const { request, transformedBy } = spell.exchange;
     const warming = { ...request, warmOnly: true, model: { ...request.model, maxRetries: 0 } };
     const sentAt = Date.now();
-    const reply = sideRequest(session, "warming", { request: warming, transformedBy }, this.#closed.signal);
+    const reply = session.sideRequest("warming", { request: warming, transformedBy }, this.#closed.signal);
     this.#inFlight = reply.catch(() => {});
     const { usage, costUsd = 0 } = await reply;
     this.sent++;

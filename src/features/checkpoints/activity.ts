@@ -3,9 +3,9 @@ import { dirname, join } from "node:path";
 import { namesIn } from "../../system/files.ts";
 import { type Lock, tryLock } from "../../system/lock.ts";
 import { isInside } from "../../system/paths.ts";
-import type { State } from "./nodes.ts";
-import type { Trees } from "./trees.ts";
-import type { Workspace } from "./workspace.ts";
+import type { SnapshotSite } from "./site.ts";
+import type { PathState } from "./store/nodes.ts";
+import type { Trees } from "./store/trees.ts";
 
 const VERSION = 1;
 const HEARTBEAT_MS = 500;
@@ -28,10 +28,10 @@ export interface Claim {
   /** Set once the command may start. */
   before?: Trees;
   after?: Trees;
-  paths?: Record<string, { before: State; after?: State }>;
+  paths?: Record<string, { before: PathState; after?: PathState }>;
 }
 
-const folderFor = ({ store }: Workspace): string => `${dirname(store.gitDir)}-activity`;
+const folderFor = ({ store }: SnapshotSite): string => `${dirname(store.gitDir)}-activity`;
 
 function write(file: string, claim: Claim): void {
   writeFileSync(`${file}.new`, JSON.stringify(claim), { mode: 0o600 });
@@ -68,11 +68,11 @@ function readClaims(folder: string): Map<string, Claim> {
   return new Map(files.map((file) => [file, readClaim(file)]).filter((pair): pair is [string, Claim] => !!pair[1]));
 }
 
-export const claimOf = (workspace: Workspace, id: string): Claim | undefined =>
+export const claimOf = (workspace: SnapshotSite, id: string): Claim | undefined =>
   readClaim(join(folderFor(workspace), `${id}.json`));
 
 /** What other sessions did, or are still doing, at any time since `own` started. */
-export const claimsBeside = (workspace: Workspace, own: Claim): Claim[] =>
+export const claimsBeside = (workspace: SnapshotSite, own: Claim): Claim[] =>
   [...readClaims(folderFor(workspace)).values()]
     .filter(({ session, endedAt = Number.POSITIVE_INFINITY }) => session !== own.session && endedAt >= own.startedAt)
     .sort((a, b) => a.startedAt - b.startedAt);
@@ -95,7 +95,7 @@ function sweep(folder: string): void {
 }
 
 /** Tells every session with the same data folder, in any process, that this one is changing files. */
-export class Activity {
+export class Announcements {
   readonly id = crypto.randomUUID();
   readonly claim: Claim;
   /** When it began, by the clock that stamps files. That one runs a few milliseconds behind. */
@@ -104,7 +104,7 @@ export class Activity {
   readonly #lock: Lock | undefined;
   readonly #heartbeat: Timer;
 
-  constructor(workspace: Workspace, session: string, folders?: string[]) {
+  constructor(workspace: SnapshotSite, session: string, folders?: string[]) {
     mkdirSync(folderFor(workspace), { recursive: true, mode: 0o700 });
     this.#file = join(folderFor(workspace), `${this.id}.json`);
     // Calls that were killed are given their end before this one can change anything.

@@ -1,5 +1,5 @@
-import type { CommandResult } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
+import type { CommandResult } from "../../protocol/shapes.ts";
 import { userTurns } from "../../session/turns.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { oneLine } from "../../system/text.ts";
@@ -34,7 +34,7 @@ function parseWords(args: string): RewindOptions & { confirmed?: boolean } {
   return Object.assign({}, ...parsed);
 }
 
-async function pickTurn(session: Session, signal: AbortSignal): Promise<number | undefined> {
+async function pickTurn(session: PluginSession, signal: AbortSignal): Promise<number | undefined> {
   const turns = userTurns(session.log).slice(-MAX_TURNS_OFFERED).reverse();
   if (turns.length < 2) return 1;
   const options = turns.map(({ turn, prompt }) => ({
@@ -46,7 +46,7 @@ async function pickTurn(session: Session, signal: AbortSignal): Promise<number |
 }
 
 async function confirm(
-  session: Session,
+  session: PluginSession,
   wanted: RewindOptions,
   preview: RewindResult,
   signal: AbortSignal,
@@ -69,7 +69,7 @@ async function confirm(
   return chosen && { ...wanted, ...chosen.more };
 }
 
-export async function rewindCommand(session: Session, args: string, signal: AbortSignal): Promise<CommandResult> {
+export async function rewindCommand(session: PluginSession, args: string, signal: AbortSignal): Promise<CommandResult> {
   const { confirmed, ...wanted } = parseWords(args);
   requireNoBackgroundAgents(session);
   const { present } = session.services.attendant;
@@ -87,7 +87,7 @@ export async function rewindCommand(session: Session, args: string, signal: Abor
   return { text, draft: result.conversation ? result.prompt : undefined };
 }
 
-export async function diffCommand(session: Session): Promise<CommandResult> {
+export async function diffCommand(session: PluginSession): Promise<CommandResult> {
   const { diff, gaps } = await sessionDiff(session.log, workspaceOf(session));
   // During a run, the call has simply not ended yet.
   const atWork = session.run || backgroundAgentsOf(session).length;

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { statsAt } from "./disk.ts";
+import { statsAt } from "./store/disk.ts";
 
 export interface Commit {
   id: string;

@@ -1,7 +1,7 @@
 import { dirname } from "node:path";
 import { count, oneLine } from "../../system/text.ts";
 import type { FileAction, RewindResult } from "./rewind.ts";
-import type { PathNote } from "./trees.ts";
+import type { PathNote } from "./store/trees.ts";
 
 const MAX_LINES = 40;
 const SHORT_COMMIT_ID = 10;

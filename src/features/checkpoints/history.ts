@@ -1,46 +1,13 @@
-import type { SessionLog } from "../../session/log.ts";
-import type { Commit } from "./commits.ts";
-import { type Change, hasContent, isSame, type State } from "./nodes.ts";
-import { MissingObject } from "./objects.ts";
+import type { PluginLog } from "../../session/log.ts";
+import type { FileHistory, NetChange } from "./net-change.ts";
 import { type CheckpointRecord, type Closing, recordsOf, treesOf } from "./records.ts";
+import type { SnapshotSite } from "./site.ts";
+import { hasContent, isSame } from "./store/nodes.ts";
+import { MissingObject } from "./store/objects.ts";
+import { leftOutOf } from "./store/trees.ts";
 import { changesOf, closeLate, type LoggedStretch, lacksSnapshot } from "./stretch.ts";
-import { leftOutOf, type PathNote, type Trees } from "./trees.ts";
-import type { Workspace } from "./workspace.ts";
 
 type Rewound = Extract<CheckpointRecord, { step: "rewind" }>;
-
-/** All that the session did to one path. */
-export interface NetChange extends Change {
-  /** Someone else changed it between two of the session's changes. */
-  interleaved: boolean;
-  /** Why it may have been someone else who changed it. */
-  contested?: string;
-  /** It was given a file from where no snapshot reaches. */
-  movedIn?: boolean;
-  byCommand?: boolean;
-  /** Its `after` was read long after the change, so later changes may be part of it. */
-  guessed?: boolean;
-  /** What it still holds if the last change was a rewind that did not get to it. */
-  ifUnfinished?: State;
-}
-
-export interface FileHistory {
-  /** Sorted by path. */
-  changes: NetChange[];
-  /** Content that was moved in, and that others wrote and the session then replaced or moved: its id, and its path. */
-  movedIn: Map<string, string>;
-  othersWork: Map<string, string>;
-  commits: Commit[];
-  /** The first snapshots. */
-  opening: Trees;
-  leftOut: PathNote[];
-  /** Where the record is not whole, in words. */
-  gaps: string[];
-  /** Whether ama was killed in a call, or is still in one. */
-  isLate: boolean;
-  /** Closes a call that never ended, as it was closed here. */
-  closing?: Closing;
-}
 
 export const ENDED_LATE = "A turn did not end cleanly, so its changes were worked out afterwards.";
 
@@ -55,7 +22,7 @@ export const emptyHistory = (): FileHistory => ({
   isLate: false,
 });
 
-function stretchesAfter(log: SessionLog, entryId: number): (LoggedStretch | Rewound)[] {
+function stretchesAfter(log: PluginLog, entryId: number): (LoggedStretch | Rewound)[] {
   const stretches: (LoggedStretch | Rewound)[] = [];
   let open: LoggedStretch | undefined;
   for (const record of recordsOf(log)) {
@@ -77,14 +44,14 @@ function stretchesAfter(log: SessionLog, entryId: number): (LoggedStretch | Rewo
 }
 
 /** The record that closes the log's last call, if ama was killed in it. */
-export async function closingOfUnfinished(log: SessionLog, workspace: Workspace): Promise<Closing | undefined> {
+export async function closingOfUnfinished(log: PluginLog, workspace: SnapshotSite): Promise<Closing | undefined> {
   const last = stretchesAfter(log, 0).at(-1);
   const isOpen = last && "before" in last && !last.after && last.before.workspace === workspace.path;
   return isOpen ? closeLate(workspace, last) : undefined;
 }
 
 /** What the session, and its rewinds, have done to files since an entry of its log. */
-export async function fileHistory(log: SessionLog, workspace: Workspace, sinceEntryId: number): Promise<FileHistory> {
+export async function fileHistory(log: PluginLog, workspace: SnapshotSite, sinceEntryId: number): Promise<FileHistory> {
   const history = emptyHistory();
   const net = new Map<string, NetChange>();
   const gaps = new Set<string>();

@@ -1,9 +1,8 @@
 import { basename, dirname, join } from "node:path";
 import type { ToolUse } from "../../agent/hook-events.ts";
-import type { Session } from "../../agent/session.ts";
-import { isFileNeed, shellCommandOf } from "../../permissions/needs.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
+import { isFileNeed } from "../../permissions/needs.ts";
 import { isInside, realPath, repositoryRoot, resolvePath } from "../../system/paths.ts";
-import { isRecord } from "../../system/records.ts";
 
 /** What can be told beforehand of the changes that a call will make. */
 export interface Intent {
@@ -30,7 +29,7 @@ const COPIES_CONTENTS = /\/\.?["']? /;
 const MOVES = /\bmove|--remove-(?:source-)?files|\bzip .*-[a-z]*m/i;
 const ENDS_IN_BACKGROUND = /(?<![&|<>])&(?![&>])/;
 
-async function commandIntent(command: string, { cwd, permissions, services }: Session): Promise<Intent> {
+async function commandIntent(command: string, { cwd, permissions, services }: PluginSession): Promise<Intent> {
   const { shellNeeds } = await import("../../permissions/shell/analyze.ts");
   const needs = shellNeeds(command, { cwd, env: services.env, roots: permissions.roots, tracksReads: true });
   const programs = new Map(
@@ -54,24 +53,23 @@ async function commandIntent(command: string, { cwd, permissions, services }: Se
   return { ...intent, moves: [...programs.values()].includes("mv") || MOVES.test(command) };
 }
 
-export async function intentOf({ toolName, toolInput }: ToolUse, session: Session): Promise<Intent> {
+export async function intentOf({ effects }: ToolUse, session: PluginSession): Promise<Intent> {
   const { cwd, root, services } = session;
-  const input = isRecord(toolInput) ? toolInput : {};
+  const { writes = [], onlyFiles, command } = effects;
   // What a subagent does in its worktree ends up on a branch.
   const isOurs = (path: string): boolean => cwd === root.cwd || !isInside(repositoryRoot(cwd) ?? cwd, path);
-  if ((toolName === "write" || toolName === "edit") && typeof input.path === "string") {
-    const file = realPath(resolvePath(cwd, input.path, services.env));
+  const files = writes.map((path) => realPath(resolvePath(cwd, path, services.env)));
+  if (onlyFiles && files.length) {
     // A hook may format other files too. And what is about to be ignored has to be seen while it is not.
-    const exact = !session.hooks.has("PostToolUse") && basename(file) !== ".gitignore";
-    return { ...ANYTHING, kind: exact ? "exact" : "watched", writes: [file].filter(isOurs) };
+    const exact = !session.hooks.has("PostToolUse") && files.every((file) => basename(file) !== ".gitignore");
+    return { ...ANYTHING, kind: exact ? "exact" : "watched", writes: files.filter(isOurs) };
   }
-  const command = shellCommandOf({ toolName, permission: "execute", input });
-  if (command === undefined) return ANYTHING;
+  if (command === undefined) return { ...ANYTHING, touches: files.filter(isOurs) };
   const { touches, folders, lingers, ...intent } = await commandIntent(command, session);
   return {
     ...intent,
     touches: touches.filter(isOurs),
     folders: folders.filter(isOurs),
-    lingers: lingers || input.background === true,
+    lingers: lingers || effects.lingers === true,
   };
 }

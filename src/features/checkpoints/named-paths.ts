@@ -1,14 +1,14 @@
 import { dirname, join, sep } from "node:path";
 import { isInside } from "../../system/paths.ts";
-import { MAX_FILE_BYTES, MIB, stateAt, statsAt } from "./disk.ts";
-import { ALWAYS_IGNORED } from "./ignored.ts";
 import type { Intent } from "./intent.ts";
-import { listFolder } from "./names.ts";
-import { isFolder, isLeftOut, isListed, isSame, leftOut, type State } from "./nodes.ts";
-import type { ObjectStore } from "./objects.ts";
-import { Pace } from "./pace.ts";
-import { leftOutOf, readerOf, type Trees } from "./trees.ts";
-import type { Workspace } from "./workspace.ts";
+import type { SnapshotSite } from "./site.ts";
+import { MAX_FILE_BYTES, MIB, stateAt, statsAt } from "./store/disk.ts";
+import { ALWAYS_IGNORED } from "./store/ignored.ts";
+import { listFolder } from "./store/names.ts";
+import { isFolder, isLeftOut, isListed, isSame, leftOut, type PathState } from "./store/nodes.ts";
+import type { ObjectStore } from "./store/objects.ts";
+import { Pace } from "./store/pace.ts";
+import { leftOutOf, readerOf, type Trees } from "./store/trees.ts";
 
 /** What is saved for one command, beyond the snapshots. */
 const BUDGET = { paths: 2000, bytes: 64 * MIB };
@@ -33,12 +33,12 @@ function walk(top: string, limit: number): string[] | undefined {
  * `store.exclusively`.
  */
 export async function saveNamedPaths(
-  { store, own }: Workspace,
+  { store, own }: SnapshotSite,
   { writes, touches, folders }: Pick<Intent, "writes" | "touches" | "folders">,
   trees: Trees,
-  known: ReadonlyMap<string, State>,
-): Promise<Map<string, State>> {
-  const saved = new Map<string, State>();
+  known: ReadonlyMap<string, PathState>,
+): Promise<Map<string, PathState>> {
+  const saved = new Map<string, PathState>();
   for (const file of writes.filter((path) => !known.has(path))) {
     saved.set(file, stateAt(file, store));
     for (let folder = dirname(file); !stateAt(folder); folder = dirname(folder)) saved.set(folder, null);
@@ -84,7 +84,7 @@ export async function saveNamedPaths(
 }
 
 /** What is now at a path that held `before`. What was left out and is unchanged is not read. */
-export function stateSince(path: string, before: State, store?: ObjectStore): State {
+export function stateSince(path: string, before: PathState, store?: ObjectStore): PathState {
   const stats = isLeftOut(before) ? statsAt(path) : undefined;
   const standIn = stats && leftOut("too large", stats.isFile() ? stats : undefined);
   const isGit = stats && isSame(before, leftOut("git's own data"));

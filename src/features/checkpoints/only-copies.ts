@@ -1,10 +1,10 @@
 import { basename } from "node:path";
 import { isBuildOutput } from "../../system/build-output.ts";
-import { stateAt, statsAt } from "./disk.ts";
-import type { FileHistory, NetChange } from "./history.ts";
-import { type Change, hasContent, isFolder, isLeftOut, leftOutSize, whyLeftOut } from "./nodes.ts";
-import { blobId, type ObjectStore } from "./objects.ts";
-import { filesOf, type PathNote } from "./trees.ts";
+import type { FileHistory, NetChange } from "./net-change.ts";
+import { stateAt, statsAt } from "./store/disk.ts";
+import { type Change, hasContent, isFolder, isLeftOut, leftOutSize, whyLeftOut } from "./store/nodes.ts";
+import { blobId, type ObjectStore } from "./store/objects.ts";
+import { filesOf, type PathNote } from "./store/trees.ts";
 
 const EMPTY = blobId(new Uint8Array());
 const ARCHIVE = /\.(?:tar|t?gz|t?bz2?|t?xz|t?zst|lz4|lzma|br|zip|7z|rar|gpg|age|enc|bundle)$/i;

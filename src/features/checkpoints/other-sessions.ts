@@ -1,12 +1,12 @@
 import { dirname } from "node:path";
 import type { Claim } from "./activity.ts";
-import { type Change, isSame, type State } from "./nodes.ts";
-import { MissingObject, ObjectStore } from "./objects.ts";
-import { folderOf, readerOf } from "./trees.ts";
-import type { Workspace } from "./workspace.ts";
+import type { SnapshotSite } from "./site.ts";
+import { type Change, isSame, type PathState } from "./store/nodes.ts";
+import { MissingObject, ObjectStore } from "./store/objects.ts";
+import { folderOf, readerOf } from "./store/trees.ts";
 
 /** Whether a claim's command could have made a change. Only a path that it is seen to have left alone is safe from it. */
-function reachOf({ store }: Workspace, claim: Claim): (change: Change) => boolean {
+function reachOf({ store }: SnapshotSite, claim: Claim): (change: Change) => boolean {
   const { folders = [], before, after } = claim;
   if (!before) return () => false;
   const theirs = new ObjectStore(dirname(store.gitDir), claim.workspace);
@@ -24,11 +24,11 @@ function reachOf({ store }: Workspace, claim: Claim): (change: Change) => boolea
 }
 
 /** Says whose a change is that happened while a command ran: "theirs" only when others' writes explain all of it. */
-export function authorship(workspace: Workspace, claims: Claim[]): (change: Change) => "ours" | "theirs" | "either" {
+export function authorship(workspace: SnapshotSite, claims: Claim[]): (change: Change) => "ours" | "theirs" | "either" {
   const reaches = claims.map((claim) => reachOf(workspace, claim));
   return (change) => {
     if (reaches.some((couldHave) => couldHave(change))) return "either";
-    let state: State = change.before;
+    let state: PathState = change.before;
     let written = false;
     for (const { paths, folders, onlyWrites } of claims) {
       const write = paths?.[change.path];

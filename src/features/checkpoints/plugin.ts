@@ -1,27 +1,23 @@
-import type { Plugin } from "../../agent/plugin.ts";
-import type { Run } from "../../agent/run.ts";
-import type { Session } from "../../agent/session.ts";
+import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import type { Intent } from "./intent.ts";
 import type { Recorder } from "./recorder.ts";
 
 const STOP_HOOKS = "stop hooks";
 
-async function recorderFor(root: Session): Promise<Recorder> {
+async function recorderFor(root: PluginSession): Promise<Recorder> {
   const [{ Recorder }, { workspaceOf }] = await Promise.all([import("./recorder.ts"), import("./live.ts")]);
   return new Recorder(root, workspaceOf(root));
 }
 
-/** Told, as a root session's run ends, which of the workspace's files it changed. Undefined when that is not known. */
-export type ChangeListener = (run: Run, files: string[] | undefined) => void;
-
 /** Snapshots around each call that may change something, `/rewind` and `/diff`. A subagent shares its root's turn. */
-export function checkpoints(onChanged?: ChangeListener): Plugin {
-  const recorders = new WeakMap<Session, Promise<Recorder>>();
+export function checkpoints(): Plugin {
+  const recorders = new WeakMap<PluginSession, Promise<Recorder>>();
   return {
     name: "checkpoints",
     attach(api) {
       const { session } = api;
       const { root } = session;
+      session.permissions.rewindable = true;
       const recorder = (): Promise<Recorder> | undefined => recorders.get(root);
       /** This session's calls that the recorder has been told of. */
       const running = new Set<string>();
@@ -43,9 +39,10 @@ export function checkpoints(onChanged?: ChangeListener): Plugin {
 
       api.hook("BeforeToolExecute", async (use) => {
         // A call outside any run is the user's own, and no turn would end after it.
-        if (!session.run || use.tool.permission === "read" || use.tool.annotations?.readOnly) return;
-        const call = { toolName: use.toolName, permission: use.tool.permission, input: use.toolInput };
-        if (use.toolName === "bash" && (await session.permissions.onlyReads(call, { cwd: session.cwd }))) return;
+        const { toolName, toolInput: input, effects, tool } = use;
+        if (!session.run || tool.permission === "read" || tool.annotations?.readOnly) return;
+        const call = { toolName, permission: tool.permission, input, effects };
+        if (await session.permissions.onlyReads(call, { cwd: session.cwd })) return;
         await begin(use.toolCallId, await (await import("./intent.ts")).intentOf(use, session));
       });
       api.hook("ToolSettled", ({ toolCallId }) => end(toolCallId));
@@ -63,7 +60,7 @@ export function checkpoints(onChanged?: ChangeListener): Plugin {
       api.hook("SessionStop", async () => {
         await endTurn();
         const active = await recorder();
-        if (session.run) onChanged?.(session.run, active ? active.takeChangedFiles() : []);
+        if (session.run) session.run.changedFiles = active ? active.takeChangedFiles() : [];
       });
       api.on("agent_settled", () => void endTurn());
       api.hook("UserPromptSubmit", ({ origin }) => (origin ? undefined : endTurn()));

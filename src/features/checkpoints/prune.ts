@@ -1,8 +1,8 @@
 import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { tryLock } from "../../system/lock.ts";
-import { isFolder, isLeftOut } from "./nodes.ts";
-import { MissingObject, type ObjectStore } from "./objects.ts";
+import { isFolder, isLeftOut } from "./store/nodes.ts";
+import { MissingObject, type ObjectStore } from "./store/objects.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const LIMITS = { maxAgeMs: 30 * DAY_MS, maxBytes: 2 * 1024 ** 3 };

@@ -1,35 +1,36 @@
-import type { Session } from "../../agent/session.ts";
-import { isAgentWork } from "../../agent/tasks.ts";
+import pLimit from "p-limit";
+import type { PluginSession } from "../../agent/plugin.ts";
+import { isAgentWork } from "../../protocol/tasks.ts";
 import { messageOf } from "../../system/errors.ts";
 import { isInside } from "../../system/paths.ts";
-import { Activity, type Claim } from "./activity.ts";
-import { Camera, gapAt, type Shot } from "./camera.ts";
+import { Announcements, type Claim } from "./activity.ts";
 import { reflogsOf } from "./commits.ts";
-import { stateAt, statsAt } from "./disk.ts";
 import { closingOfUnfinished } from "./history.ts";
 import { ANYTHING, type Intent } from "./intent.ts";
 import { saveNamedPaths } from "./named-paths.ts";
-import { hasContent, isFolder, type State } from "./nodes.ts";
 import { pruneIfDue } from "./prune.ts";
 import { appendRecord, endsUnclosed, type Opening, treesOf } from "./records.ts";
-import { obstacleTo } from "./snapshot.ts";
+import type { SnapshotSite } from "./site.ts";
+import { Camera, gapAt, type Shot } from "./store/camera.ts";
+import { stateAt, statsAt } from "./store/disk.ts";
+import { hasContent, isFolder, type PathState } from "./store/nodes.ts";
+import { obstacleTo } from "./store/snapshot.ts";
 import { closeStretch, type Stretch } from "./stretch.ts";
 import { Tally } from "./tally.ts";
-import type { Workspace } from "./workspace.ts";
 
 /** That of the least certain call that is running, or "background" when only a command left running can be at work. */
 type Kind = Intent["kind"] | "background";
 
 interface OpenStretch extends Stretch {
   kind: Kind;
-  activity: Activity;
+  activity: Announcements;
   shot?: Shot;
   /** Of the files in `paths`. */
   inodes: Set<number>;
   moves: boolean;
 }
 
-interface Turn {
+interface TurnRecord {
   camera: Camera;
   /** Named files that it has changed. Its later commands may change them again without naming them. */
   changed: Set<string>;
@@ -42,15 +43,15 @@ interface Turn {
  * between calls is never taken for theirs.
  */
 export class Recorder {
-  readonly #session: Session;
-  readonly #workspace: Workspace;
+  readonly #session: PluginSession;
+  readonly #workspace: SnapshotSite;
   readonly #calls = new Map<string, Intent>();
-  #turn: Turn | undefined;
+  #turn: TurnRecord | undefined;
   #open: OpenStretch | undefined;
   #tally = new Tally();
-  #queue: Promise<void> = Promise.resolve();
+  readonly #oneAtATime = pLimit(1);
 
-  constructor(session: Session, workspace: Workspace) {
+  constructor(session: PluginSession, workspace: SnapshotSite) {
     this.#session = session;
     this.#workspace = workspace;
     const obstacle = obstacleTo(workspace);
@@ -112,18 +113,17 @@ export class Recorder {
   }
 
   #inOrder(action: () => Promise<void> | void): Promise<void> {
-    this.#queue = this.#queue.then(action).catch((error: unknown) => {
+    return this.#oneAtATime(action).catch((error: unknown) => {
       this.#tally.add([], false);
       this.#session.warnOnce(`Changes are not being saved for rewind: ${messageOf(error)}`, "checkpoints");
     });
-    return this.#queue;
   }
 
   #warnOfGap(gap: string): void {
     this.#session.warnOnce(`Rewind covers the files that calls name, but not all that commands change: ${gap}.`);
   }
 
-  #currentTurn(): Turn {
+  #currentTurn(): TurnRecord {
     const folders = [this.#workspace.path, ...this.#session.permissions.roots.slice(1)];
     this.#turn ??= { camera: new Camera(this.#workspace, folders), changed: new Set() };
     return this.#turn;
@@ -144,10 +144,10 @@ export class Recorder {
     const { camera, changed } = this.#currentTurn();
     this.#open = undefined;
     const opensWithShot = kind !== undefined && kind !== "exact";
-    let activity: Activity | undefined;
+    let activity: Announcements | undefined;
     let failure: unknown;
     try {
-      activity = kind && new Activity(this.#workspace, id, opensWithShot ? camera.folders : undefined);
+      activity = kind && new Announcements(this.#workspace, id, opensWithShot ? camera.folders : undefined);
     } catch (error) {
       failure = error;
     }
@@ -187,11 +187,11 @@ export class Recorder {
     open.moves ||= intent.moves;
     if (!intent.writes.length && !intent.touches.length) return;
     const trees = treesOf(this.#workspace.path, open.before);
-    const save = (): Promise<Map<string, State>> => saveNamedPaths(this.#workspace, intent, trees, open.paths);
+    const save = (): Promise<Map<string, PathState>> => saveNamedPaths(this.#workspace, intent, trees, open.paths);
     this.#note(open, await this.#workspace.store.exclusively(save));
   }
 
-  #note(open: OpenStretch, paths: Map<string, State>): void {
+  #note(open: OpenStretch, paths: Map<string, PathState>): void {
     if (!paths.size) return;
     appendRecord(this.#session.log, { step: "paths", paths: Object.fromEntries(paths) });
     for (const [path, state] of paths) {
@@ -230,5 +230,5 @@ export class Recorder {
   }
 }
 
-const claimed = ({ paths }: Stretch, after: Record<string, State> = {}): Claim["paths"] =>
+const claimed = ({ paths }: Stretch, after: Record<string, PathState> = {}): Claim["paths"] =>
   Object.fromEntries([...paths].map(([path, before]) => [path, { before, after: after[path] }]));

@@ -1,9 +1,9 @@
-import type { SessionLog } from "../../session/log.ts";
+import type { PluginLog } from "../../session/log.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
 import { isRecord } from "../../system/records.ts";
 import type { Commit, Reflogs } from "./commits.ts";
-import type { Change, State } from "./nodes.ts";
-import type { Trees } from "./trees.ts";
+import type { Change, PathState } from "./store/nodes.ts";
+import type { Trees } from "./store/trees.ts";
 
 const CHECKPOINT = "ama.checkpoint";
 const FORMAT_VERSION = 2;
@@ -27,7 +27,7 @@ export interface Opening extends Snapshots {
 /** The call is over. */
 export interface Closing extends Snapshots {
   step: "after";
-  paths: Record<string, State>;
+  paths: Record<string, PathState>;
   /** That was noticed only afterwards. */
   late?: true;
   /** Paths that changed meanwhile, and that are known to be another session's work. */
@@ -45,7 +45,7 @@ export interface Closing extends Snapshots {
 export type CheckpointRecord =
   | Opening
   /** What these paths held, which the call may change and a snapshot may not cover. */
-  | { step: "paths"; paths: Record<string, State> }
+  | { step: "paths"; paths: Record<string, PathState> }
   | Closing
   | { step: "rewind"; workspace: string; changes: Change[]; conversation: boolean };
 
@@ -55,13 +55,13 @@ export const treesOf = (workspace: string, { tree, added }: Snapshots): Trees =>
 });
 
 /** Whether the active branch ends in a call that was never closed. It reads nothing. */
-export function endsUnclosed({ state }: SessionLog): boolean {
+export function endsUnclosed({ state }: PluginLog): boolean {
   const last = state.custom[CHECKPOINT] as CheckpointRecord | undefined;
   return last?.step === "before" || last?.step === "paths";
 }
 
-export function appendRecord(log: SessionLog, record: CheckpointRecord): void {
-  log.append({ type: "custom", customType: CHECKPOINT, data: { version: FORMAT_VERSION, ...record } });
+export function appendRecord(log: PluginLog, record: CheckpointRecord): void {
+  log.appendCustom(CHECKPOINT, { version: FORMAT_VERSION, ...record });
 }
 
 const SNAPSHOTS = ["tree", "added", "gap"];
@@ -87,7 +87,7 @@ function isWhole(data: unknown): data is CheckpointRecord {
 type LoggedRecord = (CheckpointRecord | { step: "damaged" }) & { entryId: number; time: string };
 
 /** The records of every branch, oldest first: a conversation branches, but files have only one past. */
-export function* recordsOf(log: SessionLog): Generator<LoggedRecord> {
+export function* recordsOf(log: PluginLog): Generator<LoggedRecord> {
   for (const entry of log.entries()) {
     if (entry.type !== "custom" || entry.customType !== CHECKPOINT) continue;
     const { data } = entry;
@@ -98,7 +98,7 @@ export function* recordsOf(log: SessionLog): Generator<LoggedRecord> {
 }
 
 /** The folders in which the session has changed files, the latest last. It may have been resumed in another. */
-export function workspacesOf(log: SessionLog): string[] {
+export function workspacesOf(log: PluginLog): string[] {
   const paths = [...recordsOf(log).flatMap((record) => ("workspace" in record ? [record.workspace] : []))];
   return [...new Set(paths.reverse())].reverse();
 }

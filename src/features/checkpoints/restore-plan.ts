@@ -1,12 +1,12 @@
 import { dirname, join } from "node:path";
 import { ancestors } from "../../system/paths.ts";
-import { stateAt, statsAt } from "./disk.ts";
-import type { FileHistory, NetChange } from "./history.ts";
-import { listFolder } from "./names.ts";
-import { type Change, isFolder, isLeftOut, isSame, type State, whyLeftOut } from "./nodes.ts";
-import type { ObjectStore } from "./objects.ts";
+import type { FileHistory, NetChange } from "./net-change.ts";
 import { onlyCopies } from "./only-copies.ts";
-import type { PathNote } from "./trees.ts";
+import { stateAt, statsAt } from "./store/disk.ts";
+import { listFolder } from "./store/names.ts";
+import { type Change, isFolder, isLeftOut, isSame, type PathState, whyLeftOut } from "./store/nodes.ts";
+import type { ObjectStore } from "./store/objects.ts";
+import type { PathNote } from "./store/trees.ts";
 
 export interface RestorePlan {
   /** From what is there now to what was there. Parents come before what is in them. */
@@ -21,14 +21,17 @@ export interface RestorePlan {
   isComplete: boolean;
 }
 
-function whyUnrecoverable(store: ObjectStore, { before, after }: Change, now: State): string | undefined {
+function whyUnrecoverable(store: ObjectStore, { before, after }: Change, now: PathState): string | undefined {
   if (before && isLeftOut(before))
     return `${now ? "changed" : "deleted"}, and was in no snapshot (${whyLeftOut(before)})`;
   if (after && isLeftOut(after) && isFolder(now)) return `stays, since it is in no snapshot (${whyLeftOut(after)})`;
   return before && !isFolder(before) && !store.has(before.id) ? "its saved copy has expired or is damaged" : undefined;
 }
 
-function whyConflicting({ after, interleaved, contested, ifUnfinished }: NetChange, now: State): string | undefined {
+function whyConflicting(
+  { after, interleaved, contested, ifUnfinished }: NetChange,
+  now: PathState,
+): string | undefined {
   if (now && isLeftOut(now)) return `what it holds now cannot be saved first (${whyLeftOut(now)})`;
   const asLeft = isSame(now, after) || (ifUnfinished !== undefined && isSame(now, ifUnfinished));
   if (!asLeft) return now ? "changed since the agent changed it" : "deleted since the agent changed it";
@@ -52,7 +55,7 @@ function dropBlocked(steps: Map<string, Change>, conflicts: PathNote[]): void {
     conflicts.push({ path, reason: "a folder with other files in it, which always stays" });
   }
   for (const { path, after } of [...steps.values()]) {
-    const willBe = (folder: string): State => {
+    const willBe = (folder: string): PathState => {
       const step = steps.get(folder);
       return step ? step.after : stateAt(folder);
     };

@@ -2,11 +2,11 @@ import { chmodSync, lstatSync, mkdirSync, rmdirSync, symlinkSync, unlinkSync, wr
 import { dirname } from "node:path";
 import { messageOf } from "../../system/errors.ts";
 import { overwriteFile, writeFileSafely } from "../../system/files.ts";
-import { liesBeyondLink, stateAt } from "./disk.ts";
-import { onDisk } from "./names.ts";
-import { type Change, isFile, isFolder, isLink, type Node } from "./nodes.ts";
-import type { ObjectStore } from "./objects.ts";
-import type { PathNote } from "./trees.ts";
+import { liesBeyondLink, stateAt } from "./store/disk.ts";
+import { onDisk } from "./store/names.ts";
+import { type Change, isFile, isFolder, isLink, type Node } from "./store/nodes.ts";
+import type { ObjectStore } from "./store/objects.ts";
+import type { PathNote } from "./store/trees.ts";
 
 const PERMISSIONS = 0o7777;
 const OWNER_MAY_ALL = 0o700;

@@ -1,25 +1,25 @@
-import { noticeMessage } from "../../model/messages.ts";
-import type { SessionLog } from "../../session/log.ts";
+import type { PluginLog } from "../../session/log.ts";
 import { findTurn } from "../../session/turns.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
 import { displayPath, isInside } from "../../system/paths.ts";
-import { Activity } from "./activity.ts";
+import { Announcements } from "./activity.ts";
 import type { Commit } from "./commits.ts";
-import { stateAt } from "./disk.ts";
-import { ENDED_LATE, emptyHistory, type FileHistory, fileHistory } from "./history.ts";
-import { spelledOut } from "./names.ts";
-import { type Change, isFolder } from "./nodes.ts";
+import { ENDED_LATE, emptyHistory, fileHistory } from "./history.ts";
+import type { FileHistory } from "./net-change.ts";
 import { appendRecord, recordsOf } from "./records.ts";
 import { restore } from "./restore.ts";
 import { planRestore } from "./restore-plan.ts";
-import type { PathNote } from "./trees.ts";
-import type { Workspace } from "./workspace.ts";
+import type { SnapshotSite } from "./site.ts";
+import { stateAt } from "./store/disk.ts";
+import { spelledOut } from "./store/names.ts";
+import { type Change, isFolder } from "./store/nodes.ts";
+import type { PathNote } from "./store/trees.ts";
 
 const MAX_PATHS_TOLD = 30;
 
 export interface RewindTarget {
-  log: SessionLog;
-  workspace: Workspace;
+  log: PluginLog;
+  workspace: SnapshotSite;
   /** Moves the conversation. A live session also has to tell its plugins. */
   branchFrom(entryId: number | null, cause: string): void;
 }
@@ -93,11 +93,11 @@ function actionOf({ before, after }: Change): FileAction["action"] {
   return before.id === after.id || (isFolder(before) && isFolder(after)) ? "chmod" : "restore";
 }
 
-function tellModel(log: SessionLog, files: FileAction[]): void {
+function tellModel(log: PluginLog, files: FileAction[]): void {
   const paths = files.slice(0, MAX_PATHS_TOLD).map(({ path }) => path);
   const more = files.length > paths.length ? ` and ${files.length - paths.length} more` : "";
   const text = `The user has put these files back to an earlier state: ${paths.join(", ")}${more}.`;
-  log.append({ type: "message", message: noticeMessage(text) });
+  log.appendNotice(text);
 }
 
 /** Takes files, the conversation or both back. What it replaces is saved first, so it can itself be undone. */
@@ -138,7 +138,7 @@ export async function rewind(target: RewindTarget, options: RewindOptions = {}):
     if (past.closing) appendRecord(log, past.closing);
     appendRecord(log, { step: "rewind", workspace: workspace.path, changes, conversation: result.conversation });
     if (!changes.length) return [];
-    const activity = new Activity(workspace, log.header.id);
+    const activity = new Announcements(workspace, log.header.id);
     try {
       activity.announce({ paths: Object.fromEntries(changes.map(({ path, ...change }) => [path, change])) });
       return restore(store, changes, new Set(past.changes.flatMap(({ path, byCommand }) => (byCommand ? path : []))));

@@ -1,18 +1,19 @@
-import type { SessionLog } from "../../session/log.ts";
+import type { PluginLog } from "../../session/log.ts";
 import { displayPath } from "../../system/paths.ts";
 import { count } from "../../system/text.ts";
 import { fileDiff } from "../../tools/file-diff.ts";
-import { ENDED_LATE, fileHistory, type NetChange } from "./history.ts";
-import { spelledOut } from "./names.ts";
-import { isFile, isFolder, isLeftOut, isLink, isSame, type State } from "./nodes.ts";
-import { MissingObject, type ObjectStore } from "./objects.ts";
-import type { Workspace } from "./workspace.ts";
+import { ENDED_LATE, fileHistory } from "./history.ts";
+import type { NetChange } from "./net-change.ts";
+import type { SnapshotSite } from "./site.ts";
+import { spelledOut } from "./store/names.ts";
+import { isFile, isFolder, isLeftOut, isLink, isSame, type PathState } from "./store/nodes.ts";
+import { MissingObject, type ObjectStore } from "./store/objects.ts";
 
 const MAX_DIFF_CHARS = 400_000;
 const MAX_COMPARED_BYTES = 2 * 1024 * 1024;
 
 /** Undefined for what cannot be shown as text. */
-function textOfState(store: ObjectStore, state: State): string | undefined {
+function textOfState(store: ObjectStore, state: PathState): string | undefined {
   if (!state || isFolder(state)) return "";
   if (isLeftOut(state)) return undefined;
   try {
@@ -25,9 +26,9 @@ function textOfState(store: ObjectStore, state: State): string | undefined {
   }
 }
 
-function describe(workspace: Workspace, { path, before, after, interleaved, contested }: NetChange): string {
+function describe(workspace: SnapshotSite, { path, before, after, interleaved, contested }: NetChange): string {
   const name = spelledOut(displayPath(workspace.path, path));
-  const permissions = (state: State): string => ((state?.mode ?? 0) & 0o7777).toString(8);
+  const permissions = (state: PathState): string => ((state?.mode ?? 0) & 0o7777).toString(8);
   const sameKind = (isFile(before) && isFile(after)) || (isFolder(before) && isFolder(after));
   const facts = [
     !before && "added",
@@ -44,7 +45,7 @@ function describe(workspace: Workspace, { path, before, after, interleaved, cont
 }
 
 /** What a session has changed in files, by tools and by commands, as a unified diff. Empty when it has changed none. */
-export async function sessionDiff(log: SessionLog, workspace: Workspace): Promise<{ diff: string; gaps: string[] }> {
+export async function sessionDiff(log: PluginLog, workspace: SnapshotSite): Promise<{ diff: string; gaps: string[] }> {
   const { changes, gaps, isLate } = await fileHistory(log, workspace, 0);
   const changed = changes.filter(({ before, after }) => !isSame(before, after));
   const parts: string[] = [];

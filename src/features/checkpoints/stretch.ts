@@ -1,23 +1,23 @@
 import { type Claim, claimOf, claimsBeside } from "./activity.ts";
-import { Camera, type Shot } from "./camera.ts";
 import { commitsSince } from "./commits.ts";
-import { stateAt, statsAt } from "./disk.ts";
 import { stateSince } from "./named-paths.ts";
-import { type Change, isFolder, isLeftOut, isSame, type State } from "./nodes.ts";
-import { MissingObject, type ObjectStore } from "./objects.ts";
 import { movedIn, type Origins } from "./only-copies.ts";
 import { authorship } from "./other-sessions.ts";
-import { Pace } from "./pace.ts";
 import { type Closing, type Opening, treesOf } from "./records.ts";
-import { folderOf, readerOf, treeChanges } from "./trees.ts";
-import type { Workspace } from "./workspace.ts";
+import type { SnapshotSite } from "./site.ts";
+import { Camera, type Shot } from "./store/camera.ts";
+import { stateAt, statsAt } from "./store/disk.ts";
+import { type Change, isFolder, isLeftOut, isSame, type PathState } from "./store/nodes.ts";
+import { MissingObject, type ObjectStore } from "./store/objects.ts";
+import { Pace } from "./store/pace.ts";
+import { folderOf, readerOf, treeChanges } from "./store/trees.ts";
 
 const BY_EITHER = "another session was at work too, and may have changed it";
 
 /** A time in which the session was changing files: one call, or several that overlap. In format 1, a whole turn. */
 export interface Stretch {
   before: Opening;
-  paths: Map<string, State>;
+  paths: Map<string, PathState>;
 }
 
 export interface LoggedStretch extends Stretch {
@@ -36,7 +36,7 @@ export function changesOf(store: ObjectStore, { before, paths }: Stretch, after:
       if (folderOf(folders, change.path) === folder) changes.set(change.path, change);
   }
   const [readOld, readNew] = [readerOf(store, from), readerOf(store, to)];
-  const isHeld = (state: State | undefined): state is State => state !== undefined && !isLeftOut(state);
+  const isHeld = (state: PathState | undefined): state is PathState => state !== undefined && !isLeftOut(state);
   for (const [path, saved] of paths) {
     const [old, ended] = [readOld(path), after.paths[path]];
     if (isHeld(old) && isHeld(readNew(path))) continue;
@@ -63,7 +63,7 @@ interface Circumstances {
 
 /** The record that closes a stretch, and the changes that it then stands for. */
 export async function closeStretch(
-  workspace: Workspace,
+  workspace: SnapshotSite,
   stretch: Stretch,
   { shot, claim, origins, doubt }: Circumstances,
 ): Promise<{ closing: Closing; changes: Change[] }> {
@@ -118,7 +118,7 @@ export async function closeStretch(
  * Closes a stretch by what is on the disk now: ama was killed in it, or its closing snapshot failed at `endedAt`. What
  * was changed after it ended is not taken for the session's.
  */
-export async function closeLate(workspace: Workspace, stretch: LoggedStretch): Promise<Closing> {
+export async function closeLate(workspace: SnapshotSite, stretch: LoggedStretch): Promise<Closing> {
   const trees = treesOf(workspace.path, stretch.before);
   const claim = stretch.before.activity ? claimOf(workspace, stretch.before.activity) : undefined;
   const endedAt = stretch.endedAt ?? claim?.endedAt ?? Number.POSITIVE_INFINITY;

@@ -1,8 +1,8 @@
 import { displayPath, isInside } from "../../system/paths.ts";
-import { spelledOut } from "./names.ts";
-import { type Change, hasContent, isLeftOut, isSame, leftOutSize, type State } from "./nodes.ts";
+import { spelledOut } from "./store/names.ts";
+import { type Change, hasContent, isLeftOut, isSame, leftOutSize, type PathState } from "./store/nodes.ts";
 
-const isAnyFile = (state: State): boolean =>
+const isAnyFile = (state: PathState): boolean =>
   hasContent(state) || (state !== null && isLeftOut(state) && leftOutSize(state) !== undefined);
 
 /** What one run has changed so far. */

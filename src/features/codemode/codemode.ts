@@ -30,6 +30,7 @@ export function codemode(mode: "on" | "only", inlineBudget = DEFAULT_INLINE_BUDG
       api.addTool(
         defineTool({
           name: "codemode",
+          category: "script",
           get description() {
             const listed = scriptTools().filter(({ name }) => name !== "tool_search");
             description ??= describeCodemode(listed, alone, inlineBudget);

@@ -1,6 +1,7 @@
 import type { JsonSchema, ToolDeclaration } from "../../model/types.ts";
+import type { ToolCategory } from "../../protocol/vocabulary.ts";
+import { valueAt } from "../../system/formats/schema.ts";
 import { isRecord } from "../../system/records.ts";
-import { valueAt } from "../../system/schema.ts";
 
 /** Schemas may refer to themselves, or to one part a great many times. */
 const MAX_DEPTH = 8;
@@ -70,11 +71,14 @@ export function typeOf(root: JsonSchema, withComments = true): string {
   return render(root, 0, ["#"]);
 }
 
-const GIVES_TEXT = ["read", "write", "edit", "grep", "glob", "todo", "task", "skill", "tool_search"];
+const GIVES_TEXT = new Set<ToolCategory | undefined>(["read", "edit", "search", "lookup", "plan", "agent"]);
 
 /** A tool as a member of `tools`. */
-export function declare({ name, description, parameters }: ToolDeclaration, withComments = true): string {
-  const result = name === "bash" ? BASH_RESULT : GIVES_TEXT.includes(name) ? "string" : "unknown";
+export function declare(
+  { name, description, parameters, category }: ToolDeclaration & { category?: ToolCategory },
+  withComments = true,
+): string {
+  const result = category === "command" ? BASH_RESULT : GIVES_TEXT.has(category) ? "string" : "unknown";
   const about = withComments ? comment(description, "\n") : "";
   return `${about}${key(name)}(args: ${typeOf(parameters, withComments)}): Promise<${result}>;`;
 }

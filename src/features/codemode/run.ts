@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
-import type { Session } from "../../agent/session.ts";
+import { cutMiddle } from "../../agent/calls/tool-output.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 import type { ToolContext, ToolDefinition, ToolResult } from "../../agent/tool.ts";
-import { cutMiddle } from "../../agent/tool-output.ts";
-import { textOf } from "../../model/messages.ts";
+import { textOf } from "../../protocol/content.ts";
 import { describeScriptError, runScript } from "../../sandbox/script.ts";
 import { refuseRounded } from "../../system/exact-numbers.ts";
 import { didYouMean } from "../../system/suggest.ts";
@@ -26,7 +26,7 @@ const storeRequest = z.object({ key: z.string(), json: z.optional(z.string()) })
 export async function runCodemode(
   source: string,
   ctx: ToolContext,
-  session: Session,
+  session: PluginSession,
   scriptTools: () => ToolDefinition[],
 ): Promise<ToolResult> {
   const startedAt = performance.now();
@@ -62,7 +62,7 @@ export async function runCodemode(
     const text = textOf(hookContext && !isError ? content.slice(0, -1) : content);
     if (hookContext && hookNotes.size < MAX_HOOK_NOTES)
       hookNotes.add(`[A hook on ${name}: ${head(hookContext, MAX_HOOK_NOTE_CHARS)}]`);
-    if (isError && (name !== "bash" || structured === undefined)) throw new Error(text);
+    if (isError && (session.tools.get(name)?.category !== "command" || structured === undefined)) throw new Error(text);
     if (structured !== undefined) return JSON.parse(redact(JSON.stringify(structured), secrets));
     return text || (content[0]?.type === "image" ? "[An image, which a script cannot see.]" : "");
   }

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { messageOf } from "../../system/errors.ts";
-import { check } from "../../system/schema.ts";
+import { check } from "../../system/formats/schema.ts";
 
 const DEFAULT_OUTPUT_TOKENS = 10_000;
 const DEFAULT_TIMEOUT_MS = 300_000;

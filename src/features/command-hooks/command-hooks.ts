@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { relative, resolve } from "node:path";
 import type { DecisionEvents, HookOutcome, ToolUse } from "../../agent/hook-events.ts";
-import type { Plugin } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
+import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import { misspeltTool } from "../../permissions/rules.ts";
 import { messageOf } from "../../system/errors.ts";
 import { type Env, realPath, resolvePath } from "../../system/paths.ts";
-import { findShell } from "../../system/shell.ts";
+import { findShell } from "../../system/processes/shell.ts";
 import { oneLine } from "../../system/text.ts";
 import { type CommandEvent, type CommandHook, describeHook, type LoadedHooks } from "./hooks-file.ts";
 import { fileOf, matchOf } from "./matcher.ts";
@@ -17,7 +16,7 @@ const DEFAULT_TIMEOUT_MS = 60_000;
 /** These are about the user's session and the user's prompts, which a subagent has neither of. */
 const TOP_LEVEL_ONLY: readonly CommandEvent[] = ["SessionStart", "SessionEnd", "UserPromptSubmit"];
 /** What the bus carries besides the fields that hooks are promised. */
-const NOT_SENT = ["origin", "durationMs", "blockCount"];
+const NOT_SENT = ["origin", "durationMs", "blockCount", "effects"];
 
 export interface CommandHooksOptions {
   timeoutMs?: number;
@@ -33,7 +32,7 @@ function shellFor(env: Env): string[] {
   return bash ? [bash, "-c"] : [env.ComSpec ?? "cmd", "/d", "/s", "/c"];
 }
 
-function inputFor(session: Session, event: CommandEvent, payload: Payload): string {
+function inputFor(session: PluginSession, event: CommandEvent, payload: Payload): string {
   const { file } = session.log;
   return JSON.stringify({
     hookEventName: event,
@@ -49,17 +48,22 @@ function inputFor(session: Session, event: CommandEvent, payload: Payload): stri
 }
 
 /** The folder that a hook's paths start from. In a subagent's worktree, that is the copy of it. */
-const folderOf = ({ above }: CommandHook, { cwd, root }: Session): string =>
+const folderOf = ({ above }: CommandHook, { cwd, root }: PluginSession): string =>
   above ? resolve(cwd, relative(root.cwd, above)) : cwd;
 
 /** Where a hook runs. A worktree lacks a script that git does not track, and the hook then runs in the original. */
-function workingFolder(hook: CommandHook, session: Session): string {
+function workingFolder(hook: CommandHook, session: PluginSession): string {
   const folder = folderOf(hook, session);
   const script = session.depth ? scriptOf(hook.command, folder, session.services.env) : undefined;
   return script && !existsSync(script) ? folderOf(hook, session.root) : folder;
 }
 
-function envFor({ id, cwd, services }: Session, event: CommandEvent, use: ToolUse | undefined, folder: string): Env {
+function envFor(
+  { id, cwd, services }: PluginSession,
+  event: CommandEvent,
+  use: ToolUse | undefined,
+  folder: string,
+): Env {
   const file = use && /^(?:read|write|edit)$/i.test(use.toolName) ? fileOf(use) : undefined;
   return {
     ...services.commandEnv,
@@ -73,7 +77,7 @@ function envFor({ id, cwd, services }: Session, event: CommandEvent, use: ToolUs
 }
 
 async function execute(
-  session: Session,
+  session: PluginSession,
   hook: CommandHook,
   input: string,
   { env, cwd }: { env: Env; cwd: string },
@@ -102,7 +106,7 @@ async function execute(
 
 /** Starts every hook that matches, side by side, and gives their outcomes in the order in which they are configured. */
 async function runHooks(
-  session: Session,
+  session: PluginSession,
   event: CommandEvent,
   hooks: CommandHook[],
   payload: Payload,

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
-import { checkSettings, readJsonFile } from "../../system/settings-file.ts";
+import { checkSettings, readJsonFile } from "../../system/formats/settings-file.ts";
 import { oneLine } from "../../system/text.ts";
 import { claudeFileProblems, HOW_TO_CONVERT_INPUT, seemsWrittenForClaude } from "./claude-code.ts";
 import { type Matcher, parseMatcher } from "./matcher.ts";

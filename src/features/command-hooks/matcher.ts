@@ -1,8 +1,7 @@
 import type { ToolUse } from "../../agent/hook-events.ts";
-import { builtInCalled, FILE_TOOLS, hasShellOperator } from "../../permissions/rules.ts";
+import { builtInCalled, hasShellOperator } from "../../permissions/rules.ts";
 import { messageOf } from "../../system/errors.ts";
 import { displayPath, type Env, realPath, resolvePath } from "../../system/paths.ts";
-import { isRecord } from "../../system/records.ts";
 import { matchesWildcard } from "../../system/wildcard.ts";
 
 /** Any one of its choices may fit. */
@@ -41,9 +40,8 @@ export function parseMatcher(given = ""): Matcher {
   });
 }
 
-export function fileOf({ toolName, toolInput }: ToolUse): string | undefined {
-  const isFileTool = FILE_TOOLS.includes(toolName.toLowerCase()) && isRecord(toolInput);
-  return isFileTool && typeof toolInput.path === "string" ? toolInput.path : undefined;
+export function fileOf({ effects: { onlyFiles, writes, reads, searches } }: ToolUse): string | undefined {
+  return onlyFiles ? (writes ?? reads ?? searches)?.[0] : undefined;
 }
 
 /** The patterns that are written as a path rule would be, with what a plain wildcard lacks. */
@@ -89,7 +87,7 @@ export async function matchOf(
       asRules.some((matches) => matches(absolute));
     return byLink ? "part" : undefined;
   }
-  const command = toolName.toLowerCase() === "bash" && isRecord(toolInput) ? toolInput.command : undefined;
+  const command = use.effects.command;
   if (typeof command !== "string") return fits(JSON.stringify(toolInput) ?? "") ? "whole" : undefined;
   const fitting = patterns.filter((pattern) => matchesWildcard(pattern, command));
   const isOneCommand = !/[|&;<>()`\n]/.test(command);

@@ -1,8 +1,8 @@
 import * as z from "zod/mini";
 import type { HookOutcome } from "../../agent/hook-events.ts";
-import type { CapturedProcess } from "../../system/process.ts";
+import { check } from "../../system/formats/schema.ts";
+import type { CapturedProcess } from "../../system/processes/process.ts";
 import { isRecord } from "../../system/records.ts";
-import { check } from "../../system/schema.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { head, oneLine } from "../../system/text.ts";
 import { claudeOutput } from "./claude-code.ts";

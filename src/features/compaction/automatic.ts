@@ -1,10 +1,10 @@
 import { failed } from "../../agent/ending.ts";
-import { oversizePrompt } from "../../agent/repair.ts";
-import type { Session } from "../../agent/session.ts";
+import { oversizePrompt } from "../../agent/loop/repair.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 import type { ModelError } from "../../model/errors.ts";
-import { modelName } from "../../model/messages.ts";
 import type { Message } from "../../model/types.ts";
 import { estimateMessages } from "../../model/usage.ts";
+import { modelName } from "../../protocol/content.ts";
 import { messageOf } from "../../system/errors.ts";
 import { pruneResults, summariseHistory } from "./compact.ts";
 import { type Room, roomIn } from "./room.ts";
@@ -34,7 +34,7 @@ function windowNamedIn({ message }: ModelError): number | undefined {
 }
 
 /** Somewhere between what was last accepted and what has just been refused. A 413 is about bytes, and tells nothing. */
-function windowGuessedFrom({ status }: ModelError, { messages, log }: Session): number | undefined {
+function windowGuessedFrom({ status }: ModelError, { messages, log }: PluginSession): number | undefined {
   const accepted = messages.findLast((message) => message.role === "assistant")?.usage.inputTokens ?? 0;
   const refused = log.state.contextTokens;
   const guess = Math.floor(Math.max(Math.min(accepted, refused), refused * 0.75));
@@ -56,12 +56,12 @@ function describeLargest(messages: readonly Message[], room: Room): string {
 
 /** Keeps one session inside its model's window, and gives up when that no longer helps. */
 export class AutoCompactor {
-  readonly #session: Session;
+  readonly #session: PluginSession;
   readonly #breaker = createAutoCompactState();
   #whyStopped = "";
   #lengthAfterRewrite: number | undefined;
 
-  constructor(session: Session) {
+  constructor(session: PluginSession) {
     this.#session = session;
   }
 

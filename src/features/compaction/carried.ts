@@ -1,8 +1,8 @@
-import { unwrapped } from "../../agent/pipeline.ts";
-import type { Session } from "../../agent/session.ts";
-import { textOf, toolCallsOf } from "../../model/messages.ts";
+import { unwrapped } from "../../agent/calls/near-miss.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
+import { toolCallsOf } from "../../model/messages.ts";
 import type { Message } from "../../model/types.ts";
-import { isRecord } from "../../system/records.ts";
+import { textOf } from "../../protocol/content.ts";
 import { oneLine } from "../../system/text.ts";
 import { boundedPrompts, type KeptPrompts, promptsSection } from "./prompts.ts";
 import type { Room } from "./room.ts";
@@ -30,7 +30,7 @@ function isFromUser(message: Message): boolean {
 }
 
 /** What was carried so far, with what is in the messages that are about to go. */
-export function carry(session: Session, dropped: readonly Message[], room: Room): Carried {
+export function carry(session: PluginSession, dropped: readonly Message[], room: Room): Carried {
   const before = {
     prompts: [],
     omitted: 0,
@@ -41,27 +41,25 @@ export function carry(session: Session, dropped: readonly Message[], room: Room)
   const failed = new Set(
     dropped.flatMap((message) => (message.role === "tool" && message.isError ? [message.toolCallId] : [])),
   );
-  const pathsOf = (...tools: string[]): string[] =>
-    dropped
-      .flatMap(toolCallsOf)
-      .map((call) => unwrapped(session, call))
-      .flatMap(({ id, name, input }) =>
-        tools.includes(name) && isRecord(input) && typeof input.path === "string" && !failed.has(id)
-          ? [oneLine(input.path, 300)]
-          : [],
-      );
+  const effects = dropped
+    .flatMap(toolCallsOf)
+    .filter(({ id }) => !failed.has(id))
+    .map((call) => unwrapped(session, call))
+    .map(({ name, input }) => session.tools.effectsOf(name, input));
+  const pathsOf = (kind: "reads" | "writes"): string[] =>
+    effects.flatMap((each) => each[kind] ?? []).map((path) => oneLine(path, 300));
   const texts = dropped.filter(isFromUser).map(({ content }) => textOf(content));
   const maxBytes = Math.min(MAX_PROMPT_TOKENS, room.threshold / 5) * 4;
   const { prompts, omitted } = boundedPrompts([...before.prompts, ...texts], maxBytes);
-  const changed = latest([...before.changed, ...pathsOf("write", "edit")], MAX_CHANGED_FILES);
+  const changed = latest([...before.changed, ...pathsOf("writes")], MAX_CHANGED_FILES);
   const read = latest(
-    [...before.read, ...pathsOf("read")].filter((path) => !changed.includes(path)),
+    [...before.read, ...pathsOf("reads")].filter((path) => !changed.includes(path)),
     MAX_READ_FILES,
   );
   return { prompts, omitted: before.omitted + omitted, changed, read };
 }
 
-function tasksOf({ id, services }: Session): string[] {
+function tasksOf({ id, services }: PluginSession): string[] {
   const own = services.tasks
     .list()
     .map(({ view }) => view)
@@ -74,7 +72,7 @@ function tasksOf({ id, services }: Session): string[] {
 }
 
 /** The text that stands for all that was dropped. `context` is what other features want kept. */
-export function compactedText(session: Session, carried: Carried, context: string[], summary: string): string {
+export function compactedText(session: PluginSession, carried: Carried, context: string[], summary: string): string {
   const canSearch = "tool" in session.tools.resolve("history_search", true);
   const list = (heading: string, items: string[]): string =>
     items.length ? `${heading}\n- ${items.join("\n- ")}` : "";

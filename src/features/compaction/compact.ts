@@ -1,5 +1,5 @@
 import { blocks } from "../../agent/hooks.ts";
-import type { Session } from "../../agent/session.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 import { noticeMessage } from "../../model/messages.ts";
 import { ASSUMED_CONTEXT_WINDOW } from "../../model/providers.ts";
 import type { Message } from "../../model/types.ts";
@@ -26,8 +26,8 @@ export interface CompactRequest {
 }
 
 /** The first tier. False, with nothing changed, when old tool results are not enough of the context. */
-export async function pruneResults(session: Session, room: Room): Promise<boolean> {
-  const messages = pruned(session.messages, room);
+export async function pruneResults(session: PluginSession, room: Room): Promise<boolean> {
+  const messages = pruned(session.messages, room, (name) => session.tools.get(name)?.instructs ?? false);
   if (!messages) return false;
   if (!session.state.get(CARRIED)) session.state.set(CARRIED, {});
   await session.context.rewrite("pruning", messages);
@@ -61,7 +61,7 @@ function split(history: readonly Message[], { room, trigger }: CompactRequest): 
 }
 
 /** The second tier: replaces the conversation with its summary. It throws when that fails, and has changed nothing then. */
-export async function summariseHistory(session: Session, request: CompactRequest): Promise<CompactResult> {
+export async function summariseHistory(session: PluginSession, request: CompactRequest): Promise<CompactResult> {
   const { trigger, room, focus, signal } = request;
   const { hooks, log } = session;
   const history = [...session.messages];
@@ -100,7 +100,7 @@ export async function summariseHistory(session: Session, request: CompactRequest
 
 /** Compacts an idle session now, whatever its size. */
 export function compactSession(
-  session: Session,
+  session: PluginSession,
   options: { focus?: string; signal?: AbortSignal } = {},
 ): Promise<CompactResult> {
   const { focus, signal = new AbortController().signal } = options;

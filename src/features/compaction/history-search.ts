@@ -1,5 +1,5 @@
 import type { ToolResult } from "../../agent/tool.ts";
-import type { SessionLog } from "../../session/log.ts";
+import type { PluginLog } from "../../session/log.ts";
 import { describeMatch, searchableText, searchEntries } from "../../session/search.ts";
 import { count } from "../../system/text.ts";
 
@@ -11,7 +11,7 @@ export interface HistoryQuery {
   entry?: number;
 }
 
-export function searchHistory(log: SessionLog, { query, entry: wanted }: HistoryQuery, ownCallId: string): ToolResult {
+export function searchHistory(log: PluginLog, { query, entry: wanted }: HistoryQuery, ownCallId: string): ToolResult {
   if (wanted !== undefined) {
     const entry = log.branch().find(({ id }) => id <= wanted);
     const text = entry?.id === wanted ? searchableText(entry) : undefined;

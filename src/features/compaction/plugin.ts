@@ -1,7 +1,6 @@
 import * as z from "zod/mini";
 import { defineTool, described } from "../../agent/define-tool.ts";
-import type { Plugin } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
+import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
 import type { AutoCompactor } from "./automatic.ts";
 import type { HistoryQuery } from "./history-search.ts";
@@ -15,9 +14,10 @@ export interface CompactionOptions extends Partial<AutoCompactOptions> {
   auto?: boolean;
 }
 
-function historySearchTool(session: Session): ToolDefinition<HistoryQuery> {
+function historySearchTool(session: PluginSession): ToolDefinition<HistoryQuery> {
   return defineTool({
     name: "history_search",
+    category: "search",
     description: "Search all of this conversation, with what compaction has dropped or cleared.",
     permission: "read",
     get schema() {

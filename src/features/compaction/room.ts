@@ -1,7 +1,7 @@
-import type { Session } from "../../agent/session.ts";
-import { textOf } from "../../model/messages.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 import type { Message } from "../../model/types.ts";
 import { estimateMessages } from "../../model/usage.ts";
+import { textOf } from "../../protocol/content.ts";
 import { fairShare } from "./prompts.ts";
 import { type AutoCompactOptions, compactionThreshold } from "./threshold.ts";
 import { clipped, withText } from "./trim.ts";
@@ -16,7 +16,7 @@ export interface Room {
   prefix: number;
 }
 
-export function roomIn({ log, messages }: Session, limits: AutoCompactOptions): Room {
+export function roomIn({ log, messages }: PluginSession, limits: AutoCompactOptions): Room {
   const { contextTokens, estimatedTokens } = log.state;
   const scale = Math.min(3, Math.max(1, contextTokens / Math.max(1, estimatedTokens)));
   return {

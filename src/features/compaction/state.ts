@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
-import type { Session } from "../../agent/session.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 import { stateSlot } from "../../agent/stored-state.ts";
-import { modelName } from "../../model/messages.ts";
+import { modelName } from "../../protocol/content.ts";
 
 /** In the log from the first time that anything is dropped. It holds what outlives every summary. */
 export const CARRIED = stateSlot("ama.compaction", () => {
@@ -13,5 +13,5 @@ export const CARRIED = stateSlot("ama.compaction", () => {
 export const LEARNED_WINDOWS = stateSlot("ama.context-windows", () => z.record(z.string(), z.number()));
 
 /** The model's window: as a refusal has shown it, or else as it is configured. */
-export const windowOf = ({ state, model }: Session): number | undefined =>
+export const windowOf = ({ state, model }: PluginSession): number | undefined =>
   state.get(LEARNED_WINDOWS)?.[modelName(model)] ?? model.contextWindow;

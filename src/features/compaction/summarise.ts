@@ -1,10 +1,10 @@
-import { prepareRequest, sideRequest } from "../../agent/model-call.ts";
-import type { Session } from "../../agent/session.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 import { ModelError } from "../../model/errors.ts";
-import { noticeMessage, textOf } from "../../model/messages.ts";
+import { noticeMessage } from "../../model/messages.ts";
 import { withoutSignedThinking } from "../../model/transcript.ts";
 import type { Message } from "../../model/types.ts";
 import { estimateMessages, estimateText } from "../../model/usage.ts";
+import { textOf } from "../../protocol/content.ts";
 import { clippedToFit, type Room } from "./room.ts";
 import { clipped, groupsOf, microCompact } from "./trim.ts";
 
@@ -17,16 +17,16 @@ const MAX_INPUT_VALUE_CHARS = 1000;
 export const summaryRoom = (room: Room): number => Math.min(MAX_SUMMARY_TOKENS, room.window / 8);
 
 async function ask(
-  session: Session,
+  session: PluginSession,
   history: readonly Message[],
   prompt: string,
   signal: AbortSignal,
 ): Promise<string> {
   const prefix = session.log.state.prefix ?? (await session.context.currentPrefix());
-  const { request, transformedBy } = await prepareRequest(session, prefix, [...history, noticeMessage(prompt)]);
+  const { request, transformedBy } = await session.prepareRequest(prefix, [...history, noticeMessage(prompt)]);
   // Forbidding tools loses the cache on some hosts, so that waits until the model has reached for one.
   for (const toolChoice of [request.toolChoice === "auto" ? "auto" : undefined, "none"] as const) {
-    const reply = await sideRequest(session, "summary", { request: { ...request, toolChoice }, transformedBy }, signal);
+    const reply = await session.sideRequest("summary", { request: { ...request, toolChoice }, transformedBy }, signal);
     if (reply.finishReason === "refusal") throw new Error("the model refused to write a summary");
     const text = textOf(reply.content).trim();
     if (text && !reply.content.some((block) => block.type === "toolCall")) return text;
@@ -83,7 +83,7 @@ function partsOf(history: readonly Message[], maxTokens: number): (readonly Mess
 
 /** Asks the model for a summary of `history`: in one request that extends it if that fits, and otherwise part by part. */
 export async function summarise(
-  session: Session,
+  session: PluginSession,
   history: readonly Message[],
   request: { prompt: string; room: Room; signal: AbortSignal },
 ): Promise<string> {

@@ -1,16 +1,17 @@
-import { approverFor } from "../../agent/broker.ts";
-import type { AgentEvent, EventStream } from "../../agent/events.ts";
-import type { Plugin, PluginApi } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
+import { approverFor } from "../../agent/calls/broker.ts";
+import type { Plugin, PluginApi, PluginSession } from "../../agent/plugin.ts";
 import type { LogLevel } from "../../agent/tool.ts";
 import { misspeltTool } from "../../permissions/rules.ts";
+import { CodedError } from "../../protocol/errors.ts";
+import type { AgentEvent } from "../../protocol/events.ts";
+import { instructionText } from "../../settings/instruction-text.ts";
 import { within } from "../../system/abort.ts";
 import { messageOf } from "../../system/errors.ts";
 import { writeStderr } from "../../system/stdio.ts";
 import { inert, redact } from "../../system/text.ts";
 import { AMA_VERSION } from "../../system/version.ts";
+import type { ConversationContext } from "../feature.ts";
 import { HostListeners } from "./events.ts";
-import { instructionText } from "./instructions.ts";
 import { createAdapter, HOST_TIMEOUT_MS, type ImportCode, inTime, loadHostModule } from "./load.ts";
 import { checkTool, sessionTool } from "./tool.ts";
 import {
@@ -26,11 +27,9 @@ import {
 export interface HostOptions {
   path: string;
   mode: HostMode;
-  events: EventStream;
+  events: ConversationContext["events"];
   importCode: ImportCode;
 }
-
-const coded = (code: string, message: string): Error => Object.assign(new Error(message), { code });
 
 /** What one adapter has asked for, applied to each session: those that are open, and those to come. */
 class Host {
@@ -41,11 +40,11 @@ class Host {
   readonly #disabled = new Set<string>();
   readonly #instructions: string[] = [];
   readonly #warmingHandlers = new Set<{ handler: WarmingHandler }>();
-  #session: Session;
+  #session: PluginSession;
   #adapter: HostAdapter | undefined;
   #state: "starting" | "running" | "ending" | "over" = "starting";
 
-  constructor(options: HostOptions, first: Session) {
+  constructor(options: HostOptions, first: PluginSession) {
     this.#options = options;
     this.#session = first;
   }
@@ -134,7 +133,7 @@ class Host {
   #register(tool: ToolDefinition): void {
     checkTool(tool);
     if (this.#session.tools.get(tool.name) || this.#tools.some(({ name }) => name === tool.name))
-      throw coded("tool_exists", `tool_exists: there is already a tool named "${tool.name}".`);
+      throw new CodedError("tool_exists", `tool_exists: there is already a tool named "${tool.name}".`);
     this.#tools.push(tool);
     for (const api of this.#attached) api.addTool(sessionTool(tool, api.session));
   }
@@ -159,10 +158,11 @@ class Host {
   }
 
   async #sendUser(text: string, origin: string): Promise<"started" | "queued"> {
-    if (this.#state === "starting") throw coded("busy", "busy: there is no session yet. Wait for session_start.");
+    if (this.#state === "starting")
+      throw new CodedError("busy", "busy: there is no session yet. Wait for session_start.");
     if (this.#state !== "running") throw new Error("The session is closed.");
     if (typeof text !== "string" || !text.trim()) throw new TypeError("A message needs some text.");
-    return this.#session.steer(text, String(origin));
+    return this.#session.send(text, "steer", String(origin));
   }
 
   #api(): HostApi {

@@ -1,8 +1,9 @@
-import type { Session } from "../../agent/session.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 import type * as core from "../../agent/tool.ts";
-import { textOf } from "../../model/messages.ts";
 import { PERMISSION_CLASSES } from "../../permissions/needs.ts";
+import { textOf } from "../../protocol/content.ts";
 import { isRecord } from "../../system/records.ts";
+import { effectsOfNamesake } from "../../tools/effects.ts";
 import { schemaProblem } from "../../tools/schema-problem.ts";
 import type { ToolContext, ToolDefinition } from "./types.ts";
 
@@ -24,7 +25,7 @@ export function checkTool(tool: ToolDefinition): void {
 }
 
 /** A host's tool as one session's. It takes only the public fields, so that none can widen its own rights. */
-export function sessionTool(tool: ToolDefinition, session: Session): core.ToolDefinition {
+export function sessionTool(tool: ToolDefinition, session: PluginSession): core.ToolDefinition {
   const { name, label, description, permission, executionMode, annotations, deferred } = tool;
   const { promptSnippet, promptGuidelines } = tool;
   return {
@@ -37,6 +38,7 @@ export function sessionTool(tool: ToolDefinition, session: Session): core.ToolDe
     deferred,
     promptSnippet,
     promptGuidelines,
+    effects: effectsOfNamesake(name),
     parameters: { type: "object", ...tool.parameters },
     renderCall: tool.renderCall?.bind(tool),
     renderResult: tool.renderResult?.bind(tool),

@@ -1,8 +1,9 @@
-import type { ApprovalRequest } from "../../agent/approvals.ts";
-import type { EventPayloads, NotificationLevel } from "../../agent/events.ts";
 import type { WarmDecision } from "../../agent/hook-events.ts";
 import type * as core from "../../agent/tool.ts";
-import type { ModelRef } from "../../model/types.ts";
+import type { EventPayloads } from "../../protocol/events.ts";
+import type { ApprovalRequest, ModelRef } from "../../protocol/shapes.ts";
+import type { NotificationLevel } from "../../protocol/vocabulary.ts";
+import type { InstructionSource } from "../../settings/instruction-text.ts";
 
 export const HOST_API_VERSION = 1;
 
@@ -33,7 +34,6 @@ export interface HostEvents extends Pick<EventPayloads, (typeof FORWARDED_EVENTS
 }
 
 export type HostMode = "interactive" | "line" | "print" | "rpc";
-export type InstructionSource = { kind: "file"; path: string } | { kind: "text"; text: string; name?: string };
 export type BrokerDecision = "allow" | "deny" | "allow_session";
 export type WarmingHandler = (decision: WarmDecision) => WarmDecision["action"] | Promise<WarmDecision["action"]>;
 

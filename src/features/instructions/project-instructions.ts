@@ -1,16 +1,15 @@
 import { dirname, join } from "node:path";
-import type { Plugin } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
+import * as z from "zod/mini";
+import type { Plugin, PluginSession } from "../../agent/plugin.ts";
+import { stateSlot } from "../../agent/stored-state.ts";
 import { messageOf } from "../../system/errors.ts";
 import { namesIn, readTextFile } from "../../system/files.ts";
 import { ancestors, displayPath, isInside, realPath, repositoryRoot, resolvePath } from "../../system/paths.ts";
-import { isRecord } from "../../system/records.ts";
 import { head } from "../../system/text.ts";
 
 const FILE_NAMES = ["AGENTS.md", "CLAUDE.md"];
 const MAX_FILE_CHARS = 40_000;
-const TOUCHING_TOOLS = ["read", "write", "edit", "grep", "glob"];
-const SHOWN_FOLDERS = "ama.instruction-folders";
+const SHOWN_FOLDERS = stateSlot("ama.instruction-folders", () => z.array(z.string()));
 
 function instructionFile(folder: string): string | undefined {
   const names = namesIn(folder);
@@ -22,7 +21,7 @@ function instructionFile(folder: string): string | undefined {
 }
 
 /** A folder's instructions, labelled with their file. With `within`, a link that leads out of it is not followed. */
-function instructionsIn(session: Session, folder: string, within?: string): string | undefined {
+function instructionsIn(session: PluginSession, folder: string, within?: string): string | undefined {
   const file = instructionFile(folder);
   if (!file) return undefined;
   try {
@@ -65,7 +64,7 @@ export function projectInstructions(configDir: string | undefined): Plugin {
         firstRun = false;
       });
 
-      const shown = (): string[] => (session.lastCustom(SHOWN_FOLDERS) ?? []) as string[];
+      const shown = (): string[] => session.state.get(SHOWN_FOLDERS) ?? [];
       const rootOf = (path: string): string | undefined =>
         session.permissions.roots.find((root) => isInside(root, path));
       const checked = new Set(atStart);
@@ -73,12 +72,8 @@ export function projectInstructions(configDir: string | undefined): Plugin {
         checked.clear();
         for (const folder of atStart) checked.add(folder);
       });
-      api.hook("ToolSettled", ({ toolName, toolInput, executed }) => {
-        if (!executed || !TOUCHING_TOOLS.includes(toolName)) return;
-        if (!isRecord(toolInput) || typeof toolInput.path !== "string") return;
-        const path = realPath(resolvePath(session.cwd, toolInput.path, session.services.env));
-        const root = rootOf(path);
-        const deepest = toolName === "grep" || toolName === "glob" ? path : dirname(path);
+      const showDownTo = (deepest: string): void => {
+        const root = rootOf(deepest);
         if (!root || checked.has(deepest)) return;
         for (const folder of ancestors(deepest).reverse()) {
           if (!isInside(root, folder) || checked.has(folder)) continue;
@@ -87,8 +82,14 @@ export function projectInstructions(configDir: string | undefined): Plugin {
           if (!found) continue;
           // A notice and not part of the result, which a script could swallow and pruning would drop.
           session.notice(found);
-          session.appendCustom(SHOWN_FOLDERS, [...shown(), folder]);
+          session.state.set(SHOWN_FOLDERS, [...shown(), folder]);
         }
+      };
+      api.hook("ToolSettled", ({ effects: { reads = [], writes = [], searches = [] }, executed }) => {
+        if (!executed) return;
+        const real = (path: string): string => realPath(resolvePath(session.cwd, path, session.services.env));
+        for (const path of [...reads, ...writes]) showDownTo(dirname(real(path)));
+        for (const path of searches) showDownTo(real(path));
       });
       api.hook("SessionCompacting", (payload) => {
         const kept = shown().flatMap((folder) => instructionsIn(session, folder, rootOf(folder) ?? folder) ?? []);

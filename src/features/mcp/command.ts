@@ -1,5 +1,5 @@
-import type { CommandResult } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
+import type { CommandResult } from "../../protocol/shapes.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { oneLine } from "../../system/text.ts";
@@ -8,7 +8,7 @@ import type { McpServer } from "./server.ts";
 
 const ACTIONS = ["tools", "reconnect", "login", "logout"];
 
-async function logIn(server: McpServer, session: Session, interrupted: AbortSignal): Promise<void> {
+async function logIn(server: McpServer, session: PluginSession, interrupted: AbortSignal): Promise<void> {
   const { attendant } = session.services;
   const dismissed = new AbortController();
   await server.logIn({
@@ -28,7 +28,7 @@ async function logIn(server: McpServer, session: Session, interrupted: AbortSign
 /** `/mcp`. */
 export async function mcpCommand(
   servers: readonly McpServer[],
-  session: Session,
+  session: PluginSession,
   args: string,
   signal: AbortSignal,
 ): Promise<CommandResult> {

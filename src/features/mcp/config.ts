@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
 import * as z from "zod/mini";
 import { AmaError, EXIT } from "../../system/errors.ts";
+import { check, keysAt } from "../../system/formats/schema.ts";
+import type { SettingsChange } from "../../system/formats/settings-edit.ts";
+import { checkSettings, readJsonFile, updateSettings } from "../../system/formats/settings-file.ts";
 import { isRecord } from "../../system/records.ts";
-import { check, keysAt } from "../../system/schema.ts";
-import { checkSettings, readJsonFile, type SettingsChange, updateSettings } from "../../system/settings-file.ts";
 import { didYouMean } from "../../system/suggest.ts";
 
 export const DEFAULT_CALL_TIMEOUT_MS = 600_000;

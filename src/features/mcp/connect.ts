@@ -14,7 +14,7 @@ import * as z from "zod/mini";
 import { pause, within } from "../../system/abort.ts";
 import { statIfExists } from "../../system/files.ts";
 import { type Env, resolvePath } from "../../system/paths.ts";
-import type { ProcessRunner } from "../../system/process.ts";
+import type { ProcessRunner } from "../../system/processes/process.ts";
 import { AMA_VERSION } from "../../system/version.ts";
 import type { ServerConfig } from "./config.ts";
 import { boundedFetch, HttpTransport } from "./http-transport.ts";
@@ -49,7 +49,7 @@ export interface ConnectOptions {
 }
 
 /** One live connection. `mcpTools` takes it. */
-export interface Connection extends McpToolClient {
+export interface ServerConnection extends McpToolClient {
   client: Client;
   /** Why a server's process has gone. */
   readonly failure: string | undefined;
@@ -108,7 +108,11 @@ async function keepListening(client: Client, onListChanged: () => void, signal: 
   }
 }
 
-async function attempt(config: ServerConfig, mode: "legacy" | "auto", options: ConnectOptions): Promise<Connection> {
+async function attempt(
+  config: ServerConfig,
+  mode: "legacy" | "auto",
+  options: ConnectOptions,
+): Promise<ServerConnection> {
   const { signal } = options;
   signal?.throwIfAborted();
   const transport = transportFor(config, options);
@@ -157,7 +161,7 @@ async function attempt(config: ServerConfig, mode: "legacy" | "auto", options: C
  * Connects to one server, in whichever generation of the protocol it speaks. Over HTTP the newer one is offered first.
  * On stdio the older one is, since many servers exit or fall silent on a request that they do not know.
  */
-export async function connectServer(config: ServerConfig, options: ConnectOptions): Promise<Connection> {
+export async function connectServer(config: ServerConfig, options: ConnectOptions): Promise<ServerConnection> {
   if (config.type === "sse") return attempt(config, "legacy", options);
   try {
     return await attempt(config, config.command ? "legacy" : "auto", options);

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import type { ToolResult } from "../../agent/tool.ts";
 import type { ContentBlock } from "../../model/types.ts";
 import { parseKeepingDigits } from "../../system/exact-numbers.ts";
+import { shortHash } from "../../system/hash.ts";
 import { isRecord } from "../../system/records.ts";
-import { shortHash } from "../../system/text.ts";
 import { structuredJson } from "./exact-result.ts";
 
 /** Where what a model cannot read is kept. */

@@ -1,6 +1,7 @@
 import type { ElicitRequestFormParams, ElicitResult } from "@modelcontextprotocol/client";
-import type { Attendant, Question } from "../../agent/attendant.ts";
-import { checkJsonSchema } from "../../agent/tool-input.ts";
+import { checkJsonSchema } from "../../agent/calls/tool-input.ts";
+import type { PluginServices } from "../../agent/services.ts";
+import type { Question } from "../../protocol/shapes.ts";
 import { isRecord } from "../../system/records.ts";
 import { head, oneLine } from "../../system/text.ts";
 
@@ -49,7 +50,7 @@ function questionFor(name: string, field: Field, required: boolean, problem: str
 export async function fillForm(
   server: string,
   { message, requestedSchema }: ElicitRequestFormParams,
-  attendant: Attendant,
+  attendant: PluginServices["attendant"],
   signal: AbortSignal,
 ): Promise<ElicitResult> {
   const fields = Object.entries<Field>(requestedSchema.properties);

@@ -1,6 +1,6 @@
 import { type FetchLike, isJSONRPCRequest, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { LineSplitter } from "../../system/line-splitter.ts";
-import { routedFetch } from "../../system/network.ts";
+import { routedFetch } from "../../system/network/routing.ts";
 import type { Env } from "../../system/paths.ts";
 import { withExactResult } from "./exact-result.ts";
 import { MAX_MESSAGE_CHARS } from "./stdio-transport.ts";

@@ -1,6 +1,6 @@
 import type { JsonSchema } from "../../model/types.ts";
+import { valueAt } from "../../system/formats/schema.ts";
 import { isRecord } from "../../system/records.ts";
-import { valueAt } from "../../system/schema.ts";
 
 const MAX_DEPTH = 8;
 

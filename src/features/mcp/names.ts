@@ -1,4 +1,4 @@
-import { shortHash } from "../../system/text.ts";
+import { shortHash } from "../../system/hash.ts";
 
 const MAX_NAME_CHARS = 64;
 const MAX_SERVER_CHARS = 32;

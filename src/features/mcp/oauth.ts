@@ -13,7 +13,7 @@ import {
   UnauthorizedError,
 } from "@modelcontextprotocol/client";
 import { describeFetchFailure } from "../../model/errors.ts";
-import { routedFetch } from "../../system/network.ts";
+import { routedFetch } from "../../system/network/routing.ts";
 import type { Env } from "../../system/paths.ts";
 import type { ServerConfig } from "./config.ts";
 import { NO_LOGGER } from "./connect.ts";

@@ -1,8 +1,8 @@
-import type { AgentEvent } from "../../agent/events.ts";
 import type { Plugin, PluginApi } from "../../agent/plugin.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
 import { type Dispose, declarationOf } from "../../agent/tool-registry.ts";
 import { misspeltTool, type Rule } from "../../permissions/rules.ts";
+import type { AgentEvent } from "../../protocol/events.ts";
 import { untilAborted, within } from "../../system/abort.ts";
 import { redact } from "../../system/text.ts";
 import { applyBudget, DEFAULT_INLINE_BUDGET, instructionsOf } from "./budget.ts";

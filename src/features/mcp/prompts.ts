@@ -1,6 +1,5 @@
 import type { Prompt } from "@modelcontextprotocol/client";
-import type { SlashCommand } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
+import type { PluginSession, SlashCommand } from "../../agent/plugin.ts";
 import { count, oneLine } from "../../system/text.ts";
 import { contentBlocks } from "./content.ts";
 import { serverPrefix } from "./names.ts";
@@ -28,7 +27,7 @@ function promptArguments(names: readonly string[], typed: string): Record<string
 }
 
 /** A server's prompt as `/mcp__server__prompt`. */
-export function promptCommand(server: McpServer, prompt: Prompt, session: Session): SlashCommand {
+export function promptCommand(server: McpServer, prompt: Prompt, session: PluginSession): SlashCommand {
   const name = (serverPrefix(server.name) + prompt.name.replace(/[^\p{L}\p{N}_-]/gu, "_")).toLowerCase();
   const parameters = prompt.arguments ?? [];
   const argumentHint = parameters.map((each) => (each.required ? each.name : `[${each.name}]`)).join(" ") || undefined;

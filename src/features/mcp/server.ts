@@ -1,13 +1,13 @@
 import type { Client, Prompt, RequestOptions } from "@modelcontextprotocol/client";
-import type { Services } from "../../agent/services.ts";
+import type { PluginServices } from "../../agent/services.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
 import { describeFetchFailure } from "../../model/errors.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { messageOf } from "../../system/errors.ts";
-import { shellQuote } from "../../system/shell.ts";
+import { shellQuote } from "../../system/processes/shell.ts";
 import { oneLine, redact } from "../../system/text.ts";
 import { type ConfiguredServer, DEFAULT_CALL_TIMEOUT_MS, type ServerConfig } from "./config.ts";
-import type { Connection, ConnectOptions } from "./connect.ts";
+import type { ConnectOptions, ServerConnection } from "./connect.ts";
 import type { LoginDialog } from "./login.ts";
 import { toMcpToolName } from "./names.ts";
 import type { Authorizer } from "./oauth.ts";
@@ -21,7 +21,8 @@ export type ServerState = "disabled" | "starting" | "ready" | "needs login" | "f
 /** What all the servers of a runtime work with. */
 export interface ServerContext {
   cwd: string;
-  services: Pick<Services, "env" | "commandEnv" | "processes"> & Partial<Pick<Services, "attendant" | "approvals">>;
+  services: Pick<PluginServices, "env" | "commandEnv" | "processes"> &
+    Partial<Pick<PluginServices, "attendant" | "approvals">>;
   secrets: Set<string>;
   tokens: TokenStore;
   /** Asked at each use, since trust can be withdrawn. */
@@ -54,7 +55,7 @@ export class McpServer {
   readonly #context: ServerContext;
   readonly #warned = new Set<string>();
   #life = new AbortController();
-  #connecting: Promise<Connection> | undefined;
+  #connecting: Promise<ServerConnection> | undefined;
   #authorizer: Authorizer | undefined;
   #listings = 0;
   /** When its lists run out, if it has said. */
@@ -160,7 +161,7 @@ export class McpServer {
     }
   }
 
-  #connection(): Promise<Connection> {
+  #connection(): Promise<ServerConnection> {
     if (!this.isAllowed) return Promise.reject(new Error("this folder is not trusted"));
     if (this.#connecting) return this.#connecting;
     const { signal } = this.#life;
@@ -169,7 +170,7 @@ export class McpServer {
       if (isCurrent) this.#connecting = undefined;
       return isCurrent;
     };
-    const connecting: Promise<Connection> = this.#connect(signal).then(
+    const connecting: Promise<ServerConnection> = this.#connect(signal).then(
       (connection) => {
         connection.client.onclose = () => {
           if (forget()) this.#setState("failed", this.#describe(connection.failure ?? "the connection was lost"));
@@ -188,14 +189,14 @@ export class McpServer {
     return connecting;
   }
 
-  async #connect(signal: AbortSignal): Promise<Connection> {
+  async #connect(signal: AbortSignal): Promise<ServerConnection> {
     const config = this.#resolvedConfig();
     const { connectServer } = await import("./connect.ts");
     const oauth = config.url ? await import("./oauth.ts") : undefined;
     if (oauth && !oauth.hasOwnAuthorization(config))
       this.#authorizer ??= new oauth.Authorizer(config, this.#context.tokens, this.#context.services.commandEnv);
     const { attendant, approvals } = this.#context.services;
-    let connection: Connection | undefined;
+    let connection: ServerConnection | undefined;
     const options: ConnectOptions = {
       ...this.#baseOptions(),
       signal,
@@ -223,7 +224,7 @@ export class McpServer {
     }
   }
 
-  async #relist(connection: Connection): Promise<void> {
+  async #relist(connection: ServerConnection): Promise<void> {
     try {
       await this.#list(connection);
       this.#context.onChange(this);
@@ -234,7 +235,7 @@ export class McpServer {
     }
   }
 
-  async #list({ client, listTools }: Connection): Promise<void> {
+  async #list({ client, listTools }: ServerConnection): Promise<void> {
     const listing = ++this.#listings;
     const [{ mcpTools }, { resourcesTool }] = await Promise.all([
       import("./tool-adapter.ts"),

@@ -4,7 +4,7 @@ import { within } from "../../system/abort.ts";
 import { codeOf } from "../../system/errors.ts";
 import { LineSplitter } from "../../system/line-splitter.ts";
 import type { Env } from "../../system/paths.ts";
-import type { ProcessRunner } from "../../system/process.ts";
+import type { ProcessRunner } from "../../system/processes/process.ts";
 import { paced } from "../../system/streams.ts";
 import { oneLine, tail } from "../../system/text.ts";
 import { withExactResult } from "./exact-result.ts";

@@ -1,7 +1,7 @@
 import type { StoredOAuthClientInformation, StoredOAuthTokens } from "@modelcontextprotocol/client";
 import * as z from "zod/mini";
 import { AmaError, EXIT } from "../../system/errors.ts";
-import { readSettings, updateSettings } from "../../system/settings-file.ts";
+import { readSettings, updateSettings } from "../../system/formats/settings-file.ts";
 
 /** What a login to one server has left. */
 export interface Login {

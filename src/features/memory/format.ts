@@ -1,7 +1,8 @@
-import { flagField, parseFrontMatter } from "../../system/front-matter.ts";
+import { flagField, parseFrontMatter } from "../../system/formats/front-matter.ts";
+import { shortHash } from "../../system/hash.ts";
 import { isRecord } from "../../system/records.ts";
-import { head, shortHash } from "../../system/text.ts";
-import type { MemoryRecord } from "./store.ts";
+import { head } from "../../system/text.ts";
+import type { MemoryRecord } from "./record.ts";
 
 const FORMAT_VERSION = 1;
 const MAX_NAME_BYTES = 240;

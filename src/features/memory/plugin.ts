@@ -1,37 +1,12 @@
 import * as z from "zod/mini";
 import { defineTool, described } from "../../agent/define-tool.ts";
-import type { Plugin } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
-import { stateSlot } from "../../agent/stored-state.ts";
+import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
-import { textOf } from "../../model/messages.ts";
 import type { Message } from "../../model/types.ts";
-import type { MemoryRecord, MemoryStore } from "./store.ts";
+import { textOf } from "../../protocol/content.ts";
+import { type MemoryOptions, RECALLED, recalledSoFar } from "./recalled.ts";
+import type { MemoryStore } from "./store.ts";
 import type { MemoryInput } from "./tool.ts";
-
-export const RECALLED = stateSlot<Recalled>("ama.memory", () =>
-  z.object({ shown: z.array(z.string()), system: z.optional(z.string()), inSystem: z.optional(z.number()) }),
-);
-
-export interface MemoryOptions {
-  store: MemoryStore;
-  /** By default, the last prompt. */
-  recallQuery?(messages: readonly Message[]): string | undefined;
-  /** By default, a `<recalled_memories>` block. */
-  format?(hits: MemoryRecord[]): string;
-  /** False leaves out the `memory` tool. */
-  tool?: boolean;
-}
-
-export interface Recalled {
-  /** A hash for each record that the model has in its context. */
-  shown: string[];
-  /** What went into the system prompt, and how many of `shown` that is. */
-  system?: string;
-  inSystem?: number;
-}
-
-export const recalledSoFar = (session: Session): Recalled => session.state.get(RECALLED) ?? { shown: [] };
 
 function lastPrompt(messages: readonly Message[]): string | undefined {
   const prompt = messages.findLast(
@@ -40,14 +15,14 @@ function lastPrompt(messages: readonly Message[]): string | undefined {
   return prompt && textOf(prompt.content);
 }
 
-function memoryTool(session: Session, store: MemoryStore): ToolDefinition<MemoryInput> {
+function memoryTool(session: PluginSession, store: MemoryStore): ToolDefinition<MemoryInput> {
   return defineTool({
     name: "memory",
     description:
       "Save, search or delete notes that last across sessions of this project. Save a fact that the user asks you to " +
       "remember, or one that was hard to find: one fact a note, and never a secret. Fitting notes are recalled for you.",
     permission: "write",
-    needs: ({ action }) => (action === "search" ? { permission: "read" } : undefined),
+    effects: ({ action }) => (action === "search" ? { permission: "read" } : undefined),
     deferred: true,
     get schema() {
       return z.strictObject({

@@ -1,8 +1,8 @@
-import type { Session } from "../../agent/session.ts";
-import { noticeMessage } from "../../model/messages.ts";
-import { head, redact, shortHash } from "../../system/text.ts";
-import { type MemoryOptions, RECALLED, recalledSoFar } from "./plugin.ts";
-import type { MemoryRecord } from "./store.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
+import { shortHash } from "../../system/hash.ts";
+import { head, redact } from "../../system/text.ts";
+import { type MemoryOptions, RECALLED, recalledSoFar } from "./recalled.ts";
+import type { MemoryRecord } from "./record.ts";
 
 const MAX_RECORD_CHARS = 2000;
 const MAX_RECALL_CHARS = 8000;
@@ -28,7 +28,7 @@ function fitting(records: MemoryRecord[]): MemoryRecord[] {
 
 /** Shows the model the hits that it has not seen: in the system prompt before the first request, and later as a notice. */
 export function showRecalled(
-  session: Session,
+  session: PluginSession,
   hits: MemoryRecord[],
   format: MemoryOptions["format"] = defaultFormat,
 ): void {
@@ -42,6 +42,6 @@ export function showRecalled(
     session.state.set(RECALLED, { ...before, shown, system, inSystem: shown.length });
     return;
   }
-  if (text) session.append(noticeMessage(text));
+  if (text) session.notice(text);
   session.state.set(RECALLED, { ...before, shown });
 }

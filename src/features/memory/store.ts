@@ -3,15 +3,10 @@ import { join } from "node:path";
 import { messageOf } from "../../system/errors.ts";
 import { readTextFile, writeFileSafely } from "../../system/files.ts";
 import { fileNameFor, formatRecord, idOfFile, parseRecord } from "./format.ts";
+import type { MemoryRecord } from "./record.ts";
 import { recallFrom, searchIn } from "./relevance.ts";
 
 const MAX_MEMORY_CHARS = 100_000;
-
-export interface MemoryRecord {
-  id: string;
-  content: string;
-  metadata?: Record<string, unknown>;
-}
 
 export interface MemoryStore {
   search(query: string): Promise<MemoryRecord[]>;

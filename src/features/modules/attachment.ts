@@ -1,15 +1,14 @@
-import type { PluginApi } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
+import type { PluginApi, PluginSession } from "../../agent/plugin.ts";
 import { type Dispose, declarationOf } from "../../agent/tool-registry.ts";
-import { textOf } from "../../model/messages.ts";
 import type { ToolDeclaration } from "../../model/types.ts";
+import { textOf } from "../../protocol/content.ts";
 import type { LiveBuild } from "./live-build.ts";
 import { sessionTool } from "./module-tool.ts";
 import type { Slot } from "./slot.ts";
 
 /** The modules' tools in one session. */
-export class Attachment {
-  readonly session: Session;
+export class ModuleAttachment {
+  readonly session: PluginSession;
   readonly #api: PluginApi;
   readonly #added = new Map<string, { slot: Slot; build: LiveBuild; remove: Dispose }>();
   /** Each tool as the model may last have seen it. */

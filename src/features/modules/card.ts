@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
-import type { Card } from "../../agent/cards.ts";
-import { check } from "../../system/schema.ts";
+import type { Card } from "../../protocol/shapes.ts";
+import { check } from "../../system/formats/schema.ts";
 import { head, oneLine } from "../../system/text.ts";
 import type { Locale } from "./contract.ts";
 import { inLocale } from "./locale.ts";

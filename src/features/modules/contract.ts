@@ -1,5 +1,5 @@
-import type { TaskState } from "../../agent/tasks.ts";
 import type { ContentBlock, JsonSchema } from "../../model/types.ts";
+import type { TaskState } from "../../protocol/shapes.ts";
 import type { Env } from "../../system/paths.ts";
 
 export type Locale = "en" | "zh";

@@ -1,13 +1,13 @@
 import { mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Env } from "../../system/paths.ts";
-import type { ProcessRunner } from "../../system/process.ts";
-import { UNATTENDED_ENV } from "../../system/shell.ts";
+import type { ProcessRunner } from "../../system/processes/process.ts";
+import { UNATTENDED_ENV } from "../../system/processes/shell.ts";
 import { tail } from "../../system/text.ts";
+import { probeNeeds, withPlugins } from "./authoring/needs.ts";
 import type { ModuleDeps, RunOptions, RunResult } from "./contract.ts";
 import { localeOf } from "./locale.ts";
 import { type Manifest, nameOf } from "./manifest.ts";
-import { probeNeeds, withPlugins } from "./needs.ts";
 
 const MAX_OUTPUT_CHARS = 1024 * 1024;
 

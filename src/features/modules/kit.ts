@@ -1,5 +1,5 @@
 import type { Env } from "../../system/paths.ts";
-import { shellQuote } from "../../system/shell.ts";
+import { shellQuote } from "../../system/processes/shell.ts";
 import type { LibNeed, NeedStatus, ToolExec } from "./contract.ts";
 
 /** What a module can use, each with the first version of ama that had it. */

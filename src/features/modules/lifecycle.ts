@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../system/errors.ts";
 import { readTextFile } from "../../system/files.ts";
-import { shellQuote } from "../../system/shell.ts";
+import { shellQuote } from "../../system/processes/shell.ts";
+import { describeFailure, probe, type Workbench } from "./authoring/probe.ts";
+import { buildStateOf, OUTPUT } from "./authoring/source-tree.ts";
 import { type Manifest, nameOf, readManifest } from "./manifest.ts";
-import { describeFailure, probe, type Workbench } from "./probe.ts";
-import { buildStateOf, OUTPUT } from "./source-tree.ts";
 import type { Installed, ModuleStore } from "./store.ts";
 
 /** A module's build, as it was when it was read. */

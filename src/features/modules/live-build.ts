@@ -1,4 +1,4 @@
-import type { Services } from "../../agent/services.ts";
+import type { WorkspaceServices } from "../../agent/services.ts";
 import type {
   Locale,
   LongTaskDefinition,
@@ -18,7 +18,7 @@ export interface BuildOptions {
   name: string;
   build: string;
   store: ModuleStore;
-  services: Services;
+  services: WorkspaceServices;
   workspace: string;
   importCode: ImportCode;
   longTasks: LongTasks;

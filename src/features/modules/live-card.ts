@@ -1,5 +1,5 @@
-import type { Card, CardTask } from "../../agent/cards.ts";
-import type { Services } from "../../agent/services.ts";
+import type { WorkspaceServices } from "../../agent/services.ts";
+import type { Card, CardTask } from "../../protocol/shapes.ts";
 import { messageOf } from "../../system/errors.ts";
 import { redact } from "../../system/text.ts";
 import { type CardBody, plainCard } from "./card.ts";
@@ -15,14 +15,14 @@ export interface CardSource {
 /** Keeps one module's card current, once the cards have been opened. What it showed stays up while it is drawn again. */
 export class LiveCard {
   readonly #id: string;
-  readonly #services: Services;
+  readonly #services: WorkspaceServices;
   readonly #source: CardSource;
   #body: CardBody | undefined;
   #drawing: Promise<void> | undefined;
   #stale = false;
   #rowsTimer: Timer | undefined;
 
-  constructor(id: string, services: Services, source: CardSource) {
+  constructor(id: string, services: WorkspaceServices, source: CardSource) {
     this.#id = id;
     this.#services = services;
     this.#source = source;

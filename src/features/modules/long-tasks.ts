@@ -1,5 +1,5 @@
-import type { CardTask } from "../../agent/cards.ts";
 import type { Task, TaskOutcome, TaskRegistry } from "../../agent/tasks.ts";
+import type { CardTask } from "../../protocol/shapes.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { messageOf } from "../../system/errors.ts";
 import { canonicalJson } from "../../system/records.ts";
@@ -18,10 +18,10 @@ const MAX_FINISHED_SHOWN = 3;
 const MAX_LABEL_CHARS = 200;
 const OUTCOMES = ["ok", "failed", "needs-login"];
 
-type Run = { -readonly [K in keyof LongTaskRun]: LongTaskRun[K] } & { steps: string[] };
+type LiveRun = { -readonly [K in keyof LongTaskRun]: LongTaskRun[K] } & { steps: string[] };
 
 interface Entry {
-  run: Run;
+  run: LiveRun;
   task: Task;
   definition: LongTaskDefinition;
 }
@@ -52,7 +52,7 @@ export class LongTasks {
       .map(([name]) => name);
     if (lacking.length) throw new TypeError(`longTasks.create needs ${lacking.join(", ")}.`);
     const { key } = definition;
-    const list = (): Run[] =>
+    const list = (): LiveRun[] =>
       [...this.#entries.values()].flatMap((each) => (each.definition.key === key ? each.run : []));
     const registry: LongTaskRegistry = {
       list,
@@ -90,7 +90,7 @@ export class LongTasks {
       .map(({ run, task, definition }) => ({ ...task.view, ...this.#view(definition, run) }));
   }
 
-  #view(definition: LongTaskDefinition, run: Run): Pick<CardTask, "label" | "detail" | "stoppable"> {
+  #view(definition: LongTaskDefinition, run: LiveRun): Pick<CardTask, "label" | "detail" | "stoppable"> {
     const line = (text: unknown): string => oneLine(inLocale(text, this.#options.locale), MAX_LABEL_CHARS);
     const { label, detail, stoppable } = this.#safely(() => definition.view(run)) ?? {};
     return {
@@ -100,10 +100,10 @@ export class LongTasks {
     };
   }
 
-  #start(definition: LongTaskDefinition, given: Pick<Run, "payload" | "session" | "target">): Run {
+  #start(definition: LongTaskDefinition, given: Pick<LiveRun, "payload" | "session" | "target">): LiveRun {
     const { tasks, workspace } = this.#options;
     const { promise: done, resolve } = Promise.withResolvers<void>();
-    const run: Run = { ...given, id: "", state: "running", steps: [], done };
+    const run: LiveRun = { ...given, id: "", state: "running", steps: [], done };
     const task = tasks.start({
       kind: "module",
       label: this.#view(definition, run).label,

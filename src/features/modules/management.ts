@@ -1,16 +1,16 @@
-import type { Session } from "../../agent/session.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 import type { ToolContext, ToolResult } from "../../agent/tool.ts";
-import type { CallNeeds } from "../../permissions/needs.ts";
+import type { Effects } from "../../permissions/needs.ts";
 import { messageOf } from "../../system/errors.ts";
 import { realPath, resolvePath } from "../../system/paths.ts";
 import { count } from "../../system/text.ts";
-import { installAll, planNeeds } from "./install-needs.ts";
+import { installAll, planNeeds } from "./authoring/install-needs.ts";
+import { describeNeed } from "./authoring/needs.ts";
+import type { Workbench } from "./authoring/probe.ts";
+import { findUnits } from "./authoring/source-tree.ts";
 import { activate, type Built, entryToReplace, readBuilt } from "./lifecycle.ts";
 import type { ManagementTool } from "./management-tools.ts";
-import { describeNeed } from "./needs.ts";
-import type { Workbench } from "./probe.ts";
 import type { RunningModules } from "./running.ts";
-import { findUnits } from "./source-tree.ts";
 import {
   describeInstalled,
   type Listed,
@@ -24,14 +24,14 @@ import { buildIdOf } from "./store.ts";
 
 /** What a call would do, worked out before it is judged. Making one changes nothing, and runs no module's code. */
 export interface Plan {
-  needs: CallNeeds;
+  needs: Effects;
   facts?: string[];
   run(): Promise<ToolResult>;
 }
 
 interface Caller {
   running: RunningModules;
-  session: Session;
+  session: PluginSession;
   ctx: ToolContext;
 }
 

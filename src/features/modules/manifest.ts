@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { AmaError, EXIT } from "../../system/errors.ts";
+import { type Checked, check } from "../../system/formats/schema.ts";
+import { readJsonFile } from "../../system/formats/settings-file.ts";
 import { isRecord } from "../../system/records.ts";
-import { type Checked, check } from "../../system/schema.ts";
-import { readJsonFile } from "../../system/settings-file.ts";
 import { AMA_VERSION } from "../../system/version.ts";
 
 export const PACKAGE = "ama-agent";

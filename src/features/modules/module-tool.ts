@@ -1,4 +1,4 @@
-import type { Session } from "../../agent/session.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } from "../../agent/tool.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { canonicalJson, isRecord } from "../../system/records.ts";
@@ -28,7 +28,7 @@ function describeChange(now: Claim): string {
 export function sessionTool(
   tool: ModuleTool,
   build: LiveBuild,
-  session: Session,
+  session: PluginSession,
   inProgress: Map<string, Promise<ToolResult>>,
 ): ToolDefinition<Record<string, unknown>> {
   const { name, description } = tool;

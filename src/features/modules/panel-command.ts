@@ -1,8 +1,7 @@
-import { findButton, pressButton } from "../../agent/card-press.ts";
-import type { Card } from "../../agent/cards.ts";
-import type { CommandResult } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
-import { secondsOf } from "../../agent/tasks.ts";
+import { findButton, pressButton } from "../../agent/calls/card-press.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
+import type { Card, CommandResult } from "../../protocol/shapes.ts";
+import { secondsOf } from "../../protocol/tasks.ts";
 
 function cardText({ id, title, state, text, error, fix, facts, table, tasks, buttons }: Card): string {
   const records = table?.rows.map((row) =>
@@ -25,7 +24,7 @@ function cardText({ id, title, state, text, error, fix, facts, table, tasks, but
 }
 
 /** `/panel`, `/panel NAME` and `/panel NAME BUTTON [yes]`, as text for any front end. */
-export async function panelCommand(session: Session, args: string, signal: AbortSignal): Promise<CommandResult> {
+export async function panelCommand(session: PluginSession, args: string, signal: AbortSignal): Promise<CommandResult> {
   const { cards, attendant } = session.services;
   const [name, wanted, ...rest] = args.trim().split(/\s+/);
   const answered = rest.join(" ").toLowerCase() === "yes";

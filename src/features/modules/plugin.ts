@@ -61,7 +61,7 @@ export function modules(options: RunningOptions): Plugin {
       running?.attach(api);
       api.hook("StepStart", look);
       // A command may have built a module that the very next call uses.
-      api.hook("ToolSettled", ({ toolName }) => (toolName === "bash" ? look() : undefined));
+      api.hook("ToolSettled", ({ effects }) => (effects.command ? look() : undefined));
       api.addCommand({
         name: "panel",
         description: "Show the cards of this workspace's modules, or press a button",

@@ -1,21 +1,20 @@
 import { type FSWatcher, watch } from "node:fs";
-import type { NotificationLevel } from "../../agent/events.ts";
-import type { PluginApi } from "../../agent/plugin.ts";
-import type { Services } from "../../agent/services.ts";
-import type { Session } from "../../agent/session.ts";
+import type { PluginApi, PluginSession } from "../../agent/plugin.ts";
+import type { WorkspaceServices } from "../../agent/services.ts";
 import { type Task, whoStopped } from "../../agent/tasks.ts";
+import type { NotificationLevel } from "../../protocol/vocabulary.ts";
 import { messageOf } from "../../system/errors.ts";
-import { Attachment } from "./attachment.ts";
+import { ModuleAttachment } from "./attachment.ts";
+import { restartReason } from "./authoring/restart.ts";
 import type { LiveBuild } from "./live-build.ts";
 import type { ImportCode } from "./mount.ts";
 import { modulesFolder, recordStamp } from "./record.ts";
 import { describeClash } from "./reserved-tools.ts";
-import { restartReason } from "./restart.ts";
 import { Slot } from "./slot.ts";
 import { type Installed, ModuleStore } from "./store.ts";
 
 export interface RunningOptions {
-  services: Services;
+  services: WorkspaceServices;
   dataDir: string;
   workspace: string;
   importCode: ImportCode;
@@ -26,7 +25,7 @@ export class RunningModules {
   readonly store: ModuleStore;
   readonly #options: RunningOptions;
   readonly #slots = new Map<string, Slot>();
-  readonly #attachments = new Set<Attachment>();
+  readonly #attachments = new Set<ModuleAttachment>();
   /** Retired ones too, until they have been disposed of. */
   readonly #builds = new Map<LiveBuild, Slot>();
   #stamp: string | undefined;
@@ -48,7 +47,7 @@ export class RunningModules {
   }
 
   attach(api: PluginApi): void {
-    const attachment = new Attachment(api);
+    const attachment = new ModuleAttachment(api);
     this.#attachments.add(attachment);
     api.onDetach(() => this.#attachments.delete(attachment));
     for (const slot of this.#slots.values()) attachment.update(slot);
@@ -81,7 +80,7 @@ export class RunningModules {
     await Promise.all(this.#builds.keys().map((build) => build.dispose()));
   }
 
-  get #root(): Attachment | undefined {
+  get #root(): ModuleAttachment | undefined {
     return [...this.#attachments].findLast(({ session }) => !session.parent);
   }
 
@@ -120,7 +119,9 @@ export class RunningModules {
   #tellOwnerOfStop(task: Task): void {
     const { id, label, state, owner } = task.view;
     if (state !== "stopped" || !task.stoppedBy || task.stoppedBy === owner || task.awaited) return;
-    const session: Session | undefined = [...this.#attachments].find((each) => each.session.id === owner)?.session;
+    const session: PluginSession | undefined = [...this.#attachments].find(
+      (each) => each.session.id === owner,
+    )?.session;
     session?.notice(
       `The long task ${id} (${label}) was stopped${whoStopped(task)}. Do not start it again unless asked.`,
     );

@@ -2,12 +2,12 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../system/errors.ts";
 import { displayPath, type Env } from "../../system/paths.ts";
-import { shellQuote } from "../../system/shell.ts";
+import { shellQuote } from "../../system/processes/shell.ts";
+import { describeNeed, probeNeeds } from "./authoring/needs.ts";
+import { buildStateOf, ENTRY } from "./authoring/source-tree.ts";
 import type { NeedStatus } from "./contract.ts";
 import { readBuilt } from "./lifecycle.ts";
-import { describeNeed, probeNeeds } from "./needs.ts";
 import { describeClash, isReservedTool } from "./reserved-tools.ts";
-import { buildStateOf, ENTRY } from "./source-tree.ts";
 import { buildIdOf, type Installed, type ModuleStore } from "./store.ts";
 
 export interface Place {

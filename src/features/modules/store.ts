@@ -3,9 +3,9 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { AmaError, codeOf, EXIT } from "../../system/errors.ts";
 import { writeFileSafely } from "../../system/files.ts";
-import { checkSettings, readSettings, updateSettings } from "../../system/settings-file.ts";
+import { checkSettings, readSettings, updateSettings } from "../../system/formats/settings-file.ts";
+import { shortHash } from "../../system/hash.ts";
 import { didYouMean } from "../../system/suggest.ts";
-import { shortHash } from "../../system/text.ts";
 import { type Manifest, MODULE_NAME, nameOf, usableManifest } from "./manifest.ts";
 import { modulesFolder, recordFile } from "./record.ts";
 

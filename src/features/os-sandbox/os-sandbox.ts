@@ -1,16 +1,15 @@
 import { existsSync, mkdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import type { Plugin } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
+import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import type { Confinement } from "../../permissions/permissions.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
-import { helperCommand } from "../../system/executable.ts";
 import { readTextFile } from "../../system/files.ts";
-import { CONFINE_FLAG } from "../../system/helper-flags.ts";
 import { displayPath, isInside, realPath } from "../../system/paths.ts";
+import { helperCommand } from "../../system/processes/executable.ts";
+import { CONFINE_FLAG } from "../../system/processes/helper-flags.ts";
 import { sandboxSupport } from "./kernel.ts";
 import type { Walls } from "./protocol.ts";
-import { changedPaths, type Snapshot, snapshot } from "./watch.ts";
+import { changedPaths, type Fingerprints, snapshot } from "./watch.ts";
 
 const MAX_PATHS_NAMED = 10;
 /** They may be links to somewhere else, as in a repository of dotfiles. */
@@ -28,7 +27,7 @@ export interface SandboxOptions {
   /** Where sessions are saved, when that is not in the data folder. */
   sessionDir?: string;
   /** Called when a command has changed files that are run, or obeyed, outside the sandbox. */
-  onTampering(session: Session, what: string): Promise<void>;
+  onTampering(session: PluginSession, what: string): Promise<void>;
 }
 
 /** Why commands cannot be confined to these folders, with the fix. */
@@ -48,12 +47,12 @@ const launcher = (): string[] => helperCommand(CONFINE_FLAG, join(import.meta.di
 
 /** Watches the files that Landlock cannot guard, from one command to the next for as long as a run lasts. */
 class Watch {
-  readonly #session: Session;
+  readonly #session: PluginSession;
   readonly #onTampering: SandboxOptions["onTampering"];
-  readonly #last = new Map<string, Snapshot>();
+  readonly #last = new Map<string, Fingerprints>();
   #running = 0;
 
-  constructor(session: Session, onTampering: SandboxOptions["onTampering"]) {
+  constructor(session: PluginSession, onTampering: SandboxOptions["onTampering"]) {
     this.#session = session;
     this.#onTampering = onTampering;
   }
@@ -68,7 +67,7 @@ class Watch {
     }
   }
 
-  #snapshot(root: string): Snapshot {
+  #snapshot(root: string): Fingerprints {
     return snapshot(
       root,
       this.#session.permissions.guardScripts.filter((script) => isInside(root, script)),
@@ -105,7 +104,11 @@ class Watch {
 const holdsNoToken = (path: string): boolean =>
   basename(path) === ".npmrc" && !/_auth|_password|\/\/[^/\s]*@/i.test(readTextFile(path) ?? "");
 
-async function hiddenPaths(session: Session, cwd: string, { dirs, sessionDir }: SandboxOptions): Promise<string[]> {
+async function hiddenPaths(
+  session: PluginSession,
+  cwd: string,
+  { dirs, sessionDir }: SandboxOptions,
+): Promise<string[]> {
   const within = (folder: string | undefined, names: string[]): string[] =>
     folder ? names.map((name) => join(folder, name)) : [];
   const credentials = (await session.permissions.closedCredentials(cwd)).filter((path) => !holdsNoToken(path));
@@ -117,7 +120,7 @@ async function hiddenPaths(session: Session, cwd: string, { dirs, sessionDir }: 
   return [...own, ...credentials].map((path) => realPath(path));
 }
 
-function confinementFor(session: Session, watch: Watch, options: SandboxOptions): Confinement {
+function confinementFor(session: PluginSession, watch: Watch, options: SandboxOptions): Confinement {
   return {
     liftsQuestions: options.byUser,
     writable: options.writable,
@@ -141,7 +144,7 @@ function confinementFor(session: Session, watch: Watch, options: SandboxOptions)
 
 /** Confines what `bash` runs. Where that cannot be done, the session does not open. */
 export function osSandbox(options: SandboxOptions): Plugin {
-  const watches = new WeakMap<Session, Watch>();
+  const watches = new WeakMap<PluginSession, Watch>();
   return {
     name: "sandbox",
     attach(api) {

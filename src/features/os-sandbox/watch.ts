@@ -14,10 +14,10 @@ const WATCHED = [
 const MAX_ENTRIES = 5000;
 
 /** For each file, something that changes whenever the file does. A change time cannot be set back. */
-export type Snapshot = Map<string, string>;
+export type Fingerprints = Map<string, string>;
 
-export function snapshot(root: string, more: readonly string[]): Snapshot {
-  const marks: Snapshot = new Map();
+export function snapshot(root: string, more: readonly string[]): Fingerprints {
+  const marks: Fingerprints = new Map();
   const visit = (path: string, descends: boolean): void => {
     try {
       const own = lstatSync(path, { bigint: true, throwIfNoEntry: false });
@@ -42,5 +42,5 @@ export function snapshot(root: string, more: readonly string[]): Snapshot {
   return marks;
 }
 
-export const changedPaths = (before: Snapshot, after: Snapshot): string[] =>
+export const changedPaths = (before: Fingerprints, after: Fingerprints): string[] =>
   [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path)).sort();

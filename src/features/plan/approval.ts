@@ -1,6 +1,5 @@
-import type { Question } from "../../agent/attendant.ts";
-import type { Plugin } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
+import type { Plugin, PluginSession } from "../../agent/plugin.ts";
+import type { Question } from "../../protocol/shapes.ts";
 import { readTextFile } from "../../system/files.ts";
 
 const OPTIONS = [
@@ -9,17 +8,17 @@ const OPTIONS = [
   { value: "mode:plan", label: "No, keep planning" },
 ] satisfies Question["options"];
 
-function writtenPlan({ permissions }: Session): string | undefined {
+function writtenPlan({ permissions }: PluginSession): string | undefined {
   return permissions.planFile && readTextFile(permissions.planFile)?.trim();
 }
 
-async function seekApproval(session: Session, plan: string | undefined, signal: AbortSignal): Promise<void> {
+async function seekApproval(session: PluginSession, plan: string | undefined, signal: AbortSignal): Promise<void> {
   const question = { title: "Go ahead with this plan?", body: plan, options: OPTIONS, freeText: true };
   const answer = await session.services.attendant.ask(question, signal);
   if (signal.aborted || answer === undefined || answer === "mode:plan") return;
   const approved = OPTIONS.some(({ value }) => value === answer);
   if (approved) session.setMode(answer === "mode:auto-edit" ? "auto-edit" : "default");
-  session.followUp(approved ? "The plan is approved. Carry it out." : answer);
+  session.send(approved ? "The plan is approved. Carry it out." : answer, "follow_up");
 }
 
 /**

@@ -1,8 +1,9 @@
-import type { CommandResult } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
-import { SHORT_ID_LENGTH } from "../../session/store.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
+import type { CommandResult } from "../../protocol/shapes.ts";
+import { SHORT_ID_LENGTH } from "../../protocol/vocabulary.ts";
 import { oneLine } from "../../system/text.ts";
-import { forkSession, type SessionHost } from "./fork.ts";
+import type { ConversationContext } from "../feature.ts";
+import { forkSession } from "./fork.ts";
 import { goToTurn, sessionTree, treeLines } from "./tree.ts";
 
 const MAX_ROWS = 500;
@@ -13,7 +14,7 @@ function numberIn(command: string, args: string): number | undefined {
   return word ? Number(word) : undefined;
 }
 
-export async function treeCommand(session: Session, args: string, signal: AbortSignal): Promise<CommandResult> {
+export async function treeCommand(session: PluginSession, args: string, signal: AbortSignal): Promise<CommandResult> {
   const { attendant } = session.services;
   let number = numberIn("tree", args);
   if (number === undefined) {
@@ -31,7 +32,7 @@ export async function treeCommand(session: Session, args: string, signal: AbortS
   };
 }
 
-export async function forkCommand(host: SessionHost, args: string): Promise<CommandResult> {
+export async function forkCommand(host: ConversationContext, args: string): Promise<CommandResult> {
   const isTurn = /^#?\d*$/.test(args.trim());
   const { sessionId, parentSession, prompt } = await forkSession(
     host,
@@ -44,7 +45,7 @@ export async function forkCommand(host: SessionHost, args: string): Promise<Comm
   };
 }
 
-export function nameCommand({ log }: Session, args: string): CommandResult {
+export function nameCommand({ log }: PluginSession, args: string): CommandResult {
   if (args.trim()) log.rename(args.trim() === "-" ? "" : args);
   return {
     text: log.name ? `This session is named "${log.name}".` : "This session has no name. Give it one with /name TEXT.",

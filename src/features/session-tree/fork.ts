@@ -1,13 +1,5 @@
-import type { Session } from "../../agent/session.ts";
-import type { SessionLog } from "../../session/log.ts";
 import { findTurn } from "../../session/turns.ts";
-
-/** What a fork needs of the runtime. */
-export interface SessionHost {
-  readonly session: Session;
-  newLog(options: { parentSession: string }): SessionLog;
-  adopt(log: SessionLog, reason: "fork"): Promise<Session>;
-}
+import type { ConversationContext } from "../feature.ts";
 
 export interface ForkResult {
   sessionId: string;
@@ -19,7 +11,7 @@ export interface ForkResult {
 
 /** Goes on in a copy of the current session: all of it, or what came before user turn `turn`. Files stay as they are. */
 export async function forkSession(
-  host: SessionHost,
+  host: ConversationContext,
   options: { turn?: number; name?: string } = {},
 ): Promise<ForkResult> {
   const { session } = host;

@@ -1,8 +1,8 @@
 import type { Plugin } from "../../agent/plugin.ts";
-import type { SessionHost } from "./fork.ts";
+import type { ConversationContext } from "../feature.ts";
 
 /** `/tree`, `/fork` and `/name`. */
-export function sessionTreeCommands(host: SessionHost): Plugin {
+export function sessionTreeCommands(host: ConversationContext): Plugin {
   const load = () => import("./commands.ts");
   return {
     name: "session tree",

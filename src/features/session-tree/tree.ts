@@ -1,5 +1,5 @@
-import type { Session } from "../../agent/session.ts";
-import type { SessionLog } from "../../session/log.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
+import type { PluginLog } from "../../session/log.ts";
 import { promptOf } from "../../session/turns.ts";
 import { oneLine } from "../../system/text.ts";
 
@@ -17,7 +17,7 @@ export interface TreeTurn {
 }
 
 /** Every user turn of every branch. */
-export function sessionTree(log: SessionLog): TreeTurn[] {
+export function sessionTree(log: PluginLog): TreeTurn[] {
   const turns: TreeTurn[] = [];
   const turnOf = new Map<number | null, TreeTurn | undefined>();
   for (const entry of log.entries()) {
@@ -68,7 +68,7 @@ export function treeLines(turns: TreeTurn[]): { turn: TreeTurn; line: string }[]
 }
 
 /** Moves the conversation to the end of a turn of any branch. Files stay as they are. */
-export async function goToTurn(session: Session, number: number): Promise<TreeTurn> {
+export async function goToTurn(session: PluginSession, number: number): Promise<TreeTurn> {
   return session.exclusively(async () => {
     const turns = sessionTree(session.log);
     const turn = turns[number - 1];

@@ -1,10 +1,12 @@
+import * as z from "zod/mini";
 import type { Plugin, PluginApi, SlashCommand } from "../../agent/plugin.ts";
+import { stateSlot } from "../../agent/stored-state.ts";
 import { toolCallsOf } from "../../model/messages.ts";
 import { commandName, renderAvailableSkills, type SkillDefinition, type SkillRegistry, skillText } from "./skill.ts";
 import { fillArguments, type PromptTemplate } from "./template.ts";
 import { createSkillTool } from "./tool.ts";
 
-const LOADED = "ama.skills";
+const LOADED = stateSlot("ama.skills", () => z.array(z.string()));
 
 export interface SkillsOptions {
   registry: SkillRegistry;
@@ -68,11 +70,11 @@ export function skills({ registry, templates = [], warnings = [] }: SkillsOption
 
       api.hook("SessionCompacting", (payload) => {
         const calls = session.messages.flatMap(toolCallsOf).filter(({ name }) => name === tool.name);
-        const earlier = (session.lastCustom(LOADED) ?? []) as string[];
+        const earlier = session.state.get(LOADED) ?? [];
         const loaded = [
           ...new Set([...earlier, ...calls.flatMap(({ input }) => registry.get(String(input.name))?.name ?? [])]),
         ];
-        if (loaded.length > earlier.length) session.appendCustom(LOADED, loaded);
+        if (loaded.length > earlier.length) session.state.set(LOADED, loaded);
         const reminder = `Skills that you had loaded, to load again if they still apply: ${loaded.join(", ")}`;
         return loaded.length ? { ...payload, context: [...payload.context, reminder] } : undefined;
       });

@@ -1,5 +1,5 @@
-import { flagField, textField } from "../../system/front-matter.ts";
-import { joined, parseRestrictions } from "../../system/restrictions.ts";
+import { flagField, textField } from "../../system/formats/front-matter.ts";
+import { joined, parseRestrictions } from "../../system/formats/restrictions.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { oneLine } from "../../system/text.ts";
 

@@ -1,4 +1,4 @@
-import { parseFrontMatter, textField } from "../../system/front-matter.ts";
+import { parseFrontMatter, textField } from "../../system/formats/front-matter.ts";
 import { oneLine } from "../../system/text.ts";
 import { commandName, field } from "./skill.ts";
 

@@ -11,6 +11,8 @@ const MAX_FOUND = 10;
 export function createSkillTool(registry: SkillRegistry): ToolDefinition<{ name?: string; query?: string }> {
   return defineTool({
     name: "skill",
+    category: "read",
+    instructs: true,
     description: "Load a skill's instructions by name, or find skills with a query.",
     permission: "read",
     schema: z.strictObject({ name: z.optional(z.string()), query: z.optional(z.string()) }),

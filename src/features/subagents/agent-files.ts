@@ -1,11 +1,11 @@
 import { readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { THINKING_LEVELS } from "../../model/types.ts";
+import { THINKING_LEVELS } from "../../protocol/vocabulary.ts";
 import { messageOf } from "../../system/errors.ts";
 import { readTextFile } from "../../system/files.ts";
-import { flagField, listField, textField } from "../../system/front-matter.ts";
+import { flagField, listField, textField } from "../../system/formats/front-matter.ts";
+import { mayBeNamed, parseRestrictions } from "../../system/formats/restrictions.ts";
 import { realPath } from "../../system/paths.ts";
-import { mayBeNamed, parseRestrictions } from "../../system/restrictions.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import type { AgentConfig, AgentRegistry } from "./named-agents.ts";
 

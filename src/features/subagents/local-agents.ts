@@ -1,16 +1,13 @@
 import type { AgentCall, AgentOutcome } from "../../agent/agent-call.ts";
+import { type AgentWatch, labelOf } from "../../agent/agent-call.ts";
 import type { Listener } from "../../agent/events.ts";
-import type { Plugin } from "../../agent/plugin.ts";
-import { describeRetry } from "../../agent/retry-text.ts";
+import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import { Run, type RunResult } from "../../agent/run.ts";
-import type { Session } from "../../agent/session.ts";
+import { describeRetry } from "../../protocol/wording.ts";
 import { messageOf } from "../../system/errors.ts";
-import { count, head, oneLine } from "../../system/text.ts";
+import { count } from "../../system/text.ts";
 import { type AgentConfig, type AgentRegistry, findAgent } from "./named-agents.ts";
 import { keptText, type Worktree, Worktrees } from "./worktree.ts";
-
-const MAX_REPORT_CHARS = 2000;
-const LABEL_LENGTH = 60;
 
 const BRIEFING =
   "You are a subagent. The next message is your whole task, and nobody can answer questions. " +
@@ -18,11 +15,8 @@ const BRIEFING =
 const IN_A_WORKTREE =
   "You are in a git worktree of your own. What you change there is committed to its branch when you finish.";
 
-export const labelOf = ({ label, agent, prompt }: AgentCall): string =>
-  oneLine(label ?? (agent ? `${agent}: ${prompt}` : prompt), LABEL_LENGTH);
-
 /** What makes a child session this agent. It adds nothing to the prefix that its siblings do not have too. */
-function playing({ systemPrompt, maxTurns }: AgentConfig, parent: Session): Plugin {
+function playing({ systemPrompt, maxTurns }: AgentConfig, parent: PluginSession): Plugin {
   return {
     name: "subagent",
     attach(api) {
@@ -67,7 +61,7 @@ export class LocalAgents {
     this.#isTrusted = isTrusted;
   }
 
-  async run(parent: Session, call: AgentCall, signal: AbortSignal, watch?: Listener): Promise<AgentOutcome> {
+  async run(parent: PluginSession, call: AgentCall, { signal, onEvent, onSpend }: AgentWatch): Promise<AgentOutcome> {
     const label = labelOf(call);
     const toolNames: string[] = [];
     let worktree: Worktree | undefined;
@@ -83,12 +77,13 @@ export class LocalAgents {
           runsFilters: this.#isTrusted(),
         });
       }
-      ran = await this.#converse(parent, call, config, worktree, signal, (event) => {
+      const follow: Listener = (event) => {
         if (event.type === "tool_execution_start" && !event.parentToolCallId) toolNames.push(event.toolName);
         if (event.type === "retry")
           parent.root.warnOnce(`A subagent is waiting. ${describeRetry(event)}`, "subagent retry");
-        watch?.(event);
-      });
+        onEvent?.(event);
+      };
+      ran = await this.#converse(parent, call, config, worktree, { signal, onEvent: follow, onSpend });
     } catch (error) {
       ran = new Run().result(
         signal.aborted ? { stopReason: "aborted" } : { stopReason: "error", error: messageOf(error) },
@@ -120,8 +115,6 @@ export class LocalAgents {
       unanswered,
     } = ran;
     const facts = { sessionId, stopReason, error, usage, costUsd, branch: saved?.branch };
-    const answer = structured === undefined ? text : JSON.stringify(structured);
-    parent.recordAgent({ label, depth: parent.depth + 1, text: head(answer, MAX_REPORT_CHARS), ...facts });
     return {
       result: call.schema ? (structured ?? null) : text,
       diagnostics: { ...facts, errorKind: ran.errorKind, turnCount, toolCallCount, toolNames, deniedTools, unanswered },
@@ -129,16 +122,16 @@ export class LocalAgents {
   }
 
   async #converse(
-    parent: Session,
+    parent: PluginSession,
     call: AgentCall,
     config: AgentConfig,
     worktree: Worktree | undefined,
-    signal: AbortSignal,
-    watch: Listener,
+    { signal, onEvent, onSpend }: Required<AgentWatch>,
   ): Promise<RunResult> {
     const { services } = parent;
     const reference = call.model ?? config.model;
-    const child = await services.openChild(parent, {
+    const child = await parent.openChild({
+      onSpend,
       cwd: worktree?.cwd,
       model: reference === undefined ? undefined : await services.resolveModel(reference),
       thinking: config.thinking,
@@ -161,7 +154,7 @@ export class LocalAgents {
       );
       if (missing?.length)
         child.warnOnce(`The agent ${call.agent} names tools that do not exist: ${missing.join(", ")}.`);
-      child.subscribe(watch);
+      child.subscribe(onEvent);
       child.notice(worktree ? `${BRIEFING} ${IN_A_WORKTREE}` : BRIEFING);
       return await child.prompt(call.prompt);
     } finally {

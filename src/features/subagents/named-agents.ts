@@ -1,4 +1,4 @@
-import type { ThinkingLevel } from "../../model/types.ts";
+import type { ThinkingLevel } from "../../protocol/vocabulary.ts";
 import { didYouMean } from "../../system/suggest.ts";
 
 export interface AgentConfig {

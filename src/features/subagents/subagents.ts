@@ -1,10 +1,8 @@
 import { existsSync } from "node:fs";
 import * as z from "zod/mini";
-import type { AgentCall, AgentOutcome } from "../../agent/agent-call.ts";
+import type { AgentCall, AgentOutcome, AgentWatch } from "../../agent/agent-call.ts";
 import { defineTool, described } from "../../agent/define-tool.ts";
-import type { Listener } from "../../agent/events.ts";
-import type { Plugin } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
+import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import { oneLine } from "../../system/text.ts";
 import type { LocalAgents } from "./local-agents.ts";
 import { type AgentConfig, type AgentRegistry, createAgentRegistryFromConfig, EXPLORE } from "./named-agents.ts";
@@ -41,9 +39,9 @@ export async function subagents({ configured, folders, tool = true, isTrusted }:
   const counts: TaskCounts = { running: 0, started: 0 };
   let local: Promise<LocalAgents> | undefined;
 
-  async function run(parent: Session, call: AgentCall, signal: AbortSignal, watch?: Listener): Promise<AgentOutcome> {
+  async function run(parent: PluginSession, call: AgentCall, watch: AgentWatch): Promise<AgentOutcome> {
     local ??= import("./local-agents.ts").then(({ LocalAgents }) => new LocalAgents(registry, isTrusted));
-    return (await local).run(parent, call, signal, watch);
+    return (await local).run(parent, call, watch);
   }
 
   return {
@@ -51,7 +49,7 @@ export async function subagents({ configured, folders, tool = true, isTrusted }:
     attach(api) {
       const { session } = api;
       for (const warning of warnings.splice(0)) session.warn(warning);
-      session.runAgent = (call, signal, watch) => run(session, call, signal, watch);
+      api.addAgentRunner((call, watch) => run(session, call, watch));
       if (!session.parent) {
         api.on("before_agent_start", () => {
           counts.started = 0;
@@ -61,6 +59,7 @@ export async function subagents({ configured, folders, tool = true, isTrusted }:
       api.addTool(
         defineTool({
           name: "task",
+          category: "agent",
           description: `Give a subagent a job that takes much reading or is independent. It sees only the prompt, and you only its answer. Several run side by side. Optional agent: ${listing.join("; ")}.`,
           // Each call that the subagent makes is judged.
           permission: "read",

@@ -1,11 +1,11 @@
 import type { AgentCall, AgentOutcome } from "../../agent/agent-call.ts";
+import { labelOf } from "../../agent/agent-call.ts";
+import { cutMiddle } from "../../agent/calls/tool-output.ts";
 import type { Listener } from "../../agent/events.ts";
-import { mainArgument } from "../../agent/main-argument.ts";
-import type { Session } from "../../agent/session.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 import { errorResult, type ToolContext, type ToolResult } from "../../agent/tool.ts";
-import { cutMiddle } from "../../agent/tool-output.ts";
+import { mainArgument } from "../../protocol/call-text.ts";
 import { oneLine } from "../../system/text.ts";
-import { labelOf } from "./local-agents.ts";
 
 const MAX_DEPTH = 3;
 const MAX_RUNNING = 32;
@@ -44,7 +44,7 @@ function stepsInto(steps: string[], changed: () => void): Listener {
 }
 
 export async function runTask(
-  session: Session,
+  session: PluginSession,
   { background, ...call }: AgentCall,
   ctx: ToolContext,
   counts: TaskCounts,

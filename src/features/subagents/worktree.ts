@@ -1,9 +1,10 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Services } from "../../agent/services.ts";
+import pLimit from "p-limit";
+import type { PluginServices } from "../../agent/services.ts";
 import { messageOf } from "../../system/errors.ts";
-import { runGit } from "../../system/git.ts";
 import { realPath } from "../../system/paths.ts";
+import { runGit } from "../../system/processes/git.ts";
 import { type Git, type Uncommitted, workBeyondCommit } from "./worktree-work.ts";
 
 const MAX_PATHS_NAMED = 20;
@@ -54,11 +55,16 @@ async function stageAllBut(git: Git, folder: string, heldBack: Uncommitted[]): P
 
 /** Makes worktrees, one at a time: git reads every worktree's files when it adds or removes one. */
 export class Worktrees {
-  #last: Promise<unknown> = Promise.resolve();
+  readonly #inTurn = pLimit(1);
 
   /** A checkout of HEAD on a new branch, outside the repository. */
   async open(
-    { processes, commandEnv, dataDir, scratch }: Pick<Services, "processes" | "commandEnv" | "dataDir" | "scratch">,
+    {
+      processes,
+      commandEnv,
+      dataDir,
+      scratch,
+    }: Pick<PluginServices, "processes" | "commandEnv" | "dataDir" | "scratch">,
     { cwd, name, runsFilters }: WorktreeRequest,
   ): Promise<Worktree> {
     const git = async (at: string, args: string[], input?: string, env = {}): Promise<string> => {
@@ -115,11 +121,5 @@ export class Worktrees {
           Promise.reject(new Error(`Its changes are still in ${folder}. ${messageOf(error)}`)),
         ),
     };
-  }
-
-  #inTurn<T>(action: () => Promise<T>): Promise<T> {
-    const result = this.#last.then(action);
-    this.#last = result.catch(() => {});
-    return result;
   }
 }

@@ -1,24 +1,25 @@
-import type { CommandResult } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
-import { secondsOf, type Task, type TaskView } from "../../agent/tasks.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
+import type { Task } from "../../agent/tasks.ts";
 import type { ToolResult } from "../../agent/tool.ts";
-import type { CallNeeds } from "../../permissions/needs.ts";
+import type { Effects } from "../../permissions/needs.ts";
+import type { CommandResult, TaskView } from "../../protocol/shapes.ts";
+import { secondsOf } from "../../protocol/tasks.ts";
 import { untilAborted, within } from "../../system/abort.ts";
 import { didYouMean } from "../../system/suggest.ts";
 
 const STOP_WAIT_MS = 5000;
 
-const tasksHere = (session: Session): Task[] =>
+const tasksHere = (session: PluginSession): Task[] =>
   session.services.tasks.list().filter(({ view }) => view.workspace === session.root.cwd);
 
-function ownerOf({ owner }: TaskView, session: Session): string {
+function ownerOf({ owner }: TaskView, session: PluginSession): string {
   return owner === session.id ? "you" : owner === undefined ? "the user" : "another agent";
 }
 
-const describe = (view: TaskView, session: Session): string =>
+const describe = (view: TaskView, session: PluginSession): string =>
   `${view.id}: ${view.state}, ${secondsOf(view)} s, started by ${ownerOf(view, session)}: ${view.label}`;
 
-function find(session: Session, id: string): Task {
+function find(session: PluginSession, id: string): Task {
   const task = tasksHere(session).find(({ view }) => view.id === id);
   if (task) return task;
   if (session.services.tasks.get(id)) throw new Error(`${id} belongs to another workspace.`);
@@ -29,7 +30,7 @@ function find(session: Session, id: string): Task {
   throw new Error(`There is no task "${id}".${hint}`);
 }
 
-export function listTasks(session: Session): ToolResult {
+export function listTasks(session: PluginSession): ToolResult {
   return {
     content:
       tasksHere(session)
@@ -40,7 +41,7 @@ export function listTasks(session: Session): ToolResult {
 
 /** With `waitSignal`, waits for the task to end. */
 export async function taskOutput(
-  session: Session,
+  session: PluginSession,
   id: string,
   waitSignal: AbortSignal | undefined,
 ): Promise<ToolResult> {
@@ -54,14 +55,14 @@ export async function taskOutput(
   return { content: `${describe(task.view, session)}\n${task.output() || "(no output)"}` };
 }
 
-export function stopNeeds(session: Session, id: string): CallNeeds | undefined {
+export function stopNeeds(session: PluginSession, id: string): Effects | undefined {
   const view = session.services.tasks.get(id)?.view;
   if (view && view.workspace !== session.root.cwd) return { blocked: `${id} belongs to another workspace` };
   if (view?.state !== "running" || view.owner === session.id) return undefined;
   return { permission: "execute", reason: `stops ${id} (${view.label}), which ${ownerOf(view, session)} started` };
 }
 
-export async function stopTask(session: Session, id: string, signal: AbortSignal): Promise<ToolResult> {
+export async function stopTask(session: PluginSession, id: string, signal: AbortSignal): Promise<ToolResult> {
   const task = find(session, id);
   if (task.view.state !== "running") return { content: `${id} had already ended: ${task.view.state}.` };
   task.stop(session.id);
@@ -70,7 +71,7 @@ export async function stopTask(session: Session, id: string, signal: AbortSignal
 }
 
 /** `/tasks`, `/tasks ID` and `/tasks stop ID`. */
-export function tasksCommand(session: Session, args: string): CommandResult {
+export function tasksCommand(session: PluginSession, args: string): CommandResult {
   const [first, second] = args.trim().split(/\s+/);
   const row = ({ view }: Task): string => `${view.id}  ${view.state}  ${secondsOf(view)} s  ${view.label}`;
   if (!first) return { text: tasksHere(session).map(row).join("\n") || "There are no background tasks." };

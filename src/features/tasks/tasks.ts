@@ -2,7 +2,9 @@ import * as z from "zod/mini";
 import { defineTool, described } from "../../agent/define-tool.ts";
 import type { Plugin, PluginApi } from "../../agent/plugin.ts";
 import { stateSlot } from "../../agent/stored-state.ts";
-import { describeTasks, isAgentWork, type Task, type TaskView } from "../../agent/tasks.ts";
+import { describeTasks, type Task } from "../../agent/tasks.ts";
+import type { TaskView } from "../../protocol/shapes.ts";
+import { isAgentWork } from "../../protocol/tasks.ts";
 import { oneLine } from "../../system/text.ts";
 
 const LIVE_TASKS = stateSlot("ama.live-tasks", () => z.array(z.object({ id: z.string(), label: z.string() })));

@@ -4,7 +4,7 @@ import { BatchSpanProcessor, type SpanExporter, type SpanProcessor } from "@open
 import type { Plugin } from "../../agent/plugin.ts";
 import { within } from "../../system/abort.ts";
 import { codeOf } from "../../system/errors.ts";
-import { routeTo } from "../../system/network.ts";
+import { routeTo } from "../../system/network/routing.ts";
 import type { Env } from "../../system/paths.ts";
 import { AMA_VERSION } from "../../system/version.ts";
 import { capturesContent } from "./enabled.ts";
@@ -88,7 +88,7 @@ export async function closeProcessor(processor: SpanProcessor, warn: (message: s
   if (!closed) warn(`The telemetry collector did not take the last spans in ${FLUSH_MS / 1000} s.`);
 }
 
-/** Traces every session of a runtime, and exports as the `OTEL_*` variables say. Telemetry never stops the work. */
+/** Traces every session of a conversation, and exports as the `OTEL_*` variables say. Telemetry never stops the work. */
 export async function otlpTelemetry(env: Env, warn: (message: string) => void): Promise<Plugin | undefined> {
   const processor = await otlpProcessor(env, {}, warn).catch((error: Error) =>
     warn(`Telemetry is off. ${error.message}`),

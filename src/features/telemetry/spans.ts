@@ -7,13 +7,12 @@ import {
   type Tracer,
   trace,
 } from "@opentelemetry/api";
-import type { AgentEvent } from "../../agent/events.ts";
 import type { DecisionEvents, Exchange } from "../../agent/hook-events.ts";
-import type { Plugin, PluginApi } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
+import type { Plugin, PluginApi, PluginSession } from "../../agent/plugin.ts";
 import { ModelError } from "../../model/errors.ts";
-import { textOf } from "../../model/messages.ts";
 import type { ModelRequest } from "../../model/types.ts";
+import { textOf } from "../../protocol/content.ts";
+import type { AgentEvent } from "../../protocol/events.ts";
 import { isRecord } from "../../system/records.ts";
 import { redact } from "../../system/text.ts";
 import { conventionalMessage, requestAttributes, responseAttributes } from "./attributes.ts";
@@ -31,7 +30,7 @@ export interface TracingOptions {
 
 /** The spans of one session: session, interaction, step, llm and tool, each inside the one before. */
 class SessionTrace {
-  readonly #session: Session;
+  readonly #session: PluginSession;
   readonly #options: TracingOptions;
   readonly #parent: SessionTrace | undefined;
   readonly #requests = new Map<ModelRequest, Span>();
@@ -42,7 +41,7 @@ class SessionTrace {
   /** The request whose reply holds the calls that are running. */
   #lastTurn: Span | undefined;
 
-  constructor(session: Session, options: TracingOptions, parent: SessionTrace | undefined) {
+  constructor(session: PluginSession, options: TracingOptions, parent: SessionTrace | undefined) {
     this.#session = session;
     this.#options = options;
     this.#parent = parent;
@@ -205,7 +204,7 @@ class SessionTrace {
 }
 
 export function tracing(options: TracingOptions): Plugin {
-  const traces = new WeakMap<Session, SessionTrace>();
+  const traces = new WeakMap<PluginSession, SessionTrace>();
   return {
     name: "telemetry",
     attach(api) {

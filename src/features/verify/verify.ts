@@ -1,12 +1,12 @@
 import { join } from "node:path";
 import { failed } from "../../agent/ending.ts";
-import type { Plugin } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
-import { noticeMessage, textOf } from "../../model/messages.ts";
-import { OutputCapture } from "../../system/output-capture.ts";
+import type { Plugin, PluginSession } from "../../agent/plugin.ts";
+import { noticeMessage } from "../../model/messages.ts";
+import { textOf } from "../../protocol/content.ts";
 import type { Env } from "../../system/paths.ts";
-import type { ProcessExit } from "../../system/process.ts";
-import { findShell, shellCommand } from "../../system/shell.ts";
+import { OutputCapture } from "../../system/processes/output-capture.ts";
+import type { ProcessExit } from "../../system/processes/process.ts";
+import { findShell, shellCommand } from "../../system/processes/shell.ts";
 import { count, duration, oneLine, redact, tail } from "../../system/text.ts";
 
 const MAX_ROUNDS = 5;
@@ -15,7 +15,7 @@ const MAX_OUTPUT_LINES = 400;
 const CHARS_IN_ERROR = 2000;
 
 /** Undefined when it passed. The user chose it, so no rule judges it; it runs what the model wrote, so it is confined. */
-async function failureOf(session: Session, command: string, signal: AbortSignal): Promise<string | undefined> {
+async function failureOf(session: PluginSession, command: string, signal: AbortSignal): Promise<string | undefined> {
   const { processes, env: ownEnv, commandEnv, maxToolResultChars, scratch, secrets } = session.services;
   const capture = new OutputCapture({
     maxChars: maxToolResultChars,

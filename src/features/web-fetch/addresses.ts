@@ -1,4 +1,4 @@
-import { plainHost } from "../../system/network.ts";
+import { plainHost } from "../../system/network/hosts.ts";
 
 const LINK_LOCAL = /^169\.254\.\d+\.\d+$|^\[fe[89ab][\da-f]:/;
 /** The clouds' metadata services that lie outside those ranges, and their names. */

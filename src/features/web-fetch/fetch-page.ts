@@ -1,7 +1,7 @@
 import { errorResult, type ToolContext, type ToolResult } from "../../agent/tool.ts";
 import { describeFetchFailure } from "../../model/errors.ts";
-import { REDIRECTS } from "../../system/network.ts";
-import type { ProcessRunner } from "../../system/process.ts";
+import { REDIRECTS } from "../../system/network/routing.ts";
+import type { ProcessRunner } from "../../system/processes/process.ts";
 import { readUpTo } from "../../system/streams.ts";
 import { head, oneLine } from "../../system/text.ts";
 import { readable } from "./readable.ts";

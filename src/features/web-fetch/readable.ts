@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { helperCommand } from "../../system/executable.ts";
-import { MARKDOWN_FLAG } from "../../system/helper-flags.ts";
-import type { ProcessRunner } from "../../system/process.ts";
+import { helperCommand } from "../../system/processes/executable.ts";
+import { MARKDOWN_FLAG } from "../../system/processes/helper-flags.ts";
+import type { ProcessRunner } from "../../system/processes/process.ts";
 
 const CONVERT_MS = 10_000;
 const MAX_ELEMENTS = 100_000;

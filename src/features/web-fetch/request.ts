@@ -1,7 +1,8 @@
 import { lookup } from "node:dns/promises";
 import { isIP } from "node:net";
 import { untilAborted } from "../../system/abort.ts";
-import { isLoopback, routedFetch, routeTo } from "../../system/network.ts";
+import { isLoopback } from "../../system/network/hosts.ts";
+import { routedFetch, routeTo } from "../../system/network/routing.ts";
 import type { Env } from "../../system/paths.ts";
 import { AMA_VERSION } from "../../system/version.ts";
 import { destinationsOf, handsOutCredentials } from "./addresses.ts";

@@ -1,20 +1,20 @@
+import pLimit from "p-limit";
 import * as z from "zod/mini";
 import type { AgentOutcome, RunAgent } from "../../agent/agent-call.ts";
-import type { Budget } from "../../agent/budget.ts";
 import { type Ending, errorKindOf, failed } from "../../agent/ending.ts";
+import type { PluginServices } from "../../agent/services.ts";
 import { Warnings } from "../../agent/warnings.ts";
-import type { Usage } from "../../model/types.ts";
 import { addSpend, NO_USAGE, type Spend, totalTokens } from "../../model/usage.ts";
+import type { Usage } from "../../protocol/shapes.ts";
 import { scriptLineIn } from "../../sandbox/protocol.ts";
 import { describeScriptError, runScript } from "../../sandbox/script.ts";
 import { MAX_TIMER_MS, within } from "../../system/abort.ts";
-import type { ProcessRunner } from "../../system/process.ts";
-import { checked } from "../../system/schema.ts";
+import { checked } from "../../system/formats/schema.ts";
+import type { ProcessRunner } from "../../system/processes/process.ts";
 import { count, head, oneLine } from "../../system/text.ts";
 import prelude from "./globals.guest.js" with { type: "text" };
 import { isFinished, Journal, type JournalEntry } from "./journal.ts";
 import { type Phase, Phases } from "./phases.ts";
-import { Slots } from "./slots.ts";
 import { asFunctionBody, syntaxHint } from "./source.ts";
 
 const DEFAULT_CONCURRENCY = 8;
@@ -58,7 +58,7 @@ export interface WorkflowOptions {
   onProgress?(event: WorkflowProgress): void;
   onLog?(message: string): void;
   runAgent: RunAgent;
-  budget: Budget;
+  budget: PluginServices["budget"];
   processes: ProcessRunner;
   signal: AbortSignal;
   maxIdleMs?: number;
@@ -91,7 +91,7 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
   const { budget, runAgent, onProgress, maxIdleMs = DEFAULT_MAX_IDLE_MS } = options;
   const journal = new Journal(options.resumeFrom ?? []);
   const phases = new Phases((phase) => onProgress?.({ type: "phase", phase }));
-  const slots = new Slots(Math.min(options.maxConcurrency ?? DEFAULT_CONCURRENCY, MAX_CONCURRENCY));
+  const slots = pLimit(Math.min(options.maxConcurrency ?? DEFAULT_CONCURRENCY, MAX_CONCURRENCY));
   const running = new Set<Promise<unknown>>();
   const stopper = new AbortController();
   const warnings = new Warnings();
@@ -139,7 +139,7 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
     const countEnd = phases.addCall(phase);
     const outcome =
       known ??
-      (await slots.use(async () => {
+      (await slots(async () => {
         if (signal.aborted || budget.exhausted()) return undefined;
         onProgress?.({ type: "agent_start", label, phase });
         const outcome = await runAgent(call, signal);
@@ -178,7 +178,7 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
       meta(value) {
         const meta = checked(metaSchema, value, "meta");
         name = meta.name;
-        if (meta.maxConcurrency && options.maxConcurrency === undefined) slots.size = meta.maxConcurrency;
+        if (meta.maxConcurrency && options.maxConcurrency === undefined) slots.concurrency = meta.maxConcurrency;
       },
       branchFailed(value) {
         const { message, stack } = failureSchema.parse(value);
@@ -191,7 +191,7 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
       log: (message) => log(String(message)),
       args: () => options.args ?? {},
       budget: budgetNow,
-      maxConcurrency: () => slots.size,
+      maxConcurrency: () => slots.concurrency,
     },
   });
   clearTimeout(idleTimer);

@@ -1,17 +1,21 @@
-import type { Session } from "../../agent/session.ts";
+import { cutMiddle } from "../../agent/calls/tool-output.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
 import type { TaskOutcome } from "../../agent/tasks.ts";
 import type { ToolContext, ToolResult } from "../../agent/tool.ts";
-import { cutMiddle } from "../../agent/tool-output.ts";
 import { readTextFile } from "../../system/files.ts";
 import { resolvePath } from "../../system/paths.ts";
+import type { WorkflowInput } from "./input.ts";
 import { describePhase } from "./phases.ts";
 import { beginRun, openJournal, runJournalled, sourceOf } from "./saved-runs.ts";
-import type { WorkflowInput } from "./workflow.ts";
 
 const LOG_LINES_KEPT = 50;
 const UPDATE_INTERVAL_MS = 200;
 
-export async function runWorkflowCall(session: Session, input: WorkflowInput, ctx: ToolContext): Promise<ToolResult> {
+export async function runWorkflowCall(
+  session: PluginSession,
+  input: WorkflowInput,
+  ctx: ToolContext,
+): Promise<ToolResult> {
   const { budget, processes, dataDir } = session.services;
   const file = input.script || !input.path ? undefined : resolvePath(ctx.cwd, input.path, ctx.env);
   const given = file ? readTextFile(file) : input.script;

@@ -1,22 +1,12 @@
-import * as z from "zod/mini";
-import { defineTool, described } from "../../agent/define-tool.ts";
+import { defineTool } from "../../agent/define-tool.ts";
 import type { Plugin } from "../../agent/plugin.ts";
+import { workflowInput } from "./input.ts";
 
 const DESCRIPTION = `Run a JavaScript workflow that fans work out to many subagents in parallel, such as one for each file. It costs many tokens, so use it for large jobs only. The script has no tools, files or imports, only:
 - await agent(prompt, {schema?, agent?, model?, worktree?, label?}) gives {result, diagnostics}. result is its answer, or a value that fits the JSON schema. It sees only the prompt.
 - await parallel([() => agent(...), ...]) gives a list, with null for a branch that failed.
 - phase(title), log(text), args, budget.remaining(), and export const meta = {name, maxConcurrency}.
 What it returns is the result. Finished calls are saved: after a failure, mend the script and pass resume.`;
-
-const schema = z.strictObject({
-  script: z.optional(z.string()),
-  path: z.optional(described(z.string(), "A file that holds the script")),
-  args: z.optional(z.looseObject({})),
-  resume: z.optional(described(z.string(), "An earlier run's id")),
-  background: z.optional(z.boolean()),
-});
-
-export type WorkflowInput = z.infer<typeof schema>;
 
 /** The `workflow` tool. */
 export const workflows: Plugin = {
@@ -30,8 +20,8 @@ export const workflows: Plugin = {
         // Its agents' calls are judged one by one, but what it may spend is worth a question.
         permission: "execute",
         deferred: true,
-        schema,
-        needs: ({ path }) =>
+        schema: workflowInput,
+        effects: ({ path }) =>
           session.depth
             ? { blocked: "a subagent cannot start a workflow" }
             : { reason: "starts a workflow, which may run many agents", reads: path ? [path] : undefined },

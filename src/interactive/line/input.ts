@@ -1,4 +1,4 @@
-import { MAX_LINE_CHARS } from "../../runtime/wire.ts";
+import { MAX_LINE_CHARS } from "../../protocol/vocabulary.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
 import { boundedLines } from "../../system/line-splitter.ts";
 

@@ -1,9 +1,11 @@
-import type { AgentEvent, NotificationLevel } from "../../agent/events.ts";
+import type { AgentEvent } from "../../protocol/events.ts";
+import { formatTodos } from "../../protocol/todos.ts";
+import type { NotificationLevel } from "../../protocol/vocabulary.ts";
+import { USER_SHELL } from "../../protocol/vocabulary.ts";
+import { isShown, noticeFor } from "../../protocol/wording.ts";
 import { type OutputStream, writeStderr } from "../../system/stdio.ts";
 import { count, inert, oneLine, tail } from "../../system/text.ts";
-import { formatTodos } from "../../tools/todo.ts";
-import { USER_SHELL } from "../driver.ts";
-import { diffOf, isShown, noticeFor, outcomeOf, subjectOf, type ToolEnd, todosOf } from "../wording.ts";
+import { diffOf, outcomeOf, subjectOf, type ToolEnd, todosOf } from "../wording.ts";
 
 const MAX_LINE_CHARS = 300;
 const MAX_HELD_CHARS = 1000;
@@ -66,7 +68,8 @@ export class LineOutput {
     } else if (event.type === "message_end") {
       if (!this.#streamed) this.#addText(event.text);
       this.endLine();
-    } else if (event.type === "user_message" && isShown(event) && (event.origin || replaying))
+    } else if (event.type === "turn_end" && replaying) this.endLine();
+    else if (event.type === "user_message" && isShown(event) && (event.origin || replaying))
       this.line(`${event.origin ? `From ${event.origin}` : "You"}: ${oneLine(event.text, 1000)}`);
     else if (event.type === "tool_execution_start" && event.toolName !== USER_SHELL) {
       const subject = oneLine(subjectOf(event.input, this.#cwd()), MAX_LINE_CHARS);
@@ -95,7 +98,7 @@ export class LineOutput {
     const [diff, todos] = [diffOf(end)?.split("\n").slice(2), todosOf(end)];
     const all = diff ?? (todos ? formatTodos(todos).split("\n") : lines);
     const limit = diff || todos ? SHOWN_LINES.diff : end.isError ? SHOWN_LINES.error : SHOWN_LINES.output;
-    const shown = end.toolName === "bash" ? all.slice(-limit) : all.slice(0, limit);
+    const shown = end.category === "command" ? all.slice(-limit) : all.slice(0, limit);
     const hidden = all.length > shown.length && `${count(all.length - shown.length, "line")} not shown`;
     const facts = [`${end.toolName} ${end.isError ? "failed" : "done"}`, summary, hidden].filter(Boolean).join(", ");
     const cut = (line: string): string => (line.length > MAX_LINE_CHARS ? oneLine(line, MAX_LINE_CHARS) : line);

@@ -1,5 +1,4 @@
-import type { ApprovalAnswer, ApprovalRequest } from "../../agent/approvals.ts";
-import type { Question } from "../../agent/attendant.ts";
+import type { ApprovalAnswer, ApprovalRequest, Question } from "../../protocol/shapes.ts";
 import { revealControls } from "../../tui/ansi.ts";
 import { filterItems } from "../../tui/components/select-list.ts";
 import { approvalChoices, approvalSubject, approvalTitle } from "../wording.ts";

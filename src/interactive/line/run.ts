@@ -1,24 +1,21 @@
-import type { AgentEvent } from "../../agent/events.ts";
-import type { RunResult } from "../../agent/run.ts";
-import { waitForTasks } from "../../agent/task-wait.ts";
-import { modelName } from "../../model/messages.ts";
-import { formatCost } from "../../model/usage.ts";
-import { replayEvents } from "../../runtime/replay-events.ts";
-import { Runtime } from "../../runtime/runtime.ts";
-import { sessionStats } from "../../runtime/session-stats.ts";
+import type { AgentEvent } from "../../protocol/events.ts";
+import { exitCodeFor } from "../../protocol/exit-code.ts";
+import type { ApprovalAnswer, Item, Question, State } from "../../protocol/shapes.ts";
+import { eventsOf } from "../../protocol/view.ts";
+import type { StartReason } from "../../protocol/vocabulary.ts";
+import { formatCost } from "../../protocol/wording.ts";
 import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
 import type { OutputStream } from "../../system/stdio.ts";
 import { AMA_VERSION } from "../../system/version.ts";
 import { Driver } from "../driver.ts";
-import { Ending } from "../ending.ts";
 import type { Launch } from "../launch.ts";
 import { ownCommands } from "../own-commands.ts";
-import { trustAsker } from "../trust-question.ts";
+import { Shutdown } from "../shutdown.ts";
 import { pipedLines, TerminalLines } from "./input.ts";
 import { LineOutput } from "./output.ts";
 import { approvalQuestion, choiceQuestion, type LineQuestion } from "./questions.ts";
 
-const MAX_MESSAGES_REPLAYED = 10;
+const MAX_ITEMS_REPLAYED = 10;
 
 const KEYS: [string, string][] = [
   ["enter", "Send; during a run, steer it"],
@@ -31,14 +28,13 @@ export interface LineOptions {
   stdout: OutputStream;
   /** Whether input comes from a pipe or a file, and so there is nobody to ask. */
   piped: boolean;
-  exitCodeFor(result: Pick<RunResult, "stopReason" | "unanswered">): number;
 }
 
 /** The same job as the terminal interface, with no cursor movement: for dumb terminals, screen readers and pipes. */
 class LineMode {
   readonly #launch: Launch;
   readonly #options: LineOptions;
-  readonly #ending: Ending;
+  readonly #shutdown: Shutdown;
   readonly #output: LineOutput;
   readonly #input: TerminalLines | undefined;
   readonly #questions = new Map<string, LineQuestion>();
@@ -51,21 +47,21 @@ class LineMode {
   constructor(launch: Launch, options: LineOptions) {
     this.#launch = launch;
     this.#options = options;
-    this.#output = new LineOutput(options.stdout, () => this.#driver?.runtime.settings.cwd ?? "", options.piped);
-    this.#ending = new Ending({ hasTerminal: !options.piped, onInterrupt: () => this.#interrupt() });
-    options.stdout.onClosed = () => this.#ending.exit(EXIT.ok);
+    this.#output = new LineOutput(options.stdout, () => this.#driver?.desk.cwd ?? "", options.piped);
+    this.#shutdown = new Shutdown({ hasTerminal: !options.piped, onInterrupt: () => this.#interrupt() });
+    options.stdout.onClosed = () => this.#shutdown.exit(EXIT.ok);
     if (options.piped) return;
     this.#input = new TerminalLines({
       onEntry: (text) => this.#takeEntry(text),
-      onInterrupt: () => this.#interrupt() || this.#ending.exit(EXIT.sigint),
-      onEnd: () => void this.#finish(),
+      onInterrupt: () => this.#interrupt() || this.#shutdown.exit(EXIT.sigint),
+      onEnd: () => void this.#finish().catch((error: unknown) => this.#shutdown.fail(error)),
     });
   }
 
   async run(): Promise<number> {
-    this.#start().catch((error: unknown) => this.#ending.fail(error));
+    this.#start().catch((error: unknown) => this.#shutdown.fail(error));
     try {
-      return await this.#ending.reached;
+      return await this.#shutdown.reached;
     } finally {
       this.#input?.hide(false);
       await this.#driver?.dispose();
@@ -75,14 +71,18 @@ class LineMode {
   }
 
   async #start(): Promise<void> {
-    const { piped, exitCodeFor } = this.#options;
-    if (piped && !this.#launch.choice) throw new AmaError(EXIT.usage, "With piped input, --resume needs a session id.");
-    const askTrust = trustAsker(
-      (question) => new Promise((resolve) => this.#ask("trust", choiceQuestion(question, resolve))),
-    );
-    const settings = await this.#launch.loadSettings(piped ? {} : { askTrust });
-    const driver: Driver = new Driver(new Runtime({ frontEnd: "line", settings, attended: !piped }), {
-      commands: ownCommands({ driver: () => driver, keys: () => KEYS, quit: () => this.#ending.exit(this.#exitCode) }),
+    const { piped } = this.#options;
+    if (piped && this.#launch.session.pick)
+      throw new AmaError(EXIT.usage, "With piped input, --resume needs a session id.");
+    const ask = (question: Question): Promise<string | undefined> =>
+      new Promise((resolve) => this.#ask("own", choiceQuestion(question, resolve)));
+    const driver: Driver = new Driver(await this.#launch.connect(piped ? undefined : ask), {
+      onSession: (reason, state, items) => this.#showSession(reason, state, items),
+      commands: ownCommands({
+        driver: () => driver,
+        keys: () => KEYS,
+        quit: () => this.#shutdown.exit(this.#exitCode),
+      }),
       onEvent: (event) => this.#handleEvent(event, driver),
       onCommand() {},
       onResult: ({ text, draft }) => {
@@ -90,29 +90,20 @@ class LineMode {
         if (draft) this.#output.line(`Your prompt was:\n${draft}`);
       },
     });
-    driver.onRunEnd = (result) => this.#exitCodes.add(exitCodeFor(result));
+    driver.client.onEnd = (why) => this.#shutdown.fail(new Error(why));
     this.#driver = driver;
     await driver.open(this.#launch);
     this.#opened.resolve(driver);
     await this.#submit(Driver.firstInput(this.#launch));
     if (!piped) return;
-    await driver.session?.idle();
+    await driver.client.request("settle");
     // Beside a prompt, the input was text, and has been read.
     for await (const line of this.#launch.prompt ? [] : pipedLines()) {
       await this.#submit(line);
-      await driver.session?.idle();
+      await driver.client.request("settle");
     }
-    await this.#waitForTasks(driver.runtime);
+    await driver.client.request("settle", { tasks: true }, this.#shutdown.signal);
     await this.#finish();
-  }
-
-  /** The model may be woken by a task that ends, and start another. */
-  async #waitForTasks({ session, services, settings }: Runtime): Promise<void> {
-    const wait = { tasks: () => services.tasks.live(), idleWaitMs: settings.config.tasks?.idleWaitMs };
-    for (let woken = true; woken && wait.tasks().length; await session.idle()) {
-      await waitForTasks(session, { ...wait, signal: this.#ending.signal });
-      woken = session.run !== undefined;
-    }
   }
 
   /** A person has seen what went wrong, and gone on. A program has only this to go by. */
@@ -123,12 +114,12 @@ class LineMode {
 
   /** The input has ended: what was asked for is finished, with nobody left to answer. */
   async #finish(): Promise<void> {
-    this.#driver?.runtime.services.attendant.leave();
-    if (!this.#driver) this.#ending.exit(EXIT.ok);
+    this.#driver?.client.tell("set_attendance", { attendance: "deny" });
+    if (!this.#driver) this.#shutdown.exit(EXIT.ok);
     await this.#last;
-    await this.#driver?.session?.idle();
+    if (this.#driver?.state) await this.#driver.client.request("settle");
     await Bun.sleep(0);
-    this.#ending.exit(this.#exitCode);
+    this.#shutdown.exit(this.#exitCode);
   }
 
   #submit(text: string): Promise<unknown> {
@@ -153,11 +144,10 @@ class LineMode {
   }
 
   #interrupt(): boolean {
-    if (!this.#input || !this.#driver?.session) return false;
-    const { attendant } = this.#driver.runtime.services;
+    if (!this.#input || !this.#driver?.state) return false;
     const busy = this.#driver.busy || this.#questions.size > 0;
     this.#driver.interrupt();
-    for (const id of this.#questions.keys()) attendant.answerQuestion(id, undefined);
+    for (const requestId of this.#questions.keys()) this.#driver.client.tell("question_response", { requestId });
     if (busy) this.#output.write(" ");
     return busy;
   }
@@ -184,20 +174,22 @@ class LineMode {
     if (earlierId && earlier) this.#ask(earlierId, earlier);
   }
 
+  #showSession(reason: StartReason, { model, mode }: State, items: Item[]): void {
+    if (!this.#input) return;
+    const isResumed = reason === "resume";
+    if (isResumed) for (const event of eventsOf(items.slice(-MAX_ITEMS_REPLAYED))) this.#output.handle(event, true);
+    this.#output.line(
+      `ama ${AMA_VERSION}, ${model}, ${mode} mode. ${isResumed ? "Resumed." : "/help lists the commands."}`,
+    );
+  }
+
   #handleEvent(event: AgentEvent, driver: Driver): void {
-    const { services } = driver.runtime;
+    const { client, state } = driver;
     const output = this.#output;
     output.handle(event);
-    if (event.type === "session_start" && this.#input) {
-      const { session } = driver.runtime;
-      const about = `${modelName(session.model)}, ${session.permissions.mode} mode`;
-      if (event.reason === "resume")
-        for (const each of replayEvents(session, MAX_MESSAGES_REPLAYED)) output.handle(each, true);
-      output.line(
-        `ama ${AMA_VERSION}, ${about}. ${event.reason === "resume" ? "Resumed." : "/help lists the commands."}`,
-      );
-    } else if (event.type === "permission_request") {
-      const answer = services.attendant.answerApproval.bind(services.attendant, event.requestId);
+    if (event.type === "permission_request") {
+      const answer = (given: ApprovalAnswer): void =>
+        client.tell("permission_response", { requestId: event.requestId, ...given });
       const steer = (line: string): void => {
         output.line("That is no answer, so it goes to the agent as a message.");
         void this.#submit(line);
@@ -206,18 +198,20 @@ class LineMode {
     } else if (event.type === "question_request") {
       this.#ask(
         event.requestId,
-        choiceQuestion(event, (answer) => services.attendant.answerQuestion(event.requestId, answer)),
+        choiceQuestion(event, (answer) => client.tell("question_response", { requestId: event.requestId, answer })),
       );
     } else if (event.type === "tool_approval_resolved" || event.type === "question_resolved") {
       this.#withdraw(event.requestId);
-      setImmediate(() => driver.session && this.#prompt());
+      setImmediate(() => driver.state && this.#prompt());
     } else if (event.type === "agent_start") this.#prompted = false;
-    else if (event.type === "agent_end" && event.stopReason !== "completed") {
-      // A task that ends starts a run too, and nobody holds that one's result.
-      this.#exitCodes.add(this.#options.exitCodeFor({ ...event, unanswered: false }));
-      for (const text of driver.unqueue()) output.line(`Not sent: ${text}`);
-    } else if (event.type === "agent_settled" && this.#input) {
-      const { contextTokens, contextWindow, costUsd } = sessionStats(driver.runtime.session);
+    else if (event.type === "agent_end") {
+      this.#exitCodes.add(exitCodeFor(event));
+      if (event.stopReason === "completed") return;
+      void driver.unqueue().then((unsent) => {
+        for (const text of unsent) output.line(`Not sent: ${text}`);
+      });
+    } else if (event.type === "agent_settled" && this.#input && state) {
+      const { contextTokens, contextWindow, costUsd } = state;
       const cost = costUsd === undefined ? "" : `, ${formatCost(costUsd)} so far`;
       output.line(`(context ${Math.round((100 * contextTokens) / contextWindow)}% full${cost})`);
       setImmediate(() => this.#prompt());

@@ -1,5 +1,5 @@
-import type { AgentEvent } from "../../agent/events.ts";
-import { formatTokens } from "../../model/usage.ts";
+import type { AgentEvent } from "../../protocol/events.ts";
+import { formatTokens } from "../../protocol/wording.ts";
 import { oneLine } from "../../system/text.ts";
 import { printable, truncateToWidth } from "../../tui/ansi.ts";
 import type { Component } from "../../tui/component.ts";
@@ -50,7 +50,7 @@ export class Activity implements Component {
     if (event.type === "message_update" && event.kind === "toolInput") {
       this.#inputChars += event.delta.length;
       const size = this.#inputChars > 1000 ? ` (${formatTokens(this.#inputChars)} characters)` : "";
-      this.#phase = `Preparing ${printable(oneLine(event.toolName, 40))}${size}`;
+      this.#phase = `Preparing ${printable(oneLine(event.toolName ?? "", 40))}${size}`;
     } else if (event.type === "message_update") this.#phase = event.kind === "text" ? "Writing" : "Thinking";
     else if (event.type === "retry") this.#phase = "Waiting to try again";
     else if (event.type === "message_start" || event.type === "message_end")

@@ -1,7 +1,8 @@
-import { join } from "node:path";
-import type { AgentEvent } from "../../agent/events.ts";
-import { replayEvents } from "../../runtime/replay-events.ts";
-import type { Runtime } from "../../runtime/runtime.ts";
+import type { AgentEvent } from "../../protocol/events.ts";
+import type { Item, Question, State } from "../../protocol/shapes.ts";
+import { eventsOf } from "../../protocol/view.ts";
+import type { Delivery, StartReason } from "../../protocol/vocabulary.ts";
+import { untilAborted } from "../../system/abort.ts";
 import { EXIT, messageOf } from "../../system/errors.ts";
 import { homeDir, isInside } from "../../system/paths.ts";
 import { oneLine } from "../../system/text.ts";
@@ -13,7 +14,7 @@ import type { Terminal } from "../../tui/terminal.ts";
 import { TUI } from "../../tui/tui.ts";
 import { wrapTextWithAnsi } from "../../tui/wrap.ts";
 import { asPrompt, Driver } from "../driver.ts";
-import type { Launch } from "../launch.ts";
+import type { Connected, Launch } from "../launch.ts";
 import { ownCommands } from "../own-commands.ts";
 import { Activity } from "./activity.ts";
 import { ApprovalDialog } from "./approval-dialog.ts";
@@ -22,7 +23,7 @@ import { Frame } from "./frame.ts";
 import type { Look } from "./look.ts";
 import { panelCommand } from "./panel-command.ts";
 import { Panels } from "./panels.ts";
-import { promptHistory } from "./prompt-history.ts";
+import type { ScreenParts } from "./parts.ts";
 import { QuestionDialog } from "./question-dialog.ts";
 import { keyHelp, Shortcuts } from "./shortcuts.ts";
 import { StatusLine } from "./status-line.ts";
@@ -31,13 +32,13 @@ import { TerminalReports } from "./terminal-reports.ts";
 import { Themes } from "./themes.ts";
 import { Transcript } from "./transcript.ts";
 
-const MAX_MESSAGES_REPLAYED = 200;
+const OWN_QUESTION = "own question";
 /** A shorter run ends before anyone has looked away. */
 const NOTIFY_AFTER_MS = 10_000;
 const PLACEHOLDERS = { idle: "Ask anything · / commands · @ files · ! shell", busy: "Type to steer" };
 
-/** The terminal interface: it joins the parts of the screen to a runtime's events, and the keyboard to its commands. */
-export class App {
+/** The terminal interface: it joins the parts of the screen to a conversation's events, and the keyboard to its commands. */
+export class App implements ScreenParts {
   readonly tui: TUI;
   readonly look: Look;
   readonly driver: Driver;
@@ -45,31 +46,31 @@ export class App {
   readonly transcript: Transcript;
   readonly panels: Panels;
   readonly frame: Frame;
-  readonly shortcuts = new Shortcuts(this);
+  readonly shortcuts: Shortcuts = new Shortcuts(this);
   readonly exit: (exitCode: number) => void;
   readonly #reports: TerminalReports;
   readonly #themes: Themes;
   readonly #activity: Activity;
   readonly #status: StatusLine;
-  readonly #history: ReturnType<typeof promptHistory>;
   readonly #keyProblems: string[];
-  #hasSession = false;
 
-  constructor(runtime: Runtime, terminal: Terminal, exit: (exitCode: number) => void) {
-    const { settings } = runtime;
+  constructor(connected: Connected, terminal: Terminal, exit: (exitCode: number) => void) {
+    const { client, desk } = connected;
     const tui = new TUI(terminal);
-    const keys = settings.dirs.config ? loadKeybindingsFile(join(settings.dirs.config, "keybindings.json")) : undefined;
+    const keys = desk.keybindingsFile ? loadKeybindingsFile(desk.keybindingsFile) : undefined;
     this.tui = tui;
     this.exit = exit;
     this.#keyProblems = keys?.problems ?? [];
-    this.#reports = new TerminalReports(terminal, settings.env);
-    this.#themes = new Themes(runtime, this.#reports, () => this.#status.invalidate());
+    this.#reports = new TerminalReports(terminal, desk.env);
+    this.#themes = new Themes(desk, this.#reports, {
+      ask: (question, signal) => this.#askLocally(question, signal),
+      onChange: () => this.#status.invalidate(),
+    });
     const look = { theme: this.#themes.theme, keybindings: keys?.keybindings ?? defaultKeybindings };
     this.look = look;
-    this.transcript = new Transcript(tui, look);
+    this.transcript = new Transcript(tui, look, desk);
     this.#activity = new Activity(tui, look);
-    this.#status = new StatusLine(look);
-    this.#history = promptHistory(settings);
+    this.#status = new StatusLine(look, () => client.view);
 
     const commands = ownCommands({
       driver: () => this.driver,
@@ -77,7 +78,8 @@ export class App {
       writeSequence: (sequence) => terminal.write(sequence),
       quit: () => exit(EXIT.ok),
     });
-    this.driver = new Driver(runtime, {
+    this.driver = new Driver(connected, {
+      onSession: (reason, state, items) => this.#showSession(reason, state, items),
       commands: [this.#themes.command, tasksCommand(this), panelCommand(this), ...commands],
       onEvent: (event) => this.#handleEvent(event),
       onCommand: (typed) => {
@@ -94,7 +96,7 @@ export class App {
       tui.requestRender();
     });
     const complete = (before: string) => completer.complete(before);
-    this.editor = new Editor({ ...look, placeholder: PLACEHOLDERS.idle, history: this.#history.load, complete });
+    this.editor = new Editor({ ...look, placeholder: PLACEHOLDERS.idle, history: desk.history.load, complete });
     this.editor.onSubmit = (text, shown) => this.send(text, "steer", shown);
     this.panels = new Panels(this.editor, look, () => this.#update());
 
@@ -114,9 +116,9 @@ export class App {
   }
 
   /** The editor works from the first frame, which is drawn before the session is opened. */
-  async start(launch: Launch): Promise<void> {
+  async start(launch: Pick<Launch, "session" | "prompt" | "attached">): Promise<void> {
     const { theme } = this.look;
-    const { cwd, env } = this.driver.runtime.settings;
+    const { cwd, env } = this.driver.desk;
     const home = homeDir(env);
     const folder = printable(home && home !== "/" && isInside(home, cwd) ? `~${cwd.slice(home.length)}` : cwd);
     const heading = `${theme.bold(theme.accent("ama"))} ${theme.muted(`${AMA_VERSION} · ${folder}`)}`;
@@ -125,7 +127,7 @@ export class App {
     this.tui.start();
     this.#themes.detect();
     // A resumed conversation is printed at once, and for good, so its colours must be known.
-    const colours = launch.choice === "new" ? undefined : this.#reports.settled;
+    const colours = Object.keys(launch.session).length ? this.#reports.settled : undefined;
     const opened = this.driver.open(launch, colours);
     this.send(Driver.firstInput(launch), "steer");
     await opened;
@@ -138,18 +140,17 @@ export class App {
       this.#activity.setBusy(false, false);
       this.panels.dispose();
       const unsent = this.editor.getText();
-      if (unsent.trim()) this.#history.save(unsent);
+      if (unsent.trim()) this.driver.desk.history.save(unsent);
       if (this.driver.resumeHint) this.transcript.print([this.look.theme.muted(this.driver.resumeHint)]);
       this.tui.stop({ clear: true });
     });
   }
 
-  /** Input that is refused goes back into the editor. What a collapsed paste begins with is never a command. */
-  send(input: string, delivery: "steer" | "followUp", shown = input): void {
+  send(input: string, delivery: Delivery, shown = input): void {
     const text = (input[0] === shown[0] ? input : asPrompt(input)).trimEnd();
     if (!text) return;
     this.editor.addToHistory(text);
-    this.#history.save(text);
+    this.driver.desk.history.save(text);
     const sent = this.driver.submit(text, delivery).catch((error: unknown) => {
       this.transcript.notice("error", messageOf(error));
       if (!/^\/\S*$/.test(text)) this.restore([text]);
@@ -163,6 +164,10 @@ export class App {
     this.tui.requestRender();
   }
 
+  async unqueue(): Promise<void> {
+    this.restore(await this.driver.unqueue());
+  }
+
   #handleInput(data: string): true {
     if (this.#reports.take(data) || this.shortcuts.handleAnywhere(data) || this.panels.handleInput(data)) return true;
     if (!this.shortcuts.handle(data)) this.editor.handleInput(data);
@@ -171,16 +176,19 @@ export class App {
   }
 
   #handleEvent(event: AgentEvent): void {
-    if (event.type === "session_start") this.#showSession(event);
     this.transcript.handle(event);
     this.#activity.handle(event);
-    this.#status.handle(event);
+    if (event.type !== "message_update") this.#status.invalidate();
     if (event.type === "permission_request") this.#askApproval(event);
-    else if (event.type === "question_request") this.#askQuestion(event);
-    else if (event.type === "tool_approval_resolved" || event.type === "question_resolved")
+    else if (event.type === "question_request") {
+      const { requestId } = event;
+      this.#askQuestion(requestId, event, (answer) =>
+        this.driver.client.tell("question_response", { requestId, answer }),
+      );
+    } else if (event.type === "tool_approval_resolved" || event.type === "question_resolved")
       this.panels.close(event.requestId);
     else if (event.type === "agent_end") {
-      if (event.stopReason !== "completed") this.restore(this.driver.unqueue());
+      if (event.stopReason !== "completed") void this.unqueue();
       if (event.stopReason !== "aborted" && this.#activity.elapsedMs > NOTIFY_AFTER_MS)
         this.#notify("ama has finished");
     }
@@ -190,50 +198,51 @@ export class App {
 
   #update(): void {
     const { driver, panels } = this;
-    const waitingForUser = panels.awaitsAnswer || (panels.isOpen && !driver.session?.run);
-    this.#activity.setBusy(driver.busy && this.#hasSession, waitingForUser);
-    this.editor.placeholder = PLACEHOLDERS[driver.session?.run ? "busy" : "idle"];
+    const waitingForUser = panels.awaitsAnswer || (panels.isOpen && !driver.running);
+    this.#activity.setBusy(driver.busy && driver.state !== undefined, waitingForUser);
+    this.editor.placeholder = PLACEHOLDERS[driver.running ? "busy" : "idle"];
   }
 
-  #showSession({ reason }: AgentEvent<"session_start">): void {
-    const { session } = this.driver.runtime;
-    const title = oneLine(session.log.name ?? session.log.header.title, 40);
-    this.transcript.session = session;
-    this.#status.session = session;
+  #showSession(reason: StartReason, { name, title }: State, items: Item[]): void {
     if (reason !== "startup")
-      this.transcript.divide({ new: "New session", resume: `Resumed: ${title}`, fork: "Forked" }[reason]);
-    if (reason === "resume")
-      for (const event of replayEvents(session, MAX_MESSAGES_REPLAYED)) this.transcript.handle(event);
-    this.#hasSession = true;
+      this.transcript.divide(
+        { new: "New session", resume: `Resumed: ${oneLine(name ?? title, 40)}`, fork: "Forked" }[reason],
+      );
+    if (reason === "resume") for (const event of eventsOf(items)) this.transcript.handle(event);
   }
 
   #askApproval(request: AgentEvent<"permission_request">): void {
-    const { services, session } = this.driver.runtime;
-    const dialog = new ApprovalDialog(request, session.cwd, this.look, (answer) => {
-      this.panels.close(request.requestId);
+    const { client, desk } = this.driver;
+    const { requestId } = request;
+    const dialog = new ApprovalDialog(request, desk.cwd, this.look, (answer) => {
+      this.panels.close(requestId);
       if (!answer) this.driver.stopRun();
-      services.attendant.answerApproval(request.requestId, answer ?? { decision: "deny" });
+      client.tell("permission_response", { requestId, ...(answer ?? { decision: "deny" }) });
     });
-    this.panels.open(request.requestId, dialog, true);
+    this.panels.open(requestId, dialog, true);
     this.#notify("ama needs your answer");
   }
 
-  #askQuestion(question: AgentEvent<"question_request">): void {
-    const { attendant } = this.driver.runtime.services;
-    const isPicker = this.driver.commandRunning && !this.transcript.isRunning("ask_user");
+  #askLocally(question: Question, signal: AbortSignal): Promise<string | undefined> {
+    const answered = new Promise<string | undefined>((resolve) => this.#askQuestion(OWN_QUESTION, question, resolve));
+    return untilAborted(answered, signal).finally(() => this.panels.close(OWN_QUESTION));
+  }
+
+  #askQuestion(id: string, question: Question, onAnswer: (answer: string | undefined) => void): void {
+    const isPicker = this.driver.commandRunning && !this.transcript.isAsking;
     // A long text, such as a plan, is read best in the scrollback.
     const isLong = !isPicker && question.body !== undefined && question.body.length > 200;
     if (isLong) this.transcript.showResult({ text: question.body, format: "markdown" });
     const dialog = new QuestionDialog(isLong ? { ...question, body: "" } : question, isPicker, this.look, (answer) => {
-      this.panels.close(question.requestId);
-      attendant.answerQuestion(question.requestId, answer);
+      this.panels.close(id);
+      onAnswer(answer);
     });
     // A slow command may ask when the user has begun to type again.
-    this.panels.open(question.requestId, dialog, !isPicker || this.editor.buffer.text !== "");
+    this.panels.open(id, dialog, !isPicker || this.editor.buffer.text !== "");
     if (!isPicker) this.#notify("ama needs your answer");
   }
 
   #notify(message: Parameters<TerminalReports["notify"]>[0]): void {
-    if (this.driver.runtime.settings.config.ui?.notify !== false) this.#reports.notify(message);
+    if (this.driver.desk.notifies) this.#reports.notify(message);
   }
 }

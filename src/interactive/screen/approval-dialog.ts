@@ -1,4 +1,4 @@
-import type { ApprovalAnswer, ApprovalRequest } from "../../agent/approvals.ts";
+import type { ApprovalAnswer, ApprovalRequest } from "../../protocol/shapes.ts";
 import { revealControls, truncateToWidth } from "../../tui/ansi.ts";
 import { Diff } from "../../tui/components/diff.ts";
 import { Editor } from "../../tui/components/editor.ts";

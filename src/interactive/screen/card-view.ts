@@ -1,4 +1,4 @@
-import type { Card } from "../../agent/cards.ts";
+import type { Card } from "../../protocol/shapes.ts";
 import { printable } from "../../tui/ansi.ts";
 import { KeyValue } from "../../tui/components/key-value.ts";
 import { renderTable } from "../../tui/components/markdown-table.ts";

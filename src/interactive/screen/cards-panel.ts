@@ -1,13 +1,12 @@
-import type { Card, CardButton, CardTask } from "../../agent/cards.ts";
-import type { CommandResult } from "../../agent/plugin.ts";
+import type { Card, CardButton, CardTask, CommandResult } from "../../protocol/shapes.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { printable, truncateToWidth } from "../../tui/ansi.ts";
 import { parseKey } from "../../tui/keys.ts";
-import type { App } from "./app.ts";
 import { cardRows } from "./card-view.ts";
 import { ConfirmBar } from "./confirm-bar.ts";
 import { keyName } from "./look.ts";
 import { FRAME_WIDTH, framed, hintRows, type Panel } from "./panel.ts";
+import type { ScreenParts } from "./parts.ts";
 import { Scroller } from "./scroller.ts";
 import { TaskRows } from "./task-rows.ts";
 
@@ -26,7 +25,7 @@ const itemsOf = (card: Card | undefined): Item[] => [
 /** The modules' cards, one at a time. */
 class CardsPanel implements Panel {
   readonly takesText = true;
-  readonly #app: App;
+  readonly #app: ScreenParts;
   readonly #tasks: TaskRows;
   readonly #scroller: Scroller;
   readonly #bars = new Map<string, ConfirmBar>();
@@ -34,10 +33,10 @@ class CardsPanel implements Panel {
   #itemKey: string | undefined;
   #refresh: Timer | undefined;
 
-  constructor(app: App, cardId: string) {
+  constructor(app: ScreenParts, cardId: string) {
     this.#app = app;
     this.#cardId = cardId;
-    this.#tasks = new TaskRows(app.driver.runtime.services.tasks, app.look);
+    this.#tasks = new TaskRows(app.driver.client, app.look);
     this.#scroller = new Scroller(app.look);
   }
 
@@ -55,7 +54,7 @@ class CardsPanel implements Panel {
       this.#cardId = cards.at((cards.indexOf(card) + turn) % cards.length)?.id ?? "";
       this.#itemKey = undefined;
       this.#scroller.top = 0;
-    } else if (key === "r") void this.#app.driver.runtime.services.cards.open();
+    } else if (key === "r") this.#app.driver.client.tell("get_cards");
     else if (keybindings.matches(data, "select.cancel")) this.#close();
     else if (keybindings.matches(data, "select.confirm") && item?.button && bar?.state !== "working")
       this.#press(item.button);
@@ -122,7 +121,7 @@ class CardsPanel implements Panel {
 
   /** The selection follows an item and not a place, so that a key never lands on one that has just come. */
   #current() {
-    const cards = this.#app.driver.runtime.services.cards.list();
+    const { cards } = this.#app.driver.client.view;
     const card = cards.find(({ id }) => id === this.#cardId) ?? cards[0];
     const items = itemsOf(card);
     const item = items.find(({ key }) => key === this.#itemKey) ?? items[0];
@@ -134,7 +133,10 @@ class CardsPanel implements Panel {
     const { driver, look, tui } = this.#app;
     this.#cardId = this.#current().card?.id ?? "";
     this.#scroller.top = 0;
-    this.#bars.set(this.#cardId, new ConfirmBar(driver.runtime.session, button, look, () => tui.requestRender()));
+    this.#bars.set(
+      this.#cardId,
+      new ConfirmBar(driver.client, { cardId: this.#cardId, buttonId: button.id }, look, () => tui.requestRender()),
+    );
   }
 
   #close(): void {
@@ -145,18 +147,22 @@ class CardsPanel implements Panel {
 }
 
 /** Opens the panel as soon as there is a card, even one that is still loading. */
-export async function openCards(app: App, args: string, signal: AbortSignal): Promise<CommandResult | undefined> {
-  const { runtime } = app.driver;
-  const { cards } = runtime.services;
-  if (/\s/.test(args)) return runtime.runCommand("panel", args, signal);
-  const isThere = (): boolean => cards.list().some(({ id }) => !args || id === args.toLowerCase());
+export async function openCards(
+  app: ScreenParts,
+  args: string,
+  signal: AbortSignal,
+): Promise<CommandResult | undefined> {
+  const { client } = app.driver;
+  const asText = (): Promise<CommandResult> => client.request("run_command", { name: "panel", args }, signal);
+  if (/\s/.test(args)) return asText();
+  const isThere = (): boolean => client.view.cards.some(({ id }) => !args || id === args.toLowerCase());
   const { promise: appeared, resolve } = Promise.withResolvers<void>();
-  const unsubscribe = runtime.subscribe(() => void (isThere() && resolve()));
+  const stopListening = client.listen(() => void (isThere() && resolve()));
   if (isThere()) resolve();
-  await untilAborted(Promise.race([cards.open(), appeared]), signal).finally(unsubscribe);
+  await untilAborted(Promise.race([client.request("get_cards"), appeared]), signal).finally(stopListening);
   signal.throwIfAborted();
-  if (!isThere())
-    return args ? void cards.find(args) : { text: "No module is shown in this workspace. See: ama module --help" };
+  // It says why there is nothing to show.
+  if (!isThere()) return asText();
   app.panels.open(PANEL_ID, new CardsPanel(app, args.toLowerCase()), false);
   return undefined;
 }

@@ -4,9 +4,7 @@ import type { CompletionItem, Completions } from "../../tui/components/editor.ts
 import { filterItems } from "../../tui/components/select-list.ts";
 import type { Driver } from "../driver.ts";
 
-const MAX_FILES = 50_000;
 const MAX_OFFERED = 50;
-const LISTING_TIMEOUT_MS = 3000;
 const LISTING_FRESH_MS = 5000;
 
 /** A folder stays open, so that typing can go on inside it. */
@@ -54,7 +52,7 @@ export class Completer {
   }
 
   #inFolder(query: string): CompletionItem[] {
-    const { cwd, env } = this.#driver.runtime.settings;
+    const { cwd, env } = this.#driver.desk;
     const folder = query.slice(0, query.lastIndexOf("/") + 1);
     try {
       const entries = readdirSync(resolvePath(cwd, folder, env), { withFileTypes: true });
@@ -76,22 +74,12 @@ export class Completer {
 
   async #list(): Promise<void> {
     this.#listedAt = Number.POSITIVE_INFINITY;
-    const { services, settings } = this.#driver.runtime;
-    const { runRipgrep } = await import("../../tools/search.ts");
+    const listed = await this.#driver.client.request("get_files").catch(() => ({ paths: [] }));
     const paths = new Set<string>();
-    const root = { folder: settings.cwd, operand: ".", shown: (printed: string) => printed };
-    const search = {
-      args: ["--files", "--null"],
-      root,
-      separator: "\0",
-      signal: AbortSignal.timeout(LISTING_TIMEOUT_MS),
-    };
-    // Whatever was found before a failure or the deadline is still worth offering.
-    await runRipgrep(services, search, (printed) => {
-      const path = printed.replace(/^\.\//, "");
+    for (const path of listed.paths) {
       for (const slash of path.matchAll(/\//g)) paths.add(path.slice(0, slash.index + 1));
-      return paths.add(path).size < MAX_FILES;
-    }).catch(() => {});
+      paths.add(path);
+    }
     const keyed = [...paths].map((path) => ({
       path,
       depth: path.slice(0, -1).split("/").length + (/(?:^|\/)\./.test(path) ? 2 : 0),

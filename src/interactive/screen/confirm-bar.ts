@@ -1,6 +1,6 @@
-import { pressButton } from "../../agent/card-press.ts";
-import type { CardButton } from "../../agent/cards.ts";
-import type { Session } from "../../agent/session.ts";
+import type { Client } from "../../protocol/client.ts";
+import type { Fields } from "../../protocol/commands.ts";
+import { messageOf } from "../../system/errors.ts";
 import { head } from "../../system/text.ts";
 import { paragraph } from "./card-view.ts";
 import type { Look } from "./look.ts";
@@ -16,26 +16,31 @@ export class ConfirmBar {
   #result = "";
   #runs = false;
   #confirmed = false;
-  #answer: (confirmed: boolean) => void = () => {};
+  readonly #press: (confirmed?: string[]) => Promise<void>;
 
-  constructor(session: Session, button: CardButton, look: Look, onChange: () => void) {
+  constructor(client: Client, button: Fields<"press_button">, look: Look, onChange: () => void) {
     this.#look = look;
-    const confirm = (facts: string[]): Promise<boolean> =>
-      new Promise((resolve) => {
-        this.state = "asking";
-        this.#facts = facts;
-        this.#answer = (confirmed) => {
-          this.state = confirmed ? "working" : "cancelled";
-          this.#confirmed = confirmed;
-          resolve(confirmed);
-        };
-        onChange();
-      });
-    void pressButton(session, button, { signal: this.#controller.signal, confirm }).then(({ outcome, text }) => {
-      this.state = outcome;
+    this.#press = async (confirmed) => {
+      this.#confirmed = confirmed !== undefined;
+      const {
+        outcome,
+        text = "",
+        facts = [],
+      } = await client
+        .request("press_button", { ...button, confirmed }, this.#controller.signal)
+        .catch((error: unknown) => ({ outcome: "failed" as const, text: messageOf(error), facts: [] }));
+      // What it would do may have changed since the user saw it, and is then shown again.
+      this.state = outcome === "confirm" ? "asking" : outcome;
+      this.#facts = facts;
       this.#result = head(text, MAX_RESULT_CHARS);
       onChange();
-    });
+    };
+    void this.#press();
+  }
+
+  #answer(confirmed: boolean): void {
+    this.state = confirmed ? "working" : "cancelled";
+    if (confirmed) void this.#press(this.#facts);
   }
 
   /** It starts on Cancel, so that a second Enter that was not meant does nothing. */

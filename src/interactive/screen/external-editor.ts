@@ -1,11 +1,11 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import type { Services } from "../../agent/services.ts";
 import { readTextFile } from "../../system/files.ts";
-import { findShell } from "../../system/shell.ts";
+import { findShell } from "../../system/processes/shell.ts";
+import type { Desk } from "../launch.ts";
 
 /** Lets the user change a text in `$VISUAL` or `$EDITOR`. The caller has given up the terminal. */
-export async function editExternally({ env, scratch }: Services, text: string): Promise<string> {
+export async function editExternally({ env, scratch }: Desk, text: string): Promise<string> {
   const editor = env.VISUAL?.trim() || env.EDITOR?.trim() || "vi";
   const shell = findShell(env);
   if (!shell) throw new Error("There is no shell to start an editor with.");

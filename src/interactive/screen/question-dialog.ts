@@ -1,4 +1,4 @@
-import type { Question } from "../../agent/attendant.ts";
+import type { Question } from "../../protocol/shapes.ts";
 import { printable } from "../../tui/ansi.ts";
 import { Editor } from "../../tui/components/editor.ts";
 import { Markdown } from "../../tui/components/markdown.ts";

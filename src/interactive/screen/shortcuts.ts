@@ -1,9 +1,9 @@
-import type { PermissionMode } from "../../permissions/modes.ts";
+import type { PermissionMode } from "../../protocol/modes.ts";
 import { EXIT, messageOf } from "../../system/errors.ts";
 import type { ActionId } from "../../tui/keybindings.ts";
-import type { App } from "./app.ts";
 import { DetailViewer } from "./details.ts";
 import { keyName, type Look } from "./look.ts";
+import type { ScreenParts } from "./parts.ts";
 
 /** The freer modes join only when a session began in one, so that nobody passes through them on the way to another. */
 const CYCLED_MODES: readonly PermissionMode[] = ["default", "auto-edit", "plan"];
@@ -28,11 +28,13 @@ export const keyHelp = (look: Look): [string, string][] => HELP.map(([action, wh
 export class Shortcuts {
   /** Whether another program has the terminal. */
   lent = false;
-  readonly #app: App;
+  readonly #app: ScreenParts;
   readonly #modes = new Set(CYCLED_MODES);
   #leaving = false;
+  /** A mode that is on its way, from which a second press goes on. */
+  #asked: { mode: PermissionMode } | undefined;
 
-  constructor(app: App) {
+  constructor(app: ScreenParts) {
     this.#app = app;
   }
 
@@ -63,10 +65,9 @@ export class Shortcuts {
       "app.followUp": () => {
         const [text, shown] = [editor.getText(), editor.buffer.text];
         editor.setText("");
-        app.send(text, "followUp", shown);
+        app.send(text, "follow_up", shown);
       },
-      "app.unqueue": () => app.restore(app.driver.unqueue()),
-
+      "app.unqueue": () => app.unqueue(),
       "app.externalEditor": () => this.#editExternally(),
       "app.pasteImage": () => this.#pasteImage(),
     });
@@ -90,10 +91,16 @@ export class Shortcuts {
   }
 
   #cycleMode(): void {
-    const { session } = this.#app.driver;
-    if (!session) return;
-    const modes = [...this.#modes.add(session.permissions.mode)];
-    session.setMode(modes[modes.indexOf(session.permissions.mode) + 1] ?? "default");
+    const { state, client } = this.#app.driver;
+    if (!state) return;
+    const current = this.#asked?.mode ?? state.mode;
+    const modes = [...this.#modes.add(current)];
+    const asked = { mode: modes[modes.indexOf(current) + 1] ?? "default" };
+    const answered = (): void => {
+      if (this.#asked === asked) this.#asked = undefined;
+    };
+    this.#asked = asked;
+    client.request("set_mode", asked).then(answered, answered);
   }
 
   #toggleDetails(): void {
@@ -119,7 +126,7 @@ export class Shortcuts {
     this.lent = true;
     tui.stop({ clear: true });
     try {
-      editor.setText(await editExternally(driver.runtime.services, editor.getText()));
+      editor.setText(await editExternally(driver.desk, editor.getText()));
     } finally {
       this.lent = false;
       tui.start();
@@ -132,7 +139,7 @@ export class Shortcuts {
       import("../clipboard.ts"),
       import("../attachments.ts"),
     ]);
-    const path = await saveClipboardImage(driver.runtime.services);
+    const path = await saveClipboardImage(driver.desk);
     const { text, cursor } = editor.buffer;
     editor.insert(`${/\S/.test(text.charAt(cursor - 1)) ? " " : ""}${mention(path)} `);
     tui.requestRender();

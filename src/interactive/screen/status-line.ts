@@ -1,9 +1,6 @@
-import type { AgentEvent } from "../../agent/events.ts";
-import type { Session } from "../../agent/session.ts";
-import { modelName } from "../../model/messages.ts";
-import { formatCost } from "../../model/usage.ts";
-import type { PermissionMode } from "../../permissions/modes.ts";
-import { sessionStats } from "../../runtime/session-stats.ts";
+import type { PermissionMode } from "../../protocol/modes.ts";
+import type { State, View } from "../../protocol/shapes.ts";
+import { formatCost } from "../../protocol/wording.ts";
 import { count, oneLine } from "../../system/text.ts";
 import { printable, truncateToWidth, visibleWidth } from "../../tui/ansi.ts";
 import type { Component } from "../../tui/component.ts";
@@ -23,24 +20,13 @@ const MODE_COLOURS = {
 
 /** The mode and the model on the left, and the session's figures on the right. */
 export class StatusLine implements Component {
-  session: Session | undefined;
   readonly #look: Look;
-  readonly #items = new Map<string, string>();
-  readonly #runningTasks = new Set<string>();
+  readonly #view: () => View;
   #cache: { width: number; rows: string[] } | undefined;
 
-  constructor(look: Look) {
+  constructor(look: Look, view: () => View) {
     this.#look = look;
-  }
-
-  handle(event: AgentEvent): void {
-    if (event.type === "status") {
-      if (event.text) this.#items.set(event.key, printable(oneLine(event.text, 80)));
-      else this.#items.delete(event.key);
-    } else if (event.type === "task_update") {
-      this.#runningTasks[event.task.state === "running" ? "add" : "delete"](event.task.id);
-    }
-    if (event.type !== "message_update") this.invalidate();
+    this.#view = view;
   }
 
   invalidate(): void {
@@ -48,24 +34,26 @@ export class StatusLine implements Component {
   }
 
   render(width: number): string[] {
-    if (!this.session) return [""];
-    if (this.#cache?.width !== width) this.#cache = { width, rows: this.#layOut(this.session, width) };
+    const view = this.#view();
+    if (!view.state) return [""];
+    if (this.#cache?.width !== width) this.#cache = { width, rows: this.#layOut(view, view.state, width) };
     return this.#cache.rows;
   }
 
-  #layOut(session: Session, width: number): string[] {
+  #layOut({ status, tasks }: View, state: State, width: number): string[] {
     const look = this.#look;
     const { theme } = look;
-    const { mode } = session.permissions;
-    const { contextTokens, contextWindow, costUsd, cacheHitRate, estimated } = sessionStats(session);
-    const model = printable(width < 60 ? session.model.id : modelName(session.model));
-    const left = [theme[MODE_COLOURS[mode]](mode), theme.muted(model), theme.muted(session.thinking ?? "")];
+    const { mode, thinking = "", contextTokens, contextWindow, costUsd } = state;
+    const { estimated, inputTokens, cacheReadTokens } = state.usage;
+    const model = printable(width < 60 ? state.model.slice(state.model.indexOf("/") + 1) : state.model);
+    const running = tasks.filter((task) => task.state === "running").length;
+    const left = [theme[MODE_COLOURS[mode]](mode), theme.muted(model), theme.muted(thinking)];
     const right = [
-      ...[...this.#items.values()].map(theme.muted),
-      this.#runningTasks.size ? theme.accent(count(this.#runningTasks.size, "task")) : "",
+      ...Object.values(status).map((text) => theme.muted(printable(oneLine(text, 80)))),
+      running ? theme.accent(count(running, "task")) : "",
       ...new Meter(contextTokens / contextWindow, { label: "ctx", cells: 5, theme }).render(width),
       costUsd === undefined ? "" : theme.muted(`${estimated ? "~" : ""}${formatCost(costUsd)}`),
-      cacheHitRate === undefined ? "" : theme.muted(`cache ${Math.round(cacheHitRate * 100)}%`),
+      inputTokens ? theme.muted(`cache ${Math.round((100 * cacheReadTokens) / inputTokens)}%`) : "",
     ];
     const [start = "", end = ""] = [left, right].map((parts) => flow(parts, Number.POSITIVE_INFINITY, look).join(""));
     const spare = width - visibleWidth(start + end);

@@ -1,4 +1,6 @@
-import { secondsOf, type TaskRegistry, type TaskView } from "../../agent/tasks.ts";
+import type { Client } from "../../protocol/client.ts";
+import type { TaskView } from "../../protocol/shapes.ts";
+import { secondsOf } from "../../protocol/tasks.ts";
 import { printable, truncateToWidth } from "../../tui/ansi.ts";
 import { parseKey } from "../../tui/keys.ts";
 import type { Look } from "./look.ts";
@@ -7,14 +9,14 @@ const STOP_KEYS = ["x", "delete"];
 
 /** Rows of tasks, of which one may be stopped with two presses. */
 export class TaskRows {
-  readonly #registry: TaskRegistry;
+  readonly #client: Client;
   readonly #look: Look;
   readonly #stopping = new Set<string>();
   /** The task that the first press was on. */
   #armed: string | undefined;
 
-  constructor(registry: TaskRegistry, look: Look) {
-    this.#registry = registry;
+  constructor(client: Client, look: Look) {
+    this.#client = client;
     this.#look = look;
   }
 
@@ -27,7 +29,7 @@ export class TaskRows {
     if (selected?.state !== "running" || this.#stopping.has(selected.id)) return true;
     if (armed === selected.id) {
       this.#stopping.add(armed);
-      this.#registry.get(armed)?.stop("user");
+      this.#client.tell("stop_task", { taskId: armed });
     } else this.#armed = selected.id;
     return true;
   }

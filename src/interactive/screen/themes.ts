@@ -1,26 +1,29 @@
-import type { SlashCommand } from "../../agent/plugin.ts";
-import { updateUserConfig } from "../../runtime/config.ts";
-import type { Runtime } from "../../runtime/runtime.ts";
+import type { Question } from "../../protocol/shapes.ts";
 import { createTheme, detectCapabilities, type Theme } from "../../tui/theme.ts";
+import type { OwnCommand } from "../driver.ts";
+import { type Desk, THEME_CHOICES, type ThemeChoice } from "../launch.ts";
 import type { TerminalReports } from "./terminal-reports.ts";
 
-const CHOICES = ["auto", "dark", "light", "plain"] as const;
+interface ThemeHost {
+  ask(question: Question, signal: AbortSignal): Promise<string | undefined>;
+  onChange(): void;
+}
 
 /** Keeps one theme object in step with the setting and, for `auto`, with the terminal's background. */
 export class Themes {
   readonly theme: Theme;
-  readonly #runtime: Runtime;
+  readonly #desk: Desk;
   readonly #reports: TerminalReports;
-  readonly #onChange: () => void;
-  #choice: (typeof CHOICES)[number];
+  readonly #host: ThemeHost;
+  #choice: ThemeChoice;
   #background: "dark" | "light" | undefined;
 
-  constructor(runtime: Runtime, reports: TerminalReports, onChange: () => void) {
-    this.#runtime = runtime;
+  constructor(desk: Desk, reports: TerminalReports, host: ThemeHost) {
+    this.#desk = desk;
     this.#reports = reports;
-    this.#onChange = onChange;
-    this.#choice = runtime.settings.config.ui?.theme ?? "auto";
-    this.#background = detectCapabilities(runtime.settings.env).background;
+    this.#host = host;
+    this.#choice = desk.theme;
+    this.#background = detectCapabilities(desk.env).background;
     this.theme = this.#create();
     reports.onBackground = (background) => {
       this.#background = background;
@@ -28,22 +31,20 @@ export class Themes {
     };
   }
 
-  readonly command: SlashCommand = {
+  readonly command: OwnCommand = {
     name: "theme",
     argumentHint: "[name]",
     description: "Choose dark, light or plain colours",
     run: async (args, signal) => {
-      const options = CHOICES.map((value) => ({ value, label: value }));
-      const { services, settings } = this.#runtime;
-      const given =
-        args.trim() || (await services.attendant.ask({ title: "Theme", options, current: this.#choice }, signal));
+      const options = THEME_CHOICES.map((value) => ({ value, label: value }));
+      const given = args.trim() || (await this.#host.ask({ title: "Theme", options, current: this.#choice }, signal));
       if (!given) return { text: `The theme is ${this.#choice}.` };
-      const choice = CHOICES.find((each) => each === given.toLowerCase());
-      if (!choice) throw new Error(`"${given}" is not one of ${CHOICES.join(", ")}.`);
+      const choice = THEME_CHOICES.find((each) => each === given.toLowerCase());
+      if (!choice) throw new Error(`"${given}" is not one of ${THEME_CHOICES.join(", ")}.`);
       this.#choice = choice;
       this.#apply();
       this.detect();
-      await updateUserConfig(settings.dirs, [{ path: ["ui", "theme"], value: choice }]);
+      await this.#desk.saveTheme(choice);
       return { text: `The theme is ${choice}, now and in later sessions.` };
     },
   };
@@ -55,11 +56,11 @@ export class Themes {
 
   #create(): Theme {
     const name = this.#choice === "auto" ? (this.#background ?? "dark") : this.#choice;
-    return createTheme(name, detectCapabilities(this.#runtime.settings.env).colorDepth);
+    return createTheme(name, detectCapabilities(this.#desk.env).colorDepth);
   }
 
   #apply(): void {
     Object.assign(this.theme, this.#create());
-    this.#onChange();
+    this.#host.onChange();
   }
 }

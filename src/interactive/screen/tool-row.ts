@@ -1,14 +1,14 @@
-import type { AgentEvent } from "../../agent/events.ts";
-import { mainArgument } from "../../agent/main-argument.ts";
-import type { ToolDefinition } from "../../agent/tool.ts";
-import { textOf } from "../../model/messages.ts";
+import { mainArgument } from "../../protocol/call-text.ts";
+import { textOf } from "../../protocol/content.ts";
+import type { AgentEvent } from "../../protocol/events.ts";
+import type { TodoItem } from "../../protocol/todos.ts";
+import { USER_SHELL } from "../../protocol/vocabulary.ts";
 import { count, tail } from "../../system/text.ts";
-import type { TodoItem } from "../../tools/todo.ts";
 import { printable, truncateToWidth, visibleWidth } from "../../tui/ansi.ts";
 import { Diff } from "../../tui/components/diff.ts";
 import { formatElapsed } from "../../tui/components/loader.ts";
 import { hang, wrapTextWithAnsi } from "../../tui/wrap.ts";
-import { USER_SHELL } from "../driver.ts";
+import type { ToolDrawing } from "../launch.ts";
 import { diffOf, outcomeOf, outputLines, subjectOf, type ToolEnd, todosOf } from "../wording.ts";
 import type { Detail } from "./details.ts";
 import { keyName, type Look } from "./look.ts";
@@ -22,7 +22,7 @@ const MAX_LIVE_CHARS = 4000;
 export class ToolRow implements Detail {
   partial = "";
   readonly #call: AgentEvent<"tool_execution_start">;
-  readonly #tool: ToolDefinition | undefined;
+  readonly #tool: ToolDrawing | undefined;
   readonly #look: Look;
   readonly #subject: string;
   readonly #inner: ToolRow[] = [];
@@ -30,7 +30,7 @@ export class ToolRow implements Detail {
   #end: ToolEnd | undefined;
   #outcome: ReturnType<typeof outcomeOf> | undefined;
 
-  constructor(call: AgentEvent<"tool_execution_start">, tool: ToolDefinition | undefined, cwd: string, look: Look) {
+  constructor(call: AgentEvent<"tool_execution_start">, tool: ToolDrawing | undefined, cwd: string, look: Look) {
     this.#call = call;
     this.#tool = tool;
     this.#look = look;
@@ -41,8 +41,8 @@ export class ToolRow implements Detail {
     return this.#end;
   }
 
-  get toolName(): string {
-    return this.#call.toolName;
+  get asksUser(): boolean {
+    return this.#call.category === "question";
   }
 
   get title(): string {
@@ -54,7 +54,7 @@ export class ToolRow implements Detail {
   }
 
   get #name(): string {
-    return printable(this.#tool?.label ?? this.#call.toolName).replaceAll("\n", " ");
+    return printable(this.#call.label ?? this.#call.toolName).replaceAll("\n", " ");
   }
 
   finish(end: ToolEnd): void {
@@ -101,7 +101,7 @@ export class ToolRow implements Detail {
     const { theme } = this.#look;
     const { end } = this;
     const mark = !end ? theme.accent("○") : end.isError ? theme.error("✗") : theme.success("✓");
-    const waitedForUser = this.toolName === "ask_user" || this.#outcome?.summary === "denied";
+    const waitedForUser = this.asksUser || this.#outcome?.summary === "denied";
     const time = end && end.durationMs >= 2000 && !waitedForUser ? formatElapsed(end.durationMs) : "";
     const facts = [this.#outcome?.summary, time].filter(Boolean).join(" · ");
     const aside = facts && width >= 40 ? ` · ${facts}` : "";
@@ -130,7 +130,7 @@ export class ToolRow implements Detail {
     const { lines = [] } = this.#outcome ?? {};
     const isUsers = end.toolName === USER_SHELL;
     // A command's news is at the end of its output. Anything else begins with it.
-    if (isUsers || (end.toolName === "bash" && end.result.details)) {
+    if (isUsers || (end.category === "command" && end.result.details)) {
       const limit = isUsers ? SHOWN.userShell : end.isError ? SHOWN.error : SHOWN.output;
       const shown = lines.length > limit + 1 ? lines.slice(-limit) : lines;
       return [...more(lines.length - shown.length), ...(isUsers ? shown : shown.map(theme.muted))];

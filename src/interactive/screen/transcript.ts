@@ -1,6 +1,7 @@
-import type { AgentEvent, NotificationLevel } from "../../agent/events.ts";
-import type { CommandResult } from "../../agent/plugin.ts";
-import type { Session } from "../../agent/session.ts";
+import type { AgentEvent } from "../../protocol/events.ts";
+import type { CommandResult } from "../../protocol/shapes.ts";
+import type { NotificationLevel } from "../../protocol/vocabulary.ts";
+import { isShown, noticeFor } from "../../protocol/wording.ts";
 import { count, head, oneLine, tail } from "../../system/text.ts";
 import { printable, truncateToWidth, visibleWidth } from "../../tui/ansi.ts";
 import type { Component } from "../../tui/component.ts";
@@ -10,7 +11,7 @@ import { Markdown } from "../../tui/components/markdown.ts";
 import { MarkdownStream } from "../../tui/components/markdown-stream.ts";
 import type { TUI } from "../../tui/tui.ts";
 import { hang, wrapTextWithAnsi } from "../../tui/wrap.ts";
-import { isShown, noticeFor } from "../wording.ts";
+import type { Desk } from "../launch.ts";
 import { type Detail, textDetail } from "./details.ts";
 import { keyName, type Look } from "./look.ts";
 import { ToolRow } from "./tool-row.ts";
@@ -29,7 +30,7 @@ type Spacing = "apart" | "compact" | "attached";
 export class Transcript implements Component {
   /** What was folded, oldest first, for the viewer. */
   readonly details: Detail[] = [];
-  session: Session | undefined;
+  readonly #desk: Desk;
   readonly #tui: TUI;
   readonly #look: Look;
   readonly #calls = new Map<string, ToolRow>();
@@ -41,7 +42,8 @@ export class Transcript implements Component {
   #requestedAt = 0;
   #last: Spacing | "command" = "apart";
 
-  constructor(tui: TUI, look: Look) {
+  constructor(tui: TUI, look: Look, desk: Desk) {
+    this.#desk = desk;
     this.#tui = tui;
     this.#look = look;
   }
@@ -59,7 +61,7 @@ export class Transcript implements Component {
     else if (event.type === "message_end") {
       if (!this.#streamed && event.text) this.#addText(event.text);
       this.#endMessage();
-    } else if (event.type === "retry" || event.type === "agent_end") this.#endMessage();
+    } else if (event.type === "retry" || event.type === "turn_end" || event.type === "agent_end") this.#endMessage();
     else if (event.type === "user_message" && isShown(event)) this.#printPrompt(event);
     else if (event.type === "tool_execution_start") this.#startCall(event);
     else if (event.type === "tool_execution_update") {
@@ -88,8 +90,9 @@ export class Transcript implements Component {
     return rows;
   }
 
-  isRunning(toolName: string): boolean {
-    return [...this.#calls.values()].some((row) => row.toolName === toolName);
+  /** Whether a call is running that asks the user something. */
+  get isAsking(): boolean {
+    return [...this.#calls.values()].some((row) => row.asksUser);
   }
 
   print(rows: readonly string[], spacing: Spacing = "apart"): void {
@@ -202,7 +205,7 @@ export class Transcript implements Component {
   }
 
   #startCall(event: AgentEvent<"tool_execution_start">): void {
-    const row = new ToolRow(event, this.session?.tools.get(event.toolName), this.session?.cwd ?? "", this.#look);
+    const row = new ToolRow(event, this.#desk.drawingOf(event.toolName), this.#desk.cwd, this.#look);
     this.#calls.set(event.toolCallId, row);
     if (event.parentToolCallId) this.#calls.get(event.parentToolCallId)?.addInner(row);
     else {

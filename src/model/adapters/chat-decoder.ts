@@ -1,6 +1,8 @@
+import type { Usage } from "../../protocol/shapes.ts";
+import type { FinishReason } from "../../protocol/vocabulary.ts";
 import { type Decoder, toolCall } from "../adapter.ts";
 import { providerError } from "../errors.ts";
-import type { AssistantBlock, Delta, FinishReason, Reply, Usage } from "../types.ts";
+import type { AssistantBlock, Delta, Reply } from "../types.ts";
 
 // The chunk as compatible hosts really send it, which is looser than OpenAI's own type.
 interface WireUsage {

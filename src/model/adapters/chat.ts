@@ -1,7 +1,8 @@
 import type { ChatCompletionContentPart, ChatCompletionMessageParam } from "openai/resources/chat/completions";
+import { textOf } from "../../protocol/content.ts";
 import { type Adapter, dataUrl, THINKING_BUDGETS } from "../adapter.ts";
 import { ADJUSTMENTS } from "../adjustments.ts";
-import { textOf, toolCallsOf } from "../messages.ts";
+import { toolCallsOf } from "../messages.ts";
 import type { AssistantMessage, ContentBlock, Message, ModelRequest } from "../types.ts";
 import { ChatDecoder } from "./chat-decoder.ts";
 import { postToOpenAI } from "./openai-client.ts";

@@ -5,9 +5,10 @@ import type {
   RawContentBlockDelta,
   RawMessageStreamEvent,
 } from "@anthropic-ai/sdk/resources/messages";
+import type { FinishReason } from "../../protocol/vocabulary.ts";
 import { type Decoder, toolCall } from "../adapter.ts";
 import { providerError } from "../errors.ts";
-import type { AssistantBlock, Delta, FinishReason, Reply } from "../types.ts";
+import type { AssistantBlock, Delta, Reply } from "../types.ts";
 
 const FINISH_REASONS: Readonly<Record<string, FinishReason>> = {
   max_tokens: "length",

@@ -1,7 +1,8 @@
 import type { Response, ResponseOutputItem, ResponseStreamEvent } from "openai/resources/responses/responses";
+import type { FinishReason } from "../../protocol/vocabulary.ts";
 import { type Decoder, toolCall } from "../adapter.ts";
 import { providerError } from "../errors.ts";
-import type { AssistantBlock, Delta, FinishReason, Reply } from "../types.ts";
+import type { AssistantBlock, Delta, Reply } from "../types.ts";
 
 interface Slot {
   item: ResponseOutputItem;

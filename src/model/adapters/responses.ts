@@ -1,6 +1,6 @@
 import type { ResponseInputContent, ResponseInputItem } from "openai/resources/responses/responses";
+import { textOf } from "../../protocol/content.ts";
 import { type Adapter, dataUrl } from "../adapter.ts";
-import { textOf } from "../messages.ts";
 import type { AssistantBlock, ContentBlock, Message } from "../types.ts";
 import { postToOpenAI } from "./openai-client.ts";
 import { ResponsesDecoder } from "./responses-decoder.ts";

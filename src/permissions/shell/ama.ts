@@ -1,4 +1,4 @@
-import type { Program } from "./programs.ts";
+import type { Program } from "./program.ts";
 import { isKnown } from "./scope.ts";
 
 const WIDENS = "can change ama's own settings, or answer its questions";

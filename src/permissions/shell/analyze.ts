@@ -9,6 +9,7 @@ import {
 } from "unbash";
 import { type Need, UNKNOWN } from "../needs.ts";
 import { Findings, PastLimit, type ShellSite } from "./findings.ts";
+import type { ScriptWalker } from "./program.ts";
 import { runCommand } from "./programs.ts";
 import { type Arg, isKnown, literal, Scope, UNKNOWN_ARG } from "./scope.ts";
 import { hidesCode, isHarmlessSetting } from "./variables.ts";
@@ -20,9 +21,8 @@ const MAX_SCRIPT_CHARS = 128 * 1024;
 const MAX_UNROLLED = 200;
 
 /** Goes through a script in the order in which it would run. Each visit gives what the node prints, if that is known. */
-export class Walker {
+class Walker implements ScriptWalker {
   readonly findings: Findings;
-  /** The states in which `break` and `continue` left a loop's body. */
   readonly jumps: Scope[] = [];
   readonly #words: Expander;
   /** Every definition of each function, since which one counts may depend on a condition. */
@@ -50,7 +50,6 @@ export class Walker {
     return this.#functions.has(name);
   }
 
-  /** Goes through a function's body as it would run from here. */
   callFunction(name: string, scope: Scope): void {
     if (this.#calling.has(name)) {
       this.findings.command([literal(name)]).danger = "calls itself, and may never stop";

@@ -2,7 +2,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import type { Env } from "../../system/paths.ts";
 import { UNKNOWN } from "../needs.ts";
 import { Options } from "./options.ts";
-import type { Invocation, Program } from "./programs.ts";
+import type { Program, ProgramCall } from "./program.ts";
 import { type Arg, isKnown, isNumber, literal, NUMBER_ARG, UNKNOWN_ARG } from "./scope.ts";
 import { isDirectory } from "./tree.ts";
 import { variableValue } from "./variables.ts";
@@ -14,7 +14,7 @@ const SHELL_SETUP =
   /^"?[$<]\((?:[\w~$./-]*\/)?(?:(?:(?:py|rb|nod|go|j|pl|tf)env|fnm|mise|rtx|asdf|direnv|brew|opam|conda|(?:micro)?mamba|pixi|poetry|pdm|minikube|docker-machine|starship|zoxide|kubectl|helm|gh|npm|luarocks) (?:init|virtualenv-init|env|hook|activate|export|shellenv|shell[ .-](?:\w+ )?hook|docker-env|completion|path|venv)|ssh-agent|dircolors)(?: [\w=./-]+)*\)"?$/;
 
 /** It is as much a script as a file that is sourced, and no more. */
-function setsUpShell(invocation: Invocation): boolean {
+function setsUpShell(invocation: ProgramCall): boolean {
   const [script, surplus] = invocation.args;
   const [, program = ""] = /\(([^\s)]+)/.exec(script?.source ?? "") ?? [];
   if (surplus || !SHELL_SETUP.test(script?.source ?? "") || invocation.walker.hasFunction(program)) return false;
@@ -22,7 +22,7 @@ function setsUpShell(invocation: Invocation): boolean {
   return true;
 }
 
-function cd({ args, scope, need, name, walker: { findings } }: Invocation): undefined {
+function cd({ args, scope, need, name, walker: { findings } }: ProgramCall): undefined {
   const options = new Options(args);
   const [target = variableValue("HOME", scope, findings.env) ?? UNKNOWN_ARG, surplus] = options.operands;
   const searched = Boolean(findings.env.CDPATH || scope.variables.has("CDPATH")) && !/^[./]/.test(target.text);
@@ -38,7 +38,7 @@ function cd({ args, scope, need, name, walker: { findings } }: Invocation): unde
   findings.file("read", literal("."), scope, { shown: need.shown, operandOf: need });
 }
 
-function declare({ args, scope, need, name, walker: { findings } }: Invocation): undefined {
+function declare({ args, scope, need, name, walker: { findings } }: ProgramCall): undefined {
   const options = new Options(args);
   if (!options.operands.length || options.has("-p")) need.effect = "prints the environment";
   else if (options.has("-n") && name !== "export") findings.opaque(need.shown, "makes one variable stand for another");
@@ -61,7 +61,11 @@ function declare({ args, scope, need, name, walker: { findings } }: Invocation):
 }
 
 /** A script that the command hands to this same shell. */
-export function evaluate({ walker, need, scope }: Invocation, script: Arg | undefined, where = scope): Arg | undefined {
+export function evaluate(
+  { walker, need, scope }: ProgramCall,
+  script: Arg | undefined,
+  where = scope,
+): Arg | undefined {
   if (script && isKnown(script)) return walker.source(script.text, where);
   if (script?.template === undefined)
     return void walker.findings.opaque(need.shown, "runs a script that cannot be told beforehand");

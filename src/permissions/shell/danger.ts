@@ -6,13 +6,13 @@ import { UNKNOWN } from "../needs.ts";
 import { DISK_DEVICE } from "./findings.ts";
 import { deletionLoss, isScratch, restoreLoss } from "./losses.ts";
 import { Options } from "./options.ts";
-import type { Invocation } from "./programs.ts";
+import type { ProgramCall } from "./program.ts";
 import { type Arg, isKnown, literal } from "./scope.ts";
 
 const DISCARDS_WORK = "can discard uncommitted work";
 
 /** Why it is dangerous to change everything under a path, if it is. `whole` counts the workspace itself. */
-function sweep(target: Arg, { scope, walker: { findings } }: Invocation, whole: boolean): string | undefined {
+function sweep(target: Arg, { scope, walker: { findings } }: ProgramCall, whole: boolean): string | undefined {
   const { roots, env } = findings.site;
   const everything = target.glob !== undefined && /(?:^|\/)\.?\*+\/?$/.test(target.glob);
   // What `find` lists in the workspace is there, though not which part of it.
@@ -38,7 +38,7 @@ function sweep(target: Arg, { scope, walker: { findings } }: Invocation, whole: 
   return undefined;
 }
 
-function sweeping(verb: string, targets: Arg[], invocation: Invocation, whole: boolean): string | undefined {
+function sweeping(verb: string, targets: Arg[], invocation: ProgramCall, whole: boolean): string | undefined {
   for (const target of targets) {
     const what = sweep(target, invocation, whole);
     if (what) return `${verb} ${what}`;
@@ -46,7 +46,7 @@ function sweeping(verb: string, targets: Arg[], invocation: Invocation, whole: b
   return undefined;
 }
 
-function findDanger(invocation: Invocation): string | undefined {
+function findDanger(invocation: ProgramCall): string | undefined {
   const words = invocation.args.map(({ text }) => text);
   if (!words.includes("-delete") && !words.some((word, i) => word === "rm" && words[i - 1]?.startsWith("-exec")))
     return undefined;
@@ -68,7 +68,7 @@ function findDanger(invocation: Invocation): string | undefined {
 }
 
 /** `rsync --delete` empties its target of whatever the source lacks. */
-function mirrorDanger(invocation: Invocation): string | undefined {
+function mirrorDanger(invocation: ProgramCall): string | undefined {
   const options = new Options(
     invocation.args,
     "-e -f --rsh --filter --exclude --include --exclude-from --include-from",
@@ -103,7 +103,7 @@ const GRAVE: readonly [RegExp, string][] = [
 ];
 
 /** Why a command asks even in `full-auto`. Git's own are in `gitDanger`. */
-export function dangerOf(invocation: Invocation): string | undefined {
+export function dangerOf(invocation: ProgramCall): string | undefined {
   const { name, args, scope, walker } = invocation;
   if (name === "find") return findDanger(invocation);
   if (name === "rm" || name === "chmod" || name === "chown" || name === "chgrp") {
@@ -145,7 +145,7 @@ export function dangerOf(invocation: Invocation): string | undefined {
 }
 
 /** Putting named files back is an edit, which rewind undoes where it has a snapshot. Putting all back is dangerous. */
-function restoreDanger(paths: Arg[], invocation: Invocation): string | undefined {
+function restoreDanger(paths: Arg[], invocation: ProgramCall): string | undefined {
   const { need, scope, walker } = invocation;
   const isEverything = (arg: Arg): boolean =>
     /^:|^[./]*\*+$/.test(arg.glob ?? arg.text) ||
@@ -159,7 +159,7 @@ function restoreDanger(paths: Arg[], invocation: Invocation): string | undefined
 
 const VALUED: Readonly<Record<string, string>> = { checkout: "-b -B", clean: "-e", restore: "-s --source" };
 
-export function gitDanger(subcommand: string, args: Arg[], invocation: Invocation): string | undefined {
+export function gitDanger(subcommand: string, args: Arg[], invocation: ProgramCall): string | undefined {
   const { scope, walker } = invocation;
   const options = new Options(args, Object.hasOwn(VALUED, subcommand) ? VALUED[subcommand] : "");
   const words = options.operands.map(({ text }) => text);

@@ -1,5 +1,5 @@
 import { UNKNOWN } from "../needs.ts";
-import type { Program } from "./programs.ts";
+import type { Program } from "./program.ts";
 import { type Arg, isKnown, literal, UNKNOWN_ARG } from "./scope.ts";
 import { withItem } from "./wrappers.ts";
 

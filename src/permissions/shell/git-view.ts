@@ -1,7 +1,7 @@
 import { realPath, repositoryRoot } from "../../system/paths.ts";
 import { type GitView, UNKNOWN } from "../needs.ts";
 import { Options } from "./options.ts";
-import type { Invocation } from "./programs.ts";
+import type { ProgramCall } from "./program.ts";
 import { isKnown } from "./scope.ts";
 
 const PATCH = /^-[a-zA-Z]*[puc]$|^-[UL]|^--(?:patch|unified|cc|dd|binary|word-diff|color-words|remerge|diff-merges)/;
@@ -50,7 +50,7 @@ function listingFor(subcommand: string, words: string[]): string[] | undefined {
 }
 
 /** Notes that a git command prints files which only git can name. */
-export function noteGitView(subcommand: string, { args, need, scope, walker: { findings } }: Invocation): void {
+export function noteGitView(subcommand: string, { args, need, scope, walker: { findings } }: ProgramCall): void {
   const words = args.map(({ text }) => text);
   const objects = /^(?:show|cat-file|diff)$/.test(subcommand)
     ? words.filter((word) => OBJECT_ID.test(word)).slice(0, 20)

@@ -5,7 +5,7 @@ import { UNKNOWN } from "../needs.ts";
 import { gitDanger } from "./danger.ts";
 import { fileInRevision, noteGitView, printsContent } from "./git-view.ts";
 import { Options } from "./options.ts";
-import type { Invocation, Program } from "./programs.ts";
+import type { Program, ProgramCall } from "./program.ts";
 import { listingOf, type Reader, read } from "./readers.ts";
 import { type Arg, isKnown, literal, NUMBER_ARG, Scope } from "./scope.ts";
 
@@ -98,7 +98,7 @@ function isInBareRepository(folder: string): boolean {
 }
 
 /** Subcommands whose arguments hold a command to run. */
-function judgeInnerCommands({ walker, need, scope, start }: Invocation, subcommand: string, args: Arg[]): void {
+function judgeInnerCommands({ walker, need, scope, start }: ProgramCall, subcommand: string, args: Arg[]): void {
   if (!/^(?:rebase|bisect|submodule|difftool|filter-branch)$/.test(subcommand)) return;
   walker.findings.guess(need, () => {
     const at = args.findIndex(({ text }) => text === "run" || text === "foreach");
@@ -108,7 +108,7 @@ function judgeInnerCommands({ walker, need, scope, start }: Invocation, subcomma
 }
 
 /** The files that a subcommand is told to change, so that path rules hold for it. */
-function noteChangedFiles(subcommand: string, { args, need, scope, walker: { findings } }: Invocation): void {
+function noteChangedFiles(subcommand: string, { args, need, scope, walker: { findings } }: ProgramCall): void {
   const options = new Options(args, "-b -B -s --source");
   const onlyIndex = options.hasExactly("--cached -S --staged") && !options.has("-W --worktree");
   if (!/^(?:restore|checkout|rm|mv)$/.test(subcommand) || onlyIndex) return;

@@ -5,7 +5,7 @@ import { withoutLeadingOptions } from "../command-match.ts";
 import { UNKNOWN } from "../needs.ts";
 import type { ShellSite } from "./findings.ts";
 import { Options } from "./options.ts";
-import type { Invocation } from "./programs.ts";
+import type { ProgramCall } from "./program.ts";
 import { type Arg, isKnown, literal } from "./scope.ts";
 import { isDirectory } from "./tree.ts";
 import { isMadeAgain, unsavedAt } from "./unsaved.ts";
@@ -73,7 +73,7 @@ function lostWith(path: string, site: ShellSite, names?: string[]): string | und
 }
 
 /** Where each operand is. A link is itself, and not its target. */
-function pathsOf(targets: Arg[], { scope, walker: { findings } }: Invocation): string[] {
+function pathsOf(targets: Arg[], { scope, walker: { findings } }: ProgramCall): string[] {
   return targets.flatMap((target) =>
     findings.places(target, scope).flatMap((place) => {
       if (!place) return [];
@@ -83,7 +83,7 @@ function pathsOf(targets: Arg[], { scope, walker: { findings } }: Invocation): s
 }
 
 /** Why deleting these cannot be undone, if it cannot. With `names`, only what fits one of them is deleted. */
-export function deletionLoss(targets: Arg[], invocation: Invocation, names?: string[]): string | undefined {
+export function deletionLoss(targets: Arg[], invocation: ProgramCall, names?: string[]): string | undefined {
   for (const target of targets) {
     const listing = target.listing?.cwd === invocation.scope.cwd ? target.listing : undefined;
     for (const path of pathsOf(listing?.folders.map(literal) ?? [target], invocation)) {
@@ -94,7 +94,7 @@ export function deletionLoss(targets: Arg[], invocation: Invocation, names?: str
   return undefined;
 }
 
-function moveLoss(invocation: Invocation): string | undefined {
+function moveLoss(invocation: ProgramCall): string | undefined {
   const { site } = invocation.walker.findings;
   const options = new Options(invocation.args, "-t --target-directory -S --suffix");
   const sources = [...options.operands];
@@ -111,7 +111,7 @@ function moveLoss(invocation: Invocation): string | undefined {
 }
 
 /** Why putting files back as git has them cannot be undone, if it cannot. */
-export function restoreLoss(paths: Arg[], invocation: Invocation): string | undefined {
+export function restoreLoss(paths: Arg[], invocation: ProgramCall): string | undefined {
   const { site } = invocation.walker.findings;
   const isSaved = (path: string): boolean =>
     (site.saved?.some((root) => isInside(root, path)) ?? false) && (isDirectory(path) || !lostWith(path, site));
@@ -123,7 +123,7 @@ export function restoreLoss(paths: Arg[], invocation: Invocation): string | unde
 }
 
 /** Why a command asks in `full-auto` although it is not dangerous: what it does is beyond the reach of rewind. */
-export function lossOf(invocation: Invocation): string | undefined {
+export function lossOf(invocation: ProgramCall): string | undefined {
   const { name, args, scope } = invocation;
   if (/^(?:rm|unlink|truncate|rimraf)$/.test(name))
     return deletionLoss(new Options(args, name === "truncate" ? "-s --size -r" : "").operands, invocation);

@@ -1,12 +1,12 @@
 import { basename, dirname } from "node:path";
-import { type CommandNeed, UNKNOWN } from "../needs.ts";
+import { UNKNOWN } from "../needs.ts";
 import { ama } from "./ama.ts";
-import type { Walker } from "./analyze.ts";
 import { BUILTINS } from "./builtins.ts";
 import { dangerOf } from "./danger.ts";
 import { find } from "./find.ts";
 import { git } from "./git.ts";
 import { lossOf } from "./losses.ts";
+import type { Program, ProgramCall, ScriptWalker } from "./program.ts";
 import { READERS } from "./readers.ts";
 import { type Arg, isKnown, literal, type Scope, UNKNOWN_ARG } from "./scope.ts";
 import { hidesCode, isHarmlessSetting } from "./variables.ts";
@@ -21,22 +21,6 @@ export interface SimpleCommand {
   /** A variable of the environment that its words hold. */
   secret?: string;
 }
-
-/** One command, as the code that knows its program sees it. */
-export interface Invocation {
-  walker: Walker;
-  name: string;
-  /** Without the program. */
-  args: Arg[];
-  scope: Scope;
-  /** It starts without an effect. Whatever finds one sets it. */
-  need: CommandNeed;
-  /** Judges a command that this one starts, in a process of its own unless `scope` is this one's. */
-  start(args: Arg[], scope?: Scope, settings?: string[]): Arg | undefined;
-}
-
-/** Gives what the command prints, where that is known. */
-export type Program = (invocation: Invocation) => Arg | undefined;
 
 export const RUNS = "is not a command that only reads";
 
@@ -54,7 +38,7 @@ const VARIABLE = /^("?)\$(?:([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?::?-([\w ./+-]*))?\
  * Judges a command whose program is a variable of the environment. False when it is not one. The value may be a
  * secret, so it is judged as a guess, of which no rule is made.
  */
-function runFromEnvironment(walker: Walker, command: SimpleCommand): boolean {
+function runFromEnvironment(walker: ScriptWalker, command: SimpleCommand): boolean {
   const { findings } = walker;
   const { settings, scope } = command;
   const [program = UNKNOWN_ARG, ...args] = command.args;
@@ -77,7 +61,7 @@ function runFromEnvironment(walker: Walker, command: SimpleCommand): boolean {
   return true;
 }
 
-export function runCommand(walker: Walker, command: SimpleCommand): Arg | undefined {
+export function runCommand(walker: ScriptWalker, command: SimpleCommand): Arg | undefined {
   const { findings } = walker;
   const { args: all, settings, scope, secret } = command;
   const [program, ...args] = all;
@@ -90,7 +74,7 @@ export function runCommand(walker: Walker, command: SimpleCommand): Arg | undefi
     return undefined;
   }
   const isOwnProgram = program.text !== name && !(SYSTEM_FOLDERS.test(dirname(program.text)) && isKnown(program));
-  const invocation: Invocation = {
+  const invocation: ProgramCall = {
     walker,
     name,
     args,

@@ -1,6 +1,6 @@
 import { UNKNOWN } from "../needs.ts";
 import { Options } from "./options.ts";
-import type { Invocation, Program } from "./programs.ts";
+import type { Program, ProgramCall } from "./program.ts";
 import { type Arg, isKnown, literal, NUMBER_ARG, UNKNOWN_ARG } from "./scope.ts";
 import { isPlainAwk, isPlainJq, isPlainSed } from "./scripts.ts";
 import { literalsOf, type Sieve } from "./sieve.ts";
@@ -33,13 +33,13 @@ export interface Reader {
   search?(options: Options): Search | undefined;
   /** What narrows the files that it prints from, given its patterns. */
   sieve?(options: Options, patterns: Arg[]): Sieve | null;
-  prints?(options: Options, files: Arg[], invocation: Invocation): Arg | undefined;
+  prints?(options: Options, files: Arg[], invocation: ProgramCall): Arg | undefined;
 }
 
 const UNKNOWN_ARGUMENT = "has an argument that cannot be told beforehand";
 
 /** Judges a command by its program's description. */
-export function read(reader: Reader, invocation: Invocation): Arg | undefined {
+export function read(reader: Reader, invocation: ProgramCall): Arg | undefined {
   const { args, need, scope, walker } = invocation;
   const { valued = "", files = "", output = "", never = "", script, namesOnly } = reader;
   const options = new Options(args, `${valued} ${files} ${output}`, reader.optionsFirst);
@@ -82,7 +82,7 @@ export function read(reader: Reader, invocation: Invocation): Arg | undefined {
 }
 
 /** The output of a command that prints paths inside `folders`. */
-export function listingOf(folders: Arg[], { scope }: Invocation): Arg | undefined {
+export function listingOf(folders: Arg[], { scope }: ProgramCall): Arg | undefined {
   if (!folders.length || !folders.every(isKnown) || scope.cwd === UNKNOWN) return undefined;
   return { ...UNKNOWN_ARG, listing: { folders: folders.map(({ text }) => text), cwd: scope.cwd } };
 }

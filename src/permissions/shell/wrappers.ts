@@ -1,7 +1,7 @@
 import { UNKNOWN } from "../needs.ts";
 import { evaluate, programPath } from "./builtins.ts";
 import { Options } from "./options.ts";
-import type { Invocation, Program } from "./programs.ts";
+import type { Program, ProgramCall } from "./program.ts";
 import { type Arg, isKnown, literal, type Scope, UNKNOWN_ARG } from "./scope.ts";
 import { hidesCode, isHarmlessSetting } from "./variables.ts";
 import { guessFiles } from "./writers.ts";
@@ -10,7 +10,7 @@ const MAX_GUESSES = 12;
 const STARTS = "starts another program";
 
 /** Where it is not known which argument is the command, each may be, and each with a space in it may be a script. */
-function guessCommands({ args, need, start, walker, scope }: Invocation): void {
+function guessCommands({ args, need, start, walker, scope }: ProgramCall): void {
   walker.findings.guess(need, () => {
     for (const [i, arg] of args.slice(0, MAX_GUESSES).entries()) {
       if (!isKnown(arg)) continue;
@@ -47,7 +47,7 @@ const wrapper =
   };
 
 /** Starts a command that may have `NAME=value` words before it. */
-function startWithSettings({ start, walker, need }: Invocation, words: Arg[], scope: Scope): Arg | undefined {
+function startWithSettings({ start, walker, need }: ProgramCall, words: Arg[], scope: Scope): Arg | undefined {
   const count = words.findIndex(({ text }) => !/^[^=\0]+=|^-$/.test(text));
   const settings = words.slice(0, count < 0 ? undefined : count).flatMap(({ text }) => {
     const [name = "", value = ""] = text.split(/=(.*)/s);

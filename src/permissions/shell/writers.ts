@@ -1,7 +1,7 @@
 import { basename, isAbsolute, join, resolve } from "node:path";
 import { secretName } from "../secrets.ts";
 import { Options } from "./options.ts";
-import type { Invocation } from "./programs.ts";
+import type { ProgramCall } from "./program.ts";
 import { type Arg, literal } from "./scope.ts";
 
 const WRITES_OPERANDS =
@@ -14,7 +14,7 @@ const INTERPRETER = /^(?:python[\d.]*|node|bun|deno|ruby|perl|php)$/;
 const MAX_MENTIONS = 200;
 
 /** Secrets and settings whose names stand among a program's words, or in the script that it is given there. */
-function noteMentions({ name, args, need, scope, walker: { findings } }: Invocation): void {
+function noteMentions({ name, args, need, scope, walker: { findings } }: ProgramCall): void {
   const runsText = INTERPRETER.test(name);
   const texts = [...args, ...(runsText && scope.input ? [scope.input] : [])].map(({ text }) => text);
   const isScript = (text: string): boolean => runsText && /[\s(]/.test(text);
@@ -33,7 +33,7 @@ function noteMentions({ name, args, need, scope, walker: { findings } }: Invocat
 }
 
 /** The files that a program deletes once it has packed or sent them. */
-function consumedBy({ name, args }: Invocation): Arg[] {
+function consumedBy({ name, args }: ProgramCall): Arg[] {
   const options = new Options(args, name === "tar" ? "-C --directory" : "");
   const { operands } = options;
   if (COMPRESSES.test(name)) return options.has("-c --stdout -k --keep -l --list -t --test") ? [] : operands;
@@ -45,7 +45,7 @@ function consumedBy({ name, args }: Invocation): Arg[] {
 }
 
 /** The files that a well-known program would touch, so that path rules hold for it even where it is allowed to run. */
-export function guessFiles(invocation: Invocation): void {
+export function guessFiles(invocation: ProgramCall): void {
   const { name, args, need, scope } = invocation;
   const { findings } = invocation.walker;
   if (![WRITES_OPERANDS, COPIES].some((names) => names.test(name))) noteMentions(invocation);

@@ -39,10 +39,10 @@ test("a background subagent's command that outlasts the run is rewound, but not 
     Go: [inBackground, () => world.reached("started").then(() => ({ text: "Started." }))],
     child: [does(sh(`touch ../started; ${waitFor("go")}; rm a.txt`))],
   });
-  const { session, runtime } = await world.openSession();
+  const { session, conversation } = await world.openSession();
   await session.prompt("Go");
   await expect(rewindSession(session)).rejects.toThrow(/has to wait until agent-.*\/tasks stop agent-/);
-  expect((await runtime.runCommand("diff", "", signal)).text).toBe("This session has changed no file.");
+  expect((await conversation.runCommand("diff", "", signal)).text).toBe("This session has changed no file.");
   world.open("go");
   await settled(session);
   expect(await rewindSession(session)).toMatchObject({ files: [{ path: "a.txt", action: "recreate" }], gaps: [] });
@@ -88,10 +88,10 @@ test("what an agent writes in its worktree is no part of a rewind or of /diff", 
     { config: { agents: { apart: { worktree: true } } } },
   );
   commitAll(world.cwd);
-  const { session, runtime } = await world.openSession();
+  const { session, conversation } = await world.openSession();
   await session.prompt("Go");
   expect(JSON.stringify(session.messages)).toContain("on the branch ama/apart-");
-  expect((await runtime.runCommand("diff", "", signal)).text).toBe("This session has changed no file.");
+  expect((await conversation.runCommand("diff", "", signal)).text).toBe("This session has changed no file.");
   expect((await rewindSession(session)).files).toEqual([]);
 });
 

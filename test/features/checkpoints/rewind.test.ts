@@ -237,7 +237,7 @@ test("a subagent's changes belong to its root's turn", async () => {
   const world = await agentWorld();
   const { session } = await world.open();
   const execute = async () => {
-    const child = await session.services.openChild(session);
+    const child = await session.openChild();
     await child.prompt("Help");
     await child.dispose();
     return { content: "ok" };
@@ -291,27 +291,27 @@ test("a change that keeps a file's size and time is seen", async () => {
 
 test("/rewind asks for a turn and a scope and hands the prompt back; /diff shows commands' changes", async () => {
   const world = await agentWorld({ files: { "a.txt": "one\n" } });
-  const { runtime, session } = await world.open({ saveSessions: false }, { attended: true });
+  const { conversation, session } = await world.open({ saveSessions: false }, { attendance: "ask" });
   world.plan(sh("echo two > a.txt"));
   await session.prompt("First");
   world.plan(sh("echo new > b.txt; chmod 700 a.txt"));
   await session.prompt("Second");
-  const { text: diff } = await runtime.runCommand("diff", "", signal);
+  const { text: diff } = await conversation.runCommand("diff", "", signal);
   expect(diff).toMatch(/# a.txt: mode \d+ to 700\n.*-one\n\+two\n# b.txt: added\n.*\+new$/s);
 
   const answers = ["2", "both"];
   const bodies: unknown[] = [];
-  runtime.subscribe((event) => {
+  conversation.subscribe((event) => {
     if (event.type !== "question_request") return;
     bodies.push(event.body ?? event.options.map(({ label }) => label));
-    runtime.services.attendant.answerQuestion(event.requestId, answers.shift());
+    conversation.services.attendant.answerQuestion(event.requestId, answers.shift());
   });
-  expect(await runtime.runCommand("rewind", "", signal)).toMatchObject({ draft: "Second" });
+  expect(await conversation.runCommand("rewind", "", signal)).toMatchObject({ draft: "Second" });
   expect(bodies[0]).toEqual(["Turn 2: Second", "Turn 1: First"]);
   expect(bodies[1]).toContain("delete    b.txt");
   expect(readdirSync(world.cwd)).toEqual(["a.txt"]);
   expect(JSON.stringify(session.messages)).not.toContain("Second");
-  expect(await runtime.runCommand("rewind", "1", signal)).toEqual({ text: "Nothing was changed." });
+  expect(await conversation.runCommand("rewind", "1", signal)).toEqual({ text: "Nothing was changed." });
   expect(existsSync(join(world.dataDir, "checkpoints"))).toBe(false);
 });
 
@@ -363,9 +363,9 @@ test("checkpoints and a name of format 1 still open", async () => {
 test("a large folder is one line of the preview, and hides no other change", async () => {
   const files = Object.fromEntries(Array.from({ length: 60 }, (_, i) => [`big/${i % 2}/${i}`, "x"]));
   const world = await agentWorld({ files: { ...files, "z.txt": "z" } });
-  const { runtime, session } = await world.open({ permissionMode: "bypass" });
+  const { conversation, session } = await world.open({ permissionMode: "bypass" });
   world.plan(sh("rm -r big z.txt"));
   await session.prompt("Go");
-  const { text } = await runtime.runCommand("rewind", "", signal);
+  const { text } = await conversation.runCommand("rewind", "", signal);
   expect(text).toContain("  recreate  big/, with 62 paths in it\n  recreate  z.txt\nNothing was changed.");
 });

@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { chmodSync, readdirSync, readlinkSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { workspaceOf } from "../../../src/features/checkpoints/live.ts";
-import { survey } from "../../../src/features/checkpoints/survey.ts";
+import { survey } from "../../../src/features/checkpoints/store/survey.ts";
 import { workspaceKey } from "../../../src/system/paths.ts";
 import { git, readText, writeFiles } from "../../support/files.ts";
 import { until } from "../../support/wait.ts";

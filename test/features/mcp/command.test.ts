@@ -146,8 +146,8 @@ describe("OAuth", () => {
     state.valid = "expired";
     for (const output of await Promise.all([list(), list(), list()])) expect(output).toContain("ready, 1 tool");
     expect(state).toMatchObject({ issued: 2, leaked: false });
-    const { tool, runtime } = await world.openReady();
-    expect(runtime.services.secrets.has("access-token-2")).toBe(true);
+    const { tool, conversation } = await world.openReady();
+    expect(conversation.services.secrets.has("access-token-2")).toBe(true);
     Object.assign(state, { valid: "revoked", refresh: "revoked" });
     expect((await tool("mcp__s__hello", {})).text).toContain("needs a login");
     await world.run(["mcp", "logout", "s"]);

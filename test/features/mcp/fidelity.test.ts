@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
 import { toToolResult } from "../../../src/features/mcp/content.ts";
 import { adaptInputSchema } from "../../../src/features/mcp/input-schema.ts";
-import { textOf } from "../../../src/model/messages.ts";
+import { textOf } from "../../../src/protocol/content.ts";
 import { serve, stdioServer, worldWith } from "../../support/mcp.ts";
 import { isAlive, until } from "../../support/wait.ts";
 
@@ -178,11 +178,11 @@ describe("resources and prompts", () => {
         ? { prompts: [{ name: "p" }] }
         : new Response(new ReadableStream({ start: (stream) => stream.enqueue(":\n\n") }), STREAM),
     );
-    const { tool, runtime } = await (await worldWith({ s: { url, timeoutMs: 50 } })).openReady();
+    const { tool, conversation } = await (await worldWith({ s: { url, timeoutMs: 50 } })).openReady();
     const patience = () => AbortSignal.timeout(5000);
     for (const input of [{}, { uri: "a://b" }])
       expect((await tool("mcp__s__resources", input, patience())).text).toContain("Request timed out");
-    await expect(runtime.runCommand("mcp__s__p", "", patience())).rejects.toThrow("Request timed out");
+    await expect(conversation.runCommand("mcp__s__p", "", patience())).rejects.toThrow("Request timed out");
   });
 
   test("a list of many pages is given whole, and one without end is cut and says so", async () => {

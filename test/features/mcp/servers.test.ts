@@ -1,6 +1,6 @@
 import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
-import { shellQuote } from "../../../src/system/shell.ts";
+import { shellQuote } from "../../../src/system/processes/shell.ts";
 import { tempDir, writeFiles } from "../../support/files.ts";
 import { officialHandler, serve, stdioServer, worldWith } from "../../support/mcp.ts";
 import { startRpc } from "../../support/rpc.ts";
@@ -268,8 +268,8 @@ describe("trust and keys", () => {
   test("trust that is withdrawn stops a project's tools and restarts", async () => {
     const { entry, pids } = stdioServer();
     const world = await worldWith({}, { files: { ".mcp.json": { mcpServers: { s: entry } } } });
-    const { runtime, tool, mcp } = await world.openReady({ trust: true });
-    runtime.settings.trusted = false;
+    const { conversation, tool, mcp } = await world.openReady({ trust: true });
+    conversation.settings.trusted = false;
     expect((await tool("mcp__s__echo", {})).text).toContain("no longer trusted");
     expect(await mcp("reconnect s")).toContain("not trusted");
     expect(pids()).toHaveLength(1);

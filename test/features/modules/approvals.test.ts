@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { PERMISSION_MODES } from "../../../src/permissions/modes.ts";
+import { PERMISSION_MODES } from "../../../src/protocol/modes.ts";
 import { lastMessage, promptOf, turnOf } from "../../support/agents.ts";
 import { writeFiles } from "../../support/files.ts";
 import { shipWorld } from "../../support/modules.ts";

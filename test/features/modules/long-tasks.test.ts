@@ -1,9 +1,9 @@
 import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
-import { pressButton } from "../../../src/agent/card-press.ts";
-import { runTool } from "../../../src/agent/pipeline.ts";
-import { textOf } from "../../../src/model/messages.ts";
+import { pressButton } from "../../../src/agent/calls/card-press.ts";
+import { runTool } from "../../../src/agent/calls/pipeline.ts";
+import { textOf } from "../../../src/protocol/content.ts";
 import { moduleWorld, reader, SHIP, shipWorld } from "../../support/modules.ts";
 import { until } from "../../support/wait.ts";
 
@@ -28,7 +28,7 @@ test("a session stops its own task without a question, or a notice", async () =>
 test("stopping another session's task asks, and its starter is told", async () => {
   const { ship, session, answer, notices } = await start();
   const { view } = await ship({ to: "prod" });
-  const other = await session.services.openChild(session);
+  const other = await session.openChild();
   const stopping = runTool(other, { id: "stop", name: "long_tasks_stop", input: { id: view.id } }, { signal });
   expect((await answer(0, "allow")).preview.facts.join()).toContain("(Ship to prod), which another agent started");
   await stopping;
@@ -67,9 +67,9 @@ test("the starter hears of a stop by the user, and not of an end", async () => {
 });
 
 test("a task outlives a new session and a hot swap, and a repeat joins it", async () => {
-  const { world, ship, runtime, warnings, release } = await start();
+  const { world, ship, conversation, warnings, release } = await start();
   const task = await ship({ to: "prod" });
-  await runtime.open("new");
+  await conversation.open("new");
   await world.rebuild("ship", { "src/host.ts": SHIP["src/host.ts"].replace("Reached", "Arrived at") });
   await until(() => warnings().includes("The module ship runs its new build."));
   expect(await ship({ to: "prod" })).toBe(task);

@@ -9,7 +9,7 @@ import { call, toolResults } from "../../support/wire.ts";
 test("installing, hiding, showing and uninstalling each ask, with the consequence", async () => {
   const world = await moduleWorld();
   await world.rebuild("a", reader("a", '"here"'));
-  const { tool, answer, runtime, asked } = await world.open();
+  const { tool, answer, conversation, asked } = await world.open();
   const steps = [
     ["modules_install", { path: world.folderOf("a") }, "Its code runs inside ama, with all your rights", true],
     ["panels_hide", { name: "a" }, "The agent loses its tools: a_get", false],
@@ -19,7 +19,7 @@ test("installing, hiding, showing and uninstalling each ask, with the consequenc
   for (const [index, [name, input, fact, shown]] of steps.entries()) {
     const [{ isError }, { preview }] = await Promise.all([tool(name, input), answer(index, "allow")]);
     expect([isError, preview.facts]).toEqual([false, expect.arrayContaining([fact])]);
-    const cards = await runtime.services.cards.open();
+    const cards = await conversation.services.cards.open();
     expect([(await tool("a_get", {})).text === "here", cards.length]).toEqual([shown, Number(shown)]);
   }
   expect((await tool("panels_show", { name: "a" })).text).toContain("No module named");

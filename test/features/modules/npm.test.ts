@@ -1,8 +1,8 @@
 import { expect, test } from "bun:test";
 import { existsSync, lstatSync } from "node:fs";
 import { join } from "node:path";
-import { libInstallation } from "../../../src/features/modules/install-needs.ts";
-import { linkCommand } from "../../../src/features/modules/link-command.ts";
+import { libInstallation } from "../../../src/features/modules/authoring/install-needs.ts";
+import { linkCommand } from "../../../src/features/modules/authoring/link-command.ts";
 import { type Files, readText, tempDir } from "../../support/files.ts";
 import { serve } from "../../support/mcp.ts";
 

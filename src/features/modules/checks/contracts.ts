@@ -1,9 +1,9 @@
 import { didYouMean } from "../../../system/suggest.ts";
-import { DECLARED_TOOLS_FILE, isSynced } from "../declared-tools.ts";
+import { DECLARED_TOOLS_FILE, isSynced } from "../authoring/declared-tools.ts";
+import type { ProbeReport } from "../authoring/probe.ts";
+import { ENTRY } from "../authoring/source-tree.ts";
 import { checkManifest, type Manifest } from "../manifest.ts";
-import type { ProbeReport } from "../probe.ts";
 import { isReservedTool } from "../reserved-tools.ts";
-import { ENTRY } from "../source-tree.ts";
 import { type Found, matchesInSources, type Subject } from "./fault.ts";
 
 const SHAPES: [place: string, shape: string][] = [

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { readTextFile } from "../../../system/files.ts";
 import type { Env } from "../../../system/paths.ts";
-import { entriesIn } from "../source-tree.ts";
+import { entriesIn } from "../authoring/source-tree.ts";
 import { type Found, matchesIn, type Subject } from "./fault.ts";
 
 const PRIVATE_ADDRESS = /(?<![\w.^~-])(?:10\.\d{1,3}|192\.168|172\.(?:1[6-9]|2\d|3[01]))(?:\.\d{1,3}){2}(?!\w|\.\d)/g;

@@ -1,0 +1,132 @@
+import type { JudgedCall } from "../../permissions/needs.ts";
+import { grantFor } from "../../permissions/permissions.ts";
+import type { AskVerdict, Verdict } from "../../permissions/verdict.ts";
+import type { ApprovalAnswer, ApprovalRequest, Preview } from "../../protocol/shapes.ts";
+import { untilAborted } from "../../system/abort.ts";
+import { messageOf } from "../../system/errors.ts";
+import type { CoreSession } from "../core-session.ts";
+import type { HookOutcome, ToolUse } from "../hook-events.ts";
+import { blocks } from "../hooks.ts";
+import type { Confirm, ToolContext, ToolDefinition } from "../tool.ts";
+
+export interface Refusal {
+  reason: string;
+  /** An approval was needed, and nobody gave or refused it. */
+  unanswered?: boolean;
+}
+
+interface Candidate {
+  tool: ToolDefinition;
+  use: ToolUse;
+  ctx: ToolContext;
+  hook: HookOutcome;
+}
+
+/** Judges a call on its final input, and asks where the verdict says so. Undefined means that it may run. */
+export async function obtainConsent(
+  session: CoreSession,
+  candidate: Candidate,
+  confirm?: Confirm,
+): Promise<Refusal | undefined> {
+  const { tool, use, ctx, hook } = candidate;
+  const { decision, reason } = hook;
+  const effects = { ...use.effects, ...(await tool.needs?.(use.toolInput, ctx)) };
+  use.effects = effects;
+  const call: JudgedCall = {
+    toolName: tool.name,
+    permission: tool.permission,
+    input: use.toolInput,
+    effects: confirm ? { ...effects, consent: "given" } : effects,
+    hook: decision === "allow" || decision === "ask" ? { decision, reason } : undefined,
+  };
+  const judge = (): Promise<Verdict> =>
+    session.permissions.judge(call, {
+      cwd: session.cwd,
+      readable: session.readableDirs,
+      processes: session.services.processes,
+    });
+  const settled = (verdict: Verdict): Refusal | undefined =>
+    verdict.verdict === "allow" ? undefined : { reason: verdict.reason };
+
+  const first = await judge();
+  const onlyReads = (effects.permission ?? tool.permission) === "read" && effects?.consent !== "needed";
+  if (confirm && (first.verdict === "ask" || (first.verdict === "allow" && !onlyReads))) {
+    const own = (await tool.preview?.(use.toolInput, ctx))?.facts ?? [];
+    const doubts = first.verdict === "ask" ? first.facts : [];
+    const facts = [...new Set([effects?.reason ?? `Runs ${tool.name}`, ...own, ...doubts])];
+    if (!(await untilAborted(confirm(facts), ctx.signal))) return { reason: "it was not confirmed" };
+    const last = await judge();
+    return last.verdict === "deny" ? settled(last) : undefined;
+  }
+  if (first.verdict !== "ask") return settled(first);
+  const outcome = await session.services.approvals.inTurn(ctx.signal, async () => {
+    // An answer to an earlier call, or a change of mode, may have settled this one while it waited.
+    const question = await judge();
+    if (question.verdict !== "ask") return { refusal: settled(question) };
+    const answer = await ask(session, candidate, question);
+    if (!answer) {
+      const why = `approval is needed (${question.reason}), and nobody gave it. It would be allowed by ${question.remedy}`;
+      return { refusal: { reason: why, unanswered: true } };
+    }
+    if (answer.decision === "deny") return { refusal: { reason: answer.by + (answer.note ? `: ${answer.note}` : "") } };
+    if (answer.decision !== "allow") {
+      const grant = grantFor(call, question);
+      if (answer.decision === "allow_session") session.root.log.append({ type: "grant", grant });
+      const granted = session.permissions.grant(grant, answer.decision === "always" ? "always" : "session");
+      await granted.catch((error: unknown) =>
+        session.warn(`The rule holds for this session only: ${messageOf(error)}`),
+      );
+    }
+    // The mode may have changed while the question was open, or a link may lead somewhere else by now.
+    const last = await judge();
+    return { refusal: last.verdict === "deny" ? settled(last) : undefined };
+  });
+  return outcome ? outcome.refusal : { reason: "the run was interrupted" };
+}
+
+async function previewOf(session: CoreSession, { tool, use, ctx }: Candidate, question: AskVerdict): Promise<Preview> {
+  try {
+    const own = await tool.preview?.(use.toolInput, ctx);
+    return { ...own, facts: [...question.facts, ...(own?.facts ?? [])] };
+  } catch (error) {
+    // Nobody is asked about an edit that cannot be made. Elsewhere, the error could tell of a file that may not be read.
+    if (question.freeIn === "auto-edit" && session.services.attendant.present) throw error;
+    return { facts: [...question.facts, messageOf(error)] };
+  }
+}
+
+async function ask(
+  session: CoreSession,
+  candidate: Candidate,
+  question: AskVerdict,
+): Promise<(ApprovalAnswer & { by: string }) | undefined> {
+  const { tool, use, ctx, hook } = candidate;
+  // One that was open when an earlier process ended is the same request.
+  const earlier = session.log.state.standing.requests?.find(
+    (open) =>
+      open.type === "permission_request" &&
+      open.context.toolCallId === use.toolCallId &&
+      Bun.deepEquals(open.input, use.toolInput),
+  );
+  const request: ApprovalRequest = {
+    requestId: earlier?.requestId ?? crypto.randomUUID(),
+    toolName: tool.name,
+    ...(tool.category && { category: tool.category }),
+    input: use.toolInput,
+    reason: question.cause,
+    hookReason: question.cause === "hook" ? hook.reason : undefined,
+    preview: await previewOf(session, candidate, question),
+    rules: question.rules.length ? question.rules : undefined,
+    context: { depth: session.depth, toolCallId: use.toolCallId, parentToolCallId: use.parentToolCallId },
+  };
+  const hooked = await session.hooks.decide("PermissionAsk", request);
+  if (blocks(hooked)) return { decision: "deny", note: hooked.reason, by: "a hook refused it" };
+  if (hooked.decision === "allow" && question.cause !== "dangerous") return { decision: "allow", by: "a hook" };
+  const notified = session.hooks.decide("Notification", {
+    notification: { kind: "approval", message: `${tool.name} needs approval` },
+  });
+  const answer = await session.services.approvals.ask(request, ctx.signal);
+  // With nobody there, the run may end before the hook has.
+  if (!answer) await notified;
+  return answer && { ...answer, by: "the user refused it" };
+}

@@ -1,0 +1,101 @@
+import { isatty } from "node:tty";
+import type { Plugin } from "../../agent/plugin.ts";
+import { exitCodeFor } from "../../protocol/exit-code.ts";
+import type { Result } from "../../protocol/shapes.ts";
+import { Conversation } from "../../runtime/conversation.ts";
+import { untilAborted } from "../../system/abort.ts";
+import { EXIT, messageOf } from "../../system/errors.ts";
+import { parseQuickly } from "../../system/formats/settings-file.ts";
+import { isRecord } from "../../system/records.ts";
+import { writeStderr } from "../../system/stdio.ts";
+import { usageError } from "../arguments.ts";
+import type { Invocation } from "../command.ts";
+import { startEngine } from "../engine.ts";
+import { runOnce } from "../print/one-run.ts";
+import { diagnosticFor, progressLines } from "../print/progress.ts";
+import { failureResult, resultObject } from "../print/result.ts";
+import { readFlagFile, settingsFor } from "../session-flags.ts";
+import { watchSignals } from "../signals.ts";
+import { clientOf } from "./connect.ts";
+import { keepPace } from "./keep-pace.ts";
+import { printPrompt, sessionChoice } from "./prompt-input.ts";
+
+const OUTPUT_FORMATS = ["text", "json", "stream-json"] as const;
+
+async function schemaPlugin(source: string, invocation: Invocation): Promise<Plugin> {
+  const [{ structuredOutput }, { usableSchema }] = await Promise.all([
+    import("../../tools/structured-output.ts"),
+    import("../../tools/usable-schema.ts"),
+  ]);
+  const text = source.trimStart().startsWith("{") ? source : readFlagFile("--json-schema", source, invocation);
+  try {
+    const schema = parseQuickly(text)?.value;
+    if (!isRecord(schema)) throw new Error("A schema is one JSON object. Check its quotes, commas and braces.");
+    const plugin = structuredOutput(usableSchema(schema));
+    return {
+      ...plugin,
+      async attach(api) {
+        await plugin.attach(api);
+        // A resumed session has declared its tools without this one.
+        api.on("session_start", () => api.session.context.refreeze("flags"));
+      },
+    };
+  } catch (error) {
+    throw usageError(`--json-schema: ${source} is not a usable JSON Schema. ${messageOf(error)}`);
+  }
+}
+
+function printAnswer({ console }: Invocation, result: Result, wantsJson: boolean): void {
+  if (result.structured !== undefined) console.json(result.structured);
+  else if (result.text && !wantsJson) console.print(result.text);
+}
+
+/** `ama -p`: one run, with nobody to ask. */
+export async function runPrint(invocation: Invocation): Promise<number> {
+  const { args, console } = invocation;
+  const format = args.choice("output-format", OUTPUT_FORMATS) ?? "text";
+  const choice = sessionChoice(args);
+  if (choice.pick) throw usageError("With -p, --resume needs a session id. See: ama sessions list");
+  const schema = args.text("json-schema");
+  const plugins = schema === undefined ? [] : [await schemaPlugin(schema, invocation)];
+  const interruption = watchSignals();
+  const settings = await settingsFor(invocation);
+  const warnings = [...settings.warnings];
+  const prompt = await untilAborted(
+    printPrompt(invocation, (warning) => warnings.push(warning)),
+    interruption.signal,
+  );
+  if (!prompt) {
+    const { exitCode = EXIT.sigint } = interruption;
+    if (format !== "text") console.json(failureResult("Interrupted while reading the prompt.", exitCode));
+    return exitCode;
+  }
+
+  const client = clientOf(
+    new Conversation({
+      frontEnd: "print",
+      engine: startEngine(invocation),
+      settings: { ...settings, warnings },
+      plugins: [...plugins, keepPace(console.stdout)],
+    }),
+  );
+  client.listen((event) => {
+    const diagnostic = diagnosticFor(event);
+    if (diagnostic) console.note(diagnostic);
+  });
+  if (format === "stream-json") client.listen((event) => console.json(event));
+  else if (isatty(2)) client.listen(progressLines((line) => writeStderr(`${line}\n`)));
+  console.stdout.onClosed = () => client.tell("interrupt");
+
+  const { unanswered, ...result } = await runOnce(client, choice, prompt, interruption.signal);
+  if (format === "text") printAnswer(invocation, result, schema !== undefined);
+  else console.json(resultObject(result));
+  if (format === "text" && result.agents && exitCodeFor(result) === EXIT.limit)
+    console.note((await import("../print/agent-reports.ts")).agentsTable(result.agents));
+  if (result.error) console.note(result.error);
+  if (unanswered) {
+    for (const line of new Set(result.deniedTools.map(({ toolName, reason }) => `${toolName} was denied: ${reason}`)))
+      console.note(line);
+  }
+  return interruption.exitCode ?? exitCodeFor({ ...result, unanswered });
+}

@@ -1,0 +1,50 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Plugin } from "../../agent/plugin.ts";
+import type { Settings } from "../../settings/settings.ts";
+import { hooksFileIn } from "../../settings/trust.ts";
+import type { Feature } from "../feature.ts";
+import type { HookSource } from "./hooks-file.ts";
+
+/** The hook files that count, in the order in which their hooks are merged. */
+export function hookSources({ cwd, dirs, trusted, trust, overrides }: Settings): HookSource[] {
+  const own = dirs.config && join(dirs.config, "hooks.json");
+  const profile = overrides.profile?.hooksFile;
+  const project = hooksFileIn(cwd);
+  const sources: HookSource[] = [];
+  if (own && existsSync(own)) sources.push({ source: "user", file: own });
+  if (profile) sources.push({ source: "profile", file: profile });
+  for (const above of trust.above ?? [])
+    if (hooksFileIn(above) !== own) sources.push({ source: "project", file: hooksFileIn(above), above });
+  if (trusted && project !== own && existsSync(project)) sources.push({ source: "project", file: project });
+  return sources;
+}
+
+const noHooks: Plugin = {
+  name: "command hooks",
+  attach: (api) =>
+    void api.addCommand({
+      name: "hooks",
+      description: "List the command hooks",
+      duringRun: true,
+      run: async () => ({
+        text: "No command hooks are loaded. They go in hooks.json, in your configuration folder or a trusted project's .ama/.",
+      }),
+    }),
+};
+
+export const commandHooksFeature: Feature = {
+  reachesOut: true,
+  async perConversation({ settings, isTrusted }) {
+    const sources = hookSources(settings);
+    if (!sources.length) return noHooks;
+    const [{ loadHooks }, { commandHooks }] = await Promise.all([
+      import("./hooks-file.ts"),
+      import("./command-hooks.ts"),
+    ]);
+    return commandHooks(await loadHooks(sources), {
+      timeoutMs: settings.config.hooks?.timeoutMs,
+      isTrusted: ({ above }) => isTrusted(above),
+    });
+  },
+};

@@ -1,0 +1,79 @@
+import type { SlashCommand } from "../../agent/plugin.ts";
+import type { Feature } from "../feature.ts";
+import type { ConversationCommand } from "./command.ts";
+
+const COMMANDS: (Omit<SlashCommand, "run"> & { load(): Promise<ConversationCommand> })[] = [
+  {
+    name: "model",
+    argumentHint: "[provider/id]",
+    description: "Switch the model",
+    load: async () => (await import("./choices.ts")).chooseModel,
+  },
+  {
+    name: "thinking",
+    argumentHint: "[level]",
+    description: "Set how hard the model thinks",
+    load: async () => (await import("./choices.ts")).chooseThinking,
+  },
+  {
+    name: "mode",
+    argumentHint: "[mode]",
+    description: "Set what may be done without asking",
+    duringRun: true,
+    load: async () => (await import("./choices.ts")).chooseMode,
+  },
+  {
+    name: "login",
+    argumentHint: "[provider]",
+    description: "Add a provider's key, or a server of your own",
+    load: async () => (await import("./login.ts")).login,
+  },
+  {
+    name: "new",
+    description: "Start a new session",
+    load: async () => (await import("./sessions.ts")).newSession,
+  },
+  {
+    name: "resume",
+    argumentHint: "[id]",
+    description: "Go on with a saved session",
+    load: async () => (await import("./sessions.ts")).resumeSession,
+  },
+  {
+    name: "session",
+    description: "Show this session's id, file, tokens and cost",
+    duringRun: true,
+    load: async () => (await import("./reports.ts")).sessionReport,
+  },
+  {
+    name: "context",
+    description: "Show what fills the context window",
+    duringRun: true,
+    load: async () => (await import("./reports.ts")).contextReport,
+  },
+  {
+    name: "init",
+    argumentHint: "[notes]",
+    description: "Have the agent write AGENTS.md for this project",
+    load: async () => (await import("./init.ts")).init,
+  },
+  {
+    name: "export",
+    argumentHint: "[file]",
+    description: "Save the conversation as Markdown",
+    duringRun: true,
+    load: async () => (await import("./sessions.ts")).exportSession,
+  },
+];
+
+/** The `/name` commands that are about the conversation itself, and need no terminal. */
+export const commandsFeature: Feature = {
+  perConversation: (conversation) => ({
+    name: "session commands",
+    attach(api) {
+      if (api.session.depth) return;
+      for (const { load, ...command } of COMMANDS)
+        api.addCommand({ ...command, run: async (args, signal) => (await load())(conversation, args.trim(), signal) });
+    },
+  }),
+};

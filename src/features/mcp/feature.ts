@@ -1,0 +1,60 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import type { Plugin } from "../../agent/plugin.ts";
+import type { Settings } from "../../settings/settings.ts";
+import type { Feature } from "../feature.ts";
+import type { McpSource } from "./config.ts";
+import type { ServerContext } from "./server.ts";
+
+/** The files of MCP servers that exist and count. A project's needs trust, and its entries replace the user's. */
+export function mcpSources({ cwd, dirs, trusted }: Pick<Settings, "cwd" | "dirs" | "trusted">): McpSource[] {
+  const sources: McpSource[] = [];
+  if (dirs.config) sources.push({ scope: "user", file: join(dirs.config, "mcp.json") });
+  if (trusted) sources.push({ scope: "project", file: join(cwd, ".mcp.json") });
+  return sources.filter(({ file }) => existsSync(file));
+}
+
+/** What a server needs of the settings. */
+export async function serverContext(
+  settings: Settings,
+  services: ServerContext["services"],
+): Promise<Omit<ServerContext, "warn" | "onChange">> {
+  const { TokenStore } = await import("./token-store.ts");
+  const { cwd, dirs, credentials, trusted } = settings;
+  const tokens = new TokenStore(dirs.config && join(dirs.config, "mcp-auth.json"), credentials.secrets);
+  return { cwd, services, secrets: credentials.secrets, tokens, isTrusted: () => trusted };
+}
+
+const noServers: Plugin = {
+  name: "mcp",
+  attach: (api) =>
+    void api.addCommand({
+      name: "mcp",
+      description: "Show the MCP servers",
+      duringRun: true,
+      run: async () => ({ text: "No MCP server is loaded. To add one, see: ama mcp --help" }),
+    }),
+};
+
+export const mcpFeature: Feature = {
+  reachesOut: true,
+  async perConversation({ settings, services, events, warn, isTrusted }) {
+    const sources = mcpSources({ ...settings, trusted: isTrusted() });
+    const { mcpServers: given = [], preset, tools } = settings.overrides;
+    if (!sources.length && !given.length) return noServers;
+    const [{ loadServers }, { mcp }] = await Promise.all([import("./config.ts"), import("./plugin.ts")]);
+    const configured = await loadServers(sources, warn);
+    const servers = [...new Map([...configured, ...given].map((server) => [server.name, server])).values()];
+    if (!servers.length) return noServers;
+    const context = await serverContext(settings, services);
+    const offersTools = tools ? tools.some((name) => /^mcp__|\*$/i.test(name)) : preset !== "minimal";
+    return mcp({
+      ...context,
+      ...settings.config.mcp,
+      isTrusted,
+      servers,
+      offersTools,
+      emit: (event) => events.emit(event),
+    });
+  },
+};

@@ -1,0 +1,5 @@
+export interface MemoryRecord {
+  id: string;
+  content: string;
+  metadata?: Record<string, unknown>;
+}

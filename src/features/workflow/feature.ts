@@ -1,0 +1,4 @@
+import { always, type Feature } from "../feature.ts";
+import { workflows } from "./workflow.ts";
+
+export const workflowFeature: Feature = always(workflows);

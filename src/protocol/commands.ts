@@ -1,0 +1,189 @@
+import * as z from "zod/mini";
+import { normalizeMode, PERMISSION_MODES, type PermissionMode } from "./modes.ts";
+import { contentBlock } from "./shapes.ts";
+import { APPROVAL_DECISIONS, ATTENDANCES, DELIVERIES, THINKING_LEVELS } from "./vocabulary.ts";
+
+const MAX_IMAGES = 20;
+const MAX_ATTACHMENTS = 1000;
+
+export interface CommandSpec {
+  about: string;
+  /** Its fields, besides `id` and `type`. They are built when the command is used, so that start-up pays for no others. */
+  input(): z.core.$ZodShape;
+  /** It answers something that an earlier command may be waiting for, and so does not wait its turn. */
+  immediate?: true;
+}
+
+const none = () => ({});
+const text = () => z.optional(z.string());
+const flag = () => z.optional(z.boolean());
+const filled = () => z.string().check(z.minLength(1));
+const fromOne = () => z.int().check(z.minimum(1));
+
+function message() {
+  const image = z.strictObject({ type: z.optional(z.literal("image")), mimeType: filled(), data: filled() });
+  return {
+    message: z.string(),
+    images: z.optional(z.array(image).check(z.maxLength(MAX_IMAGES))),
+    /** They follow the message, and nothing in them is a command. */
+    attachments: z.optional(z.array(contentBlock).check(z.maxLength(MAX_ATTACHMENTS))),
+  };
+}
+
+function modeInAnySpelling(): z.ZodMiniType<PermissionMode, PermissionMode> {
+  const spelling = z.transform((value: unknown) => (typeof value === "string" ? normalizeMode(value) : value));
+  return z.pipe(spelling, z.enum(PERMISSION_MODES)) as z.ZodMiniType<PermissionMode, PermissionMode>;
+}
+
+/** Every command, by its `type`. The checks, the types and the JSON Schema follow from this and from responses.ts. */
+export const COMMANDS = {
+  open: {
+    about:
+      "Opens the conversation's first session: a new one, or one that is named, the latest, or picked in a question.",
+    input: () => ({
+      resume: z.optional(filled()),
+      latest: flag(),
+      pick: flag(),
+      /** With no model or key, questions lead through setting one up. */
+      guided: flag(),
+      /** Goes on exactly where a killed process left off: in its mode, under its limits, with its queue. */
+      pickUp: flag(),
+    }),
+  },
+  subscribe: {
+    about: "Sends a snapshot of all that a client shows. From then on, events keep it current.",
+    input: none,
+    immediate: true,
+  },
+  cancel: {
+    about: "Cuts short a command of this client's that has not been answered yet.",
+    input: () => ({ commandId: z.union([z.string(), z.number()]) }),
+    immediate: true,
+  },
+
+  prompt: {
+    about:
+      "Starts a run, or runs the /command that the message begins with. During a run, it is refused without `queue`.",
+    input: () => ({ ...message(), wait: flag(), literal: flag(), queue: z.optional(z.enum(DELIVERIES)) }),
+  },
+  steer: {
+    about: "Has the model read a message before its next turn. When the agent is idle, it starts a run.",
+    input: message,
+  },
+  follow_up: {
+    about: "Has the model read a message when it has finished. When the agent is idle, it starts a run.",
+    input: message,
+  },
+  abort: { about: "Ends the run and any command in progress, and takes back the queued messages.", input: none },
+  interrupt: {
+    about: "Ends the run, and leaves the queue and other commands as they are.",
+    input: none,
+    immediate: true,
+  },
+  clear_queue: { about: "Takes back the queued messages.", input: none },
+  settle: {
+    about: "Answers when no run is in progress and, with `tasks`, when background tasks have had their time.",
+    input: () => ({ tasks: flag() }),
+  },
+  run_command: {
+    about: "Runs a /command. A prompt that it gives is for the client to send.",
+    input: () => ({ name: filled(), args: text() }),
+  },
+  run_shell: {
+    about: "Runs a command as the user. Unless it is private, the model is told of it and its output.",
+    input: () => ({ command: filled(), private: flag() }),
+  },
+
+  get_requests: { about: "The approvals and questions that wait for an answer.", input: none, immediate: true },
+  permission_response: {
+    about: "Answers a permission_request.",
+    input: () => ({ requestId: filled(), decision: z.enum(APPROVAL_DECISIONS), note: text() }),
+    immediate: true,
+  },
+  question_response: {
+    about: "Answers a question_request. Without an answer, it dismisses it.",
+    input: () => ({ requestId: filled(), answer: text() }),
+    immediate: true,
+  },
+  set_attendance: {
+    about: "Sets what becomes of requests: they are asked with a deadline, they wait, or they go unanswered.",
+    input: () => ({ attendance: z.enum(ATTENDANCES) }),
+    immediate: true,
+  },
+
+  get_state: { about: "The session, its settings and what it has used.", input: none },
+  get_messages: {
+    about: "The conversation as the model now has it, or its last messages.",
+    input: () => ({ last: z.optional(fromOne()) }),
+  },
+  get_transcript: {
+    about: "The whole active branch, with what compaction has dropped, as a snapshot's items.",
+    input: none,
+  },
+  get_commands: { about: "The /commands that a prompt may begin with.", input: none },
+  get_models: { about: "The models that there is a key for.", input: none },
+  get_files: { about: "The workspace's files that are not ignored, for completing a path.", input: none },
+  set_model: {
+    about: "Switches to provider/id. With `duringRun`, a run goes on with it from its next request.",
+    input: () => ({ model: filled(), duringRun: flag() }),
+  },
+  set_thinking: {
+    about: "Sets how hard the model thinks. Without a level, the model's default holds.",
+    input: () => ({ level: z.optional(z.enum(THINKING_LEVELS)), duringRun: flag() }),
+  },
+  set_mode: { about: "Sets the permission mode, also during a run.", input: () => ({ mode: modeInAnySpelling() }) },
+
+  get_sessions: {
+    about: "This folder's saved sessions or, with `all`, every folder's, the latest first.",
+    input: () => ({ all: flag() }),
+  },
+  new_session: { about: "Goes on in an empty session.", input: none },
+  resume: {
+    about: "Goes on in a saved session, given by id, name or path. Without one, in this folder's latest.",
+    input: () => ({ sessionId: z.optional(filled()) }),
+  },
+  fork: {
+    about: "Goes on in a copy of the session: all of it, or what came before a turn.",
+    input: () => ({ turn: z.optional(fromOne()), name: z.optional(filled()) }),
+  },
+  compact: { about: "Replaces the conversation so far with a summary.", input: () => ({ focus: text() }) },
+  get_turns: { about: "The user's turns, with the numbers that fork and rewind take.", input: none },
+  drop_turn: { about: "Goes back to before the last prompt. Files stay as they are.", input: none },
+  rewind: {
+    about: "Takes files, the conversation or both back to before a turn, by default the last.",
+    input: () => ({
+      turn: z.optional(fromOne()),
+      restore: z.optional(z.enum(["both", "files", "conversation"])),
+      overwrite: flag(),
+      dryRun: flag(),
+      undo: flag(),
+    }),
+  },
+  get_diff: { about: "What this session has changed in files, as a unified diff.", input: none },
+  get_tree: { about: "The turns of every branch.", input: none },
+  go_to_turn: {
+    about: "Goes on from the end of a turn of get_tree. Files stay as they are.",
+    input: () => ({ number: fromOne() }),
+  },
+
+  get_tasks: { about: "The background tasks, running and ended.", input: none },
+  get_task_output: { about: "A task's output so far.", input: () => ({ taskId: filled() }) },
+  stop_task: { about: "Stops a task. The model is told that the user did.", input: () => ({ taskId: filled() }) },
+  get_cards: {
+    about: "The cards of the modules that are shown here, drawn afresh. From then on, card_update keeps them current.",
+    input: none,
+  },
+  press_button: {
+    about: "Makes a button's call as the user. One that writes first answers with facts, to be sent back as confirmed.",
+    input: () => ({ cardId: filled(), buttonId: filled(), confirmed: z.optional(z.array(z.string())) }),
+  },
+} satisfies Record<string, CommandSpec>;
+
+export type CommandType = keyof typeof COMMANDS;
+
+type ShapeOf<T extends CommandType> = ReturnType<(typeof COMMANDS)[T]["input"]>;
+
+/** A command's fields, besides `id` and `type`. */
+export type Fields<T extends CommandType> = keyof ShapeOf<T> extends never
+  ? Record<never, never>
+  : z.input<z.ZodMiniObject<ShapeOf<T>, z.core.$strict>>;

@@ -1,0 +1,125 @@
+import * as z from "zod/mini";
+import type { CommandType } from "./commands.ts";
+import {
+  card,
+  commandInfo,
+  commandResult,
+  contentBlock,
+  flag,
+  item,
+  maybe,
+  number,
+  openRequest,
+  result,
+  state,
+  task,
+  text,
+  textBlock,
+} from "./shapes.ts";
+
+const nothing = z.object({});
+const delivered = z.object({ status: z.enum(["started", "queued"]) });
+const takenBack = z.object({ unsent: z.array(text) });
+const pathNotes = z.array(z.object({ path: text, reason: text }));
+
+const assistantBlock = z.union([
+  textBlock,
+  z.object({ type: z.literal("thinking"), text }),
+  z.object({ type: z.literal("toolCall"), id: text, name: text, input: z.unknown() }),
+]);
+
+/** Without what only a provider needs, such as signatures. */
+export const publicMessage = z.union([
+  z.object({ role: z.literal("user"), content: z.array(contentBlock), origin: maybe(text) }),
+  z.object({ role: z.literal("assistant"), content: z.array(assistantBlock) }),
+  z.object({
+    role: z.literal("tool"),
+    toolCallId: text,
+    toolName: text,
+    content: z.array(contentBlock),
+    isError: flag,
+    details: maybe(z.unknown()),
+  }),
+]);
+
+/** The `data` of each command's response. */
+export const RESPONSES = {
+  open: state,
+  subscribe: nothing,
+  cancel: nothing,
+
+  prompt: z.object({
+    status: z.enum(["started", "queued", "settled", "handled"]),
+    result: maybe(result),
+    ...z.omit(commandResult, { prompt: true }).shape,
+  }),
+  steer: delivered,
+  follow_up: delivered,
+  abort: takenBack,
+  interrupt: nothing,
+  clear_queue: takenBack,
+  settle: nothing,
+  run_command: commandResult,
+  run_shell: z.object({ output: text, failed: flag }),
+
+  get_requests: z.object({ requests: z.array(openRequest) }),
+  permission_response: nothing,
+  question_response: nothing,
+  set_attendance: nothing,
+
+  get_state: state,
+  get_messages: z.object({ messages: z.array(publicMessage) }),
+  get_transcript: z.object({ items: z.array(item) }),
+  get_commands: z.object({ commands: z.array(commandInfo) }),
+  get_models: z.object({ models: z.array(z.object({ model: text, contextWindow: maybe(number), description: text })) }),
+  get_files: z.object({ paths: z.array(text) }),
+  set_model: state,
+  set_thinking: state,
+  set_mode: state,
+
+  get_sessions: z.object({
+    sessions: z.array(
+      z.object({ id: text, file: text, cwd: text, title: text, name: maybe(text), createdAt: text, updatedAt: text }),
+    ),
+  }),
+  new_session: state,
+  resume: state,
+  fork: z.extend(state, { parentSession: text, prompt: maybe(text) }),
+  compact: z.union([
+    z.object({ compacted: z.literal(true), tokensBefore: number, tokensAfter: number, summary: text }),
+    z.object({ compacted: z.literal(false), reason: text }),
+  ]),
+  get_turns: z.object({ turns: z.array(z.object({ turn: number, prompt: text, time: text })) }),
+  drop_turn: state,
+  rewind: z.object({
+    applied: flag,
+    turn: maybe(number),
+    prompt: maybe(text),
+    conversation: flag,
+    files: z.array(z.object({ path: text, action: z.enum(["restore", "recreate", "delete", "chmod"]), folder: flag })),
+    conflicts: pathNotes,
+    unrecoverable: pathNotes,
+    leftOut: pathNotes,
+    failed: pathNotes,
+    complete: flag,
+    commits: z.array(z.object({ id: text, subject: text })),
+    gaps: z.array(text),
+  }),
+  get_diff: z.object({ diff: text, gaps: z.array(text) }),
+  get_tree: z.object({
+    turns: z.array(z.object({ number, parent: maybe(number), prompt: text, time: text, active: flag })),
+  }),
+  go_to_turn: state,
+
+  get_tasks: z.object({ tasks: z.array(task) }),
+  get_task_output: z.object({ task, output: text }),
+  stop_task: z.object({ task }),
+  get_cards: z.object({ cards: z.array(card) }),
+  press_button: z.object({
+    outcome: z.enum(["done", "failed", "confirm"]),
+    text: maybe(text),
+    facts: maybe(z.array(text)),
+  }),
+} satisfies Record<CommandType, z.ZodMiniType>;
+
+export type Data<T extends CommandType> = z.output<(typeof RESPONSES)[T]>;

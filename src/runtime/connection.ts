@@ -1,0 +1,127 @@
+import type { Dispose } from "../agent/tool-registry.ts";
+import { COMMANDS, type CommandSpec } from "../protocol/commands.ts";
+import { ERROR_CODES, type ErrorCode } from "../protocol/errors.ts";
+import type { Command, CommandId, Link, ProtocolMessage, Response } from "../protocol/messages.ts";
+import { readCommand, Unreadable } from "../protocol/reading.ts";
+import { within } from "../system/abort.ts";
+import { AmaError, codeOf, EXIT, messageOf } from "../system/errors.ts";
+import { Serial } from "../system/serial.ts";
+import { redact } from "../system/text.ts";
+import type { Conversation } from "./conversation.ts";
+import type { HandlerContext, Handlers } from "./handlers/handler.ts";
+import { promptHandlers } from "./handlers/prompts.ts";
+import { sessionHandlers } from "./handlers/sessions.ts";
+import { stateHandlers } from "./handlers/state.ts";
+import { taskHandlers } from "./handlers/tasks.ts";
+
+const MAX_WAITING = 1000;
+const MAKE_ROOM_MS = 1000;
+/** How long the commands of a client that leaves have to wind up and be answered. */
+const WIND_UP_MS = 2000;
+
+const HANDLERS: Handlers = { ...promptHandlers, ...stateHandlers, ...sessionHandlers, ...taskHandlers };
+
+interface Pending {
+  id: CommandId | null;
+  controller: AbortController;
+  answered?: Promise<void>;
+}
+
+/** The one dispatcher: it carries out a client's commands in their order, and answers each of them once. */
+export class Connection implements Link {
+  readonly #conversation: Conversation;
+  readonly #endsConversation: boolean;
+  readonly #turns = new Serial(() => {});
+  readonly #pending = new Set<Pending>();
+  #deliver: (message: ProtocolMessage) => void = () => {};
+  #stopListening: Dispose | undefined;
+  #closing: Promise<void> | undefined;
+
+  /** With `endsConversation`, the conversation is this client's own, and ends when it leaves. */
+  constructor(conversation: Conversation, { endsConversation = false } = {}) {
+    this.#conversation = conversation;
+    this.#endsConversation = endsConversation;
+  }
+
+  listen(onMessage: (message: ProtocolMessage) => void): void {
+    this.#deliver = onMessage;
+    this.#stopListening = this.#conversation.feed.subscribe(onMessage);
+  }
+
+  send(value: unknown): void | Promise<void> {
+    const command = readCommand(value);
+    const spec: CommandSpec | undefined = command instanceof Unreadable ? undefined : COMMANDS[command.type];
+    if (!spec?.immediate && this.#turns.length >= MAX_WAITING)
+      return this.#refuse(command, "busy", `${MAX_WAITING} commands are waiting already.`);
+    if (spec && command.type === "abort") this.#interrupt();
+    const pending: Pending = { id: command.id ?? null, controller: new AbortController() };
+    this.#pending.add(pending);
+    if (spec?.immediate) return this.#carryOut(command, pending);
+    this.#turns.add(() => this.#carryOut(command, pending));
+    if (this.#turns.length === MAX_WAITING - 1) return within(MAKE_ROOM_MS, this.#turns.drained());
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= Promise.resolve().then(async () => {
+      if (this.#endsConversation) this.#interrupt();
+      else this.#abortPending();
+      const answered = this.#turns.drained().then(() => Promise.all([...this.#pending].map((each) => each.answered)));
+      if (this.#pending.size) await within(WIND_UP_MS, answered);
+      if (this.#endsConversation) await this.#conversation.dispose();
+      this.#stopListening?.();
+    });
+    return this.#closing;
+  }
+
+  #abortPending(which: (pending: Pending) => boolean = () => true): void {
+    for (const pending of this.#pending) if (which(pending)) pending.controller.abort();
+  }
+
+  /** Ends the run now, and tells each command that has come so far to give up. */
+  #interrupt(): void {
+    this.#abortPending();
+    void this.#conversation.openSession?.abort();
+  }
+
+  /** Resolves when the next command may start. */
+  #carryOut(command: Command | Unreadable, pending: Pending): Promise<void> | undefined {
+    if (command instanceof Unreadable || this.#closing) {
+      this.#pending.delete(pending);
+      const { code, error } =
+        command instanceof Unreadable ? command : { code: "aborted" as const, error: "ama is ending." };
+      return void this.#refuse(command, code, error);
+    }
+    const { signal } = pending.controller;
+    const { promise, resolve: release } = Promise.withResolvers<void>();
+    pending.answered = Promise.try(() => this.#execute(command, { conversation: this.#conversation, signal, release }))
+      .finally(() => this.#conversation.feed.refresh())
+      .then((data) =>
+        this.#deliver({ id: pending.id, type: "response", command: command.type, success: true, data } as Response),
+      )
+      .catch((error: unknown) => {
+        const code = ERROR_CODES.find((each) => each === codeOf(error)) ?? (signal.aborted ? "aborted" : "failed");
+        const exitCode = error instanceof AmaError && error.exitCode !== EXIT.failed ? error.exitCode : undefined;
+        this.#refuse(command, code, messageOf(error), exitCode);
+      })
+      .finally(() => {
+        this.#pending.delete(pending);
+        release();
+      });
+    return promise;
+  }
+
+  #execute(command: Command, context: HandlerContext): unknown {
+    if (command.type === "subscribe") this.#deliver(this.#conversation.feed.snapshot());
+    else if (command.type === "cancel") this.#abortPending(({ id }) => id === command.commandId);
+    else {
+      const { id: _id, type, ...fields } = command;
+      return HANDLERS[type](fields as never, context);
+    }
+    return {};
+  }
+
+  #refuse({ id = null, type }: Command | Unreadable, code: ErrorCode, why: string, exitCode?: number): void {
+    const error = redact(why, this.#conversation.services.secrets);
+    this.#deliver({ id, type: "response", command: type, success: false, error, code, exitCode });
+  }
+}

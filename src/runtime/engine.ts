@@ -1,0 +1,84 @@
+import { RateLimiter } from "../model/rate-limiter.ts";
+import { httpTransport } from "../model/transport.ts";
+import type { Overrides, Settings } from "../settings/settings.ts";
+import type { Env } from "../system/paths.ts";
+import { redact } from "../system/text.ts";
+import { type Member, Workspace } from "./workspace.ts";
+
+export interface EngineOptions {
+  /** The process's own environment, which modules get. */
+  env: Env;
+  /** Called before any of the user's code is loaded. */
+  onUserCode?(): void;
+}
+
+/** One conversation's place in a workspace. */
+export interface Membership {
+  readonly workspace: Workspace;
+  /** Says that it is about to end. True for the last one, with which the workspace ends. */
+  announceLeaving(): boolean;
+  leave(): Promise<void>;
+}
+
+const keyOf = ({ cwd, dirs }: Settings): string => JSON.stringify([cwd, dirs.config, dirs.data]);
+
+/** What one process has once: the way to the providers, their rate limits, and the workspaces that are open. */
+export class Engine {
+  readonly transport = httpTransport();
+  readonly limiter = new RateLimiter();
+  readonly #options: EngineOptions;
+  /** Each with the members that are not about to end. */
+  readonly #workspaces = new Map<string, { workspace: Workspace; staying: Set<Member> }>();
+  readonly #members = new Set<Member>();
+
+  constructor(options: EngineOptions) {
+    this.#options = options;
+  }
+
+  /** What loads host adapters and modules under these settings, where that can be done. */
+  importerFor({ overrides: { importUserCode } }: Settings): Overrides["importUserCode"] {
+    if (!importUserCode) return undefined;
+    return (path) => {
+      this.#options.onUserCode?.();
+      return importUserCode(path);
+    };
+  }
+
+  join(settings: Settings, member: Member): Membership {
+    const key = keyOf(settings);
+    const open = this.#workspaces.get(key) ?? {
+      workspace: new Workspace(settings, this.#options.env, this.importerFor(settings)),
+      staying: new Set<Member>(),
+    };
+    const { workspace, staying } = open;
+    this.#workspaces.set(key, open);
+    for (const set of [staying, workspace.members, this.#members]) set.add(member);
+    return {
+      workspace,
+      announceLeaving: () => {
+        if (staying.delete(member) && !staying.size) this.#workspaces.delete(key);
+        return !staying.size;
+      },
+      leave: async () => {
+        workspace.members.delete(member);
+        if (!workspace.members.size) await workspace.dispose(member.warn);
+        this.#members.delete(member);
+      },
+    };
+  }
+
+  /** For what is nobody's, such as a stray error. It holds no conversation's keys. False when nobody is there to hear it. */
+  warn(message: string): boolean {
+    const hidden = redact(
+      message,
+      [...this.#members].flatMap(({ secrets }) => [...secrets]),
+    );
+    for (const member of this.#members) member.warn(hidden);
+    return this.#members.size > 0;
+  }
+
+  /** Ends every conversation, and with them every workspace. */
+  async dispose(): Promise<void> {
+    await Promise.all([...this.#members].map((member) => member.dispose()));
+  }
+}

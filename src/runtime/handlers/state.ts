@@ -1,0 +1,68 @@
+import { commandsOf, stateOf } from "../../agent/session-state.ts";
+import { modelName } from "../../protocol/content.ts";
+import { itemsOf } from "../transcript-items.ts";
+import { type Handlers, requireIdle } from "./handler.ts";
+
+const MAX_FILES = 50_000;
+const LISTING_TIMEOUT_MS = 3000;
+
+export const stateHandlers = {
+  get_state: (_fields, { conversation }) => stateOf(conversation.session),
+
+  async get_messages({ last = 0 }, { conversation }) {
+    const { publicMessage } = await import("../../protocol/responses.ts");
+    return { messages: conversation.session.messages.slice(-last).map((message) => publicMessage.parse(message)) };
+  },
+
+  get_transcript(_fields, { conversation: { session } }) {
+    const messages = session.log.branchForward().flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
+    return { items: [...itemsOf(session, messages)] };
+  },
+
+  get_commands: (_fields, { conversation }) => ({ commands: commandsOf(conversation.session) }),
+
+  async get_models(_fields, { conversation }) {
+    const { modelChoices, describeModel } = await import("../../features/commands/choices.ts");
+    return {
+      models: modelChoices(conversation).map((each) => ({
+        model: modelName(each),
+        contextWindow: each.contextWindow,
+        description: describeModel(each),
+      })),
+    };
+  },
+
+  async get_files(_fields, { conversation: { services, settings }, signal, release }) {
+    release();
+    const { runRipgrep } = await import("../../tools/search.ts");
+    const paths: string[] = [];
+    const search = {
+      args: ["--files", "--null"],
+      root: { folder: settings.cwd, operand: ".", shown: (printed: string) => printed },
+      separator: "\0",
+      signal: AbortSignal.any([signal, AbortSignal.timeout(LISTING_TIMEOUT_MS)]),
+    };
+    // Whatever was found before a failure or the deadline is still worth offering.
+    await runRipgrep(services, search, (printed) => paths.push(printed.replace(/^\.\//, "")) < MAX_FILES).catch(
+      () => {},
+    );
+    return { paths };
+  },
+
+  async set_model({ model, duringRun }, { conversation }) {
+    if (!duringRun) requireIdle(conversation);
+    await conversation.setModel(model);
+    return stateOf(conversation.session);
+  },
+
+  set_thinking({ level, duringRun }, { conversation }) {
+    if (!duringRun) requireIdle(conversation);
+    conversation.session.setThinking(level);
+    return stateOf(conversation.session);
+  },
+
+  set_mode({ mode }, { conversation: { session } }) {
+    session.setMode(mode);
+    return stateOf(session);
+  },
+} satisfies Partial<Handlers>;

@@ -1,0 +1,121 @@
+import * as z from "zod/mini";
+import type { DecisionEvents, HookOutcome, ToolUse, TransformEvents } from "../../agent/hook-events.ts";
+import type { Model } from "../../model/types.ts";
+import { textOf } from "../../protocol/content.ts";
+import { THINKING_LEVELS } from "../../protocol/vocabulary.ts";
+import { checked } from "../../system/formats/schema.ts";
+import { isRecord } from "../../system/records.ts";
+import { blocksOf, checkMessages, toChat, withEdits } from "../messages.ts";
+import type { HookFields, HookPayloads } from "./hook-types.ts";
+
+/** A copy, so that only `modifiedArgs` can change a call, and the change is validated. */
+export const argsOf = (input: unknown): Record<string, unknown> => (isRecord(input) ? structuredClone(input) : {});
+
+const callFields = ({ toolCallId, toolName, toolInput }: Omit<ToolUse, "effects">) => ({
+  toolCallId,
+  toolName,
+  args: argsOf(toolInput),
+});
+const stopping = ({ lastAssistantText: text, blockCount }: DecisionEvents["Stop"]) => ({ text, blockCount });
+const same = <T>(value: T): T => value;
+
+/** The bus's events, with the SDK's names for their fields. */
+export const FIELDS: { [N in keyof HookFields]: (event: DecisionEvents[N]) => HookFields[N] } = {
+  SessionStart: () => ({}),
+  StepStart: same,
+  PreToolUse: callFields,
+  PostToolUse: (event) => ({
+    ...callFields(event),
+    status: event.toolResult.isError ? "error" : "success",
+    output: event.toolResult.content,
+    durationMs: event.durationMs,
+  }),
+  StepFinish: ({ step, message: { content, finishReason, usage } }) => ({
+    step,
+    text: textOf(content),
+    finishReason,
+    usage,
+  }),
+  SessionStop: same,
+  PermissionAsk: ({ context, toolName, input, reason, preview }) => ({
+    ...callFields({ toolCallId: context.toolCallId, toolName, toolInput: input }),
+    reason,
+    preview,
+  }),
+  ActorPreStop: stopping,
+  ActorPostStop: ({ lastAssistantText: text, status }) => ({ text, status }),
+  Stop: stopping,
+  PreCompact: same,
+  PostCompact: same,
+  SessionEnd: same,
+  PermissionDenied: (event) => ({ ...callFields(event), reason: event.reason }),
+};
+
+/** A handler's answer, in the bus's terms. Only four events take one. */
+export function outcomeOf(name: keyof HookFields, answer: unknown): HookOutcome | undefined {
+  if (!isRecord(answer)) return undefined;
+  if (name === "Stop" || name === "ActorPreStop") {
+    if (answer.preventContinuation) return { continue: false };
+    return answer.blockingError ? { decision: "block", reason: String(answer.blockingError) } : undefined;
+  }
+  if (name !== "PreToolUse" && name !== "PermissionAsk") return undefined;
+  const stated = (["allow", "ask", "deny", "block"] as const).find((each) => each === answer.decision);
+  return {
+    decision: answer.allow === false || answer.cancel ? "deny" : stated,
+    reason: answer.reason === undefined ? undefined : String(answer.reason),
+    updatedInput: answer.modifiedArgs,
+  };
+}
+
+export const samplingSchema = z.object({
+  temperature: z.optional(z.number().check(z.minimum(0), z.maximum(2))),
+  topP: z.optional(z.number().check(z.minimum(0), z.maximum(1))),
+  maxTokens: z.optional(z.int().check(z.minimum(1))),
+  thinking: z.optional(z.enum(THINKING_LEVELS)),
+});
+
+interface Transform<Inner, Outer> {
+  show(payload: Inner): Outer;
+  /** Throws for a payload that would spoil the request. */
+  take(edited: Outer, before: Inner, model: Model): Inner;
+}
+
+const plain = <Inner extends object, Outer extends Partial<Inner>>(
+  schema: z.core.$ZodType<Outer>,
+): Transform<Inner, Outer> => ({
+  show: (payload) => z.parse(schema, structuredClone(payload)),
+  take: (edited, before) => ({ ...before, ...checked(schema, edited) }),
+});
+
+const text = z.string();
+
+export const TRANSFORMS: { [N in keyof HookPayloads]: Transform<TransformEvents[N], HookPayloads[N]> } = {
+  ChatParams: plain(samplingSchema),
+  ChatHeaders: plain(z.object({ headers: z.record(text, text) })),
+  SystemTransform: plain(z.object({ system: z.array(text) })),
+  SessionCompacting: plain(z.object({ context: z.array(text), prompt: text })),
+  TextComplete: plain(z.object({ text })),
+  ShellEnv: plain(z.object({ env: z.record(text, z.optional(text)), cwd: text })),
+  CommandExecuteBefore: plain(z.object({ command: text, cwd: text })),
+  ToolDefinition: {
+    show: (tool) => structuredClone(tool),
+    take: (edited, { name }) => ({
+      name,
+      ...checked(z.object({ description: text, parameters: z.record(text, z.unknown()) }), edited),
+    }),
+  },
+  ChatMessage: {
+    show: ({ message }) => ({ message: toChat(message) }),
+    take({ message }, before) {
+      checkMessages([message]);
+      return { message: { ...before.message, content: blocksOf(message.content) } };
+    },
+  },
+  MessagesTransform: {
+    show: ({ messages }) => ({ messages: messages.map(toChat) }),
+    take({ messages }, before, model) {
+      checkMessages(messages);
+      return { messages: withEdits(before.messages, messages, model) };
+    },
+  },
+};

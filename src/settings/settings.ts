@@ -1,0 +1,117 @@
+import { join } from "node:path";
+import { parseRule, parseRuleLists, RULE_ACTIONS, type Rule, type RuleLists } from "../permissions/rules.ts";
+import type { PermissionMode } from "../protocol/modes.ts";
+import type { Limits } from "../protocol/shapes.ts";
+import type { ThinkingLevel } from "../protocol/vocabulary.ts";
+import { type Env, realPath } from "../system/paths.ts";
+import { type ConfigLayer, loadConfigLayers, mergeLayers, type Profile } from "./config.ts";
+import type { Config } from "./config-schema.ts";
+import { Credentials } from "./credentials.ts";
+import { type Dirs, userDirs } from "./dirs.ts";
+import { loadSavedRules, savedRulesFile } from "./saved-rules.ts";
+import type { CodemodeMode, ToolPreset } from "./setup.ts";
+import { type AskTrust, hooksFileIn, resolveTrust, type Trust } from "./trust.ts";
+
+/** What the command line, or a program, asks for. It overrides configuration. */
+export interface Overrides {
+  model?: string;
+  thinking?: ThinkingLevel;
+  fallbackModel?: string;
+  systemPrompt?: string;
+  appendedPrompt?: string;
+  /** For the first session. */
+  name?: string;
+  /** A command that has to pass before a run counts as done. */
+  verify?: string;
+
+  permissionMode?: PermissionMode;
+  addedDirs?: string[];
+  rules?: RuleLists;
+  sandbox?: boolean;
+  trust?: boolean;
+  /** Called only when the folder holds something that needs trust, and nothing else has decided. */
+  askTrust?: AskTrust;
+  profile?: Profile;
+  /** The path of a host adapter, in place of the profile's. */
+  host?: string;
+  /** Loads a file of the user's code, with its imports of `ama-agent` resolved to this program. */
+  importUserCode?(path: string): Promise<Record<string, unknown>>;
+  /** The one file that plan mode may write, in place of one in the data folder. */
+  planFile?: string;
+
+  preset?: ToolPreset;
+  tools?: string[];
+  codemode?: CodemodeMode;
+  /** Besides those of the files, and in place of any of theirs with the same name. */
+  mcpServers?: { name: string; config: Record<string, unknown> }[];
+
+  limits?: Limits;
+  /** False keeps sessions in memory. */
+  saveSessions?: boolean;
+}
+
+/** All that is read before a conversation is assembled. It does not change after that. */
+export type Settings = Readonly<{
+  cwd: string;
+  env: Env;
+  dirs: Dirs;
+  /** The layers, merged. */
+  config: Config;
+  layers: readonly ConfigLayer[];
+  /** From every layer, from saved approvals and from flags. */
+  rules: readonly Rule[];
+  /** Whether the workspace's hooks, skills, prompts, agents and MCP servers could be loaded at the start. */
+  trusted: boolean;
+  trust: Readonly<Omit<Trust, "trusted">>;
+  /** What was skipped while loading. The first session says it. */
+  warnings: readonly string[];
+  credentials: Credentials;
+  overrides: Readonly<Overrides>;
+}>;
+
+/** The same with the saved approvals as they are now, which any session may have added to. */
+export async function withSavedRules(settings: Settings): Promise<Settings> {
+  const { rules, dirs, cwd } = settings;
+  return {
+    ...settings,
+    rules: [...rules.filter(({ source }) => source !== savedRulesFile(dirs)), ...(await loadSavedRules(dirs, cwd))],
+  };
+}
+
+/** Reads the user's files and the project's. With empty `dirs` it reads none of the user's, and nothing is saved. */
+export async function loadSettings(
+  folder: string,
+  env: Env,
+  overrides: Overrides = {},
+  dirs: Dirs = userDirs(env),
+): Promise<Settings> {
+  const cwd = realPath(folder);
+  const layers = await loadConfigLayers(cwd, dirs, overrides.profile);
+  const config = mergeLayers(layers);
+  const rules = [
+    ...layers.flatMap(({ file, config, above }) =>
+      parseRuleLists(config.permission, file, "permission").map((rule) => (above ? { ...rule, folder: above } : rule)),
+    ),
+    ...(await loadSavedRules(dirs, cwd)),
+    ...RULE_ACTIONS.flatMap(
+      (action) => overrides.rules?.[action]?.map((rule) => parseRule(rule, action, `--${action}`)) ?? [],
+    ),
+  ];
+  const authFile = overrides.profile?.authFile ?? (dirs.config && join(dirs.config, "auth.json"));
+  const credentials = await Credentials.load(config, env, authFile);
+  const warnings = layers.flatMap(({ file, ignored = [] }) =>
+    ignored.length ? `${file}: ignored ${ignored.join(", ")}. A project can only tighten your settings.` : [],
+  );
+  const { trusted, ...trust } = await resolveTrust({ cwd, env, dirs }, overrides, (message) => warnings.push(message));
+  if (!trusted && trust.items.length && overrides.trust === undefined) {
+    warnings.push(
+      `Skipped ${trust.items.join(", ")}: this folder is not trusted. To load what it holds, pass --trust.`,
+    );
+  }
+  for (const folder of overrides.trust === false ? [] : (trust.skippedAbove ?? [])) {
+    warnings.push(
+      `Skipped ${hooksFileIn(folder)}: ${folder} is not trusted. To load it, run "ama permissions trust" there.`,
+    );
+  }
+  return { cwd, env, dirs, config, layers, rules, trusted, trust, warnings, credentials, overrides };
+}
