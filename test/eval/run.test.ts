@@ -77,6 +77,16 @@ describe.skipIf(Boolean(isolationProblem()))("the evaluation", () => {
     },
   );
 
+  // So that a poor result of pi's is not the fault of how it is set up here.
+  test.skipIf(!process.env.PEER_PI).each([...APIS])("on %s, lets pi solve a task too", async (api) => {
+    const { evaluate, requests, out } = await evaluation({ api, script: [makeFile, done] });
+    const { PEER_PI, PEER_NODE } = process.env;
+    const { stdout } = await evaluate("sh-make-file", ["--agent", "pi"], { PEER_PI, PEER_NODE });
+    const input = requests.reduce((sum, { promptTokens }) => sum + promptTokens, 0);
+    expect(stdout).toContain(`| All | 1 of 1 | 2 | ${input.toLocaleString("en-US")} |`);
+    expect(readText(out, "pi/sh-make-file/session.jsonl")).toContain("Done.");
+  });
+
   test("goes on where it was cut off, and only under the same conditions", async () => {
     const stall = { text: "Never.", fault: { type: "stall", afterEvents: 0 } } as const;
     const { start, evaluate, requests, env } = await evaluation({ script: [makeFile, done, stall, done] });
