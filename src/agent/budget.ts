@@ -1,7 +1,7 @@
 import { addSpend, NO_USAGE, type Spend, totalTokens } from "../model/usage.ts";
 import type { Limits, Usage } from "../protocol/shapes.ts";
 import { formatCost } from "../protocol/wording.ts";
-import type { Allowance } from "../session/standing.ts";
+import type { Allowance } from "../session/standing-schema.ts";
 import { count } from "../system/text.ts";
 import type { Ending } from "./ending.ts";
 

@@ -3,7 +3,7 @@ import { textOf } from "../protocol/content.ts";
 import type { Queued } from "../protocol/shapes.ts";
 import type { Delivery } from "../protocol/vocabulary.ts";
 import type { SessionLog } from "../session/log.ts";
-import type { QueuedPrompt } from "../session/standing.ts";
+import type { QueuedPrompt } from "../session/standing-schema.ts";
 
 const MAX_QUEUED_PROMPTS = 100;
 

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
+import { contentBlock } from "./content-block.ts";
 import { normalizeMode, PERMISSION_MODES, type PermissionMode } from "./modes.ts";
-import { contentBlock } from "./shapes.ts";
 import { APPROVAL_DECISIONS, ATTENDANCES, DELIVERIES, THINKING_LEVELS } from "./vocabulary.ts";
 
 const MAX_IMAGES = 20;

@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
 import type { CommandType } from "./commands.ts";
+import { contentBlock, textBlock } from "./content-block.ts";
 import {
   card,
   commandInfo,
   commandResult,
-  contentBlock,
   flag,
   item,
   maybe,
@@ -14,7 +14,6 @@ import {
   state,
   task,
   text,
-  textBlock,
 } from "./shapes.ts";
 
 const nothing = z.object({});

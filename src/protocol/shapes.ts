@@ -1,5 +1,6 @@
 // The data that commands and events share, and its types. What ama sends is open: a later version may add fields.
 import * as z from "zod/mini";
+import { contentBlock } from "./content-block.ts";
 import { PERMISSION_MODES } from "./modes.ts";
 import {
   type ApprovalDecision,
@@ -24,8 +25,6 @@ export const notice = z.object({ level: z.enum(NOTIFICATION_LEVELS), message: te
 export const modelRef = z.object({ provider: text, id: text });
 export type ModelRef = z.infer<typeof modelRef>;
 
-export const textBlock = z.object({ type: z.literal("text"), text });
-export const contentBlock = z.union([textBlock, z.object({ type: z.literal("image"), mimeType: text, data: text })]);
 export type Content = z.infer<typeof contentBlock>;
 
 export const usage = z.object({

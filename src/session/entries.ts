@@ -1,9 +1,8 @@
-import type * as z from "zod/mini";
 import type { Message, ToolDeclaration } from "../model/types.ts";
 import type { ModelRef, Usage } from "../protocol/shapes.ts";
 import type { ThinkingLevel } from "../protocol/vocabulary.ts";
 import { isRecord } from "../system/records.ts";
-import { STANDING_ENTRIES, type Standing, type StandingEntry, standing } from "./standing.ts";
+import type { Standing, StandingEntry } from "./standing-schema.ts";
 
 export const SESSION_FORMAT_VERSION = 1;
 
@@ -93,10 +92,8 @@ const listOf =
   (value) =>
     Array.isArray(value) && value.every(guard);
 
-const fitting =
-  (schema: z.ZodMiniType): Guard =>
-  (value) =>
-    schema.safeParse(value).success;
+const schemas = (): typeof import("./standing-schema.ts") => require("./standing-schema.ts");
+const isStanding: Guard = (value) => schemas().standing.safeParse(value).success;
 
 function having(fields: Record<string, Guard>): Guard {
   const guards = Object.entries(fields);
@@ -140,7 +137,6 @@ const isContext = having({
   custom: isRecord,
 });
 
-/** An entry of a type that only a later version knows is whole, and is passed over. */
 const hasItsFields = byField(
   "type",
   {
@@ -149,16 +145,15 @@ const hasItsFields = byField(
     model: having({ model: isModel }),
     custom: having({ customType: isText }),
     began: having({ toolCallId: isText }),
-    ...Object.fromEntries(Object.entries(STANDING_ENTRIES).map(([type, schema]) => [type, fitting(schema)])),
     end: having({ stopReason: isText, warnings: optional(listOf(isText)) }),
     usage: having({ model: isModel, usage: isUsage }),
     rewrite: having({
       cause: isText,
-      snapshot: (value) => isContext(value) && fitting(standing)(value),
+      snapshot: (value) => isContext(value) && isStanding(value),
     }),
-    branch: having({ cause: isText, standing: optional(fitting(standing)) }),
+    branch: having({ cause: isText, standing: optional(isStanding) }),
   },
-  () => true,
+  (value) => schemas().isWholeEntry(value as { type: string }),
 );
 
 function parseLine(line: string): Record<string, unknown> | undefined {

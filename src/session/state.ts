@@ -4,7 +4,8 @@ import { estimateBlocks, estimateMessages, estimatePrefix, type Spend, totalToke
 import type { ModelRef } from "../protocol/shapes.ts";
 import type { ThinkingLevel } from "../protocol/vocabulary.ts";
 import { type Entry, type EntryBody, type LogSnapshot, type Prefix, parseEntry, parseHeader } from "./entries.ts";
-import { afterEntry, afterSpending, NEW_STANDING, type Standing } from "./standing.ts";
+import { afterEntry, afterSpending, NEW_STANDING } from "./standing.ts";
+import type { Standing } from "./standing-schema.ts";
 
 export const systemTexts = (prefix: Prefix): string[] => prefix.sections.map(({ text }) => text);
 

@@ -18,10 +18,11 @@ const OTHER_SECRET_VARIABLES = [
   "OTEL_EXPORTER_OTLP_TRACES_HEADERS",
 ];
 
-const authSchema = z.strictObject({
-  version: z.optional(z.literal(1)),
-  providers: z.optional(z.record(z.string(), z.strictObject({ apiKey: z.string() }))),
-});
+const authSchema = () =>
+  z.strictObject({
+    version: z.optional(z.literal(1)),
+    providers: z.optional(z.record(z.string(), z.strictObject({ apiKey: z.string() }))),
+  });
 
 export interface KeySource {
   /** Where the key comes from, in words that are safe to show. */
@@ -149,7 +150,7 @@ export class Credentials {
   async store(provider: string, key: string | undefined): Promise<void> {
     if (!this.authFile) throw new AmaError(EXIT.config, "There is no home folder to keep keys in. Set AMA_CONFIG_DIR.");
     const value = key === undefined ? undefined : { apiKey: key };
-    await updateSettings(this.authFile, authSchema, () => [{ path: ["providers", provider], value }], 0o600);
+    await updateSettings(this.authFile, authSchema(), () => [{ path: ["providers", provider], value }], 0o600);
     if (key === undefined) this.#stored.delete(provider);
     else this.#stored.set(provider, key);
     this.#remember(key);

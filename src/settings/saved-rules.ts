@@ -23,7 +23,7 @@ export const savedRulesFile = (dirs: Dirs): string | undefined => dirs.config &&
 export async function loadSavedRules(dirs: Dirs, workspace: string): Promise<Rule[]> {
   const file = savedRulesFile(dirs);
   if (!file || !existsSync(file)) return [];
-  const saved = await readSettings(file, savedRulesSchema());
+  const saved = await readSettings(file, savedRulesSchema);
   return parseRuleLists(saved?.workspaces?.[workspace], file, `workspaces["${workspace}"]`);
 }
 

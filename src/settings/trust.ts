@@ -60,7 +60,7 @@ function itemsNeedingTrust(cwd: string, env: Env): string[] {
 async function readRecords(dirs: Dirs, env: Env): Promise<(folder: string) => TrustRecord | undefined> {
   const file = dirs.config && join(dirs.config, "trust.json");
   if (!file || !existsSync(file)) return () => undefined;
-  const written = Object.entries((await readSettings(file, trustSchema()))?.folders ?? {});
+  const written = Object.entries((await readSettings(file, trustSchema))?.folders ?? {});
   const records = new Map(written.map(([folder, record]) => [realPath(resolvePath("/", folder, env)), record]));
   return (folder) => {
     const nearest = ancestors(folder).find((each) => records.has(each)) ?? "";
