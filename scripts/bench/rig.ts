@@ -69,3 +69,7 @@ export async function runScenario(
 /** The time from the end of each response to the next request. */
 export const gapsOf = (requests: LoggedRequest[]): number[] =>
   requests.slice(1).map((request, i) => request.arrivedAt - requests[i]!.endedAt!);
+
+/** The most resident memory that a process has had, in MiB. */
+export const peakOf = (pid: number): number =>
+  Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "latin1"))![1]) / 1024;

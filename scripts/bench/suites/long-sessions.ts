@@ -1,10 +1,10 @@
 // Whether a session gets heavier as it gets longer, and what a snapshot costs. It reads /proc, so it needs Linux.
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { LoggedRequest, Turn } from "../../../test/support/model-server/server.ts";
 import { type Figure, median } from "../figure.ts";
-import { gapsOf, runScenario } from "../rig.ts";
+import { gapsOf, peakOf, runScenario } from "../rig.ts";
 
 const NOTES = 300;
 const REPOSITORY_FILES = 20_000;
@@ -29,7 +29,7 @@ async function longRun(ama: string, turns: number) {
     script(request): Turn {
       if (isSummary(request)) return { text: "Notes were read. ".repeat(100) };
       if (turn < turns) return { toolCalls: [{ name: "read", args: { path: `${turn++ % NOTES}.txt` } }] };
-      peakMiB = Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "latin1"))![1]) / 1024;
+      peakMiB = peakOf(pid);
       return { text: "Done." };
     },
   });
