@@ -20,6 +20,20 @@ const embedRipgrep = (path: string): Bun.BunPlugin => ({
   },
 });
 
+const OPENAI_RESOURCES =
+  /^import .* from "\.\/resources\/.*|^ +this\.\w+ = new API\.\w+\(this\);|^OpenAI\.\w+ = [A-Z]\w+;/gm;
+
+/** OpenAI's client loads and builds every part of its API, a tenth of ama's start. ama calls only `post`. */
+const withoutOpenAIResources: Bun.BunPlugin = {
+  name: "without-openai-resources",
+  setup(build) {
+    build.onLoad({ filter: /openai[/\\]client\.mjs$/ }, async ({ path }) => ({
+      loader: "js",
+      contents: (await Bun.file(path).text()).replace(OPENAI_RESOURCES, ""),
+    }));
+  },
+};
+
 /** Gives the source files that went into the executable. */
 export async function build(
   outfile: string,
@@ -27,7 +41,8 @@ export async function build(
     target = HOST_TARGET,
     ripgrep = rgPath,
     releaseUrl,
-  }: { target?: string; ripgrep?: string; releaseUrl?: string } = {},
+    bytecodeOrder,
+  }: { target?: string; ripgrep?: string; releaseUrl?: string; bytecodeOrder?: string } = {},
 ): Promise<string[]> {
   mkdirSync(dirname(outfile), { recursive: true });
   const suffix = target.startsWith("windows") ? ".exe" : "";
@@ -41,7 +56,7 @@ export async function build(
     bytecode: true,
     splitting: true,
     metafile: true,
-    plugins: [embedRipgrep(ripgrep)],
+    plugins: [embedRipgrep(ripgrep), withoutOpenAIResources],
     compile: {
       outfile: unfinished,
       ...(target !== HOST_TARGET && { target: `bun-${target}` as Bun.Build.CompileTarget }),
@@ -53,6 +68,7 @@ export async function build(
       // Start-up code runs once, and compiling it costs more than it saves. main.ts sets this back.
       jitPolicy: 8,
       trim: true,
+      bytecodeOrder,
     },
   });
   renameSync(unfinished, join(dirname(outfile), name));

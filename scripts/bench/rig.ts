@@ -11,6 +11,7 @@ export interface Scenario extends ModelServerOptions {
   args: string[];
   files?: Record<string, string>;
   config?: object;
+  env?: Record<string, string>;
   /** A home folder that outlasts the run. The workspace is `project` in it. */
   home?: string;
   onSpawn?(pid: number): void;
@@ -32,7 +33,7 @@ function recordPeaks(pid: number, peaks: Map<number, number>): void {
 /** Runs the binary to its end in an empty home, against the scripted server. Throws unless it succeeds. */
 export async function runScenario(
   ama: string,
-  { args, files = {}, config, home, onSpawn, watchMemory, ...options }: Scenario,
+  { args, files = {}, config, env: extraEnv, home, onSpawn, watchMemory, ...options }: Scenario,
 ) {
   const root = home ?? mkdtempSync(join(tmpdir(), "ama-bench-"));
   const server = await startModelServer(options);
@@ -44,7 +45,13 @@ export async function runScenario(
       mkdirSync(dirname(join(cwd, name)), { recursive: true });
       writeFileSync(join(cwd, name), content);
     }
-    const env = { PATH: process.env.PATH, HOME: root, OPENAI_API_KEY: "none", OPENAI_BASE_URL: `${server.url}/v1` };
+    const env = {
+      PATH: process.env.PATH,
+      HOME: root,
+      OPENAI_API_KEY: "none",
+      OPENAI_BASE_URL: `${server.url}/v1`,
+      ...extraEnv,
+    };
     const child = Bun.spawn([ama, ...args, "--model", "openai/mock"], { cwd, env, stderr: "pipe" });
     onSpawn?.(child.pid);
     const startedAt = performance.now();

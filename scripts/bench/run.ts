@@ -1,9 +1,10 @@
-// Builds the binary, runs the suites in suites/ (all, or those named) and prints one table. Exit 1 means a missed target.
+// Builds the binary as for a release, runs the suites in suites/ (all, or those named) and prints one table. Exit 1 means a missed target.
 // Usage: scripts/bun run bench [SUITE...]
-import { readdirSync } from "node:fs";
-import { loadavg } from "node:os";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
+import { loadavg, tmpdir } from "node:os";
 import { join } from "node:path";
 import { build } from "../build.ts";
+import { recordStartOrder } from "../release/start-order.ts";
 import type { Figure } from "./figure.ts";
 
 const folder = join(import.meta.dir, "suites");
@@ -13,7 +14,11 @@ const unknown = names.find((name) => !all.includes(name));
 if (unknown) throw new Error(`There is no suite "${unknown}". There are: ${all.join(", ")}`);
 
 const ama = process.env.AMA_BIN ?? join(import.meta.dir, "../../dist/ama");
-if (!process.env.AMA_BIN) await build(ama);
+if (!process.env.AMA_BIN) {
+  const scratch = mkdtempSync(join(tmpdir(), "ama-bench-"));
+  await build(ama, { bytecodeOrder: await recordStartOrder(scratch) });
+  rmSync(scratch, { recursive: true });
+}
 
 const rows = ["| Figure | Measured | Target | From |", "|---|--:|--:|---|"];
 for (const name of names) {

@@ -7,6 +7,7 @@ import { parseArgs } from "node:util";
 import { AMA_VERSION } from "../../src/system/version.ts";
 import { build, HOST_TARGET, root } from "../build.ts";
 import { thirdPartyLicences } from "./licences.ts";
+import { recordStartOrder } from "./start-order.ts";
 
 const TARGETS = [
   "linux-x64",
@@ -50,12 +51,18 @@ async function ripgrepFor(target: string): Promise<string | undefined> {
 
 mkdirSync(out, { recursive: true });
 for (const target of TARGETS) rmSync(join(out, `ama-${target}.tar.gz`), { force: true });
+const bytecodeOrder = await recordStartOrder(scratch);
 const published: string[] = [];
 for (const target of targets) {
   const folder = join(scratch, target);
   const program = target.startsWith("windows") ? "ama.exe" : "ama";
   const archive = `ama-${target}.tar.gz`;
-  const inputs = await build(join(folder, program), { target, ripgrep: await ripgrepFor(target), releaseUrl });
+  const inputs = await build(join(folder, program), {
+    target,
+    ripgrep: await ripgrepFor(target),
+    releaseUrl,
+    bytecodeOrder,
+  });
   cpSync(join(root, "LICENSE"), join(folder, "LICENSE"));
   writeFileSync(join(folder, "THIRD-PARTY.md"), thirdPartyLicences(inputs));
   await Bun.$`tar -czf ${join(out, archive)} ${program} LICENSE THIRD-PARTY.md`.cwd(folder);

@@ -1,4 +1,4 @@
-import { OpenAI } from "openai";
+import { OpenAI } from "openai/client";
 import { type Fetch, SDK_OPTIONS } from "../adapter.ts";
 
 /** A client builds all of its resources, so one serves every request, and each request brings its own `fetch`. */
