@@ -37,11 +37,12 @@ export const FEATURES: readonly Feature[] = [
   commandHooksFeature,
   osSandboxFeature,
   policyFeature,
-  verifyFeature,
   codemodeFeature,
   cacheFeature,
   compactionFeature,
   checkpointsFeature,
+  // After checkpoints, which take a snapshot before its command runs.
+  verifyFeature,
   sessionTreeFeature,
   memoryFeature,
   skillsFeature,

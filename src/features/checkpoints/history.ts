@@ -15,6 +15,7 @@ export const emptyHistory = (): FileHistory => ({
   changes: [],
   movedIn: new Map(),
   othersWork: new Map(),
+  copyings: [],
   commits: [],
   opening: {},
   leftOut: [],
@@ -35,6 +36,7 @@ function stretchesAfter(log: PluginLog, entryId: number): (LoggedStretch | Rewou
       stretches.push(open);
     } else if (open && record.step === "paths") {
       for (const [path, state] of Object.entries(record.paths)) if (!open.paths.has(path)) open.paths.set(path, state);
+      if (record.sources) open.sources = { ...record.sources, ...open.sources };
     } else if (open && record.step === "after") {
       Object.assign(open, { after: record, endedAt: Date.parse(record.time) });
       open = undefined;
@@ -99,7 +101,9 @@ export async function fileHistory(log: PluginLog, workspace: SnapshotSite, since
     const movedIn = new Set(after.movedIn);
     const byCommand = trees.length > 0;
     try {
-      for (const change of changesOf(workspace.store, stretch, after))
+      const made = changesOf(workspace.store, stretch, after);
+      if (stretch.sources) history.copyings.push({ sources: stretch.sources, made });
+      for (const change of made)
         add({
           ...change,
           contested: contested.get(change.path),

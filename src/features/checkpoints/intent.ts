@@ -14,19 +14,30 @@ export interface Intent {
   touches: string[];
   /** Those of them of which all that is inside may go: by `rm`, by `mv`, or under a copied folder. */
   folders: string[];
+  /** What it copies or packs. */
+  sources: string[];
   /** It runs `mv` or speaks of moving, which may copy from another disk and delete the original. */
   moves: boolean;
   /** It leaves something running. */
   lingers: boolean;
 }
 
-export const ANYTHING: Intent = { kind: "command", writes: [], touches: [], folders: [], moves: false, lingers: false };
+export const ANYTHING: Intent = {
+  kind: "command",
+  writes: [],
+  touches: [],
+  folders: [],
+  sources: [],
+  moves: false,
+  lingers: false,
+};
 
 const NO_FILES_HERE = /^\/(?:dev\/(?!shm\/)|proc\/|sys\/)/;
 /** As in `cp -r src/. dest` and `rsync src/ dest`. */
 const COPIES_CONTENTS = /\/\.?["']? /;
 /** As in `shutil.move(…)`, `zip -m` and `tar --remove-files`. */
 const MOVES = /\bmove|--remove-(?:source-)?files|\bzip .*-[a-z]*m/i;
+const COPIES = /^(?:cp|rsync|install|dd|cat|tar|zip|gzip)$/;
 const ENDS_IN_BACKGROUND = /(?<![&|<>])&(?![&>])/;
 
 async function commandIntent(command: string, { cwd, permissions, services }: PluginSession): Promise<Intent> {
@@ -50,7 +61,12 @@ async function commandIntent(command: string, { cwd, permissions, services }: Pl
     if (program === "rm" || (isSource && (program === "mv" || MOVES.test(shown)))) intent.folders.push(itself);
     if ((program === "cp" || program === "rsync") && isCopiedOver) intent.folders.push(path);
   }
-  return { ...intent, moves: [...programs.values()].includes("mv") || MOVES.test(command) };
+  const sources = files.flatMap(({ kind, path, shown, searched }) =>
+    kind === "read" && path && !searched && !NO_FILES_HERE.test(path) && COPIES.test(programs.get(shown) ?? "")
+      ? path
+      : [],
+  );
+  return { ...intent, sources, moves: [...programs.values()].includes("mv") || MOVES.test(command) };
 }
 
 export async function intentOf({ effects }: ToolUse, session: PluginSession): Promise<Intent> {

@@ -1,8 +1,9 @@
 import { dirname, join, sep } from "node:path";
 import { isInside } from "../../system/paths.ts";
+import { MAX_FILE_BYTES, MIB } from "../../system/snapshot-limits.ts";
 import type { Intent } from "./intent.ts";
 import type { SnapshotSite } from "./site.ts";
-import { MAX_FILE_BYTES, MIB, stateAt, statsAt } from "./store/disk.ts";
+import { stateAt, statsAt } from "./store/disk.ts";
 import { ALWAYS_IGNORED } from "./store/ignored.ts";
 import { listFolder } from "./store/names.ts";
 import { isFolder, isLeftOut, isListed, isSame, leftOut, type PathState } from "./store/nodes.ts";
@@ -11,10 +12,10 @@ import { Pace } from "./store/pace.ts";
 import { leftOutOf, readerOf, type Trees } from "./store/trees.ts";
 
 /** What is saved for one command, beyond the snapshots. */
-const BUDGET = { paths: 2000, bytes: 64 * MIB };
+export const BUDGET = { paths: 2000, bytes: 64 * MIB };
 
 /** A folder and all that is in it. Undefined when that is more than `limit` paths, or cannot be read. */
-function walk(top: string, limit: number): string[] | undefined {
+export function walk(top: string, limit: number): string[] | undefined {
   const paths = [top];
   try {
     for (const path of paths) {

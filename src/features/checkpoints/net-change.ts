@@ -1,5 +1,6 @@
 import type { Commit } from "./commits.ts";
 import type { Closing } from "./records.ts";
+import type { Copying } from "./sources.ts";
 import type { Change, PathState } from "./store/nodes.ts";
 import type { PathNote, Trees } from "./store/trees.ts";
 
@@ -24,6 +25,7 @@ export interface FileHistory {
   /** Content that was moved in, and that others wrote and the session then replaced or moved: its id, and its path. */
   movedIn: Map<string, string>;
   othersWork: Map<string, string>;
+  copyings: Copying[];
   commits: Commit[];
   /** The first snapshots. */
   opening: Trees;

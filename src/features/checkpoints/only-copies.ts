@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import { isBuildOutput } from "../../system/build-output.ts";
 import type { FileHistory, NetChange } from "./net-change.ts";
+import { copiesOfGone } from "./sources.ts";
 import { stateAt, statsAt } from "./store/disk.ts";
 import { type Change, hasContent, isFolder, isLeftOut, leftOutSize, whyLeftOut } from "./store/nodes.ts";
 import { blobId, type ObjectStore } from "./store/objects.ts";
@@ -86,10 +87,16 @@ export function onlyCopies(
   for (const { path, before } of wanted) if (before && !steps.has(path)) homeless.set(before.id, path);
   for (const { after } of steps.values()) if (after) homeless.delete(after.id);
   const lostOriginal = copyOfLost(history);
+  const changed = new Set(history.changes.map(({ path }) => path));
+  const fromOutside = copiesOfGone(overwrite ? [] : history.copyings, (path) => changed.has(path));
   return wanted.flatMap(({ path, byCommand }) => {
     const now = steps.get(path)?.before;
     if (!now || isFolder(now) || now.id === EMPTY || now.id === steps.get(path)?.after?.id) return [];
-    const original = homeless.get(now.id) ?? (byCommand ? lostOriginal(path) : undefined);
+    const original =
+      homeless.get(now.id) ??
+      fromOutside.get(path) ??
+      fromOutside.get(now.id) ??
+      (byCommand ? lostOriginal(path) : undefined);
     return original ? { path, reason: `stays, since it may be the only copy of what ${basename(original)} held` } : [];
   });
 }

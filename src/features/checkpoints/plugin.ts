@@ -2,7 +2,8 @@ import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import type { Intent } from "./intent.ts";
 import type { Recorder } from "./recorder.ts";
 
-const STOP_HOOKS = "stop hooks";
+/** Stands for the stop hooks and `--verify`, which are no calls. */
+const SETTLING = "settling";
 
 async function recorderFor(root: PluginSession): Promise<Recorder> {
   const [{ Recorder }, { workspaceOf }] = await Promise.all([import("./recorder.ts"), import("./live.ts")]);
@@ -10,7 +11,7 @@ async function recorderFor(root: PluginSession): Promise<Recorder> {
 }
 
 /** Snapshots around each call that may change something, `/rewind` and `/diff`. A subagent shares its root's turn. */
-export function checkpoints(): Plugin {
+export function checkpoints({ verifies = false } = {}): Plugin {
   const recorders = new WeakMap<PluginSession, Promise<Recorder>>();
   return {
     name: "checkpoints",
@@ -49,12 +50,13 @@ export function checkpoints(): Plugin {
       // A stop hook, such as a formatter, works on what the turn has changed.
       api.hook("StepFinish", async ({ results }) => {
         const hasStopHook = session.hooks.has(session.depth ? "SubagentStop" : "Stop");
-        if (hasStopHook && !results.length && (await recorder())?.turnHasChanges) await begin(STOP_HOOKS);
+        if (hasStopHook && !results.length && (await recorder())?.turnHasChanges) await begin(SETTLING);
       });
-      api.hook("StepStart", () => end(STOP_HOOKS));
+      api.hook("StepStart", () => end(SETTLING));
       api.hook("SessionStop", async () => void (await Promise.all([...running].map(end))));
       if (session !== root) return;
 
+      if (verifies) api.hook("Verify", async () => void (await begin(SETTLING)));
       const endTurn = async (): Promise<void> => (await recorder())?.endTurn();
       api.on("agent_start", () => void recorder()?.then((active) => active.takeChangedFiles()));
       api.hook("SessionStop", async () => {

@@ -11,6 +11,7 @@ import { saveNamedPaths } from "./named-paths.ts";
 import { pruneIfDue } from "./prune.ts";
 import { appendRecord, endsUnclosed, type Opening, treesOf } from "./records.ts";
 import type { SnapshotSite } from "./site.ts";
+import { noteSources } from "./sources.ts";
 import { Camera, gapAt, type Shot } from "./store/camera.ts";
 import { stateAt, statsAt } from "./store/disk.ts";
 import { hasContent, isFolder, type PathState } from "./store/nodes.ts";
@@ -185,6 +186,8 @@ export class Recorder {
 
   async #save(open: OpenStretch, intent: Intent): Promise<void> {
     open.moves ||= intent.moves;
+    const sources = await noteSources(intent.sources, this.#currentTurn().camera.folders);
+    if (Object.keys(sources).length) appendRecord(this.#session.log, { step: "paths", paths: {}, sources });
     if (!intent.writes.length && !intent.touches.length) return;
     const trees = treesOf(this.#workspace.path, open.before);
     const save = (): Promise<Map<string, PathState>> => saveNamedPaths(this.#workspace, intent, trees, open.paths);

@@ -2,6 +2,7 @@ import type { PluginLog } from "../../session/log.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
 import { isRecord } from "../../system/records.ts";
 import type { Commit, Reflogs } from "./commits.ts";
+import type { Sources } from "./sources.ts";
 import type { Change, PathState } from "./store/nodes.ts";
 import type { Trees } from "./store/trees.ts";
 
@@ -45,7 +46,7 @@ export interface Closing extends Snapshots {
 export type CheckpointRecord =
   | Opening
   /** What these paths held, which the call may change and a snapshot may not cover. */
-  | { step: "paths"; paths: Record<string, PathState> }
+  | { step: "paths"; paths: Record<string, PathState>; sources?: Sources }
   | Closing
   | { step: "rewind"; workspace: string; changes: Change[]; conversation: boolean };
 
@@ -67,7 +68,7 @@ export function appendRecord(log: PluginLog, record: CheckpointRecord): void {
 const SNAPSHOTS = ["tree", "added", "gap"];
 const FIELDS = new Map<unknown, { needed: string[]; optional: string[] }>([
   ["before", { needed: ["workspace"], optional: [...SNAPSHOTS, "activity", "reflogs"] }],
-  ["paths", { needed: ["paths"], optional: [] }],
+  ["paths", { needed: ["paths"], optional: ["sources"] }],
   [
     "after",
     { needed: ["paths"], optional: [...SNAPSHOTS, "late", "foreign", "contested", "crowded", "movedIn", "commits"] },

@@ -1,4 +1,5 @@
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
+import { isRemade } from "../../system/build-output.ts";
 import { ancestors } from "../../system/paths.ts";
 import type { FileHistory, NetChange } from "./net-change.ts";
 import { onlyCopies } from "./only-copies.ts";
@@ -17,7 +18,7 @@ export interface RestorePlan {
   unrecoverable: PathNote[];
   /** Made by the session, and in no snapshot. */
   staying: PathNote[];
-  /** Whether all that was there before will be back. */
+  /** Whether all that was there before will be back, but for what an install or a test run makes again. */
   isComplete: boolean;
 }
 
@@ -102,6 +103,11 @@ export function planRestore(store: ObjectStore, history: FileHistory, overwrite:
     unrecoverable.push(...kept);
     settled = !kept.length;
   }
-  const isComplete = !unrecoverable.length && wanted.every(({ path, before }) => !before || steps.has(path));
+  const disposable = new Set(
+    wanted.flatMap(({ path, before }) => (before && isLeftOut(before) && isRemade(basename(path)) ? path : [])),
+  );
+  const isComplete =
+    unrecoverable.every(({ path }) => disposable.has(path)) &&
+    wanted.every(({ path, before }) => !before || steps.has(path) || disposable.has(path));
   return { steps: [...steps.values()], conflicts, unrecoverable, staying, isComplete };
 }

@@ -5,6 +5,7 @@ import { movedIn, type Origins } from "./only-copies.ts";
 import { authorship } from "./other-sessions.ts";
 import { type Closing, type Opening, treesOf } from "./records.ts";
 import type { SnapshotSite } from "./site.ts";
+import type { Sources } from "./sources.ts";
 import { Camera, type Shot } from "./store/camera.ts";
 import { stateAt, statsAt } from "./store/disk.ts";
 import { type Change, isFolder, isLeftOut, isSame, type PathState } from "./store/nodes.ts";
@@ -22,6 +23,7 @@ export interface Stretch {
 
 export interface LoggedStretch extends Stretch {
   after?: Closing;
+  sources?: Sources;
   startedAt: number;
   endedAt?: number;
 }

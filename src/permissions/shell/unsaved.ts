@@ -4,11 +4,9 @@ import ignore, { type Ignore } from "ignore";
 import { isBuildOutput } from "../../system/build-output.ts";
 import { namesIn, readTextFile } from "../../system/files.ts";
 import { ancestors, type Env, homeDir, isInside, repositoryRoot } from "../../system/paths.ts";
+import { MAX_FILE_BYTES, MAX_IGNORED_FILE_BYTES } from "../../system/snapshot-limits.ts";
 import { matchesWildcard } from "../../system/wildcard.ts";
 
-const MIB = 1024 * 1024;
-/** What a snapshot takes of one file, as in docs/rewind.md. */
-const [MAX_FILE_BYTES, MAX_IGNORED_FILE_BYTES] = [32 * MIB, MIB];
 const MAX_ENTRIES = 20_000;
 
 /** Besides what builds write: other tools' output, and what is temporary by its name. */

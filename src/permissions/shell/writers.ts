@@ -32,6 +32,17 @@ function noteMentions({ name, args, need, scope, walker: { findings } }: Program
   }
 }
 
+/** Those of `tar` may be in any folder that it is told to go to. */
+function operandsOf({ name, args }: ProgramCall): Arg[] {
+  const valued = name === "tar" ? "-C --directory" : "";
+  const options = new Options(args, valued);
+  const folders = valued ? options.values(valued) : [];
+  return options.operands.flatMap((operand) => [
+    operand,
+    ...(isAbsolute(operand.text) ? [] : folders.map(({ text }) => literal(join(text, operand.text)))),
+  ]);
+}
+
 /** The files that a program deletes once it has packed or sent them. */
 function consumedBy({ name, args }: ProgramCall): Arg[] {
   const options = new Options(args, name === "tar" ? "-C --directory" : "");
@@ -64,7 +75,7 @@ export function guessFiles(invocation: ProgramCall): void {
     note("read", after(/^if=/));
     note("write", after(/^of=/));
   } else if (READS_OPERANDS.test(name))
-    note("read", name === "curl" ? after(/^(?:[\w-]+=)?@/) : new Options(args).operands);
+    note("read", name === "curl" ? after(/^(?:[\w-]+=)?@/) : operandsOf(invocation));
   if (name === "curl" || name === "wget") {
     const output = name === "curl" ? "-o --output" : "-O --output-document";
     note("write", new Options(args, output).values(output));

@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { tempDir } from "../../support/files.ts";
-import { agentWorld, sh, write } from "./support.ts";
+import { agentWorld, binaryWorld, sh, write } from "./support.ts";
 
 async function listening(env = {}) {
   const world = await agentWorld({ files: { "a.txt": "a" } });
@@ -25,4 +25,19 @@ test("what a command changed where no snapshot can be taken is not known", async
   world.plan(sh("echo b > a.txt"));
   await prompt("Change");
   expect(told).toEqual([undefined]);
+});
+
+const answered = { name: "StructuredOutput", args: { ok: true } };
+const SCHEMA = ["--json-schema", '{"type":"object","properties":{"ok":{"type":"boolean"}}}'];
+
+test.each([
+  ["after a change", [write("n.txt", "n\n")], []],
+  ["in a turn that changed nothing", [], []],
+  ["after a structured answer", [write("n.txt", "n\n"), answered], SCHEMA],
+])("what --verify changes %s is the agent's", async (_when, steps, args) => {
+  const world = await binaryWorld({ files: { "a.txt": "a\n" } });
+  const { stdout } = await world.start(steps, ["--verify", "echo fmt >> n.txt; echo fmt >> a.txt", ...args]).done;
+  const { sessionId, changedFiles } = JSON.parse(stdout);
+  expect(changedFiles).toEqual(["a.txt", "n.txt"]);
+  expect([(await world.rewind(sessionId)).code, world.read("a.txt"), world.has("n.txt")]).toEqual([0, "a\n", false]);
 });

@@ -178,3 +178,32 @@ test("a file that a program moves in by copying, as from another disk, stays", a
   expect([result.code, pathsOf(result.unrecoverable)]).toEqual([1, ["notes.txt"]]);
   expect(world.read("notes.txt")).toBe("outside\n");
 });
+
+test.each([
+  ["cp ../notes.txt .", "rm ../notes.txt", "notes.txt"],
+  ["cp ../notes.txt n; echo more >> n", "rm ../notes.txt", "n"],
+  ["cp ../notes.txt a.txt", "echo other > ../notes.txt", "a.txt"],
+  ["cat ../notes.txt > n", "mv n m; rm ../notes.txt", "m"],
+  ["cp -r ../shelf .", "rm ../shelf/book.txt", "shelf/book.txt"],
+  ["tar czf shelf.tgz ../shelf", "rm -r ../shelf", "shelf.tgz"],
+  ["tar czf shelf.tgz -C .. shelf", "rm -r ../shelf", "shelf.tgz"],
+])("what `%s` brought in stays once a script has run `%s`", async (copying, script, copy) => {
+  const world = await binaryWorld({ files: { ...files, "../do.sh": script } });
+  const result = await world.rewind(await world.turn([sh(copying), sh("sh ../do.sh"), sh("echo new > new.txt")]));
+  expect([result.code, pathsOf(result.unrecoverable)]).toEqual([1, [copy]]);
+  expect([world.has(copy), world.has("new.txt")]).toEqual([true, false]);
+});
+
+test("a copy goes when its original is still there, or has only grown, and the original is left alone", async () => {
+  const world = await binaryWorld({ files: { ...files, "../do.sh": "echo more >> ../notes.txt" } });
+  const result = await world.rewind(await world.turn([sh("cp -r ../notes.txt ../shelf ."), sh("sh ../do.sh")]));
+  expect([result.code, world.has("notes.txt"), world.has("shelf")]).toEqual([0, false, false]);
+  expect(world.read("../notes.txt")).toBe("outside\nmore\n");
+});
+
+test("what an install or a test run makes again is named, and is no failure", async () => {
+  const world = await binaryWorld({ files: { "node_modules/x/i.js": "x", "src/__pycache__/a.pyc": "a", b: "b" } });
+  const result = await world.rewind(await world.turn([sh("rm -r node_modules src/__pycache__ b")]));
+  expect([result.code, pathsOf(result.unrecoverable)]).toEqual([0, ["node_modules", "src/__pycache__"]]);
+  expect(world.read("b")).toBe("b");
+});

@@ -2,12 +2,10 @@ import { constants, lstatSync, readFileSync, readlinkSync, type Stats } from "no
 import { dirname } from "node:path";
 import { codeOf } from "../../../system/errors.ts";
 import { ancestors } from "../../../system/paths.ts";
+import { MAX_FILE_BYTES } from "../../../system/snapshot-limits.ts";
 import { onDisk } from "./names.ts";
 import { leftOut, type Node, type PathState } from "./nodes.ts";
 import { blobId, type ObjectStore } from "./objects.ts";
-
-export const MIB = 1024 * 1024;
-export const MAX_FILE_BYTES = 32 * MIB;
 
 /** Undefined where nothing can be seen. */
 export function statsAt(path: string): Stats | undefined {
@@ -49,4 +47,14 @@ export function stateAt(path: string, store?: ObjectStore): PathState {
     store?.keep("blob", id);
     return id;
   });
+}
+
+/** Undefined for what is no file, is too large or cannot be read. */
+export function contentAt(path: string): Buffer | undefined {
+  try {
+    const stats = statsAt(path);
+    return stats?.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(onDisk(path)) : undefined;
+  } catch {
+    return undefined;
+  }
 }
