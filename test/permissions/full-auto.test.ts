@@ -124,3 +124,35 @@ test("the model cannot change its own rules or answer its own questions, unless 
   const named = await under("full-auto", { allow: ["bash(ama jobs approve *)", "write(.ama/skills/**)"] });
   expect(named.other("allow", ["ama jobs approve 3f2a", "echo x > .ama/skills/a.md"])).toEqual([]);
 });
+
+test("deleting what another command lists asks where that is in no snapshot", async () => {
+  const { other } = await workspace(IN_USE).under("full-auto");
+  const losing = lines(`
+    ls uploads/* | xargs rm
+    rm $(ls uploads/*)
+    ls -t uploads/*.png | tail -n +3 | xargs rm -f 2>/dev/null
+    cd uploads && ls | xargs rm
+    ls uploads | xargs -I{} rm uploads/{}
+    ls uploads/* | while read f; do rm "$f"; done
+    for f in $(ls uploads/*); do rm $f; done
+    echo uploads/* | xargs rm
+    find uploads -type f | sed s/a/a/ | xargs rm
+    git ls-files -oi --exclude-standard | xargs rm
+    git ls-files --others --ignored --exclude-standard '*.png' | xargs rm`);
+  expect(other("ask", losing)).toEqual([]);
+  const everyday = lines(`
+    ls src/*.ts | xargs rm
+    rm $(ls dist/*)
+    ls | grep bak | xargs rm
+    ls -t *.log | tail -n +3 | xargs rm
+    git ls-files -oi --exclude-standard '*.log' dist | xargs rm
+    git diff --name-only | xargs rm
+    ls uploads/* | xargs wc -c`);
+  expect(other("allow", everyday)).toEqual([]);
+});
+
+test("grep -r searches the folder whatever its input is, and so asks about the secrets there", async () => {
+  const { other } = await workspace(IN_USE).under("default");
+  expect(other("ask", ["find src | grep -r planted", "grep -r planted <<< x", "ls | grep -R planted"])).toEqual([]);
+  expect(other("allow", ["find src | rg --hidden planted", "find src | grep planted"])).toEqual([]);
+});

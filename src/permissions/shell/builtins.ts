@@ -2,6 +2,7 @@ import { basename, dirname, join, resolve } from "node:path";
 import type { Env } from "../../system/paths.ts";
 import { UNKNOWN } from "../needs.ts";
 import { Options } from "./options.ts";
+import { drawnFrom } from "./printed-paths.ts";
 import type { Program, ProgramCall } from "./program.ts";
 import { type Arg, isKnown, isNumber, literal, NUMBER_ARG, UNKNOWN_ARG } from "./scope.ts";
 import { isDirectory } from "./tree.ts";
@@ -184,7 +185,7 @@ export const BUILTINS: Readonly<Record<string, Program>> = {
       options.operands.length === 1 && options.hasOnly("-r -d") && options.values("-d").every(({ text }) => !text);
     for (const { text } of [...options.operands, ...options.values("-a"), literal("REPLY")]) {
       if (!/^\w+$/.test(text)) walker.findings.opaque(need.shown, "sets a variable that cannot be told beforehand");
-      else walker.findings.assign(text, whole && scope.input?.listing ? scope.input : UNKNOWN_ARG, scope);
+      else walker.findings.assign(text, whole && scope.input?.listing ? scope.input : drawnFrom(scope.input), scope);
     }
     return undefined;
   },

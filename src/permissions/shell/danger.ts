@@ -129,7 +129,7 @@ export function dangerOf(invocation: ProgramCall): string | undefined {
     /^(?:python[\d.]*|node|perl|ruby|php)$/.test(name) && args.every(({ text }) => text === "-");
   if (
     takesScriptFromInput &&
-    !scope.input &&
+    (!scope.input || scope.input.mayName) &&
     walker.findings.needs.some(
       (need) => need.kind === "command" && /^(?:curl|wget)$/.test(basename(need.words[0] ?? "")),
     )

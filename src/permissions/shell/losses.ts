@@ -85,7 +85,7 @@ function pathsOf(targets: Arg[], { scope, walker: { findings } }: ProgramCall): 
 /** Why deleting these cannot be undone, if it cannot. With `names`, only what fits one of them is deleted. */
 export function deletionLoss(targets: Arg[], invocation: ProgramCall, names?: string[]): string | undefined {
   for (const target of targets) {
-    const listing = target.listing?.cwd === invocation.scope.cwd ? target.listing : undefined;
+    const listing = [target.listing, target.mayName].find((each) => each?.cwd === invocation.scope.cwd);
     for (const path of pathsOf(listing?.folders.map(literal) ?? [target], invocation)) {
       const lost = lostWith(path, invocation.walker.findings.site, listing ? listing.names : names);
       if (lost) return `deletes ${lost}, ${NO_REWIND}`;

@@ -6,6 +6,7 @@ import { dangerOf } from "./danger.ts";
 import { find } from "./find.ts";
 import { git } from "./git.ts";
 import { lossOf } from "./losses.ts";
+import { printedPaths } from "./printed-paths.ts";
 import type { Program, ProgramCall, ScriptWalker } from "./program.ts";
 import { READERS } from "./readers.ts";
 import { type Arg, isKnown, literal, type Scope, UNKNOWN_ARG } from "./scope.ts";
@@ -110,5 +111,5 @@ export function runCommand(walker: ScriptWalker, command: SimpleCommand): Arg | 
   if (setting && (!wraps || /^(?:LD_|DYLD_|PATH=|BASH|ENV=)/m.test(settings.join("\n")))) {
     need.effect ??= `sets ${setting.split("=")[0]}, which can change what it does`;
   }
-  return need.effect && name !== "mktemp" ? undefined : output;
+  return (need.effect && name !== "mktemp" ? undefined : output) ?? printedPaths(invocation);
 }

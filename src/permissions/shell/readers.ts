@@ -60,7 +60,8 @@ export function read(reader: Reader, invocation: ProgramCall): Arg | undefined {
 
   const search = reader.search?.(options);
   const sieve = reader.sieve?.(options, scripts);
-  const fromHere = !operands.length && (reader.here || (search && !scope.input));
+  const searchesInput = invocation.name === "rg" && scope.input && !scope.input.mayName;
+  const fromHere = !operands.length && (reader.here || (search && !searchesInput));
   const paths = fromHere ? [literal(".")] : operands.filter(({ text }) => text !== "-");
   const use = { shown: need.shown, operandOf: need };
   const listsNames = invocation.name === "rg" && options.hasExactly("--files");

@@ -21,6 +21,8 @@ export interface Arg {
   glob?: string;
   /** What is known of a text that is not. */
   listing?: Listing;
+  /** What it may be a path of. Unlike a listing it promises nothing, so it can only add a question. */
+  mayName?: Listing;
   numeric?: boolean;
   /** A script with a listed path spliced in, with `$_` in the path's place. */
   template?: string;

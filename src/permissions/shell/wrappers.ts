@@ -1,6 +1,7 @@
 import { UNKNOWN } from "../needs.ts";
 import { evaluate, programPath } from "./builtins.ts";
 import { Options } from "./options.ts";
+import { drawnFrom } from "./printed-paths.ts";
 import type { Program, ProgramCall } from "./program.ts";
 import { type Arg, isKnown, literal, type Scope, UNKNOWN_ARG } from "./scope.ts";
 import { hidesCode, isHarmlessSetting } from "./variables.ts";
@@ -89,7 +90,7 @@ export function withItem(args: Arg[], mark: string, item: Arg): Arg[] {
     if (arg.text === mark) return { ...item, source: arg.source };
     if (!mark || !arg.text.includes(mark)) return arg;
     const template = item.listing && isKnown(arg) ? arg.text.split(mark).join("$_") : undefined;
-    return { text: arg.text.replaceAll(mark, UNKNOWN), source: arg.source, template };
+    return { text: arg.text.replaceAll(mark, UNKNOWN), source: arg.source, template, mayName: item.mayName };
   });
 }
 
@@ -101,7 +102,7 @@ const xargs: Program = (invocation) => {
   const plain = options.hasOnly(`${valued} -0 -r -t -x --null --no-run-if-empty`);
   if (!plain) launcher(invocation);
   const byLine = options.values("-d --delimiter").every(({ text }) => text === "\\n" || text === "\n");
-  const item = plain && byLine && scope.input?.listing ? scope.input : UNKNOWN_ARG;
+  const item = plain && byLine && scope.input?.listing ? scope.input : drawnFrom(scope.input);
   const command = options.operands.length ? options.operands : [literal("echo")];
   const mark = options.values("-I --replace").at(-1)?.text ?? (options.has("-i --replace") ? "{}" : undefined);
   const inner = Object.assign(scope.copy(), { input: undefined });
