@@ -1,6 +1,6 @@
 import type { Env } from "../system/paths.ts";
 import { namesASecret } from "../system/secret-names.ts";
-import { MIN_SECRET_LENGTH } from "../system/text.ts";
+import { afterName, isDistinctive } from "../system/text.ts";
 
 const PLAIN_PATH = /^(?:~|\.{0,2}|[A-Z]:)[/\\][\w.@ /\\-]*[/\\.][\w.@ /\\-]*$/;
 const LOGIN_IN_URL = /\b\w+:\/\/([^\s:/@]*):([^\s/@]+)@/g;
@@ -12,13 +12,12 @@ export function secretsInEnvironment(env: Env): string[] {
     const value = given.trim();
     // A short secret could be any word, so it is hidden only beside what shows it to be one.
     const passwords = (value.includes("@") ? [...value.matchAll(LOGIN_IN_URL)] : []).flatMap(
-      ([login, user, password = ""]) =>
-        password.length >= MIN_SECRET_LENGTH ? password : password === user ? [] : login,
+      ([login, user, password = ""]) => (isDistinctive(password) ? password : password === user ? [] : login),
     );
     const isAddress = /^https?:\/\//.test(value) && !/WEBHOOK|DSN/i.test(name);
     if (!namesASecret(name) || isAddress || PLAIN_PATH.test(value)) return passwords;
-    if (value.length < MIN_SECRET_LENGTH)
-      return value.length < MIN_PASSWORD_LENGTH || /^\d+$/.test(value) ? [] : `${name}=${value}`;
+    if (!isDistinctive(value))
+      return value.length < MIN_PASSWORD_LENGTH || /^\d+$/.test(value) ? [] : afterName(name, value);
     const lines = value.split(/\r?\n/).filter((line) => line.length >= 40 && !line.startsWith("-----"));
     return [value, ...lines, ...passwords];
   });

@@ -62,15 +62,29 @@ export function wellFormedJson(json: string): string {
   return json.replace(/\\(?:\\|ud[89a-f][0-9a-f]{2})/gi, (match) => (match === "\\\\" ? match : "\ufffd"));
 }
 
-/** Shorter values are placeholders such as "ollama", and hiding them would garble ordinary words. */
-export const MIN_SECRET_LENGTH = 12;
+/** Other values may be placeholders such as "ollama", and hiding them would garble ordinary words. */
+export const isDistinctive = (secret: string): boolean =>
+  secret.length >= 12 || (secret.length >= 8 && /\d/.test(secret) && /\p{L}/u.test(secret));
+
+/** A secret that is hidden only after its variable's name. No variable can hold the NUL that joins them. */
+export const afterName = (name: string, value: string): string => `${name}\0${value}`;
+
+/** As shells, JSON and the printers of languages put it between a name and a value. */
+const ASSIGNS = String.raw`(?:\\?["'])? ?(?:=>|[=:]) ?(?:\\?["'])?`;
 
 export const REDACTED = "[redacted]";
 
 export function redact(text: string, secrets: Iterable<string>): string {
   let result = text;
-  for (const secret of secrets) {
-    if (secret.length >= MIN_SECRET_LENGTH) result = result.replaceAll(secret, REDACTED);
+  // One may be a part of another.
+  for (const secret of [...secrets].sort((a, b) => b.length - a.length)) {
+    const [name = "", value] = secret.split("\0");
+    if (value === undefined) {
+      if (isDistinctive(secret)) result = result.replaceAll(secret, REDACTED);
+    } else if (result.includes(value)) {
+      const assignment = new RegExp(`(${RegExp.escape(name)}${ASSIGNS})${RegExp.escape(value)}`, "g");
+      result = result.replace(assignment, `$1${REDACTED}`);
+    }
   }
   return result;
 }

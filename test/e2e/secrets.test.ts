@@ -61,3 +61,40 @@ test("planted secrets are in no request, log, export or report of a default run 
     expect(everything.match(/\w+_planted\d+/g)).toBeNull();
   }
 });
+
+test("a short secret is hidden beside its name, which stays, and alone too unless it could be a word", async () => {
+  const env = { DB_PASS: "dbpass12345", PG_PASS: "swordfish" };
+  const command = `env; export -p; echo "{'PG_PASS': '$PG_PASS'} PG_PASS: '$PG_PASS' ($DB_PASS) a swordfish"`;
+  const world = await createWorld({ env, script: [call("bash", { command }), done] });
+  await world.print("Go");
+  const seen = toolResults(world.requests[1]!)[0]!;
+  for (const line of ["\nDB_PASS=[redacted]", "\nPG_PASS=[redacted]", 'PG_PASS="[redacted]"'])
+    expect(`\n${seen}`).toContain(line);
+  expect(seen).toEndWith("{'PG_PASS': '[redacted]'} PG_PASS: '[redacted]' ([redacted]) a swordfish");
+  expect(seen).not.toContain(env.DB_PASS);
+});
+
+test.each(["--system-prompt", "--append-system-prompt", "--name"])("a secret in %s is stored nowhere", async (flag) => {
+  const env = { GITHUB_TOKEN: "ghp_planted0123456789" };
+  const world = await createWorld({ env, script: [done] });
+  await world.print("Go", [flag, `with ${env.GITHUB_TOKEN}`]);
+  const stored = [...new Bun.Glob("**").scanSync(world.dataDir)].map((name) => readText(world.dataDir, name)).join();
+  expect(stored).toContain("with [redacted]");
+  expect(stored + JSON.stringify(world.requests[0]!.body)).not.toContain("planted");
+});
+
+test("a secret in a command's long output is hidden when its spill file is read back", async () => {
+  const env = { GITHUB_TOKEN: "ghp_planted0123456789" };
+  let path = "";
+  const world = await createWorld({
+    env,
+    script(request) {
+      if (!request.index) return call("bash", { command: 'echo "key $GITHUB_TOKEN"; seq 5000' });
+      path ||= /is in (\S+)\]/.exec(toolResults(request)[0]!)![1]!;
+      return [call("read", { path }), call("grep", { path, pattern: "key" })][request.index - 1] ?? done;
+    },
+  });
+  await world.print("Go");
+  expect(toolResults(world.requests[3]!).slice(1)).toEqual(Array(2).fill(expect.stringContaining("key [redacted]")));
+  expect(JSON.stringify(world.requests[3]!.body) + readText(world.sessionFiles()[0]!)).not.toContain("planted");
+});
