@@ -73,6 +73,7 @@ export function bashTool(session: PluginSession, shell: Shell | undefined): Tool
           argv,
           cwd: ctx.cwd,
           env,
+          label: oneLine(command, 100),
           timeoutMs,
           signal: ctx.signal,
           onStdout(chunk) {

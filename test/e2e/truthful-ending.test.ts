@@ -286,3 +286,25 @@ test("--append-system-prompt adds to the instructions and --name names the sessi
   await world.print("On", ["-r", "latin"]);
   expectEachExtendsTheLast(world.requests);
 });
+
+test("what a command left running is named, and what has ended is not", async () => {
+  const commands = [
+    "(sleep 60; echo ok > r.txt) >/dev/null 2>&1 &",
+    "true & wait",
+    "setsid sleep 61 >/dev/null 2>&1 &",
+  ];
+  const world = await createWorld({
+    script: [...commands.map((command) => call("bash", { command })), { text: "Done." }],
+  });
+  const { warnings } = (await world.print("Go")).result;
+  expect(warnings).toEqual([commands[0]!, commands[2]!].map((command) => expect.stringContaining(command)));
+});
+
+test("polling that fails is no loop, though a call that fails at once is", async () => {
+  const ending = async (command: string) => {
+    const world = await createWorld({ script: [...Array(5).fill(call("bash", { command })), { text: "Done." }] });
+    return (await world.print("Go")).result.stopReason;
+  };
+  const commands = ["sleep 1; echo pending; exit 8", "echo pending; exit 8"];
+  expect(await Promise.all(commands.map(ending))).toEqual(["completed", "text-loop-recovery"]);
+}, 20_000);

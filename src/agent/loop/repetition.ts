@@ -2,10 +2,17 @@ import { toolCallsOf } from "../../model/messages.ts";
 import type { AssistantMessage, ToolResultMessage } from "../../model/types.ts";
 import { textOf } from "../../protocol/content.ts";
 import { shortHash } from "../../system/hash.ts";
+import { isRecord } from "../../system/records.ts";
 
 const TURNS_REMEMBERED = 100;
 /** What differs between two runs of a command that did the same. */
 const TIMING = /(?<![\w.])\d+(?:\.\d+)? ?(?:ms|µs|s|secs?|seconds?)\b/g;
+
+const MIN_POLL_MS = 1000;
+
+/** A command that took its time and then exited may be waiting for something, as `sleep 60; gh pr checks` does. */
+const mayBePolling = ({ details }: ToolResultMessage): boolean =>
+  isRecord(details) && typeof details.exitCode === "number" && Number(details.wallTimeMs) >= MIN_POLL_MS;
 
 const RUNAWAY = { minLength: 300, minRepeats: 8, maxUnitLength: 2000 };
 
@@ -48,7 +55,8 @@ export class Repetition {
     const text = textOf(message.content).trim();
     const failing = results.length > 0 && results.every(({ isError }) => isError);
     // The same words before different calls ("Next file.") are progress, not a loop.
-    const turn = failing ? exchange : text ? `${shortHash(text)} ${exchange}` : undefined;
+    const alike = failing ? exchange : text ? `${shortHash(text)} ${exchange}` : undefined;
+    const turn = results.some(mayBePolling) ? undefined : alike;
 
     const streaks = this.#streaks;
     streaks.identical = turn === undefined ? 0 : turn === this.#last.turn ? streaks.identical + 1 : 1;

@@ -105,6 +105,11 @@ export function tasks(waits: boolean, idleWaitMs?: number): Plugin {
       api.hook("SessionStop", async ({ status }) => {
         const unfinished = isOnlyRun ? own().filter(({ stopping }) => !stopping) : [];
         if (unfinished.length) session.warn(`Stopped before they had ended: ${describeTasks(unfinished)}.`);
+        const left = session.parent ? [] : await session.services.processes.takeLeftRunning();
+        for (const command of waits ? left : [])
+          session.warn(
+            `A command left a process running, which is not waited for and ends with the session: ${command}`,
+          );
         if (isOnlyRun) await registry.stopAll(isOwn);
         else if (status === "aborted" || status === "budget")
           await registry.stopAll((view) => isOwn(view) && isAgentWork(view));

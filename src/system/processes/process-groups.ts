@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Subprocess } from "bun";
-import { findProcesses, type ProcessEntry } from "./process-table.ts";
+import { findProcesses, liveProcesses, type ProcessEntry } from "./process-table.ts";
 
 /**
  * Keeps the last line that it was sent, and kills those groups when its input closes: that is, when we die. Then it
@@ -64,6 +64,12 @@ async function terminate(groups: number[], mark: string): Promise<void> {
   }
 }
 
+/** What a child's descendants are found by, after it has gone. */
+export interface Trace {
+  pid: number;
+  mark: string;
+}
+
 /** The process groups that a runner has started, and the means to end them however this process ends. */
 export class ProcessGroups {
   readonly #live = new Set<number>();
@@ -89,9 +95,23 @@ export class ProcessGroups {
     if (this.#live.size < before) this.#tellWatchdog();
   }
 
+  traceOf(child: { pid: number }): Trace {
+    return { pid: child.pid, mark: this.#marks.get(child) ?? `${this.#mark}-none` };
+  }
+
+  /** Those of `traces` that still lead to a live process. */
+  async stillAlive<T extends Trace>(traces: T[]): Promise<T[]> {
+    this.prune();
+    if (process.platform !== "linux") return traces.filter(({ pid }) => this.#live.has(pid));
+    const live = traces.length ? await liveProcesses() : [];
+    return traces.filter(({ pid, mark }) =>
+      live.some(({ session, environment }) => (session === pid && this.#live.has(pid)) || environment.includes(mark)),
+    );
+  }
+
   /** Ends a child and its descendants. */
   end(child: { pid: number }): Promise<void> {
-    return terminate([child.pid], this.#marks.get(child) ?? `${this.#mark}-none`);
+    return terminate([child.pid], this.traceOf(child).mark);
   }
 
   /** Ends every descendant. */

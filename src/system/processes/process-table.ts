@@ -44,6 +44,12 @@ export async function laterProcesses(): Promise<ProcessEntry[]> {
   return entries.filter(({ pid, startedAt }) => pid !== process.pid && startedAt >= ownStart);
 }
 
+/** The session and the environment of each live process that started after this one. */
+export async function liveProcesses(): Promise<{ session: number; environment: string }[]> {
+  const live = (await laterProcesses()).filter(({ isZombie }) => !isZombie);
+  return inBatches(live, async ({ pid, session }) => ({ session, environment: await procFile(pid, "environ") }));
+}
+
 /** The live processes that are in one of `sessions`, or whose environment holds `mark`. */
 export async function findProcesses(sessions: number[], mark: string): Promise<ProcessEntry[]> {
   const live = (await laterProcesses()).filter(({ isZombie }) => !isZombie);

@@ -3,7 +3,7 @@ import type { FileSink, Spawn, Subprocess } from "bun";
 import { MAX_TIMER_MS, within } from "../abort.ts";
 import type { Env } from "../paths.ts";
 import { loadLibc } from "./libc.ts";
-import { ProcessGroups } from "./process-groups.ts";
+import { ProcessGroups, type Trace } from "./process-groups.ts";
 
 /** How long output is awaited after the exit, when a descendant still holds the pipe. */
 const DRAIN_MS = 100;
@@ -19,6 +19,8 @@ export interface RunOptions {
   input?: string | Uint8Array;
   /** In place of `input`: is given standard input, to write to while the command runs. */
   onStdin?(stdin: FileSink): void;
+  /** What `takeLeftRunning` calls it. */
+  label?: string;
   timeoutMs?: number;
   signal?: AbortSignal;
   onStdout(chunk: Uint8Array): void;
@@ -45,6 +47,7 @@ export interface CapturedProcess extends ProcessExit {
 export class ProcessRunner {
   readonly #groups = new ProcessGroups();
   readonly #readers = new Set<{ cancel(): Promise<void> }>();
+  readonly #labelled: (Trace & { label: string })[] = [];
 
   /** For a child that is talked to while it runs. End it with `stop`. */
   spawn<const In extends Spawn.Writable, const Out extends Spawn.Readable, const Err extends Spawn.Readable>(
@@ -109,6 +112,7 @@ export class ProcessRunner {
     clearTimeout(timer);
     signal?.removeEventListener("abort", onAbort);
     await stopping;
+    if (options.label && !cause) this.#labelled.push({ ...this.#groups.traceOf(child), label: options.label });
     await within<unknown>(DRAIN_MS, drained);
     listening.over = true;
     return {
@@ -135,6 +139,11 @@ export class ProcessRunner {
     const [stdout, stderr] = [collector(), collector()];
     const exit = await this.run({ ...options, onStdout: stdout.add, onStderr: stderr.add });
     return { ...exit, stdout: stdout.text(), stderr: stderr.text(), truncated };
+  }
+
+  /** The labels of the commands that have exited since this was last called, and have left something running. */
+  async takeLeftRunning(): Promise<string[]> {
+    return (await this.#groups.stillAlive(this.#labelled.splice(0))).map(({ label }) => label);
   }
 
   /** Ends every descendant that is still alive. */
