@@ -61,6 +61,8 @@ export interface WarmDecision {
 export interface DecisionEvents {
   SessionStart: { source: StartReason };
   SessionEnd: { reason: EndReason };
+  /** The agent has stopped. A handler that cannot store its work ends the run, which has then failed. */
+  SaveWork: Record<never, never>;
   /** A run is over. */
   SessionStop: { status: StopReason };
   UserPromptSubmit: { prompt: string; origin?: string };

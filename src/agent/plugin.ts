@@ -89,7 +89,7 @@ export interface PluginSession {
   readonly inbox: Pick<Inbox, "hasWork" | "queued">;
   /** The run in progress. */
   readonly run:
-    | Pick<Run, "signal" | "ending" | "end" | "text" | "structured" | "changedFiles" | "turnCount">
+    | Pick<Run, "signal" | "ending" | "end" | "text" | "structured" | "changedFiles" | "branch" | "turnCount">
     | undefined;
   /** The files that the model has seen, by real path, each with a hash of what it held then. */
   readonly readFiles: Map<string, string>;

@@ -26,6 +26,7 @@ export class Run {
   text = "";
   structured: unknown;
   changedFiles: string[] | undefined;
+  branch: string | undefined;
   turnCount = 0;
   toolCallCount = 0;
 
@@ -74,6 +75,7 @@ export class Run {
       warnings: ending.warning ? [...warnings, ending.warning] : warnings,
       durationMs: Math.round(performance.now() - this.#startedAt),
       changedFiles: this.changedFiles,
+      branch: this.branch,
       turnCount,
       toolCallCount,
       deniedTools: this.#denials,

@@ -453,7 +453,9 @@ export class Session implements CoreSession, ChildSession {
     this.emit({ type: "agent_start" });
     const reached = await runLoop(this, run, opening).catch((error: unknown) => run.ending ?? this.#endingFor(error));
     clearTimeout(deadline);
-    const ending = this.#unlessUnsaved(reached);
+    if (this.hooks.has("SaveWork")) await this.hooks.decide("SaveWork", {});
+    const isLost = reached.stopReason === "completed" && run.ending?.errorKind === "storage";
+    const ending = this.#unlessUnsaved((isLost && run.ending) || reached);
     const { stopReason, error, warning } = ending;
     const unanswered = run.unanswered || undefined;
     this.emit({ type: "agent_end", stopReason, willRetry: false, error, errorKind: errorKindOf(ending), unanswered });

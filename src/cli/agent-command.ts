@@ -23,6 +23,8 @@ export const command: Command = {
     ["-c, --continue", "Go on with this folder's latest session"],
     ["-r, --resume [id]", "Go on with a saved session"],
     ["--name <name>", "Name the session"],
+    ["--worktree", "Work in a new git worktree, and commit to the branch ama/NAME"],
+    ["--base <ref>", "With --worktree: start from this commit, not from HEAD"],
     ["--no-session", "Save nothing"],
     ["--verify <command>", "A run is done only when this passes; its failures go to the model"],
     ...MODEL_FLAGS,

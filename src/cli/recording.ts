@@ -1,10 +1,11 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { NOT_RUN } from "../agent/calls/pipeline.ts";
 import { INTERRUPTED } from "../model/transcript.ts";
 import type { AssistantBlock, Message, ToolCallBlock, ToolResultMessage, UserMessage } from "../model/types.ts";
 import { textOf } from "../protocol/content.ts";
 import { SessionLog } from "../session/log.ts";
 import { sessionFolder } from "../session/store.ts";
+import { worktreeOf } from "../settings/worktree.ts";
 import { namesIn } from "../system/files.ts";
 
 /** A session's prompts and model turns, with its folder's path changed to the one that it is replayed in. */
@@ -26,8 +27,10 @@ function movedTo(message: Message, from: string, to: string): Message {
 
 /** Calls that were interrupted are left out: there is no result to compare, and the user did not let them finish. */
 export function recordingOf(log: SessionLog, cwd: string): Recording {
+  const worktree = worktreeOf(log);
+  const from = worktree ? resolve(worktree.folder, worktree.prefix) : log.header.cwd;
   const messages = [
-    ...log.branch().flatMap((entry) => (entry.type === "message" ? [movedTo(entry.message, log.header.cwd, cwd)] : [])),
+    ...log.branch().flatMap((entry) => (entry.type === "message" ? [movedTo(entry.message, from, cwd)] : [])),
   ].reverse();
   const recording: Recording = { steps: [], calls: new Map() };
   let turn = 0;

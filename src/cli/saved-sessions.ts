@@ -1,7 +1,10 @@
-import { join } from "node:path";
+import { existsSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { readHeader } from "../session/header.ts";
 import { SessionLog } from "../session/log.ts";
 import { SessionStore } from "../session/store.ts";
 import { userDirs } from "../settings/dirs.ts";
+import { worktreeOf } from "../settings/worktree.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
 import { realPath } from "../system/paths.ts";
 import { usageError } from "./arguments.ts";
@@ -20,4 +23,17 @@ export function readSession(invocation: Invocation, reference: string | undefine
   const file = sessionStore(invocation).find(reference, invocation.cwd);
   const onWarning = (message: string): void => invocation.console.note(message);
   return SessionLog.open(file, { readOnly: true, cwd: realPath(invocation.cwd), onWarning });
+}
+
+/** The folder whose settings a session in a worktree goes on with, when it is resumed from another. */
+export function worktreeOrigin(invocation: Invocation, reference: string): string | undefined {
+  try {
+    const file = sessionStore(invocation).find(reference, invocation.cwd);
+    if (readHeader(file).cwd === realPath(invocation.cwd)) return undefined;
+    const facts = worktreeOf(SessionLog.open(file, { readOnly: true }));
+    const origin = facts && resolve(facts.repository, facts.prefix);
+    return origin && existsSync(origin) ? origin : undefined;
+  } catch {
+    return undefined; // Opening the session says what is wrong with it.
+  }
 }

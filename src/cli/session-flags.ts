@@ -68,6 +68,7 @@ function overridesFrom(invocation: Invocation): Overrides {
   if (args.list("verify").length > 1) throw usageError("Give --verify once. Join several commands with &&.");
   const maxTime = args.positive("max-time", "number");
   if (args.has("trust") && args.has("no-trust")) throw usageError("Give either --trust or --no-trust, not both.");
+  if (args.has("base") && !args.has("worktree")) throw usageError("--base needs --worktree.");
   return {
     model: args.text("model"),
     thinking: args.choice("thinking", THINKING_LEVELS),
@@ -76,6 +77,7 @@ function overridesFrom(invocation: Invocation): Overrides {
     appendedPrompt: textOrFile("append-system-prompt"),
     name: filled("name", "a name"),
     verify: filled("verify", "a command"),
+    worktree: args.has("worktree") ? { base: filled("base", "a branch or a commit") } : undefined,
 
     permissionMode: args.choice("permission-mode", PERMISSION_MODES, normalizeMode),
     rules: { allow: args.list("allow"), deny: args.list("deny") },
@@ -106,12 +108,14 @@ function overridesFrom(invocation: Invocation): Overrides {
 }
 
 /** The user's files, under whichever of the flags above the command takes. */
-export function settingsFor(
+export async function settingsFor(
   invocation: Invocation,
   more: Overrides = {},
   workspace = invocation.cwd,
 ): Promise<Settings> {
   const flags = overridesFrom(invocation);
   const addedDirs = [...(flags.addedDirs ?? []), ...(more.addedDirs ?? [])];
-  return loadSettings(workspace, invocation.env, { ...flags, ...more, addedDirs });
+  const resumed = invocation.args.text("resume");
+  const origin = resumed && (await import("./saved-sessions.ts")).worktreeOrigin(invocation, resumed);
+  return loadSettings(origin || workspace, invocation.env, { ...flags, ...more, addedDirs });
 }

@@ -8,6 +8,8 @@ import type { SessionStore } from "../session/store.ts";
 import type { ModelCatalog } from "../settings/model-catalog.ts";
 import type { Overrides, Settings } from "../settings/settings.ts";
 import type { Setup } from "../settings/setup.ts";
+import type { WorktreeFacts } from "../settings/worktree.ts";
+import type { GitFolders } from "../system/worktrees/checkout.ts";
 
 /** Which session to open: a new one, the workspace's latest, or one named by id or path. */
 export type SessionChoice = "new" | "latest" | { resume: string; pickUp?: boolean };
@@ -32,9 +34,20 @@ export interface WorkspaceContext {
   readonly importUserCode: Overrides["importUserCode"];
 }
 
+/** The worktree that a conversation's top-level session works in. */
+export interface EnteredWorktree {
+  readonly facts: WorktreeFacts;
+  /** The folder in it that stands for the settings' `cwd`. */
+  readonly cwd: string;
+  readonly gitFolders: GitFolders;
+  readonly plugin: Plugin;
+}
+
 /** A conversation as its features know it. */
 export interface ConversationContext {
   readonly settings: Settings;
+  /** Trust, saved rules, memory and sessions stay with the settings' `cwd`, wherever the work is done. */
+  readonly worktree: EnteredWorktree | undefined;
   readonly purpose: Purpose;
   readonly services: PluginServices;
   readonly models: ModelCatalog;

@@ -12,6 +12,8 @@ export interface Places {
   readable: readonly string[];
   /** ama's own folders that are no part of the workspace, even where they lie inside it. */
   own: readonly string[];
+  /** The session's worktree, which lies in the data folder and is no part of it. */
+  worktree?: string;
   /** Files elsewhere that say what may run, such as a guard's script. */
   settings: readonly string[];
   secrets: Secrets;
@@ -44,8 +46,11 @@ export function describe(need: Need): string {
 }
 
 /** The workspace root and the folder of ama's own that a path is in. Only the deeper of the two counts. */
-function locate(path: string, { roots, own }: Places): { root?: string; own?: string; parts: string[] } {
-  const [deepest] = [...roots, ...own].filter((folder) => isInside(folder, path)).sort((a, b) => b.length - a.length);
+function locate(path: string, { roots, own, worktree }: Places): { root?: string; own?: string; parts: string[] } {
+  const closed = worktree && isInside(worktree, path) ? [] : own;
+  const [deepest] = [...roots, ...closed]
+    .filter((folder) => isInside(folder, path))
+    .sort((a, b) => b.length - a.length);
   const isRoot = deepest !== undefined && roots.includes(deepest);
   const parts = (isRoot ? relative(deepest, path) : path).toLowerCase().split(sep);
   return isRoot ? { root: deepest, parts } : { own: deepest, parts };

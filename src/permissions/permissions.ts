@@ -13,6 +13,8 @@ import type { AskVerdict, Verdict } from "./verdict.ts";
 export interface PermissionsOptions {
   mode: PermissionMode;
   cwd: string;
+  /** When `cwd` is in a worktree: the folder that it stands for. Rules that restrict hold in both. */
+  origin?: string;
   env: Env;
   addedDirs?: readonly string[];
   rules?: readonly Rule[];
@@ -79,7 +81,9 @@ export class Permissions {
   readonly #options: PermissionsOptions;
   readonly #granted = new Set<string>();
   readonly #matchers = new Map<string, PathMatcher>();
-  #resolved: { own: string[]; settings: string[]; secrets: Secrets; home?: string; planFile?: string } | undefined;
+  #resolved:
+    | { own: string[]; worktree?: string; settings: string[]; secrets: Secrets; home?: string; planFile?: string }
+    | undefined;
   #verdict: typeof import("./verdict.ts") | undefined;
   #shell: typeof import("./shell/analyze.ts") | undefined;
   #paths: typeof import("./path-match.ts") | undefined;
@@ -217,6 +221,7 @@ export class Permissions {
     const home = homeDir(env);
     this.#resolved ??= {
       own: ownDirs.map((folder) => realPath(folder)),
+      worktree: this.#options.origin && repositoryRoot(this.#options.cwd),
       settings: settingsFiles.map((file) => realPath(file)),
       secrets: new Secrets(env, keyFiles),
       home: home && realPath(home),
@@ -228,10 +233,12 @@ export class Permissions {
   #anchors({ action, folder, pattern = "" }: Rule, cwd: string): readonly string[] {
     const [workspace = cwd, ...added] = this.roots;
     if (action === "allow") return [cwd, workspace];
-    // A subagent's worktree has the same folder, as far above its own.
-    if (folder) return [folder, resolve(cwd, relative(workspace, folder)), ...added];
-    const repository = this.#paths?.isBareName(pattern) && repositoryRoot(workspace);
-    return [...this.#rootsAt(cwd), ...(repository ? [repository] : [])];
+    const { origin = workspace } = this.#options;
+    // A worktree has the same folder, as far above its own.
+    if (folder) return [folder, ...[workspace, cwd].map((each) => resolve(each, relative(origin, folder))), ...added];
+    const places = [...new Set([workspace, origin])];
+    const repositories = this.#paths?.isBareName(pattern) ? places.flatMap((each) => repositoryRoot(each) ?? []) : [];
+    return [...new Set([...this.#rootsAt(cwd), origin, ...repositories])];
   }
 
   #matcher(rule: Rule, cwd: string): PathMatcher {

@@ -198,6 +198,8 @@ export const result = z.object({
   durationMs: number,
   /** Relative to the workspace. Absent when there is no snapshot to tell. */
   changedFiles: maybe(z.array(text)),
+  /** In a worktree: where the changes are committed. */
+  branch: maybe(text),
   turnCount: number,
   toolCallCount: number,
   deniedTools: z.array(z.object({ toolName: text, reason: text })),

@@ -65,13 +65,15 @@ export class Assembly {
   async root(log: SessionLog, previous: Session | undefined, chosenModel?: string): Promise<Session> {
     const { services, warn, events } = this.#conversation;
     const settings = previous ? await withSavedRules(this.#conversation.settings) : this.#conversation.settings;
-    const { cwd, config, overrides } = settings;
+    const { config, overrides } = settings;
+    const { worktree } = this.#conversation;
+    const cwd = worktree?.cwd ?? settings.cwd;
     const logged = log.state;
     const wanted = chosenModel ?? (previous ? undefined : overrides.model) ?? (logged.model && modelName(logged.model));
     const model = this.#options.model ?? (!wanted && previous ? previous.model : await this.resolveModel(wanted));
     const inherited = logged.model ? logged.thinking : previous ? previous.thinking : config.thinking;
     const thinking = (previous ? undefined : overrides.thinking) ?? inherited;
-    const permissions = permissionsFor(settings, log.header.id, previous?.permissions.mode);
+    const permissions = permissionsFor(settings, log.header.id, previous?.permissions.mode, worktree?.cwd);
     if (!previous) {
       for (const warning of settings.warnings) warn(warning);
       if (overrides.fallbackModel) services.fallbackModel = await this.resolveModel(overrides.fallbackModel);

@@ -80,7 +80,7 @@ export class Connection implements Link {
   /** Ends the run now, and tells each command that has come so far to give up. */
   #interrupt(): void {
     this.#abortPending();
-    void this.#conversation.openSession?.abort();
+    this.#conversation.interrupt();
   }
 
   /** Resolves when the next command may start. */

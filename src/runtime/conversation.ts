@@ -9,7 +9,7 @@ import { commandsOf, stateOf } from "../agent/session-state.ts";
 import { describeTasks, type Task } from "../agent/tasks.ts";
 import type { Dispose } from "../agent/tool-registry.ts";
 import { Warnings } from "../agent/warnings.ts";
-import type { ConversationContext, Purpose, SessionChoice } from "../features/feature.ts";
+import type { ConversationContext, EnteredWorktree, Purpose, SessionChoice } from "../features/feature.ts";
 import { CodedError } from "../protocol/errors.ts";
 import type { NumberedEvent } from "../protocol/events.ts";
 import type { CommandResult, TaskView } from "../protocol/shapes.ts";
@@ -32,6 +32,7 @@ import { Feed } from "./feed.ts";
 import { type FrontEnd, PURPOSES } from "./purposes.ts";
 import { beginSitting, logRequests, restoreSitting, settleMode } from "./resuming.ts";
 import { itemsOf } from "./transcript-items.ts";
+import { Worktrees } from "./worktrees.ts";
 
 const DEFAULT_MAX_TOOL_RESULT_CHARS = 30_000;
 /** No process sends more events than this, so the clock gives numbers above those of every earlier one. */
@@ -74,6 +75,7 @@ export class Conversation implements ConversationContext {
   });
   readonly #membership: Membership;
   readonly #assembly: Assembly;
+  readonly #worktrees: Worktrees = new Worktrees(this);
   #session: Session | undefined;
   #disposed: Promise<void> | undefined;
 
@@ -136,6 +138,16 @@ export class Conversation implements ConversationContext {
     return this.#session;
   }
 
+  get worktree(): EnteredWorktree | undefined {
+    return this.#worktrees.current;
+  }
+
+  /** Ends the run or, while a session is being opened, its worktree's setup. */
+  interrupt(): void {
+    this.#worktrees.current?.interrupt();
+    void this.#session?.abort();
+  }
+
   readonly isTrusted = (above?: string): boolean => {
     const { trusted, trust } = this.settings;
     return !this.#membership.workspace.trustIsWithdrawn && (above ? (trust.above?.includes(above) ?? false) : trusted);
@@ -179,10 +191,12 @@ export class Conversation implements ConversationContext {
     how: { model?: string; pickUp?: boolean } = {},
   ): Promise<Session> {
     const previous = this.#session;
-    const session = await this.#assembly.root(log, previous, how.model).catch((error: unknown) => {
-      log.close();
-      throw error;
-    });
+    const session = await this.#worktrees
+      .openIn(log, reason === "resume", () => this.#assembly.root(log, previous, how.model))
+      .catch((error: unknown) => {
+        log.close();
+        throw error;
+      });
     if (this.#disposed) {
       await session.dispose();
       throw new CodedError("aborted", "The conversation has ended.");
@@ -235,6 +249,8 @@ export class Conversation implements ConversationContext {
       await this.#membership.leave();
       await plugins.tell("dispose", this.warn);
       await processes.dispose();
+      // A job may be picked up again at any time, and should find its worktree set up.
+      await this.#worktrees.close({ keepsFolder: this.services.durable });
       scratch.dispose();
     });
     return this.#disposed;

@@ -25,6 +25,7 @@ import { toolSelectionFeature } from "../features/tool-selection/feature.ts";
 import { verifyFeature } from "../features/verify/feature.ts";
 import { webFetchFeature } from "../features/web-fetch/feature.ts";
 import { workflowFeature } from "../features/workflow/feature.ts";
+import { worktreeFeature } from "../features/worktree/feature.ts";
 
 /** Every built-in feature, in the order in which a session gets them. */
 export const FEATURES: readonly Feature[] = [
@@ -36,6 +37,7 @@ export const FEATURES: readonly Feature[] = [
   planFeature,
   commandHooksFeature,
   osSandboxFeature,
+  worktreeFeature,
   policyFeature,
   codemodeFeature,
   cacheFeature,

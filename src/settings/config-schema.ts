@@ -129,6 +129,8 @@ const KEYS = {
       }),
     ),
 
+  worktree: () => section({ setup: text }),
+
   bash: () => section({ passEnv: texts }),
 
   tasks: () => section({ idleWaitMs: amount }),

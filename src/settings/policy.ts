@@ -6,7 +6,12 @@ import { updateSavedRules } from "./saved-rules.ts";
 import type { Settings } from "./settings.ts";
 
 /** The policy that the settings describe, for one top-level session. */
-export function permissionsFor(settings: Settings, sessionId: string, mode?: PermissionMode): Permissions {
+export function permissionsFor(
+  settings: Settings,
+  sessionId: string,
+  mode?: PermissionMode,
+  worktreeCwd?: string,
+): Permissions {
   const { cwd, env, dirs, config, overrides } = settings;
   const { profile } = overrides;
   const inConfig = (...names: string[]): string[] =>
@@ -14,7 +19,8 @@ export function permissionsFor(settings: Settings, sessionId: string, mode?: Per
   const isSaved = overrides.saveSessions !== false && Boolean(profile?.sessionDir ?? dirs.data);
   return new Permissions({
     mode: mode ?? overrides.permissionMode ?? config.permission?.mode ?? "default",
-    cwd,
+    cwd: worktreeCwd ?? cwd,
+    origin: worktreeCwd && cwd,
     env,
     rules: settings.rules,
     addedDirs: overrides.addedDirs,

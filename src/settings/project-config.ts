@@ -32,6 +32,8 @@ const TIGHTENINGS: Readonly<Record<string, Tightening>> = {
   "sandbox.writable": toASubset,
   "codemode.mode": onlyTo("off"),
   "bash.passEnv": toASubset,
+  // It runs only where the project is trusted.
+  "worktree.setup": anything,
 };
 
 /** The part of a project's configuration that tightens `below`, and the keys of the rest. */

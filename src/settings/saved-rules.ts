@@ -8,6 +8,7 @@ import { readSettings, updateSettings } from "../system/formats/settings-file.ts
 import { didYouMean } from "../system/suggest.ts";
 import { userFile } from "./config.ts";
 import type { Dirs } from "./dirs.ts";
+import { originOf } from "./worktree.ts";
 
 const FILE_NAME = "permissions.json";
 
@@ -20,9 +21,10 @@ const savedRulesSchema = () =>
 export const savedRulesFile = (dirs: Dirs): string | undefined => dirs.config && join(dirs.config, FILE_NAME);
 
 /** What the user has answered "always" to in this workspace. */
-export async function loadSavedRules(dirs: Dirs, workspace: string): Promise<Rule[]> {
+export async function loadSavedRules(dirs: Dirs, cwd: string): Promise<Rule[]> {
   const file = savedRulesFile(dirs);
   if (!file || !existsSync(file)) return [];
+  const workspace = originOf(cwd, dirs.data);
   const saved = await readSettings(file, savedRulesSchema);
   return parseRuleLists(saved?.workspaces?.[workspace], file, `workspaces["${workspace}"]`);
 }
@@ -34,7 +36,7 @@ export async function updateSavedRules(
   change: (saved: string[]) => string[],
 ): Promise<string> {
   const file = userFile(dirs, FILE_NAME);
-  const path = ["workspaces", workspace, "allow"];
+  const path = ["workspaces", originOf(workspace, dirs.data), "allow"];
   await updateSettings(file, savedRulesSchema(), (current) => [
     { path, value: [...new Set(change((valueAt(current, path) ?? []) as string[]))] },
   ]);

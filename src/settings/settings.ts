@@ -11,6 +11,7 @@ import { type Dirs, userDirs } from "./dirs.ts";
 import { loadSavedRules, savedRulesFile } from "./saved-rules.ts";
 import type { CodemodeMode, ToolPreset } from "./setup.ts";
 import { type AskTrust, hooksFileIn, resolveTrust, type Trust } from "./trust.ts";
+import { type WorktreeRequest, worktreeItems } from "./worktree.ts";
 
 /** What the command line, or a program, asks for. It overrides configuration. */
 export interface Overrides {
@@ -23,6 +24,7 @@ export interface Overrides {
   name?: string;
   /** A command that has to pass before a run counts as done. */
   verify?: string;
+  worktree?: WorktreeRequest;
 
   permissionMode?: PermissionMode;
   addedDirs?: string[];
@@ -102,7 +104,10 @@ export async function loadSettings(
   const warnings = layers.flatMap(({ file, ignored = [] }) =>
     ignored.length ? `${file}: ignored ${ignored.join(", ")}. A project can only tighten your settings.` : [],
   );
-  const { trusted, ...trust } = await resolveTrust({ cwd, env, dirs }, overrides, (message) => warnings.push(message));
+  const forWorktree = overrides.worktree ? worktreeItems(cwd, layers) : [];
+  const { trusted, ...trust } = await resolveTrust({ cwd, env, dirs }, { ...overrides, forWorktree }, (message) =>
+    warnings.push(message),
+  );
   if (!trusted && trust.items.length && overrides.trust === undefined) {
     warnings.push(
       `Skipped ${trust.items.join(", ")}: this folder is not trusted. To load what it holds, pass --trust.`,

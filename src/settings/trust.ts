@@ -14,6 +14,7 @@ import {
 } from "../system/paths.ts";
 import { projectFolders, userFile } from "./config.ts";
 import type { Dirs } from "./dirs.ts";
+import { originOf } from "./worktree.ts";
 
 /** What a folder can hold that runs code or instructs the model. */
 const NEEDS_TRUST = [".ama/hooks.json", ".ama/skills", ".ama/prompts", ".ama/agents", ".mcp.json"];
@@ -62,7 +63,8 @@ async function readRecords(dirs: Dirs, env: Env): Promise<(folder: string) => Tr
   if (!file || !existsSync(file)) return () => undefined;
   const written = Object.entries((await readSettings(file, trustSchema))?.folders ?? {});
   const records = new Map(written.map(([folder, record]) => [realPath(resolvePath("/", folder, env)), record]));
-  return (folder) => {
+  return (given) => {
+    const folder = originOf(given, dirs.data);
     const nearest = ancestors(folder).find((each) => records.has(each)) ?? "";
     const record = records.get(nearest);
     return record === true && !isInside(repositoryRoot(folder) ?? nearest, nearest) ? undefined : record;
@@ -75,14 +77,19 @@ export async function isRecordedAsTrusted({ cwd, env, dirs }: { cwd: string; env
 
 export function recordTrust(dirs: Dirs, folder: string, record: TrustRecord): Promise<void> {
   return updateSettings(userFile(dirs, "trust.json"), trustSchema(), () => [
-    { path: ["folders", folder], value: record },
+    { path: ["folders", originOf(folder, dirs.data)], value: record },
   ]);
 }
 
 /** A flag decides, then a profile, then the nearest record, then the user. Where nobody can be asked, the answer is no. */
 export async function resolveTrust(
   { cwd, env, dirs }: { cwd: string; env: Env; dirs: Dirs },
-  given: { trust?: boolean; profile?: { file: string; trustProject?: boolean }; askTrust?: AskTrust },
+  given: {
+    trust?: boolean;
+    profile?: { file: string; trustProject?: boolean };
+    askTrust?: AskTrust;
+    forWorktree?: string[];
+  },
   warn: (message: string) => void,
 ): Promise<Trust> {
   const items = itemsNeedingTrust(cwd, env);
@@ -101,7 +108,7 @@ export async function resolveTrust(
   const record = recordOf(cwd);
   const isOpen = (folder: string): boolean => typeof recordOf(folder) !== "boolean";
   const openAbove = record === false ? [] : ofThisRepository.filter(isOpen);
-  const unsettled = [...openAbove.map(hooksFileIn), ...(isOpen(cwd) ? items : [])];
+  const unsettled = [...openAbove.map(hooksFileIn), ...(isOpen(cwd) ? [...items, ...(given.forWorktree ?? [])] : [])];
   const byRecord = isOpen(cwd) ? undefined : userFile(dirs, "trust.json");
   if (!unsettled.length || !given.askTrust) return decided(record === true, byRecord);
   const [folder = cwd] = openAbove;

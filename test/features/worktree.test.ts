@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { Worktrees } from "../../src/features/subagents/worktree.ts";
+import { openWorktree } from "../../src/features/subagents/worktree.ts";
 import { promptOf, turnOf } from "../support/agents.ts";
 import { commitAll, git, readText, tempDir, writeFiles } from "../support/files.ts";
 import { createWorld } from "../support/world.ts";
@@ -109,7 +109,7 @@ test("in a repository that is not trusted, a filtered file is named, and reaches
 test("in a trusted repository, filters run both ways", async () => {
   const world = await encrypting();
   const { services } = (await world.open()).session;
-  const worktree = await new Worktrees().open(services, { cwd: world.cwd, name: "job", runsFilters: true });
+  const worktree = await openWorktree(services, { cwd: world.cwd, name: "job", runsFilters: () => true });
   expect(readText(worktree.cwd, "old.key")).toBe("secret\n");
   writeFiles(worktree.cwd, { "new.key": "plain\n" });
   const { branch, kept } = await worktree.close("Work");
@@ -125,7 +125,7 @@ test("under --trust, an agent's file is committed through its filter", async () 
 test("a checkout that fails halfway leaves no folder and no branch", async () => {
   const world = await encrypting("false");
   const { services } = (await world.open()).session;
-  const opening = new Worktrees().open(services, { cwd: world.cwd, name: "job", runsFilters: true });
+  const opening = openWorktree(services, { cwd: world.cwd, name: "job", runsFilters: () => true });
   await expect(opening).rejects.toThrow(/could not be checked out.*crypt/s);
   expect([readdirSync(world.worktrees), git(world.cwd, "branch", "--list", "ama/*")]).toEqual([[], ""]);
 });

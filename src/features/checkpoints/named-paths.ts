@@ -34,7 +34,7 @@ export function walk(top: string, limit: number): string[] | undefined {
  * `store.exclusively`.
  */
 export async function saveNamedPaths(
-  { store, own }: SnapshotSite,
+  { store, own, path: workspace }: SnapshotSite,
   { writes, touches, folders }: Pick<Intent, "writes" | "touches" | "folders">,
   trees: Trees,
   known: ReadonlyMap<string, PathState>,
@@ -47,11 +47,14 @@ export async function saveNamedPaths(
 
   const read = readerOf(store, trees);
   const isCovered = (path: string): boolean => read(path) !== undefined && !isLeftOut(read(path) ?? null);
+  // A worktree lies in the data folder.
+  const isOwn = (path: string): boolean =>
+    own.some((folder) => isInside(folder, path) && !(isInside(folder, workspace) && isInside(workspace, path)));
   const room = { ...BUDGET };
   const pace = new Pace();
   const save = (path: string): void => {
     const stats = known.has(path) || saved.has(path) || isCovered(path) ? undefined : statsAt(path);
-    if (!stats || own.some((folder) => isInside(folder, path)) || dirname(path).split(sep).includes(".git")) return;
+    if (!stats || isOwn(path) || dirname(path).split(sep).includes(".git")) return;
     const bytes = stats.isFile() && stats.size <= MAX_FILE_BYTES ? stats.size : 0;
     if (path.endsWith(`${sep}.git`)) saved.set(path, leftOut("git's own data"));
     else if (room.paths-- <= 0 || bytes > room.bytes)

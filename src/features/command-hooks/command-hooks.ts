@@ -19,6 +19,8 @@ const TOP_LEVEL_ONLY: readonly CommandEvent[] = ["SessionStart", "SessionEnd", "
 const NOT_SENT = ["origin", "durationMs", "blockCount", "effects"];
 
 export interface CommandHooksOptions {
+  /** The folder that the hooks were found from, which a worktree is a copy of. */
+  origin?: string;
   timeoutMs?: number;
   /** Asked before each use of a project's hook, since trust can be withdrawn. */
   isTrusted?(hook: CommandHook): boolean;
@@ -47,15 +49,15 @@ function inputFor(session: PluginSession, event: CommandEvent, payload: Payload)
   });
 }
 
-/** The folder that a hook's paths start from. In a subagent's worktree, that is the copy of it. */
-const folderOf = ({ above }: CommandHook, { cwd, root }: PluginSession): string =>
-  above ? resolve(cwd, relative(root.cwd, above)) : cwd;
+/** The folder that a hook's paths start from. In a worktree, that is the copy of it. */
+const folderOf = ({ above }: CommandHook, cwd: string, origin: string): string =>
+  above ? resolve(cwd, relative(origin, above)) : cwd;
 
 /** Where a hook runs. A worktree lacks a script that git does not track, and the hook then runs in the original. */
-function workingFolder(hook: CommandHook, session: PluginSession): string {
-  const folder = folderOf(hook, session);
-  const script = session.depth ? scriptOf(hook.command, folder, session.services.env) : undefined;
-  return script && !existsSync(script) ? folderOf(hook, session.root) : folder;
+function workingFolder(hook: CommandHook, { cwd, services }: PluginSession, origin: string): string {
+  const folder = folderOf(hook, cwd, origin);
+  const script = cwd === origin ? undefined : scriptOf(hook.command, folder, services.env);
+  return script && !existsSync(script) ? folderOf(hook, origin, origin) : folder;
 }
 
 function envFor(
@@ -110,14 +112,14 @@ async function runHooks(
   event: CommandEvent,
   hooks: CommandHook[],
   payload: Payload,
-  { timeoutMs = DEFAULT_TIMEOUT_MS, isTrusted }: CommandHooksOptions,
+  { timeoutMs = DEFAULT_TIMEOUT_MS, isTrusted, origin = session.root.cwd }: CommandHooksOptions,
 ): Promise<HookOutcome[]> {
   const use = "toolName" in payload ? payload : undefined;
   let input: string | undefined;
   const run = async (hook: CommandHook): Promise<HookOutcome> => {
     const { cwd, services } = session;
     const match =
-      use && hook.matcher ? await matchOf(hook.matcher, use, cwd, services.env, folderOf(hook, session)) : "whole";
+      use && hook.matcher ? await matchOf(hook.matcher, use, cwd, services.env, folderOf(hook, cwd, origin)) : "whole";
     if (!match) return {};
     const name = `${event} hook \`${oneLine(hook.command, 80)}\``;
     if (hook.source === "project" && isTrusted?.(hook) === false) {
@@ -127,7 +129,7 @@ async function runHooks(
         : {};
     }
     input ??= inputFor(session, event, payload);
-    const folder = workingFolder(hook, session);
+    const folder = workingFolder(hook, session, origin);
     const site = { cwd: folder, env: envFor(session, event, use, folder) };
     const { outcome, problems } = await execute(session, hook, input, site, hook.timeoutMs ?? timeoutMs);
     for (const problem of problems) session.warn(`The ${name} (${hook.file}) ${problem}`);
@@ -144,10 +146,14 @@ export function commandHooks({ hooks, warnings }: LoadedHooks, options: CommandH
     attach(api) {
       const { session } = api;
       const { permissions, services } = session;
-      const scripts = hooks.flatMap((hook) => {
-        const script = hook.event === "PreToolUse" && scriptOf(hook.command, folderOf(hook, session), services.env);
-        return script ? realPath(script) : [];
-      });
+      const { origin = session.root.cwd } = options;
+      const scripts = hooks.flatMap((hook) =>
+        [...new Set([session.cwd, origin])].flatMap((cwd) => {
+          const script =
+            hook.event === "PreToolUse" && scriptOf(hook.command, folderOf(hook, cwd, origin), services.env);
+          return script ? realPath(script) : [];
+        }),
+      );
       permissions.guardScripts = [...new Set([...permissions.guardScripts, ...scripts])];
       for (const [event, ofEvent] of Map.groupBy(hooks, (hook) => hook.event)) {
         if (session.depth && TOP_LEVEL_ONLY.includes(event)) continue;

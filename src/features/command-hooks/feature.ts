@@ -43,6 +43,7 @@ export const commandHooksFeature: Feature = {
       import("./command-hooks.ts"),
     ]);
     return commandHooks(await loadHooks(sources), {
+      origin: settings.cwd,
       timeoutMs: settings.config.hooks?.timeoutMs,
       isTrusted: ({ above }) => isTrusted(above),
     });

@@ -38,7 +38,7 @@ const noServers: Plugin = {
 
 export const mcpFeature: Feature = {
   reachesOut: true,
-  async perConversation({ settings, services, events, warn, isTrusted }) {
+  async perConversation({ settings, services, events, warn, isTrusted, worktree }) {
     const sources = mcpSources({ ...settings, trusted: isTrusted() });
     const { mcpServers: given = [], preset, tools } = settings.overrides;
     if (!sources.length && !given.length) return noServers;
@@ -50,6 +50,7 @@ export const mcpFeature: Feature = {
     const offersTools = tools ? tools.some((name) => /^mcp__|\*$/i.test(name)) : preset !== "minimal";
     return mcp({
       ...context,
+      cwd: worktree?.cwd ?? context.cwd,
       ...settings.config.mcp,
       isTrusted,
       servers,

@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import { originOf } from "../../settings/worktree.ts";
 import { repositoryRoot, workspaceKey } from "../../system/paths.ts";
 import type { MemoryStore } from "./store.ts";
 
-/** All the folders of one repository share their memories. */
+/** All the folders of one repository, and the worktrees of its sessions, share their memories. */
 export const memoryFolder = (dataDir: string, cwd: string): string =>
-  join(dataDir, "memory", workspaceKey(repositoryRoot(cwd) ?? cwd));
+  join(dataDir, "memory", workspaceKey(originOf(repositoryRoot(cwd) ?? cwd, dataDir)));
 
 /** The project's `FileMemoryStore`, loaded only once it has something in it or is about to. */
 export function projectStore(folder: string, onWarning: (message: string) => void): MemoryStore {

@@ -10,6 +10,7 @@ export const osSandboxFeature: Feature = {
     return (await import("./os-sandbox.ts")).osSandbox({
       ...choice,
       dirs: settings.dirs,
+      worktree: () => conversation.worktree,
       sessionDir: settings.overrides.profile?.sessionDir,
       onTampering: async (session, what) =>
         (await import("./trust-again.ts")).askForTrustAgain(conversation, session, what),

@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import type { Confinement } from "../../permissions/permissions.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
@@ -7,9 +7,10 @@ import { readTextFile } from "../../system/files.ts";
 import { displayPath, isInside, realPath } from "../../system/paths.ts";
 import { helperCommand } from "../../system/processes/executable.ts";
 import { CONFINE_FLAG } from "../../system/processes/helper-flags.ts";
+import type { EnteredWorktree } from "../feature.ts";
 import { sandboxSupport } from "./kernel.ts";
 import type { Walls } from "./protocol.ts";
-import { changedPaths, type Fingerprints, snapshot } from "./watch.ts";
+import { changedPaths, type Fingerprints, snapshot, WATCHED_OF_WORKTREE } from "./watch.ts";
 
 const MAX_PATHS_NAMED = 10;
 /** They may be links to somewhere else, as in a repository of dotfiles. */
@@ -26,6 +27,8 @@ export interface SandboxOptions {
   dirs: { config?: string; data?: string };
   /** Where sessions are saved, when that is not in the data folder. */
   sessionDir?: string;
+  /** That of the session that is being opened. */
+  worktree?(): EnteredWorktree | undefined;
   /** Called when a command has changed files that are run, or obeyed, outside the sandbox. */
   onTampering(session: PluginSession, what: string): Promise<void>;
 }
@@ -50,9 +53,11 @@ class Watch {
   readonly #session: PluginSession;
   readonly #onTampering: SandboxOptions["onTampering"];
   readonly #last = new Map<string, Fingerprints>();
+  readonly #worktree: EnteredWorktree | undefined;
   #running = 0;
 
-  constructor(session: PluginSession, onTampering: SandboxOptions["onTampering"]) {
+  constructor(session: PluginSession, { onTampering, worktree }: SandboxOptions) {
+    this.#worktree = worktree?.();
     this.#session = session;
     this.#onTampering = onTampering;
   }
@@ -68,10 +73,9 @@ class Watch {
   }
 
   #snapshot(root: string): Fingerprints {
-    return snapshot(
-      root,
-      this.#session.permissions.guardScripts.filter((script) => isInside(root, script)),
-    );
+    const scripts = this.#session.permissions.guardScripts.filter((script) => isInside(root, script));
+    const own = root === this.#worktree?.cwd && this.#worktree.gitFolders.own;
+    return snapshot(root, [...scripts, ...(own ? WATCHED_OF_WORKTREE.map((name) => join(own, name)) : [])]);
   }
 
   /** Reports what has changed since the last look, and gives the words for the model. */
@@ -120,7 +124,17 @@ async function hiddenPaths(
   return [...own, ...credentials].map((path) => realPath(path));
 }
 
+/** What `git commit` writes to from a worktree. The repository's hooks, settings and other branches are not among it. */
+function foldersForCommits({ facts, gitFolders: { own, shared } }: EnteredWorktree): string[] {
+  const refs = dirname(`refs/heads/${facts.branch}`);
+  const forBranch = existsSync(join(shared, "reftable")) ? ["reftable"] : [refs, `logs/${refs}`];
+  // Git removes these when it packs its references.
+  for (const name of forBranch) mkdirSync(join(shared, name), { recursive: true });
+  return [own, ...["objects", "lfs", ...forBranch].map((name) => join(shared, name))];
+}
+
 function confinementFor(session: PluginSession, watch: Watch, options: SandboxOptions): Confinement {
+  const worktree = options.worktree?.();
   return {
     liftsQuestions: options.byUser,
     writable: options.writable,
@@ -130,7 +144,7 @@ function confinementFor(session: PluginSession, watch: Watch, options: SandboxOp
       const roots = [...new Set([cwd, ...session.permissions.roots])];
       const walls: Walls = {
         cwd,
-        writable: [...roots, temporary, ...options.writable],
+        writable: [...roots, temporary, ...options.writable, ...(worktree ? foldersForCommits(worktree) : [])],
         hidden: await hiddenPaths(session, cwd, options),
         readable: session.readableDirs,
         network: options.network,
@@ -149,7 +163,7 @@ export function osSandbox(options: SandboxOptions): Plugin {
     name: "sandbox",
     attach(api) {
       const { session } = api;
-      const watch = watches.get(session.root) ?? new Watch(session, options.onTampering);
+      const watch = watches.get(session.root) ?? new Watch(session, options);
       if (!session.depth) {
         const problem = sandboxProblem([...session.permissions.roots, ...options.writable], options.dirs);
         if (problem) throw new AmaError(EXIT.config, `The sandbox cannot be used. ${problem}`);

@@ -11,6 +11,8 @@ const WATCHED = [
   ".agents/skills",
   ".mcp.json",
 ];
+/** The same among the files that git keeps for a worktree. */
+export const WATCHED_OF_WORKTREE = ["commondir", "gitdir", "config.worktree"];
 const MAX_ENTRIES = 5000;
 
 /** For each file, something that changes whenever the file does. A change time cannot be set back. */

@@ -7,7 +7,7 @@ import { describeRetry } from "../../protocol/wording.ts";
 import { messageOf } from "../../system/errors.ts";
 import { count } from "../../system/text.ts";
 import { type AgentConfig, type AgentRegistry, findAgent } from "./named-agents.ts";
-import { keptText, type Worktree, Worktrees } from "./worktree.ts";
+import type { Worktree } from "./worktree.ts";
 
 const BRIEFING =
   "You are a subagent. The next message is your whole task, and nobody can answer questions. " +
@@ -54,7 +54,6 @@ async function answeringWith(schema: AgentCall["schema"]): Promise<Plugin[]> {
 export class LocalAgents {
   readonly #registry: AgentRegistry;
   readonly #isTrusted: () => boolean;
-  readonly #worktrees = new Worktrees();
 
   constructor(registry: AgentRegistry, isTrusted = (): boolean => false) {
     this.#registry = registry;
@@ -71,10 +70,10 @@ export class LocalAgents {
       const config = call.agent === undefined ? {} : findAgent(this.#registry, call.agent);
       if (call.worktree ?? config.worktree) {
         if (parent.permissions.mode === "plan") throw new Error("Plan mode allows no worktree.");
-        worktree = await this.#worktrees.open(parent.services, {
+        worktree = await (await import("./worktree.ts")).openWorktree(parent.services, {
           cwd: parent.cwd,
           name: call.agent ?? "agent",
-          runsFilters: this.#isTrusted(),
+          runsFilters: this.#isTrusted,
         });
       }
       const follow: Listener = (event) => {
@@ -96,9 +95,8 @@ export class LocalAgents {
       return undefined;
     });
     if (saved?.kept) {
-      const kept = keptText(saved.kept);
-      parent.warn(kept);
-      ran = { ...ran, text: `${ran.text}\n[${kept}]`.trimStart() };
+      parent.warn(saved.kept);
+      ran = { ...ran, text: `${ran.text}\n[${saved.kept}]`.trimStart() };
     }
 
     const {

@@ -32,13 +32,13 @@ export const stateHandlers = {
     };
   },
 
-  async get_files(_fields, { conversation: { services, settings }, signal, release }) {
+  async get_files(_fields, { conversation: { services, settings, worktree }, signal, release }) {
     release();
     const { runRipgrep } = await import("../../tools/search.ts");
     const paths: string[] = [];
     const search = {
       args: ["--files", "--null"],
-      root: { folder: settings.cwd, operand: ".", shown: (printed: string) => printed },
+      root: { folder: worktree?.cwd ?? settings.cwd, operand: ".", shown: (printed: string) => printed },
       separator: "\0",
       signal: AbortSignal.any([signal, AbortSignal.timeout(LISTING_TIMEOUT_MS)]),
     };

@@ -107,7 +107,12 @@ export async function runGit(processes: ProcessRunner, args: string[], options: 
       : (await call(["config", "-z", "--name-only", "--get-regexp", NAMED_PROGRAMS], [0, 1])).stdout;
   const unwanted = named.split("\0").filter((key) => key && !(options.filters && key.startsWith("filter.")));
   const credentials = options.remote && subcommand === "clone" ? [] : NO_CREDENTIALS;
-  const settings = [...INERT_SETTINGS, ...credentials, ...unwanted.map(turnedOff)];
+  // When a filter that is not required fails, git stores the file as it is.
+  const cleaning = options.filters && subcommand === "add" ? named.split("\0") : [];
+  const required = cleaning.flatMap(
+    (key) => key.match(/^filter\.[^=]*\.(?=clean$|process$)/)?.[0].concat("required=true") ?? [],
+  );
+  const settings = [...INERT_SETTINGS, ...credentials, ...unwanted.map(turnedOff), ...required];
   const flags = INERT_FLAGS[subcommand] ?? [];
   return call([...settings.flatMap((setting) => ["-c", setting]), subcommand, ...flags, ...rest], accept, input);
 }

@@ -1,10 +1,15 @@
 import { existsSync } from "node:fs";
-import { readdir } from "node:fs/promises";
+import { lstat, readdir, readlink } from "node:fs/promises";
 import { basename, join } from "node:path";
-import { isRemade } from "../../system/build-output.ts";
+import { isRemade } from "../build-output.ts";
+import { type Env, realPath } from "../paths.ts";
 
 /** Runs git in a folder, and gives what it printed. */
-export type Git = (at: string, args: string[], input?: string) => Promise<string>;
+export type Git = (
+  at: string,
+  args: string[],
+  more?: { input?: string; accept?: number[]; env?: Env },
+) => Promise<string>;
 
 /** Something in a checkout that a commit must not, or cannot, take. */
 export interface Uncommitted {
@@ -12,7 +17,7 @@ export interface Uncommitted {
   reason: string;
 }
 
-const fields = (output: string): string[] => output.split("\0").filter(Boolean);
+export const fields = (output: string): string[] => output.split("\0").filter(Boolean);
 
 /** CACHEDIR.TAG is how tools such as cargo mark a folder that they can make again. */
 const canBeRemade = (path: string): boolean => isRemade(basename(path)) || existsSync(join(path, "CACHEDIR.TAG"));
@@ -27,9 +32,25 @@ async function* contentsOf(top: string, folder: string): AsyncGenerator<string> 
   }
 }
 
-async function holdsWork(top: string, path: string): Promise<boolean> {
+async function hashOf(file: string): Promise<string> {
+  const hasher = new Bun.CryptoHasher("sha256");
+  for await (const chunk of Bun.file(file).stream()) hasher.update(chunk);
+  return hasher.digest("hex");
+}
+
+async function isCopy(path: string, original: string): Promise<boolean> {
+  const [one, other] = await Promise.all([path, original].map((each) => lstat(each).catch(() => undefined)));
+  if (one?.isSymbolicLink() && realPath(path) === realPath(original)) return true;
+  if (one?.isSymbolicLink() && other?.isSymbolicLink()) return (await readlink(path)) === (await readlink(original));
+  if (!one?.isFile() || !other?.isFile() || one.size !== other.size) return false;
+  return (await hashOf(path)) === (await hashOf(original));
+}
+
+async function holdsWork(top: string, path: string, original?: string): Promise<boolean> {
   if (canBeRemade(join(top, path))) return false;
-  return !path.endsWith("/") || !(await contentsOf(top, path.slice(0, -1)).next()).done;
+  for await (const file of path.endsWith("/") ? contentsOf(top, path.slice(0, -1)) : [path])
+    if (!original || !(await isCopy(join(top, file), join(original, file)))) return true;
+  return false;
 }
 
 async function statusOf(git: Git, top: string): Promise<{ code: string; path: string }[]> {
@@ -64,7 +85,9 @@ async function repositoriesWithWork(git: Git, top: string, base: string): Promis
 /** Committed without its filter, a file that git-crypt should encrypt would be stored as plain text. */
 async function unfiltered(git: Git, top: string, paths: string[], runsFilters: boolean): Promise<Uncommitted[]> {
   if (!paths.length) return [];
-  const answers = (await git(top, ["check-attr", "-z", "--stdin", "filter"], `${paths.join("\0")}\0`)).split("\0");
+  const answers = (await git(top, ["check-attr", "-z", "--stdin", "filter"], { input: `${paths.join("\0")}\0` })).split(
+    "\0",
+  );
   const settings = new Set(runsFilters ? fields(await git(top, ["config", "-z", "--name-only", "--list"])) : []);
   return paths.flatMap((path, index) => {
     const filter = answers[index * 3 + 2] ?? "";
@@ -78,15 +101,16 @@ async function unfiltered(git: Git, top: string, paths: string[], runsFilters: b
 export async function workBeyondCommit(
   git: Git,
   top: string,
-  { base, runsFilters }: { base: string; runsFilters: boolean },
-): Promise<{ ignored: Uncommitted[]; heldBack: Uncommitted[] }> {
+  { base, runsFilters, original }: { base: string; runsFilters: boolean; original?: string },
+): Promise<{ ignored: Uncommitted[]; heldBack: Uncommitted[]; changed: string[] }> {
   const status = await statusOf(git, top);
   const ignored: Uncommitted[] = [];
   for (const { code, path } of status)
-    if (code === "!!" && (await holdsWork(top, path))) ignored.push({ path, reason: "ignored" });
+    if (code === "!!" && (await holdsWork(top, path, original))) ignored.push({ path, reason: "ignored" });
   const unstaged = status.flatMap(({ code, path }) => (/^.[^ D!]$/.test(code) && !path.endsWith("/") ? path : []));
   const repositories = (await repositoriesWithWork(git, top, base)).filter(
     ({ path }) => !ignored.some((folder) => folder.path.endsWith("/") && `${path}/`.startsWith(folder.path)),
   );
-  return { ignored, heldBack: [...repositories, ...(await unfiltered(git, top, unstaged, runsFilters))] };
+  const changed = status.flatMap(({ code, path }) => (code === "!!" ? [] : path));
+  return { ignored, changed, heldBack: [...repositories, ...(await unfiltered(git, top, unstaged, runsFilters))] };
 }
