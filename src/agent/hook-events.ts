@@ -124,6 +124,8 @@ export interface HookOutcome {
   decision?: "allow" | "ask" | "block" | "deny";
   reason?: string;
   updatedInput?: unknown;
+  /** The call must not run without `updatedInput`, so another hook's that differs denies it. */
+  insists?: boolean;
   updatedPrompt?: string;
   additionalContext?: string;
   customInstructions?: string;

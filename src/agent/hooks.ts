@@ -99,10 +99,14 @@ export class HookBus {
       if (values.length > 1) this.#warn(`${values.length} ${name} hooks returned ${key}, so none of them is used.`);
       return values.length === 1 ? values[0] : undefined;
     };
+    const [input, ...rivals] = given("updatedInput");
+    const insisted = given("insists").includes(true);
+    if (insisted && !blocks(deciding) && rivals.some((rival) => !Bun.deepEquals(rival, input)))
+      return { decision: "deny", reason: "Several handlers changed this call, each in another way." };
     return {
       decision: deciding.decision,
       reason: deciding.decision ? deciding.reason : given("reason")[0],
-      updatedInput: sole("updatedInput"),
+      updatedInput: insisted ? input : sole("updatedInput"),
       updatedPrompt: sole("updatedPrompt"),
       additionalContext: given("additionalContext").filter(Boolean).join("\n") || undefined,
       customInstructions: given("customInstructions").filter(Boolean).join("\n") || undefined,

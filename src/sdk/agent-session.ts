@@ -17,6 +17,8 @@ import { loadSettings, type Overrides } from "../settings/settings.ts";
 import { copyEnv } from "../system/env.ts";
 import { checked } from "../system/formats/schema.ts";
 import { checkSettings } from "../system/formats/settings-file.ts";
+import { proxyVariables } from "../system/network/routing.ts";
+import type { Env } from "../system/paths.ts";
 import { type AgentSessionOptions, SESSION_OPTIONS } from "./agent-arguments.ts";
 import { checkArguments } from "./arguments.ts";
 import { connectCallbacks, existingFolder } from "./assembly.ts";
@@ -80,19 +82,15 @@ function pluginsFor({ tools = [], hooks, telemetry }: AgentSessionOptions, confi
   ];
 }
 
+/** An environment that says nothing of proxies keeps the process's, which some of its requests would take anyway. */
+const withProxy = (env: Env): Env =>
+  Object.keys(proxyVariables(env)).length ? env : Object.assign(copyEnv(env), proxyVariables(process.env));
+
 /** The whole coding agent as one conversation. It reads none of the user's files, and saves nothing, unless asked. */
 export async function createAgentSession(options: AgentSessionOptions = {}): Promise<AgentSessionHandle> {
   checkArguments(SOURCE, SESSION_OPTIONS, options, options);
-  const {
-    env = copyEnv(process.env),
-    model,
-    thinking,
-    systemPrompt,
-    permissionMode,
-    limits,
-    userFiles,
-    resume,
-  } = options;
+  const env = options.env ? withProxy(options.env) : copyEnv(process.env);
+  const { model, thinking, systemPrompt, permissionMode, limits, userFiles, resume } = options;
   const sessionDir = options.sessionDir && resolve(options.sessionDir);
   if (resume && !sessionDir && !userFiles) throw new TypeError("resume needs sessionDir or userFiles.");
   const overrides: Overrides = {

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { checked } from "../system/formats/schema.ts";
 import { isRecord } from "../system/records.ts";
-import { didYouMean } from "../system/suggest.ts";
+import { didYouMean, nearest } from "../system/suggest.ts";
 import type { Callbacks } from "./assembly.ts";
 import { AS_PLUGIN, printWarning } from "./internal.ts";
 import type { HookManager } from "./managers/hook-manager.ts";
@@ -31,7 +31,10 @@ export const EXECUTE_OPTIONS: Shape<ExecuteOptions> = {
   hooks: z.optional(having(AS_PLUGIN, "a HookManager")),
 };
 
-/** Throws for a value of the wrong kind, and warns of each key that nothing reads: it may have been meant as a guard. */
+/** The options without which a run would do more than its caller allowed. */
+const GUARD = /^(?:permission|hooks$|onToolCall$|allowedRules$|limits$|maxTurns$|trust$)/i;
+
+/** Throws for a value of the wrong kind, and for a guard that nothing would read. Warns of any other unknown key. */
 export function checkArguments(
   taker: string,
   shape: z.core.$ZodShape,
@@ -41,7 +44,11 @@ export function checkArguments(
   checked(z.object(shape), given, taker);
   for (const [key, value] of Object.entries(given)) {
     if (value === undefined || Object.hasOwn(shape, key)) continue;
-    onWarning(`${taker} takes no "${key}", so it has no effect.${didYouMean(key, Object.keys(shape))}`);
+    const hint = didYouMean(key, Object.keys(shape));
+    // A query runs no tool, so there is nothing to guard.
+    if (taker !== "query" && [key, nearest(key, Object.keys(shape)) ?? ""].some((each) => GUARD.test(each)))
+      throw new TypeError(`${taker} takes no "${key}", and would run without that restriction.${hint}`);
+    onWarning(`${taker} takes no "${key}", so it has no effect.${hint}`);
   }
 }
 

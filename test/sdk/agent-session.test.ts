@@ -92,3 +92,18 @@ test("a listener that always throws costs one warning", async () => {
   expect((await session.prompt("Go")).text).toBe("Done.");
   expect(warnings).toEqual([expect.stringContaining("broke")]);
 });
+
+test("an env that says nothing of proxies keeps the process's", async () => {
+  const toolCalls = [{ name: "bash", args: { command: 'echo "($ALL_PROXY)"' } }];
+  const world = await setUp({ script: ({ index }) => (index % 2 ? { text: "Done." } : { toolCalls }) });
+  process.env.ALL_PROXY = world.server.url;
+  try {
+    for (const env of [world.env, { ...world.env, NO_PROXY: "*" }]) {
+      await using session = await createAgentSession({ ...world.options, env, permissionMode: "full-auto" });
+      await session.prompt("Go");
+    }
+  } finally {
+    delete process.env.ALL_PROXY;
+  }
+  expect([1, 3].map((index) => toolResults(world.requests[index]!)[0])).toEqual([`(${world.server.url})`, "()"]);
+});

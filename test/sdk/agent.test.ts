@@ -325,9 +325,9 @@ test("a value of the wrong kind is named, and so is an option that nothing reads
     await expect(agent({ toolManager }).run({ messages: ask(), ...input })).rejects.toThrow(message);
   expect([requests, warnings]).toEqual([[], []]);
 
-  await agent({ onToolCall() {} } as any).run({ messages: ask(), signal: AbortSignal.abort() } as any);
+  await agent({ colour: 1 } as any).run({ messages: ask(), signal: AbortSignal.abort() } as any);
   expect(warnings).toEqual([
-    'Agent takes no "onToolCall", so it has no effect.',
+    'Agent takes no "colour", so it has no effect.',
     'run takes no "signal", so it has no effect. Did you mean "abortSignal"?',
   ]);
 });

@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { PermissionManager, type ToolPlugin } from "ama-agent";
+import { createAgentSession, HookManager, PermissionManager, type ToolPlugin } from "ama-agent";
 import { createNodeReadTool, createNodeWriteTool, createSimpleBashTool } from "ama-agent/tools";
 import { writeFiles } from "../support/files.ts";
 import { ask, codingTools, managerOf, sdkWorld, toolPlugin } from "../support/sdk.ts";
@@ -125,4 +125,27 @@ test("formatCompactParams words an approval", async () => {
   const onApproval = ({ preview }: any) => void facts.push(...preview.facts);
   await agent({ toolManager: managerOf(deploy), onApproval }).run({ messages: ask() });
   expect(facts).toContain(`${cwd} to staging`);
+});
+
+test("a guard that is misspelt, or given where nothing reads it, throws", async () => {
+  const { agent, requests } = await sdkWorld({ script: () => ({ text: "Hi" }) });
+  for (const key of ["permisionManager", "hook", "permissions", "onToolCall"])
+    expect(() => agent({ [key]: {} })).toThrow(`takes no "${key}"`);
+  await expect(agent().run({ messages: ask(), onToolcall() {} } as any)).rejects.toThrow('mean "onToolCall"');
+  await expect(createAgentSession({ env: {}, limit: {} } as any)).rejects.toThrow('mean "limits"');
+  expect(requests).toEqual([]);
+});
+
+test.each([
+  ["differently is denied", "c", []],
+  ["alike runs so", "b", ["b"]],
+])("a call that two handlers change %s", async (_name, second, ran) => {
+  const { agent } = await sdkWorld({ script: [call("t", { path: "a" }), { text: "Done" }] });
+  const paths: unknown[] = [];
+  const hooks = new HookManager();
+  hooks.on("PreToolUse", () => ({ modifiedArgs: { path: "b" } }));
+  const tool = { ...toolPlugin("t"), execute: async (args: any) => String(paths.push(args.path)) };
+  const onToolCall = () => ({ modifiedArgs: { path: second } });
+  await agent({ toolManager: managerOf(tool), hooks }).run({ messages: ask(), onToolCall });
+  expect(paths).toEqual(ran);
 });

@@ -64,6 +64,7 @@ export function outcomeOf(name: keyof HookFields, answer: unknown): HookOutcome 
     decision: answer.allow === false || answer.cancel ? "deny" : stated,
     reason: answer.reason === undefined ? undefined : String(answer.reason),
     updatedInput: answer.modifiedArgs,
+    insists: answer.modifiedArgs !== undefined,
   };
 }
 
