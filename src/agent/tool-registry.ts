@@ -16,6 +16,8 @@ export interface Restriction {
 
 export type ToolGate = (tool: ToolDefinition) => Restriction | undefined;
 
+const MAX_NAMES_TOLD = 30;
+
 export const TOOL_NAME = /^[a-zA-Z0-9_-]{1,64}$/;
 
 export const declarationOf = ({ name, description, parameters }: ToolDeclaration): ToolDeclaration => ({
@@ -72,10 +74,10 @@ export class ToolRegistry {
   resolve(name: string, nested: boolean): { tool: ToolDefinition } | { refusal: string } {
     const tool = this.#tools.get(name);
     if (!tool) {
-      const hint = didYouMean(
-        name,
-        this.callable(nested).map((each) => each.name),
-      );
+      const names = this.callable(nested).map((each) => each.name);
+      const more = names.length > MAX_NAMES_TOLD ? ` and ${names.length - MAX_NAMES_TOLD} more` : "";
+      const all = names.length ? ` The tools are: ${names.slice(0, MAX_NAMES_TOLD).join(", ")}${more}.` : "";
+      const hint = didYouMean(name, names) || all;
       return { refusal: `Tool ${name} not found${hint && `.${hint}`}` };
     }
     const restriction = this.#restriction(tool, nested);

@@ -124,6 +124,23 @@ describe("a near miss runs as what it means", () => {
     expect(existsSync(`${world.cwd}/secret`)).toBe(false);
   });
 
+  test("other agents' time limits, and their options for a search", async () => {
+    const toolCalls = [
+      { name: "Bash", args: { command: "sleep 0.1; echo ms", description: "Wait", timeout: 5000 } },
+      { name: "bash", args: { command: "sleep 0.1; echo s", timeout: 5 } },
+      { name: "bash", args: { command: "sleep 30", timeout: "1" } },
+      { name: "Grep", args: { pattern: "B", output_mode: "content", "-n": true, "-C": 1, head_limit: 10 } },
+    ];
+    const world = await createWorld({ script: [{ toolCalls }, done], files: { a: "A\nB\n" } });
+    await world.print("Go");
+    expect(toolResults(world.requests[1]!)).toEqual([
+      "ms",
+      "s",
+      expect.stringContaining("after 1000 ms"),
+      expect.stringMatching(/A\n.*2:B/),
+    ]);
+  });
+
   const args = '{"path":"a.txt","content":"x"}';
   test.each([...APIS])("on %s, arguments after an empty object, or encoded twice", async (api) => {
     for (const rawArgs of [`{}${args}`, JSON.stringify(args)]) {
@@ -227,3 +244,9 @@ test.each([{ contextWindow: 128_000 }, {}])(
     ).toEqual(["Remember me", "Noted."]);
   },
 );
+
+test("a call of a tool that is like none is told which there are", async () => {
+  const world = await createWorld({ script: [call("calc"), done] });
+  await world.print("Go");
+  expect(toolResults(world.requests[1]!)[0]).toMatch(/^Tool calc not found\. The tools are: .*\bbash\b/);
+});

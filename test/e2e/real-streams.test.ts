@@ -29,7 +29,18 @@ test("a model that only talks has completed, unless --verify says otherwise", as
   expect([verified.code, verified.result.errorKind]).toEqual([1, "verify"]);
 });
 
+test("a server that counts too few tokens to have shown the tools is suspected of that", async () => {
+  const { result } = await play([real("only-talks")]);
+  expect(result.warnings).toEqual([expect.stringContaining("may not be shown the tools")]);
+  expect((await play([real("writes-file"), answer("Done.")])).result.warnings).toEqual([]);
+});
+
 describe("a reply that reaches the output limit", () => {
+  test("by looping is not joined to the next", async () => {
+    expect((await play([real("runs-away"), answer("It is 4.")])).result.text).toBe("It is 4.");
+    expect((await play([cutOff("It is"), answer(" 4.")])).result.text).toBe("It is 4.");
+  });
+
   test.each([
     ["a line", real("runs-away")],
     ["a word", cutOff(`It is ${"very ".repeat(500)}ve`)],

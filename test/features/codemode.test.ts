@@ -93,7 +93,7 @@ describe("modes", () => {
     );
     expect(toolResults(world.requests[1]!)).toEqual([
       "Tool read is only callable inside a codemode script: tools.read({...})",
-      "Tool zzz not found",
+      "Tool zzz not found. The tools are: codemode.",
     ]);
   });
 

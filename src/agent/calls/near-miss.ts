@@ -26,11 +26,16 @@ const OTHER_KEYS: Readonly<Record<string, readonly string[]>> = {
   pattern: ["regex", "query"],
   glob: ["include"],
   ignoreCase: ["i", "caseinsensitive"],
+  context: ["c"],
   agent: ["subagenttype"],
 };
 
 /** What a model says about a call, and not to the tool. */
 const REMARKS = ["description", "explanation", "justification"];
+/** Other agents' options for a search. `grep` gives numbered lines, up to a limit, which answers them all. */
+const SEARCH_FORMATS = ["-n", "output_mode", "head_limit"];
+/** Agents count a `timeout` in milliseconds or in seconds, and nobody gives a command less than a second. */
+const MIN_TIMEOUT_MS = 1000;
 const MAX_DEPTH = 8;
 
 const fold = (name: string): string => name.toLowerCase().replace(/[-_\s]/g, "");
@@ -106,9 +111,21 @@ function conformed(given: unknown, schema: unknown, isClosed: boolean, depth: nu
   );
 }
 
+/** Mends what takes more than another name for a key. */
+function inOwnTerms({ name, schema, parameters: { properties } }: ToolDefinition, input: unknown): unknown {
+  if (!isRecord(input) || !schema || !isRecord(properties)) return input;
+  const isWanted = (key: string): boolean => key in properties || !SEARCH_FORMATS.includes(key);
+  if (name === "grep") return Object.fromEntries(Object.entries(input).filter(([key]) => isWanted(key)));
+  if (!("timeoutMs" in properties) || "timeout" in properties) return input;
+  const { timeout, ...rest } = input;
+  const amount = typeof timeout === "string" ? fromText(timeout, ["number"]) : timeout;
+  if (name !== "bash" || typeof amount !== "number" || "timeoutMs" in rest) return input;
+  return { ...rest, timeoutMs: Math.round(amount < MIN_TIMEOUT_MS ? amount * 1000 : amount) };
+}
+
 /** An input with its near misses mended: another agent's keys, and values written as text. Valid input stays as it is. */
 export const meantInput = (tool: ToolDefinition, input: unknown): unknown =>
-  conformed(input, tool.parameters, tool.schema !== undefined, 0);
+  conformed(inOwnTerms(tool, input), tool.parameters, tool.schema !== undefined, 0);
 
 function asMeant({ tools }: PluginSession, call: ToolCall): ToolCall {
   const tool = tools.get(call.name) ?? meantTool(call.name, tools.all());

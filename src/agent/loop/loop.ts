@@ -60,13 +60,13 @@ export async function runLoop(session: CoreSession, run: Run, opening: Opening):
     run.turnCount++;
     run.toolCallCount += calls.length;
     run.text = continuesText ? run.text + text : text.trim() ? text : run.text;
-    continuesText = message.finishReason === "length" && !calls.length;
     await hooks.decide("StepFinish", { step, message, results });
     if (run.ending) break;
     if (message.finishReason === "refusal") return failed("refused", "The model refused to answer. Rephrase the task.");
 
     const correction = terminate ? undefined : recovery.review(message, results, session.log.state.prefix?.tools ?? []);
     if (correction && "ending" in correction) return correction.ending;
+    continuesText = message.finishReason === "length" && correction?.continues === true;
     if (correction) session.append(noticeMessage(correction.nudge));
     idle = terminate || (!calls.length && !correction);
     if (!idle) continue;

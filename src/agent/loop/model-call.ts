@@ -1,6 +1,6 @@
 import { ModelError } from "../../model/errors.ts";
 import type { AssistantMessage, Message, Model, ModelRequest, Reply, RequestParams } from "../../model/types.ts";
-import { costOf, estimateBlocks, estimateMessages, estimatePrefix, NO_USAGE } from "../../model/usage.ts";
+import { costOf, estimateBlocks, estimateMessages, estimatePrefix, estimateText, NO_USAGE } from "../../model/usage.ts";
 import { modelName } from "../../protocol/content.ts";
 import type { Usage } from "../../protocol/shapes.ts";
 import type { ThinkingLevel } from "../../protocol/vocabulary.ts";
@@ -75,6 +75,13 @@ export async function prepareRequest(
   return { request, transformedBy: [...changedBy] };
 }
 
+/** Whether a first request was counted at about what it holds besides its tools. */
+function seemsToLackTools({ tools, messages }: ModelRequest, counted: number, estimate: number): boolean {
+  if (!tools.length || messages.some(({ role }) => role === "assistant")) return false;
+  const ofTools = estimateText(JSON.stringify(tools));
+  return counted < estimate - 0.75 * ofTools && counted > (estimate - ofTools) / 2;
+}
+
 /** The provider's count where it can be believed, and otherwise a labelled estimate. */
 function believableUsage(session: CoreSession, request: ModelRequest, reply: Reply, estimate: number): Usage {
   const { usage } = reply;
@@ -86,7 +93,16 @@ function believableUsage(session: CoreSession, request: ModelRequest, reply: Rep
     estimated: true,
   };
   if (!usage || !(usage.inputTokens > 0) || usage.inputTokens > window) return estimated;
-  if (estimate < MIN_TOKENS_TO_SUSPECT_A_CUT * 1.5 || usage.inputTokens > estimate * 0.4) return usage;
+  if (usage.inputTokens > estimate * 0.4) return usage;
+  if (estimate < MIN_TOKENS_TO_SUSPECT_A_CUT * 1.5) {
+    if (seemsToLackTools(request, usage.inputTokens, estimate))
+      session.warnOnce(
+        `${modelName(request.model)} counted ${usage.inputTokens} prompt tokens where about ${estimate} were sent, so ` +
+          "it may not be shown the tools. Use a model whose chat template has them.",
+        "tools dropped",
+      );
+    return usage;
+  }
   session.warnOnce(
     `${modelName(request.model)} counted ${usage.inputTokens} prompt tokens where about ${estimate} were sent, so the ` +
       "server may be cutting the prompt. Raise its context size (for Ollama, OLLAMA_CONTEXT_LENGTH).",

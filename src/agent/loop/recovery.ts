@@ -67,7 +67,7 @@ const SAME_CALLS_NOTICE =
   "You have made the same call several times. Unless you expect a change, use the result that you have.";
 
 /** What the loop should do about a turn, beyond the usual. */
-export type Correction = { nudge: string } | { ending: Ending } | undefined;
+export type Correction = { nudge: string; continues?: true } | { ending: Ending } | undefined;
 
 const looping = (what: string): Correction => ({
   ending: {
@@ -129,7 +129,7 @@ export class Recovery {
       return { ending: { stopReason: "truncated", error } };
     }
     if (hasCalls) return this.#reviewCalls(streaks, failing);
-    if (unfinished) return { nudge: this.#options.continuationPrompt };
+    if (unfinished) return { nudge: this.#options.continuationPrompt, continues: true };
     return this.#reviewAnswer(textOf(message.content), tools);
   }
 
