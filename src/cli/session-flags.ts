@@ -13,7 +13,7 @@ export const MODEL_FLAGS: readonly Flag[] = [
   ["--thinking <level>", THINKING_LEVELS.join(", ")],
   ["--fallback-model <provider/id>", "The model that takes over a run when the first cannot be had"],
   ["--system-prompt <text|@file>", "Replace the built-in instructions"],
-  ["--append-system-prompt <text|@file>", "Add to the instructions"],
+  ["--append-system-prompt <text|@file>", "Add to the instructions (repeatable)"],
 ];
 
 export const PERMISSION_FLAGS: readonly Flag[] = [
@@ -56,10 +56,9 @@ export function readFlagFile(flag: string, path: string, { cwd, env }: Invocatio
 
 function overridesFrom(invocation: Invocation): Overrides {
   const { args, cwd, env } = invocation;
-  const textOrFile = (flag: string): string | undefined => {
-    const given = args.text(flag);
-    return given?.startsWith("@") ? readFlagFile(`--${flag}`, given.slice(1), invocation) : given;
-  };
+  const textOrFile = (flag: string, given = args.text(flag)): string | undefined =>
+    given?.startsWith("@") ? readFlagFile(`--${flag}`, given.slice(1), invocation) : given;
+  const appended = args.list("append-system-prompt").map((given) => textOrFile("append-system-prompt", given));
   const filled = (flag: string, what: string): string | undefined => {
     if (args.text(flag)?.trim() === "") throw usageError(`--${flag} needs ${what}.`);
     return args.text(flag);
@@ -74,7 +73,7 @@ function overridesFrom(invocation: Invocation): Overrides {
     thinking: args.choice("thinking", THINKING_LEVELS),
     fallbackModel: filled("fallback-model", "a model"),
     systemPrompt: textOrFile("system-prompt"),
-    appendedPrompt: textOrFile("append-system-prompt"),
+    appendedPrompt: appended.length ? appended.join("\n\n") : undefined,
     name: filled("name", "a name"),
     verify: filled("verify", "a command"),
     worktree: args.has("worktree") ? { base: filled("base", "a branch or a commit") } : undefined,

@@ -160,13 +160,15 @@ export function idleRules(rules: readonly Rule[], loaded: readonly string[]): st
   });
 }
 
-/** Stops the start at a deny or ask rule whose tool is misspelt, since the tool that was meant would run unchecked. */
-export function refuseMisspeltRules(rules: readonly Rule[], loaded: readonly string[]): void {
+/** Why a rule stops the start: it denies or asks, its tool is misspelt, and the one that was meant would run unchecked. */
+export function whyRefused({ action, tool, text, source }: Rule, loaded: readonly string[]): string | undefined {
   const known = [...loaded, ...BUILT_IN_TOOLS];
-  for (const { action, tool, text, source } of rules) {
-    const asMcp = /^mcp(?:-|_(?!_))/.test(tool) && !known.some((name) => namesTool(tool, name));
-    const hint = asMcp ? " An MCP tool is named mcp__SERVER__TOOL." : misspeltTool(tool, known);
-    if (hint && action !== "allow")
-      throw new AmaError(EXIT.config, `${source}: the ${action} rule ${text} names no tool.${hint}`);
-  }
+  const asMcp = /^mcp(?:-|_(?!_))/.test(tool) && !known.some((name) => namesTool(tool, name));
+  const hint = asMcp ? " An MCP tool is named mcp__SERVER__TOOL." : misspeltTool(tool, known);
+  return hint && action !== "allow" ? `${source}: the ${action} rule ${text} names no tool.${hint}` : undefined;
+}
+
+export function refuseMisspeltRules(rules: readonly Rule[], loaded: readonly string[]): void {
+  const why = rules.map((rule) => whyRefused(rule, loaded)).find(Boolean);
+  if (why) throw new AmaError(EXIT.config, why);
 }

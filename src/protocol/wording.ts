@@ -23,7 +23,7 @@ export function describeRetry({
 }: EventPayloads["retry"]): string {
   const bound =
     waitLeftMs === undefined ? `${attempt} of ${maxAttempts}` : `waiting up to ${duration(waitLeftMs)} more`;
-  return `${modelName(model)}: ${error} Trying again in ${duration(delayMs)} (${bound}).`;
+  return `${modelName(model)}: ${error} Trying again ${delayMs < 50 ? "now" : `in ${duration(delayMs)}`} (${bound}).`;
 }
 
 /** A message that ama or a feature wrote for the model is no part of what the user sees. */

@@ -76,7 +76,10 @@ export class Assembly {
     const permissions = permissionsFor(settings, log.header.id, previous?.permissions.mode, worktree?.cwd);
     if (!previous) {
       for (const warning of settings.warnings) warn(warning);
-      if (overrides.fallbackModel) services.fallbackModel = await this.resolveModel(overrides.fallbackModel);
+      if (overrides.fallbackModel)
+        services.fallbackModel = await this.resolveModel(overrides.fallbackModel).catch((error: unknown) => {
+          throw error instanceof AmaError ? new AmaError(error.exitCode, `--fallback-model: ${error.message}`) : error;
+        });
       if (overrides.name) log.rename(redact(overrides.name, services.secrets));
     }
 

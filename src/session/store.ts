@@ -73,11 +73,8 @@ export class SessionStore {
 
   /** The log that was last written in a workspace. A damaged one is not passed over for an older one. */
   latest(cwd: string): string {
-    const [newest] = this.files(cwd)
-      .map((file) => ({ file, stats: statSync(file, { throwIfNoEntry: false }) }))
-      .filter(({ stats }) => stats?.size)
-      .sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0));
-    if (newest) return newest.file;
+    const newest = lastWritten(this.files(cwd));
+    if (newest) return newest;
     throw new AmaError(EXIT.session, `There is no session to continue in ${cwd}. See: ama sessions list --all`);
   }
 
@@ -92,7 +89,8 @@ export class SessionStore {
     const byId = reference ? files.filter((file) => idOf(file).startsWith(wanted)) : [];
     // A name such as "db" is also the start of some id, which the user does not mean.
     const here = byId.length && wanted.length >= SHORT_ID_LENGTH ? [] : named(this.files(realPath(cwd)));
-    const matches = here.length ? here : byId.length ? byId : named(files);
+    const latestHere = lastWritten(here);
+    const matches = latestHere ? [latestHere] : byId.length ? byId : named(files);
     const [only, another] = matches;
     if (only && !another) return only;
     if (only) {
@@ -120,4 +118,11 @@ export class SessionStore {
       lock.release();
     }
   }
+}
+
+function lastWritten(files: string[]): string | undefined {
+  return files
+    .map((file) => ({ file, stats: statSync(file, { throwIfNoEntry: false }) }))
+    .filter(({ stats }) => stats?.size)
+    .sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0))[0]?.file;
 }

@@ -51,8 +51,10 @@ describe("a provider that has answered once is waited for", () => {
     ];
     const world = await createWorld({ script });
     await world.print("One");
-    const { code, result } = await world.print("Two", ["-c"]);
-    expect([code, result.agents[0].stopReason]).toEqual([0, "completed"]);
+    const { code, result, stderr } = await world.print("Two", ["-c"]);
+    expect([code, result.agents[0].stopReason, result.warnings]).toEqual([0, "completed", []]);
+    expect(stderr).toContain("A subagent is waiting");
+    expect(stderr).not.toContain("in 0.0 s");
   });
 
   test("but only for maxWaitMs, and maxRetries wins", async () => {

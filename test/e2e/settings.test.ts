@@ -70,3 +70,11 @@ test("--tools says how to turn codemode on", async () => {
   const { code, stderr } = await (await createWorld()).print("Hi", ["--tools", "read,codemode"]);
   expect([code, stderr]).toEqual([2, expect.stringContaining("--codemode on")]);
 });
+
+test("doctor says that a misspelt deny rule stops the start, and exits as that would", async () => {
+  const world = await createWorld();
+  const [denied, allowed] = await Promise.all(["--deny", "--allow"].map((flag) => world.run(["doctor", flag, "raed"])));
+  expect([denied!.code, allowed!.code]).toEqual([3, 0]);
+  expect(denied!.stdout).toMatch(/raed names no tool\. Did you mean "read"\? ama does not start/);
+  expect(denied!.stdout).not.toContain("has no effect");
+});

@@ -308,3 +308,23 @@ test("polling that fails is no loop, though a call that fails at once is", async
   const commands = ["sleep 1; echo pending; exit 8", "echo pending; exit 8"];
   expect(await Promise.all(commands.map(ending))).toEqual(["completed", "text-loop-recovery"]);
 }, 20_000);
+
+test("each --append-system-prompt counts", async () => {
+  const world = await createWorld({ script: [done], files: { "more.md": "Second." } });
+  await world.print("Go", ["--append-system-prompt", "First.", "--append-system-prompt", "@more.md"]);
+  expect(world.requests[0]!.body.messages[0].content).toContain("First.\n\nSecond.");
+});
+
+test("a name that was given twice in a folder means the latest", async () => {
+  const world = await createWorld({ script: () => done });
+  await world.print("Monday", ["--name", "nightly"]);
+  const { sessionId } = (await world.print("Tuesday", ["--name", "nightly"])).result;
+  await world.print("Another");
+  expect((await world.print("On", ["-r", "nightly"])).result?.sessionId).toBe(sessionId);
+});
+
+test("a fallback that cannot be used is refused by its flag's name", async () => {
+  const world = await createWorld();
+  const { code, result } = await world.print("Go", ["--fallback-model", "nope/f"]);
+  expect([code, result.error]).toEqual([4, expect.stringMatching(/^--fallback-model: There is no provider "nope"/)]);
+});

@@ -8,7 +8,7 @@ import { secretsIn, targetOf } from "../../features/mcp/secrets.ts";
 import { expandVariables } from "../../features/mcp/variables.ts";
 import { sandboxSupport } from "../../features/os-sandbox/kernel.ts";
 import { sandboxProblem } from "../../features/os-sandbox/os-sandbox.ts";
-import { FILE_TOOLS, idleRules, misspeltTool } from "../../permissions/rules.ts";
+import { FILE_TOOLS, idleRules, misspeltTool, whyRefused } from "../../permissions/rules.ts";
 import { summarize } from "../../permissions/summary.ts";
 import { modelName } from "../../protocol/content.ts";
 import { ModelCatalog } from "../../settings/model-catalog.ts";
@@ -196,7 +196,11 @@ const CHECKS: Readonly<Record<string, Check>> = {
   "Models and keys": keys,
   Permissions: (settings) => [
     ...summarize(permissionsFor(settings, "")),
-    ...idleRules(settings.rules, COMMON_TOOLS).map((problem) => ({ problem })),
+    ...settings.rules.flatMap((rule): Finding[] => {
+      const why = whyRefused(rule, COMMON_TOOLS);
+      if (why) return [{ problem: `${why} ama does not start with it.`, exitCode: EXIT.config }];
+      return idleRules([rule], COMMON_TOOLS).map((problem) => ({ problem }));
+    }),
   ],
   Trust: trust,
   Hooks: hooks,

@@ -9,6 +9,9 @@ import { count } from "../../system/text.ts";
 import { type AgentConfig, type AgentRegistry, findAgent } from "./named-agents.ts";
 import type { Worktree } from "./worktree.ts";
 
+/** In an outage, all the agents of a workflow wait at once. */
+const WAIT_NOTICE_INTERVAL_MS = 30_000;
+
 const BRIEFING =
   "You are a subagent. The next message is your whole task, and nobody can answer questions. " +
   "Only your last reply is passed on, so put in it all that was asked for.";
@@ -54,6 +57,7 @@ async function answeringWith(schema: AgentCall["schema"]): Promise<Plugin[]> {
 export class LocalAgents {
   readonly #registry: AgentRegistry;
   readonly #isTrusted: () => boolean;
+  #toldOfWaitAt = 0;
 
   constructor(registry: AgentRegistry, isTrusted = (): boolean => false) {
     this.#registry = registry;
@@ -78,8 +82,10 @@ export class LocalAgents {
       }
       const follow: Listener = (event) => {
         if (event.type === "tool_execution_start" && !event.parentToolCallId) toolNames.push(event.toolName);
-        if (event.type === "retry")
-          parent.root.warnOnce(`A subagent is waiting. ${describeRetry(event)}`, "subagent retry");
+        if (event.type === "retry" && Date.now() - this.#toldOfWaitAt > WAIT_NOTICE_INTERVAL_MS) {
+          this.#toldOfWaitAt = Date.now();
+          parent.notify("info", `A subagent is waiting. ${describeRetry(event)}`);
+        }
         onEvent?.(event);
       };
       ran = await this.#converse(parent, call, config, worktree, { signal, onEvent: follow, onSpend });
