@@ -5,6 +5,7 @@ import { exitCodeFor } from "../protocol/exit-code.ts";
 import type { AgentReport } from "../protocol/shapes.ts";
 import { Conversation } from "../runtime/conversation.ts";
 import { EXIT, messageOf } from "../system/errors.ts";
+import { refuseRounded } from "../system/exact-numbers.ts";
 import { readTextFile } from "../system/files.ts";
 import { resolvePath } from "../system/paths.ts";
 import { shellQuote } from "../system/processes/shell.ts";
@@ -22,7 +23,9 @@ function argsFrom(invocation: Invocation): unknown {
   if (given === undefined) return undefined;
   const text = given.startsWith("@") ? readFlagFile("--args", given.slice(1), invocation) : given;
   try {
-    return Bun.JSON5.parse(text);
+    const args = Bun.JSON5.parse(text);
+    refuseRounded(args);
+    return args;
   } catch (error) {
     throw usageError(`--args takes JSON, such as '{"base": "main"}', or @FILE. ${messageOf(error)}`);
   }

@@ -182,6 +182,20 @@ test("a message sent at session_start is answered before the prompt of -p, and a
   expect(systemOf(world.requests[0])).toContain("from the hook");
 });
 
+test("with -p, an adapter's own run that fails or is cut off is named", async () => {
+  const failing = await createWorld({ script: [...Array(4).fill({ text: "" }), { text: "Done." }] });
+  const before = hostWith('api.events.on("session_start", () => api.messages.sendUser("Hello"))');
+  expect((await failing.print("Go", ["--host", before])).result).toMatchObject({
+    text: "Done.",
+    warnings: [expect.stringContaining("empty replies")],
+  });
+  const cutOff = await createWorld({ script: () => ({ text: "Done." }) });
+  const after = hostWith('const off = api.events.on("agent_settled", () => { off(); api.messages.sendUser("More") })');
+  expect((await cutOff.print("Go", ["--host", after])).result.warnings).toEqual([
+    expect.stringContaining("was not waited for"),
+  ]);
+});
+
 test("a profile gives its adapter, instructions, skills, hooks, keys, session folder, trust and settings", async () => {
   const hook = (text: string) => ({
     hooks: {

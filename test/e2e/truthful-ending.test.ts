@@ -328,3 +328,9 @@ test("a fallback that cannot be used is refused by its flag's name", async () =>
   const { code, result } = await world.print("Go", ["--fallback-model", "nope/f"]);
   expect([code, result.error]).toEqual([4, expect.stringMatching(/^--fallback-model: There is no provider "nope"/)]);
 });
+
+test("a workflow's argument that would lose digits is refused", async () => {
+  const world = await createWorld({ files: { "w.js": "return args" } });
+  const { code, stderr } = await world.run(["workflow", "run", "w.js", "--args", '{"id": 9007199254740993}']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining("as a string")]);
+});

@@ -160,6 +160,8 @@ describe("events", () => {
     expect(await given({ command: "echo other" })).toBe("other");
     expect(await given({ command: "touch x" })).toContain("deny rule bash(touch*)");
     expect(await given({ cmd: 1 })).toContain("Invalid input from a hook");
+    writeFiles(world.cwd, { "answer.json": '{"updatedInput": {"command": "ls", "id": 9007199254740993}}' });
+    expect((await tool("bash", ECHO)).text).toContain("too large to be passed on exactly");
   });
 
   test.each([

@@ -29,6 +29,16 @@ export async function runOnce(
   let unanswered: boolean | undefined;
   // Those that no result holds yet.
   const warnings = new Set<string>();
+  // A host adapter may start runs before and after the prompt's, which the result says nothing else of.
+  const ofOtherRuns = new Set<string>();
+  let phase: "before" | "prompt" | "after" = "before";
+  client.listen((event) => {
+    if (event.type === "agent_end" && phase === "before" && event.error && !event.willRetry)
+      ofOtherRuns.add(`A run that was started before the prompt's failed: ${event.error}`);
+    if (event.type === "agent_start" && phase === "after")
+      ofOtherRuns.add("A run that was started after the prompt's was not waited for.");
+    if (event.type === "agent_settled" && phase === "prompt") phase = "after";
+  });
   client.listen((event) => {
     if (event.type === "agent_start" && stop.aborted) client.tell("interrupt");
     else if (event.type === "agent_end") unanswered = event.unanswered;
@@ -43,6 +53,7 @@ export async function runOnce(
     const opened = await client.request("open", session);
     // A host adapter may have sent a message of its own.
     if (opened.running) await client.request("settle").catch(() => {});
+    phase = "prompt";
     try {
       ({ result } = await client.request("prompt", { ...prompt, wait: true, queue: "follow_up" }));
     } catch (error) {
@@ -55,5 +66,5 @@ export async function runOnce(
     await client.close();
   }
   if (!result) throw new Error("The conversation gave no result.");
-  return { ...result, warnings: [...new Set([...result.warnings, ...warnings])], unanswered };
+  return { ...result, warnings: [...new Set([...result.warnings, ...warnings, ...ofOtherRuns])], unanswered };
 }

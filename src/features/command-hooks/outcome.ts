@@ -1,5 +1,7 @@
 import * as z from "zod/mini";
 import type { HookOutcome } from "../../agent/hook-events.ts";
+import { messageOf } from "../../system/errors.ts";
+import { refuseRounded } from "../../system/exact-numbers.ts";
 import { check } from "../../system/formats/schema.ts";
 import type { CapturedProcess } from "../../system/processes/process.ts";
 import { isRecord } from "../../system/records.ts";
@@ -138,6 +140,11 @@ export function interpret(hook: CommandHook, ended: CapturedProcess, timeoutMs: 
     return failure(hook, truncated ? "printed more than 1 MiB" : "printed something that starts like JSON and is not");
   }
   const reading = readOutput(hook.event, isRecord(output) ? output : {});
+  try {
+    if (reading.outcome.decision !== "deny") refuseRounded(reading.outcome.updatedInput);
+  } catch (error) {
+    return failure(hook, `returned an input that cannot be used. ${messageOf(error)}`, true);
+  }
   const [problem] = reading.problems;
   return problem && hook.failClosed
     ? { ...reading, outcome: { ...reading.outcome, ...failure(hook, problem).outcome } }
