@@ -63,6 +63,11 @@ export class Driver {
     return this.client.view.state;
   }
 
+  /** Where the session works, which may be a worktree. */
+  get cwd(): string {
+    return this.state?.cwd ?? this.desk.cwd;
+  }
+
   get commands(): CommandInfo[] {
     const own = this.#surface.commands;
     return [...this.client.view.commands.filter(({ name }) => !own.some((command) => command.name === name)), ...own];

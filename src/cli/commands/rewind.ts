@@ -1,4 +1,4 @@
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { isatty } from "node:tty";
 import { hasWork, outcomeText, previewText } from "../../features/checkpoints/describe.ts";
 import { workspacesOf } from "../../features/checkpoints/records.ts";
@@ -9,6 +9,7 @@ import { SHORT_ID_LENGTH } from "../../protocol/vocabulary.ts";
 import { SessionLog } from "../../session/log.ts";
 import { userTurns } from "../../session/turns.ts";
 import { userDirs } from "../../settings/dirs.ts";
+import { type WorktreeFacts, worktreeOf } from "../../settings/worktree.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
 import { statIfExists } from "../../system/files.ts";
 import { realPath } from "../../system/paths.ts";
@@ -19,6 +20,7 @@ import type { Command, Invocation } from "../command.ts";
 import { confirm } from "../confirm.ts";
 import { table } from "../console.ts";
 import { sessionStore } from "../saved-sessions.ts";
+import { settingsFor } from "../session-flags.ts";
 
 function optionsFrom(args: Arguments): RewindOptions {
   for (const [one, other] of [
@@ -63,6 +65,7 @@ async function previewAndApply(
   { args, console }: Invocation,
   target: RewindTarget,
   options: RewindOptions,
+  commit?: (message: string) => Promise<void>,
 ): Promise<number> {
   const json = args.has("json");
   const preview = await rewind(target, { ...options, dryRun: true });
@@ -79,9 +82,23 @@ async function previewAndApply(
     if (!(await confirm("Go ahead?"))) throw new AmaError(EXIT.failed, "Nothing was changed.");
   }
   const result = await rewind(target, options);
+  await commit?.(args.has("undo") ? "Take back a rewind" : "Rewind");
   if (json) console.json(result, 2);
   else console.print(outcomeText(result, `ama rewind ${target.log.header.id.slice(0, SHORT_ID_LENGTH)} --undo`));
   return result.complete ? EXIT.ok : EXIT.failed;
+}
+
+/** A worktree's files may be only on its branch by now, and what is restored belongs there too. */
+async function inWorktree(
+  invocation: Invocation,
+  facts: WorktreeFacts,
+  target: RewindTarget,
+  options: RewindOptions,
+): Promise<number> {
+  const { SessionWorktree } = await import("../../features/worktree/session-worktree.ts");
+  const settings = await settingsFor(invocation, {}, resolve(facts.repository, facts.prefix));
+  const holder = { settings, isTrusted: () => settings.trusted, warn: (text: string) => invocation.console.note(text) };
+  return SessionWorktree.visit(holder, facts, (commit) => previewAndApply(invocation, target, options, commit));
 }
 
 export const command: Command = {
@@ -122,8 +139,10 @@ export const command: Command = {
           "A workflow run has no turns and no conversation. All of its changes are taken back together.",
         );
       const [here, folders] = [realPath(invocation.cwd), workspacesOf(log)];
-      const cwd = folders.includes(here) ? here : (folders.at(-1) ?? log.header.cwd);
-      if (options.restore !== "conversation" && !statIfExists(cwd)?.isDirectory())
+      const worktree = options.restore === "conversation" ? undefined : worktreeOf(log);
+      const elsewhere = worktree ? resolve(worktree.folder, worktree.prefix) : (folders.at(-1) ?? log.header.cwd);
+      const cwd = !worktree && folders.includes(here) ? here : elsewhere;
+      if (options.restore !== "conversation" && !worktree && !statIfExists(cwd)?.isDirectory())
         console.note(`The session's folder, ${cwd}, is gone. Files are restored to where they were.`);
       const dataDir = userDirs(env).data;
       if (!dataDir) throw new AmaError(EXIT.session, "There is no folder for snapshots. Set HOME or AMA_DATA_DIR.");
@@ -134,7 +153,12 @@ export const command: Command = {
         processes,
       });
       const branchFrom = (entryId: number | null, cause: string): void => log.branchFrom(entryId, cause);
-      return await previewAndApply(invocation, { log, workspace, branchFrom }, options);
+      const target = { log, workspace, branchFrom };
+      // A preview takes nothing from a session that is running.
+      const entersWorktree = worktree && !(readOnly && statIfExists(cwd));
+      return await (entersWorktree
+        ? inWorktree(invocation, worktree, target, options)
+        : previewAndApply(invocation, target, options));
     } finally {
       log.close();
       await processes.dispose();

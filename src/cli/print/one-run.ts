@@ -62,6 +62,9 @@ export async function runOnce(
         : ({ stopReason: "error", error: messageOf(error), errorKind: "other" } as const);
       result = failedCommand(opened, await client.request("get_state"), ending);
     }
+  } catch (error) {
+    if (!stop.aborted) throw error;
+    result = emptyResult({ stopReason: "aborted" });
   } finally {
     await client.close();
   }

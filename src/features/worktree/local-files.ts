@@ -1,8 +1,9 @@
 // What the main checkout has and git does not: some of it is copied, and the rest is named.
 import { existsSync } from "node:fs";
 import { cp, lstat, readlink } from "node:fs/promises";
-import { dirname, join, resolve } from "node:path";
+import { basename, dirname, join, resolve } from "node:path";
 import { INCLUDE_FILE } from "../../settings/worktree.ts";
+import { isRemade } from "../../system/build-output.ts";
 import { isInside, realPath } from "../../system/paths.ts";
 import { type Checkout, listed } from "../../system/worktrees/checkout.ts";
 import { fields, type Uncommitted } from "../../system/worktrees/work.ts";
@@ -62,9 +63,12 @@ export async function whatIsAbsent(checkout: Checkout, runsFilters: boolean): Pr
   const local = Map.groupBy(fields(status), (line) => line.startsWith("!!"));
   const pathsOf = (isIgnored: boolean): string[] => (local.get(isIgnored) ?? []).map((line) => line.slice(3));
   const submodules = fields(index).flatMap((line) => /^160000 [^\t]*\t(.*)$/s.exec(line)?.[1] ?? []);
+  // Caches come last, so that they do not crowd out what matters.
+  const rank = (path: string): number => Number(isRemade(basename(path)));
+  const ignored = pathsOf(true).filter((path) => !existsSync(join(folder, path)));
   const kinds: [string, string[]][] = [
     ["uncommitted changes", pathsOf(false)],
-    ["ignored files", pathsOf(true).filter((path) => !existsSync(join(folder, path)))],
+    ["ignored files", ignored.sort((a, b) => rank(a) - rank(b))],
     ["the contents of submodules", submodules.filter((path) => !existsSync(join(folder, path, ".git")))],
     ["the real contents of filtered files, as the repository is not trusted", fields(filtered)],
   ];

@@ -16,6 +16,7 @@ import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
 import type { Lock } from "../../system/lock.ts";
 import { realPath } from "../../system/paths.ts";
 import { ProcessRunner } from "../../system/processes/process.ts";
+import { shellQuote } from "../../system/processes/shell.ts";
 import { oneLine } from "../../system/text.ts";
 import { Checkout, describeWork, type GitAccess, startingPoint } from "../../system/worktrees/checkout.ts";
 import type { ConversationContext, EnteredWorktree } from "../feature.ts";
@@ -25,10 +26,13 @@ import { runSetup, setupCommandOf } from "./setup-command.ts";
 
 const SUBJECT_LENGTH = 72;
 
+/** What a worktree needs of whoever holds it. */
+export type Holder = Pick<ConversationContext, "settings" | "isTrusted" | "warn">;
+
 /** Its processes are its own, since it is closed after the conversation's have been ended. */
-const accessFor = ({ services, isTrusted }: ConversationContext): GitAccess => ({
+const accessFor = ({ settings, isTrusted }: Holder): GitAccess => ({
   processes: new ProcessRunner(),
-  env: services.commandEnv,
+  env: settings.credentials.commandEnv(),
   runsFilters: () => isTrusted(),
 });
 
@@ -47,7 +51,7 @@ export class SessionWorktree implements EnteredWorktree {
     attach: (api) => (api.session.parent ? undefined : this.#attach(api)),
   };
   gitFolders!: EnteredWorktree["gitFolders"];
-  readonly #conversation: ConversationContext;
+  readonly #holder: Holder;
   readonly #access: GitAccess;
   readonly #checkout: Checkout;
   readonly #lock: Lock;
@@ -56,31 +60,27 @@ export class SessionWorktree implements EnteredWorktree {
   #made: "branch" | "folder" | undefined;
   #session: PluginSession | undefined;
 
-  private constructor(conversation: ConversationContext, facts: WorktreeFacts, access: GitAccess) {
+  private constructor(holder: Holder, facts: WorktreeFacts, access: GitAccess) {
     const lock = claim(facts.folder);
     if (!lock)
       throw new AmaError(EXIT.session, `The worktree ${facts.folder} is in use by another ama. Close that one.`);
     this.facts = facts;
     this.cwd = resolve(facts.folder, facts.prefix);
     this.#lock = lock;
-    this.#conversation = conversation;
+    this.#holder = holder;
     this.#access = access;
     this.#checkout = new Checkout(facts, access);
   }
 
-  static async create(
-    conversation: ConversationContext,
-    id: string,
-    request: WorktreeRequest,
-  ): Promise<SessionWorktree> {
-    const { cwd, dirs, overrides } = conversation.settings;
+  static async create(holder: Holder, id: string, request: WorktreeRequest): Promise<SessionWorktree> {
+    const { cwd, dirs, overrides } = holder.settings;
     if (!dirs.data) throw new AmaError(EXIT.usage, "There is no folder for worktrees. Set HOME or AMA_DATA_DIR.");
-    const access = accessFor(conversation);
+    const access = accessFor(holder);
     try {
       const start = await startingPoint(access, cwd, request.base);
       const name = `${basename(start.repository)}-${crypto.randomUUID().slice(0, SHORT_ID_LENGTH)}`;
       const [folder, branch] = [join(worktreesFolder(dirs.data), name), `ama/${request.name ?? overrides.name ?? id}`];
-      const worktree = new SessionWorktree(conversation, { branch, folder, ...start }, access);
+      const worktree = new SessionWorktree(holder, { branch, folder, ...start }, access);
       return await worktree.#enter(async () => {
         await worktree.#checkout.create();
         worktree.#made = "branch";
@@ -92,17 +92,35 @@ export class SessionWorktree implements EnteredWorktree {
   }
 
   /** Enters a saved session's worktree, and checks it out again if it is gone. */
-  static async reopen(conversation: ConversationContext, facts: WorktreeFacts): Promise<SessionWorktree> {
+  static async reopen(holder: Holder, facts: WorktreeFacts): Promise<SessionWorktree> {
     const origin = resolve(facts.repository, facts.prefix);
     try {
       if (!existsSync(facts.repository)) throw new Error(`Its repository, ${facts.repository}, is gone.`);
       // Trust and the project's rules were read for this folder, and are not that repository's.
-      if (conversation.settings.cwd !== origin) throw new Error(`It belongs to ${origin}. Resume it from there.`);
-      const worktree = new SessionWorktree(conversation, facts, accessFor(conversation));
+      if (holder.settings.cwd !== origin) throw new Error(`It belongs to ${origin}. Resume it from there.`);
+      const worktree = new SessionWorktree(holder, facts, accessFor(holder));
       return await worktree.#enter(() => worktree.#restore());
     } catch (error) {
       const what = `This session cannot go on in its worktree. ${messageOf(error)}`;
-      throw new AmaError(EXIT.session, `${what} To read it, see: ama sessions show --help`);
+      throw new AmaError(EXIT.session, `${what}\nIts history can still be read, with: ama sessions show SESSION`);
+    }
+  }
+
+  /** For work on a session that is not open. A worktree that was gone is checked out for the while. */
+  static async visit<T>(
+    holder: Holder,
+    facts: WorktreeFacts,
+    work: (commit: (message: string) => Promise<void>) => Promise<T>,
+  ): Promise<T> {
+    const worktree = await SessionWorktree.reopen(holder, facts);
+    const wasGone = worktree.#made !== undefined;
+    worktree.#made = undefined;
+    try {
+      return await work((message) => worktree.#commit(message));
+    } finally {
+      const stays = wasGone && (await removeIfSaved(worktree.#checkout));
+      if (stays) holder.warn(stays);
+      await worktree.close({ keepsFolder: true });
     }
   }
 
@@ -114,10 +132,10 @@ export class SessionWorktree implements EnteredWorktree {
   /** Commits what is left, and lets go. Unless `keepsFolder`, the folder is removed if nothing is lost with it. */
   async close({ keepsFolder }: { keepsFolder: boolean }): Promise<void> {
     const { folder, base } = this.facts;
-    const { warn } = this.#conversation;
+    const { warn } = this.#holder;
     const session = this.#session;
     try {
-      if (session) await this.#commit(session);
+      if (session) await this.#commit(commitMessage(session), false);
       if (!session && this.#made) {
         await this.#checkout.discard();
         rmSync(originLink(folder), { force: true });
@@ -161,7 +179,7 @@ export class SessionWorktree implements EnteredWorktree {
       await this.#checkout.discard();
     }
     if (!(await this.#checkout.tip()))
-      throw new Error(`Its branch is gone. To go on from the present commit, run: git branch ${branch}.`);
+      throw new Error(`Its branch is gone. To go on from the present commit, run: git branch ${shellQuote(branch)}`);
     rmSync(originLink(folder), { force: true });
     await this.#checkout.checkOut();
     this.#made = "folder";
@@ -170,11 +188,10 @@ export class SessionWorktree implements EnteredWorktree {
   async #attach(api: PluginApi): Promise<void> {
     const { session } = api;
     const { branch, folder, repository } = this.facts;
-    const record = (): void => void (session.state.get(WORKTREE) || session.state.set(WORKTREE, this.facts));
     const isFresh = !existsSync(originLink(folder));
     if (isFresh) await this.#setUp(session);
     const isNewHere = isFresh || !session.state.get(WORKTREE);
-    const absent = isNewHere ? await whatIsAbsent(this.#checkout, this.#conversation.isTrusted()) : [];
+    const absent = isNewHere ? await whatIsAbsent(this.#checkout, this.#holder.isTrusted()) : [];
     const lacks = absent.length ? `The worktree lacks, of what ${repository} has: ${absent.join("; ")}.` : undefined;
     api.addInstructions({
       section: "worktree",
@@ -183,15 +200,13 @@ export class SessionWorktree implements EnteredWorktree {
     api.on("session_start", () => {
       if (this.#session?.messages.length) this.#made = undefined;
       this.#session = session;
-      record();
+      if (!session.state.get(WORKTREE)) session.state.set(WORKTREE, this.facts);
       session.notify("info", `Working on the branch ${branch}, in ${folder}`);
       if (lacks) session.warn(lacks);
     });
     // With the first prompt, so that a session that is never used leaves no log.
     let untold = lacks;
     api.hook("StepStart", () => {
-      // A rewind may have gone back to before the session had a worktree.
-      record();
       if (untold) session.notice(untold);
       untold = undefined;
     });
@@ -199,9 +214,10 @@ export class SessionWorktree implements EnteredWorktree {
       const { run } = session;
       if (!run) return;
       run.branch = branch;
+      // Again with each run, so that neither a rewind nor one damaged line sends the session to the main checkout.
+      session.state.set(WORKTREE, this.facts);
       try {
-        const left = await this.#commit(session);
-        if (left) session.warn(`Not committed to ${branch}, and only in ${folder}: ${left}.`);
+        await this.#commit(commitMessage(session));
       } catch (error) {
         if (run.ending) session.warn(this.#failureText(error));
         else run.end(failed("storage", this.#failureText(error)));
@@ -211,7 +227,7 @@ export class SessionWorktree implements EnteredWorktree {
 
   async #setUp(session: PluginSession): Promise<void> {
     const { folder, repository } = this.facts;
-    const { settings, isTrusted } = this.#conversation;
+    const { settings, isTrusted } = this.#holder;
     const setup = await setupCommandOf(settings, repository);
     if (isTrusted()) {
       this.#setup = new AbortController();
@@ -220,15 +236,16 @@ export class SessionWorktree implements EnteredWorktree {
     } else {
       const hasList = existsSync(join(repository, INCLUDE_FILE));
       const skipped = [hasList && INCLUDE_FILE, setup && "worktree.setup"].filter(Boolean).join(" and ");
-      if (skipped) this.#conversation.warn(`Skipped ${skipped}: this folder is not trusted. To use it, pass --trust.`);
+      if (skipped) this.#holder.warn(`Skipped ${skipped}: this folder is not trusted. To use it, pass --trust.`);
     }
     symlinkSync(repository, originLink(folder), "junction");
   }
 
-  /** Gives what could not be committed. */
-  async #commit(session: PluginSession): Promise<string> {
-    await this.#checkout.verify();
-    return describeWork(await this.#checkout.commit(commitMessage(session), await exposedCopies(this.#checkout)));
+  async #commit(message: string, warnsOfRest = true): Promise<void> {
+    const { branch, folder } = this.facts;
+    const left = await this.#checkout.commit(message, () => exposedCopies(this.#checkout));
+    if (left.length && warnsOfRest)
+      this.#holder.warn(`Not committed to ${branch}, and only in ${folder}: ${describeWork(left)}.`);
   }
 
   #failureText(error: unknown): string {

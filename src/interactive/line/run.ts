@@ -47,7 +47,7 @@ class LineMode {
   constructor(launch: Launch, options: LineOptions) {
     this.#launch = launch;
     this.#options = options;
-    this.#output = new LineOutput(options.stdout, () => this.#driver?.desk.cwd ?? "", options.piped);
+    this.#output = new LineOutput(options.stdout, () => this.#driver?.cwd ?? "", options.piped);
     this.#shutdown = new Shutdown({ hasTerminal: !options.piped, onInterrupt: () => this.#interrupt() });
     options.stdout.onClosed = () => this.#shutdown.exit(EXIT.ok);
     if (options.piped) return;

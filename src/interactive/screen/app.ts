@@ -68,7 +68,7 @@ export class App implements ScreenParts {
     });
     const look = { theme: this.#themes.theme, keybindings: keys?.keybindings ?? defaultKeybindings };
     this.look = look;
-    this.transcript = new Transcript(tui, look, desk);
+    this.transcript = new Transcript(tui, look, desk, () => this.driver.cwd);
     this.#activity = new Activity(tui, look);
     this.#status = new StatusLine(look, () => client.view);
 
@@ -212,9 +212,9 @@ export class App implements ScreenParts {
   }
 
   #askApproval(request: AgentEvent<"permission_request">): void {
-    const { client, desk } = this.driver;
+    const { client, cwd } = this.driver;
     const { requestId } = request;
-    const dialog = new ApprovalDialog(request, desk.cwd, this.look, (answer) => {
+    const dialog = new ApprovalDialog(request, cwd, this.look, (answer) => {
       this.panels.close(requestId);
       if (!answer) this.driver.stopRun();
       client.tell("permission_response", { requestId, ...(answer ?? { decision: "deny" }) });

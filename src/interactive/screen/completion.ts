@@ -52,10 +52,10 @@ export class Completer {
   }
 
   #inFolder(query: string): CompletionItem[] {
-    const { cwd, env } = this.#driver.desk;
+    const { cwd, desk } = this.#driver;
     const folder = query.slice(0, query.lastIndexOf("/") + 1);
     try {
-      const entries = readdirSync(resolvePath(cwd, folder, env), { withFileTypes: true });
+      const entries = readdirSync(resolvePath(cwd, folder, desk.env), { withFileTypes: true });
       const names = entries.map((entry) => entry.name + (entry.isDirectory() ? "/" : "")).sort();
       const matches = filterItems(
         names.map((value) => ({ value })),

@@ -31,6 +31,7 @@ export class Transcript implements Component {
   /** What was folded, oldest first, for the viewer. */
   readonly details: Detail[] = [];
   readonly #desk: Desk;
+  readonly #cwd: () => string;
   readonly #tui: TUI;
   readonly #look: Look;
   readonly #calls = new Map<string, ToolRow>();
@@ -42,7 +43,8 @@ export class Transcript implements Component {
   #requestedAt = 0;
   #last: Spacing | "command" = "apart";
 
-  constructor(tui: TUI, look: Look, desk: Desk) {
+  constructor(tui: TUI, look: Look, desk: Desk, cwd: () => string) {
+    this.#cwd = cwd;
     this.#desk = desk;
     this.#tui = tui;
     this.#look = look;
@@ -205,7 +207,7 @@ export class Transcript implements Component {
   }
 
   #startCall(event: AgentEvent<"tool_execution_start">): void {
-    const row = new ToolRow(event, this.#desk.drawingOf(event.toolName), this.#desk.cwd, this.#look);
+    const row = new ToolRow(event, this.#desk.drawingOf(event.toolName), this.#cwd(), this.#look);
     this.#calls.set(event.toolCallId, row);
     if (event.parentToolCallId) this.#calls.get(event.parentToolCallId)?.addInner(row);
     else {

@@ -11,6 +11,8 @@ import { fields, type Git, type Uncommitted, workBeyondCommit } from "./work.ts"
 /** Filling or removing a large checkout takes minutes. */
 const TIMEOUT_MS = 1_800_000;
 const MAX_PATHS_NAMED = 20;
+/** Among the files that git keeps for a worktree, it says that ama made it, whichever branch it is on by now. */
+const MARK = "made-by-ama";
 const HALF_DONE = {
   MERGE_HEAD: "merge",
   CHERRY_PICK_HEAD: "cherry-pick",
@@ -136,6 +138,7 @@ export class Checkout {
       mkdirSync(folder, { mode: 0o700 });
       await this.#inTurn(["worktree", "add", "--no-checkout", folder, branch]);
       const { own, shared } = await this.verify();
+      await Bun.write(join(own, MARK), "");
       // git-crypt looks for its keys among the worktree's own files.
       const keys = join(shared, "git-crypt");
       if (this.#access.runsFilters() && existsSync(keys)) await cp(keys, join(own, "git-crypt"), { recursive: true });
@@ -148,7 +151,7 @@ export class Checkout {
 
   /** Throws unless the folder is still a worktree of the repository: git would otherwise find another, and obey it. */
   async verify(): Promise<GitFolders> {
-    const { folder, repository } = this.facts;
+    const { folder, repository, branch } = this.facts;
     const places = async (at: string): Promise<string[]> => {
       const lines = existsSync(at)
         ? await this.git(at, ["rev-parse", "--show-toplevel", "--git-dir", "--git-common-dir"]).catch(() => "")
@@ -160,15 +163,17 @@ export class Checkout {
     const pointer = isLinked && (await Bun.file(join(own, "gitdir")).text());
     if (!pointer || realPath(resolve(own, pointer.trimEnd())) !== join(folder, ".git"))
       throw new Error(`${folder} is no longer a worktree of ${repository}.`);
+    if (!existsSync(join(own, MARK)) && (await this.git(folder, ["branch", "--show-current"])).trim() !== branch)
+      throw new Error(`${folder} is now someone else's worktree.`);
     return { own, shared };
   }
 
   /** Commits all that may be committed, and gives what may not. `withheld` names more of that. */
-  async commit(message: string, withheld: Uncommitted[] = []): Promise<Uncommitted[]> {
+  async commit(message: string, withheld?: () => Promise<Uncommitted[]>): Promise<Uncommitted[]> {
     const { folder } = this.facts;
     const unfinished = await this.#unfinished();
     if (unfinished.length) return unfinished;
-    const heldBack = [...(await this.#survey()).heldBack, ...withheld];
+    const heldBack = [...(await this.#survey()).heldBack, ...((await withheld?.()) ?? [])];
     await this.#stageAllBut(heldBack);
     if (await this.git(folder, ["diff", "--cached", "--name-only"])) {
       const named = await this.git(folder, ["var", "GIT_COMMITTER_IDENT"]).catch(() => "");
@@ -198,8 +203,8 @@ export class Checkout {
   /** The same for a folder in any state, which must hold nobody's work. */
   async discard(): Promise<void> {
     await rm(this.facts.folder, { recursive: true, force: true });
-    // It fails when git has no record of the folder.
-    await this.remove().catch(() => {});
+    // Git locks a worktree while it adds it, and fails when it has no record of the folder.
+    await this.#inTurn(["worktree", "remove", "--force", "--force", this.facts.folder]).catch(() => {});
   }
 
   /** Deletes the branch if it is at this commit. */
