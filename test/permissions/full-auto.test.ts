@@ -147,6 +147,7 @@ test("deleting what another command lists asks where that is in no snapshot", as
     ls -t *.log | tail -n +3 | xargs rm
     git ls-files -oi --exclude-standard '*.log' dist | xargs rm
     git diff --name-only | xargs rm
+    git ls-files '*.orig' '*.bak' | xargs rm
     ls uploads/* | xargs wc -c`);
   expect(other("allow", everyday)).toEqual([]);
 });

@@ -19,8 +19,11 @@ const history: Reader = {
   neverLike: /^--output(?:=|$)/,
 };
 
-const trackedOrAll = (output: Arg | undefined, tracked: boolean): Arg | undefined =>
-  output?.listing && { ...output, listing: { ...output.listing, sieve: { tracked } } };
+function listedByGit(output: Arg | undefined, pathspecs: Arg[], tracked: boolean): Arg | undefined {
+  const texts = pathspecs.map(({ text }) => text);
+  const names = texts.length && texts.every((text) => /^\*\.[\w.]+$/.test(text)) ? texts : undefined;
+  return output?.listing && { ...output, listing: { ...output.listing, names, sieve: { tracked } } };
+}
 
 const READING: ReadonlyMap<string, Reader> = new Map([
   ..."status log show diff diff-tree diff-index diff-files shortlog whatchanged rev-list rev-parse describe name-rev merge-base ls-tree cat-file show-ref show-branch for-each-ref count-objects check-ignore check-attr cherry range-diff version"
@@ -36,7 +39,7 @@ const READING: ReadonlyMap<string, Reader> = new Map([
       prints: (options, files, invocation) =>
         options.hasOnly("-z -c -o -m --cached --others --modified --exclude-standard") &&
         files.every(({ text }) => !/^:|\.\./.test(text) && !text.startsWith("/"))
-          ? trackedOrAll(listingOf([literal(".")], invocation), !options.has("-o --others"))
+          ? listedByGit(listingOf([literal(".")], invocation), files, !options.has("-o --others"))
           : undefined,
     },
   ],
