@@ -30,6 +30,22 @@ function recordPeaks(pid: number, peaks: Map<number, number>): void {
   }
 }
 
+export function writeTree(folder: string, files: Record<string, string>): void {
+  for (const [name, content] of Object.entries(files)) {
+    mkdirSync(dirname(join(folder, name)), { recursive: true });
+    writeFileSync(join(folder, name), content);
+  }
+}
+
+/** 20,000 small files in 1,000 folders. */
+export const sourceTree = (): Record<string, string> =>
+  Object.fromEntries(
+    Array.from({ length: 20_000 }, (_, i) => [
+      `${i % 40}/${Math.floor(i / 40) % 25}/${i}.ts`,
+      `export const value = ${i};\n`.repeat(40),
+    ]),
+  );
+
 /** Runs the binary to its end in an empty home, against the scripted server. Throws unless it succeeds. */
 export async function runScenario(
   ama: string,
@@ -41,10 +57,7 @@ export async function runScenario(
     const cwd = join(root, "project");
     mkdirSync(cwd, { recursive: true });
     if (config) await Bun.write(join(root, ".config/ama/config.json"), JSON.stringify(config));
-    for (const [name, content] of Object.entries(files)) {
-      mkdirSync(dirname(join(cwd, name)), { recursive: true });
-      writeFileSync(join(cwd, name), content);
-    }
+    writeTree(cwd, files);
     const env = {
       PATH: process.env.PATH,
       HOME: root,

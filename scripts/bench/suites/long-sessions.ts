@@ -4,10 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { LoggedRequest, Turn } from "../../../test/support/model-server/server.ts";
 import { type Figure, median } from "../figure.ts";
-import { gapsOf, peakOf, runScenario } from "../rig.ts";
+import { gapsOf, peakOf, runScenario, sourceTree } from "../rig.ts";
 
 const NOTES = 300;
-const REPOSITORY_FILES = 20_000;
 const RUNS = 7;
 
 const ms = (value: number) => `${value.toFixed(value < 10 ? 2 : 0)} ms`;
@@ -99,11 +98,7 @@ async function snapshots(ama: string): Promise<Figure[]> {
     return gapsOf(requests)[0]!;
   };
   try {
-    const source = (i: number) => [
-      `${i % 40}/${Math.floor(i / 40) % 25}/${i}.ts`,
-      `export const value = ${i};\n`.repeat(40),
-    ];
-    await turn(false, Object.fromEntries(Array.from({ length: REPOSITORY_FILES }, (_, i) => source(i))));
+    await turn(false, sourceTree());
     for (const args of [["init", "-q"], ["add", "-A"], ["commit", "-qm", "Start"], ["status"]]) git(...args);
     const first = await turn(true);
     const runs = [];
