@@ -57,6 +57,12 @@ describe("sources", () => {
     expect(text!.match(/\((\w+), /g)).toEqual(["(user, ", "(profile, ", "(project, "]);
   });
 
+  test("/hooks says that there are none when the file has none", async () => {
+    const { conversation } = await (await withHooks({})).open();
+    const { text } = await conversation.runCommand("hooks", "", AbortSignal.timeout(5000));
+    expect(text).toStartWith("No command hooks are loaded.");
+  });
+
   test.each([
     [hooksFile({ PreToolUse: { matcher: "bash(git", command: "x" } }), "hooks.PreToolUse[0].matcher"],
     [hooksFile({ PreToolUse: { matcher: "/(/", command: "x" } }), "is not a matcher"],

@@ -8,6 +8,7 @@ import { type Env, realPath, resolvePath } from "../../system/paths.ts";
 import { findShell } from "../../system/processes/shell.ts";
 import { oneLine } from "../../system/text.ts";
 import { type CommandEvent, type CommandHook, describeHook, type LoadedHooks } from "./hooks-file.ts";
+import { listCommand } from "./list-command.ts";
 import { fileOf, matchOf } from "./matcher.ts";
 import { couldNotStart, interpret, type Reading } from "./outcome.ts";
 import { scriptOf } from "./script.ts";
@@ -169,14 +170,7 @@ export function commandHooks({ hooks, warnings }: LoadedHooks, options: CommandH
           }
         }
       });
-      if (!hooks.length) return;
-      const text = hooks.map(describeHook).join("\n");
-      api.addCommand({
-        name: "hooks",
-        description: "List the command hooks",
-        duringRun: true,
-        run: async () => ({ text }),
-      });
+      api.addCommand(listCommand(hooks.map(describeHook)));
     },
   };
 }

@@ -5,6 +5,7 @@ import type { Settings } from "../../settings/settings.ts";
 import { hooksFileIn } from "../../settings/trust.ts";
 import type { Feature } from "../feature.ts";
 import type { HookSource } from "./hooks-file.ts";
+import { listCommand } from "./list-command.ts";
 
 /** The hook files that count, in the order in which their hooks are merged. */
 export function hookSources({ cwd, dirs, trusted, trust, overrides }: Settings): HookSource[] {
@@ -20,18 +21,7 @@ export function hookSources({ cwd, dirs, trusted, trust, overrides }: Settings):
   return sources;
 }
 
-const noHooks: Plugin = {
-  name: "command hooks",
-  attach: (api) =>
-    void api.addCommand({
-      name: "hooks",
-      description: "List the command hooks",
-      duringRun: true,
-      run: async () => ({
-        text: "No command hooks are loaded. They go in hooks.json, in your configuration folder or a trusted project's .ama/.",
-      }),
-    }),
-};
+const noHooks: Plugin = { name: "command hooks", attach: (api) => void api.addCommand(listCommand([])) };
 
 export const commandHooksFeature: Feature = {
   reachesOut: true,
