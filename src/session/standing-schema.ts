@@ -29,7 +29,6 @@ const queuedPrompt: z.ZodMiniType<QueuedPrompt> = z.object({
 
 /** What was allowed for the session: rules or, where none fits, the hash of one call. */
 const grant = z.object({ rules: z.array(text), call: maybe(text) });
-export type Grant = z.infer<typeof grant>;
 
 export const standing = z.object({
   spent: spend,

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { existsSync, rmSync } from "node:fs";
+import { existsSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { readText } from "../support/files.ts";
 import { PLACES, startAma, worldsWith } from "../support/interface.ts";
@@ -43,6 +43,17 @@ describe.each(PLACES)("with the conversation in %s", (place) => {
     ama.press(KEYS.ctrl("d"));
     expect(await ama.child.exited).toBe(0);
     expect(ama.raw()).not.toContain("\x1b");
+  });
+
+  test("what an interrupt left unsent is named before the next prompt", async () => {
+    const world = await createWorld({ script: [{ fault: { type: "stall", afterEvents: 0 } }] });
+    const ama = startAma(world, ["--no-tui", "Think for ever"]);
+    await ama.waitUntil(() => world.requests.length);
+    ama.enter("and this");
+    await ama.waitUntil(() => readFileSync(world.sessionFiles()[0]!, "utf8").includes("and this"));
+    ama.press(KEYS.ctrl("c"));
+    await ama.see(/Not sent.*>$|>.*Not sent/s);
+    expect(ama.text()).toMatch(/Not sent: and this\n\(context.*\n>$/);
   });
 
   test("--no-tui takes a key without showing it", async () => {

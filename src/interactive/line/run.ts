@@ -42,6 +42,8 @@ class LineMode {
   readonly #exitCodes = new Set<number>();
   #driver: Driver | undefined;
   #prompted = false;
+  /** Set while queued messages are on their way back, which are named before anything else is. */
+  #unqueuing: Promise<void> | undefined;
   #last: Promise<unknown> = Promise.resolve();
 
   constructor(launch: Launch, options: LineOptions) {
@@ -207,14 +209,19 @@ class LineMode {
     else if (event.type === "agent_end") {
       this.#exitCodes.add(exitCodeFor(event));
       if (event.stopReason === "completed") return;
-      void driver.unqueue().then((unsent) => {
+      this.#unqueuing = driver.unqueue().then((unsent) => {
+        this.#unqueuing = undefined;
         for (const text of unsent) output.line(`Not sent: ${text}`);
       });
     } else if (event.type === "agent_settled" && this.#input && state) {
       const { contextTokens, contextWindow, costUsd } = state;
       const cost = costUsd === undefined ? "" : `, ${formatCost(costUsd)} so far`;
-      output.line(`(context ${Math.round((100 * contextTokens) / contextWindow)}% full${cost})`);
-      setImmediate(() => this.#prompt());
+      const close = (): void => {
+        output.line(`(context ${Math.round((100 * contextTokens) / contextWindow)}% full${cost})`);
+        setImmediate(() => this.#prompt());
+      };
+      if (this.#unqueuing) void this.#unqueuing.then(close);
+      else close();
     }
   }
 }
