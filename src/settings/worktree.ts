@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, relative, sep } from "node:path";
 import * as z from "zod/mini";
+import type { PluginSession } from "../agent/plugin.ts";
 import { stateSlot } from "../agent/stored-state.ts";
 import type { PluginLog } from "../session/log.ts";
 import { AmaError, EXIT } from "../system/errors.ts";
@@ -60,3 +61,6 @@ export function worktreeItems(cwd: string, layers: readonly ConfigLayer[]): stri
   const files = [join(repositoryRoot(cwd) ?? cwd, INCLUDE_FILE), ...withSetup.map(({ file }) => file)];
   return files.filter((file) => existsSync(file)).map((file) => displayPath(cwd, file));
 }
+
+/** The folder that a session's modules, and their tasks, belong to. */
+export const workspaceOf = ({ root, services }: PluginSession): string => originOf(root.cwd, services.dataDir);

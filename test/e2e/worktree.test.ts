@@ -161,7 +161,7 @@ describe("filters", () => {
     const hasKey = 'test -f "$(git rev-parse --git-dir)/git-crypt/keys/default" &&';
     const world = await encrypting({ clean: `${hasKey} tr a-z n-za-m`, smudge: `${hasKey} tr n-za-m a-z` });
     writeFiles(world.cwd, { ".git/git-crypt/keys/default": "key" });
-    await world.runs(`${WRITE}; cp old.key a.txt`, ...JOB, "--trust");
+    expect((await world.runs(`${WRITE}; cp old.key a.txt`, ...JOB, "--trust")).result.warnings).toEqual([]);
     expect([world.git("show", "ama/job:new.key", "ama/job:a.txt"), world.leftovers()]).toEqual(["cynva\nsecret", []]);
   });
 
@@ -220,7 +220,7 @@ describe("the start", () => {
 
   test("that fails later frees the name again", async () => {
     const world = await repository();
-    expect((await world.runs("touch one", ...JOB, "--model", "nobody/m")).code).not.toBe(0);
+    expect((await world.runs("touch one", ...JOB, "--model", "nobody/m")).result.error).toContain("nobody");
     expect(traces(world)).toEqual([]);
   });
 });
@@ -277,6 +277,16 @@ describe("what git does not have", () => {
       expect.stringContaining(said),
       true,
     ]);
+  });
+
+  test("is a reason to ask for trust", async () => {
+    const world = await repository({ ".worktreeinclude": LIST, ".ama/config.json": SETUP, ".env": "TOKEN=1\n" });
+    const ama = startAma(world, [...JOB, ...AUTO, "cp node_modules/env seen"], { env: { TERM: "dumb" } });
+    await ama.see(/Do you trust.*\.worktreeinclude.*\.ama\/config\.json.*go on without/s);
+    ama.enter("2");
+    await ama.see("Done.");
+    await until(() => changed(world).length);
+    expect(world.git("show", "ama/job:seen")).toBe("TOKEN=1");
   });
 
   test("a setup that fails or is interrupted ends the start, and leaves nothing", async () => {
@@ -347,6 +357,25 @@ describe("the repository's", () => {
       "outside",
     ]);
     expect(changed(world)).toEqual(["src/ok"]);
+  });
+
+  test("modules' tasks can be seen from the worktree, where MCP servers and hooks from above run", async () => {
+    const hooks = { SessionStart: [{ hooks: [{ type: "command", command: "touch hooked" }] }] };
+    const mcpServers = { here: { command: "sh", args: ["-c", "touch served"] } };
+    const world = await repository({ ".ama/hooks.json": { hooks }, "src/.mcp.json": { mcpServers } });
+    const wait = "until test -e served; do sleep 0.02; done";
+    await world.print(wait, [...JOB, "--trust"], { cwd: join(world.cwd, "src") });
+    expect([changed(world), world.git("status", "--porcelain")]).toEqual([["hooked", "src/served"], ""]);
+
+    const { session, tool } = await world.open({ worktree: {} });
+    const spec = {
+      kind: "module",
+      label: "Indexing",
+      workspace: world.cwd,
+      run: async () => ({ state: "ok", text: "" }),
+    } as const;
+    session.services.tasks.start(spec);
+    expect((await tool("long_tasks_list", {})).text).toContain("Indexing");
   });
 
   const sandboxed = test.skipIf("problem" in sandboxSupport());

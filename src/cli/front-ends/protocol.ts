@@ -20,7 +20,9 @@ export async function runProtocol(invocation: Invocation): Promise<number> {
   const { args, console } = invocation;
   const mode = args.choice("mode", ["rpc", "acp"]);
   if (!mode || (mode === "acp" && args.has("print-schema"))) throw usageError("--print-schema needs --mode rpc.");
-  const misplaced = [...FOR_PEOPLE, ...(mode === "acp" ? ["continue", "resume"] : [])].find((flag) => args.has(flag));
+  const misplaced = [...FOR_PEOPLE, ...(mode === "acp" ? ["continue", "resume", "worktree"] : [])].find((flag) =>
+    args.has(flag),
+  );
   if (misplaced) throw usageError(`--${misplaced} cannot be used with --mode ${mode}.`);
   if (args.words.length) throw usageError(`With --mode ${mode}, prompts come on standard input, not as arguments.`);
   const choice = sessionChoice(args);

@@ -1,6 +1,7 @@
 import type { PluginSession } from "../../agent/plugin.ts";
 import type { ToolContext, ToolResult } from "../../agent/tool.ts";
 import type { Effects } from "../../permissions/needs.ts";
+import { workspaceOf } from "../../settings/worktree.ts";
 import { messageOf } from "../../system/errors.ts";
 import { realPath, resolvePath } from "../../system/paths.ts";
 import { count } from "../../system/text.ts";
@@ -37,7 +38,7 @@ interface Caller {
 
 const placeOf = ({ running, session, ctx }: Caller): Place => ({
   store: running.store,
-  workspace: session.root.cwd,
+  workspace: workspaceOf(session),
   env: ctx.env,
 });
 

@@ -1,5 +1,6 @@
 import type { PluginSession } from "../../agent/plugin.ts";
 import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } from "../../agent/tool.ts";
+import { workspaceOf } from "../../settings/worktree.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { canonicalJson, isRecord } from "../../system/records.ts";
 import { type Claim, claimOf } from "./claim.ts";
@@ -37,7 +38,7 @@ export function sessionTool(
   const keyOf = (args: unknown, { cwd }: ToolContext): string => canonicalJson([name, cwd, args]);
 
   async function claim(args: ToolCall["args"], { signal, cwd }: ToolContext): Promise<Claim> {
-    const call = { name, args, workspace: session.root.cwd, cwd, locale: build.locale };
+    const call = { name, args, workspace: workspaceOf(session), cwd, locale: build.locale };
     const made = await untilAborted(claimOf(build.host, call, writes), signal);
     return made ?? { kind: "blocked", reason: "the run was interrupted" };
   }

@@ -4,13 +4,18 @@ import type { ToolResult } from "../../agent/tool.ts";
 import type { Effects } from "../../permissions/needs.ts";
 import type { CommandResult, TaskView } from "../../protocol/shapes.ts";
 import { secondsOf } from "../../protocol/tasks.ts";
+import { workspaceOf } from "../../settings/worktree.ts";
 import { untilAborted, within } from "../../system/abort.ts";
 import { didYouMean } from "../../system/suggest.ts";
 
 const STOP_WAIT_MS = 5000;
 
+/** In a worktree, that takes in the tasks of the main checkout's modules. */
+const isNear = (workspace: string, session: PluginSession): boolean =>
+  workspace === session.root.cwd || workspace === workspaceOf(session);
+
 const tasksHere = (session: PluginSession): Task[] =>
-  session.services.tasks.list().filter(({ view }) => view.workspace === session.root.cwd);
+  session.services.tasks.list().filter(({ view }) => isNear(view.workspace, session));
 
 function ownerOf({ owner }: TaskView, session: PluginSession): string {
   return owner === session.id ? "you" : owner === undefined ? "the user" : "another agent";
@@ -57,7 +62,7 @@ export async function taskOutput(
 
 export function stopNeeds(session: PluginSession, id: string): Effects | undefined {
   const view = session.services.tasks.get(id)?.view;
-  if (view && view.workspace !== session.root.cwd) return { blocked: `${id} belongs to another workspace` };
+  if (view && !isNear(view.workspace, session)) return { blocked: `${id} belongs to another workspace` };
   if (view?.state !== "running" || view.owner === session.id) return undefined;
   return { permission: "execute", reason: `stops ${id} (${view.label}), which ${ownerOf(view, session)} started` };
 }

@@ -67,7 +67,8 @@ export async function whatIsAbsent(checkout: Checkout, runsFilters: boolean): Pr
   const rank = (path: string): number => Number(isRemade(basename(path)));
   const ignored = pathsOf(true).filter((path) => !existsSync(join(folder, path)));
   const kinds: [string, string[]][] = [
-    ["uncommitted changes", pathsOf(false)],
+    // Without its filter, git cannot tell whether a file has changed.
+    ["uncommitted changes", [...new Set(pathsOf(false)).difference(new Set(fields(filtered)))]],
     ["ignored files", ignored.sort((a, b) => rank(a) - rank(b))],
     ["the contents of submodules", submodules.filter((path) => !existsSync(join(folder, path, ".git")))],
     ["the real contents of filtered files, as the repository is not trusted", fields(filtered)],

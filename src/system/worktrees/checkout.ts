@@ -95,7 +95,7 @@ export class Checkout {
   readonly git: Git = async (at, args, { input, accept, env } = {}) => {
     const { processes, env: given, runsFilters } = this.#access;
     // A submodule's settings are its own, and nobody has trusted them.
-    const filters = at === this.facts.folder && runsFilters();
+    const filters = (at === this.facts.folder || at === this.facts.repository) && runsFilters();
     const options = { cwd: at, env: { ...env, ...given }, input, accept, filters, timeoutMs: TIMEOUT_MS };
     return (await runGit(processes, args, options)).stdout;
   };
