@@ -1,6 +1,7 @@
 import type { ApprovalAnswer, ApprovalRequest, Question } from "../protocol/shapes.ts";
 import type { Attendance } from "../protocol/vocabulary.ts";
 import { untilAborted } from "../system/abort.ts";
+import { shortHash } from "../system/hash.ts";
 import type { EventStream } from "./events.ts";
 
 /** Whoever answers for the user, at any client or at none yet. They are asked by event, and answer by command. */
@@ -41,7 +42,10 @@ export class Attendant {
   /** The value picked or the text typed. Undefined when it was dismissed, or nobody is there. */
   async ask(question: Question, signal: AbortSignal): Promise<string | undefined> {
     if (!this.present) return undefined;
-    const requestId = crypto.randomUUID();
+    // A call's question keeps its id when a later process puts it again.
+    const requestId = question.toolCallId
+      ? `question-${shortHash(`${question.toolCallId} ${question.title}`)}`
+      : crypto.randomUUID();
     const announce = (): void => this.#events.emit({ type: "question_request", requestId, ...question });
     const answer = await this.#await(this.#questions, requestId, announce, signal);
     this.#events.emit({ type: "question_resolved", requestId });

@@ -9,6 +9,7 @@ import type {
   UserMessage,
 } from "../model/types.ts";
 import type { Effects } from "../permissions/needs.ts";
+import type { Notice } from "../protocol/notice.ts";
 import type { ApprovalRequest } from "../protocol/shapes.ts";
 import type { StartReason, StopReason } from "../protocol/vocabulary.ts";
 import type { Env } from "../system/paths.ts";
@@ -68,6 +69,8 @@ export interface DecisionEvents {
   UserPromptSubmit: { prompt: string; origin?: string };
   /** A `/name` is wanted that no plugin has added. One that is still loading can have the look-up wait. */
   CommandMissing: { name: string };
+  /** Calls that an earlier process never began are about to run. A tool that is still loading can have them wait. */
+  PickingUp: Record<never, never>;
   /** Before each turn's request is put together: the place to add a notice or to rewrite the context. */
   StepStart: { step: number };
   StepFinish: { step: number; message: AssistantMessage; results: ToolResultMessage[] };
@@ -95,7 +98,7 @@ export interface DecisionEvents {
   ActorPostStop: { lastAssistantText: string; status: StopReason };
   PreCompact: { tokensBefore: number; trigger: "auto" | "manual" };
   PostCompact: { tokensBefore: number; tokensAfter: number; trigger: "auto" | "manual" };
-  Notification: { notification: { kind: "approval" | "settled" | "error" | "retry"; message: string } };
+  Notification: { notification: { kind: NotificationKind; message: string; job: Notice } };
 }
 
 /** Each handler gets the payload as the one before left it, and may return another. It must not mutate it. */
@@ -132,3 +135,5 @@ export interface HookOutcome {
   /** False ends the run. */
   continue?: false;
 }
+
+export type NotificationKind = "approval" | "settled" | "error" | "retry";

@@ -36,15 +36,15 @@ export class Inbox {
     return this.#noticeWantsAnswer;
   }
 
-  add(delivery: Delivery, message: UserMessage): void {
+  add(delivery: Delivery, message: UserMessage, sentAs?: string): void {
     if (this.#prompts.length >= MAX_QUEUED_PROMPTS)
       throw new Error(`${MAX_QUEUED_PROMPTS} messages are waiting already.`);
-    this.#set([...this.#prompts, this.logged(delivery, message)]);
+    this.#set([...this.#prompts, this.logged(delivery, message, sentAs)]);
   }
 
   /** Puts a prompt into the log's queue only. */
-  logged(delivery: Delivery, message: UserMessage): QueuedPrompt {
-    const prompt = { key: crypto.randomUUID(), delivery, message };
+  logged(delivery: Delivery, message: UserMessage, sentAs?: string): QueuedPrompt {
+    const prompt = { key: crypto.randomUUID(), delivery, message, sentAs };
     this.#log.append({ type: "queued", prompt });
     return prompt;
   }

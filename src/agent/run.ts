@@ -1,6 +1,8 @@
+import { toolCallsOf } from "../model/messages.ts";
 import { addSpend, NO_USAGE, type Spend, totalTokens } from "../model/usage.ts";
 import { modelName } from "../protocol/content.ts";
 import type { AgentReport, Denial, ModelRef, Result, Usage } from "../protocol/shapes.ts";
+import type { Entry } from "../session/entries.ts";
 import { type Ending, errorKindOf } from "./ending.ts";
 
 const MAX_DENIALS_KEPT = 1000;
@@ -51,6 +53,15 @@ export class Run {
 
   charge(usage: Usage, costUsd: number | undefined): void {
     this.#spent = addSpend(this.#spent, usage, costUsd);
+  }
+
+  /** Takes in an entry that an earlier process logged for the same run. */
+  recount(entry: Entry): void {
+    if (entry.type === "usage") this.charge(entry.usage, entry.costUsd);
+    if (entry.type !== "message" || entry.message.role !== "assistant") return;
+    this.charge(entry.message.usage, entry.message.costUsd);
+    this.turnCount++;
+    this.toolCallCount += toolCallsOf(entry.message).length;
   }
 
   recordDenial(denial: Denial, unanswered: boolean): void {

@@ -41,6 +41,8 @@ export interface PluginServices extends WorkspaceServices {
 export interface Services extends PluginServices {
   /** Whether the log is synced to the disk before a prompt is acknowledged and before a changing call begins. */
   durable: boolean;
+  /** Whether any provider is waited for, and for a day. */
+  patient: boolean;
   transport: Transport;
   limiter: RateLimiter;
   budget: Budget;

@@ -9,11 +9,13 @@ import type { PermissionMode } from "../protocol/modes.ts";
 import type { Denial } from "../protocol/shapes.ts";
 import type { Delivery, NotificationLevel, StartReason, ThinkingLevel } from "../protocol/vocabulary.ts";
 import type { Prefix } from "../session/entries.ts";
+import { endOf } from "../session/jobs/facts.ts";
+import { hasWorkLeft } from "../session/jobs/progress.ts";
 import { type SessionLog, UnsavedError } from "../session/log.ts";
 import { sessionFolder } from "../session/store.ts";
 import { MAX_TIMER_MS, untilAborted } from "../system/abort.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
-import { redact } from "../system/text.ts";
+import { redact, redactData } from "../system/text.ts";
 import type { AgentCall, AgentOutcome } from "./agent-call.ts";
 import { type AgentRunner, reportOf, type Spending } from "./agent-call.ts";
 import { Attachment } from "./attachment.ts";
@@ -28,6 +30,7 @@ import { Inbox } from "./inbox.ts";
 import { type Opening, runLoop } from "./loop/loop.ts";
 import { prepareRequest, sideRequest } from "./loop/model-call.ts";
 import type { RecoveryOptions } from "./loop/recovery.ts";
+import { notifyHooks } from "./notification.ts";
 import { startOwnTask } from "./own-tasks.ts";
 import type { ChildOptions, ChildSession, Plugin, PreparedRequest, PromptContent, SlashCommand } from "./plugin.ts";
 import { Run, type RunResult } from "./run.ts";
@@ -58,6 +61,7 @@ export interface SessionOptions {
   openChild(parent: Session, options?: ChildOptions): Promise<Session>;
 }
 
+const MAX_ENTRIES_RECOUNTED = 20_000;
 const BUSY = "The agent is busy. Steer it, or queue a follow-up.";
 
 /** One agent and its log. Only its conversation holds it whole; the interfaces say what each method does. */
@@ -99,6 +103,7 @@ export class Session implements CoreSession, ChildSession {
   #settled: Promise<RunResult> | undefined;
   #disposed: Promise<void> | undefined;
   #held: Promise<unknown> | undefined;
+  #isSuspended = false;
 
   constructor(options: SessionOptions) {
     this.#options = options;
@@ -192,22 +197,41 @@ export class Session implements CoreSession, ChildSession {
     if (outcome.additionalContext) this.context.addInstructions({ section: "hooks", text: outcome.additionalContext });
   }
 
-  prompt(content?: PromptContent, origin?: string): Promise<RunResult> {
+  prompt(content?: PromptContent, origin?: string, key?: string): Promise<RunResult> {
     if (this.#disposed) return Promise.reject(new Error("The session is closed."));
     if (this.#run) return Promise.reject(new CodedError("busy", BUSY));
     if (content === undefined) return this.#begin("inbox");
     const message = this.#withoutSecrets(userMessage(content, origin));
     // Its hooks take a while, and it has to be on the disk before it is acknowledged.
-    return this.#begin(this.services.durable ? this.inbox.logged("steer", message) : { message });
+    return this.#begin(this.services.durable || key ? this.inbox.logged("steer", message, key) : { message });
   }
 
   /** Goes on with what the log shows to be half done or queued. */
   pickUp(): void {
-    const last = this.messages.at(-1);
-    const isAnswered = !last || (last.role === "assistant" && !toolCallsOf(last).length);
     this.inbox.restore();
-    if (this.log.state.standing.running && !isAnswered && !this.#run) void this.#begin("pick-up");
-    else this.#wake();
+    if (this.#run || !hasWorkLeft(this.log)) return;
+    if (!this.log.state.standing.running) return void this.#wake();
+    const run = new Run();
+    for (const entry of this.log.branch().take(MAX_ENTRIES_RECOUNTED)) {
+      if (entry.type === "end" || entry.type === "reopened") break;
+      run.recount(entry);
+    }
+    void this.#begin("pick-up", run);
+  }
+
+  /**
+   * Lets go of the log as it stands, for another process to pick up. Nothing that happens afterwards is logged, and the
+   * run's end is not announced.
+   */
+  suspend(): void {
+    this.#isSuspended = true;
+    this.log.close();
+    this.#run?.end({ stopReason: "aborted" });
+  }
+
+  /** Whether a prompt has come with this key before. */
+  wasSent(key: string | undefined): boolean {
+    return key !== undefined && (this.log.state.standing.sent?.includes(key) ?? false);
   }
 
   /** Resolves when all that has been sent so far would outlast whatever this conversation is meant to outlast. */
@@ -215,14 +239,14 @@ export class Session implements CoreSession, ChildSession {
     if (this.services.durable) await this.log.sync();
   }
 
-  send(content: PromptContent, delivery: Delivery | undefined, origin?: string): "started" | "queued" {
+  send(content: PromptContent, delivery: Delivery | undefined, origin?: string, key?: string): "started" | "queued" {
     if (this.#disposed) throw new Error("The session is closed.");
     if (!this.#run) {
-      void this.prompt(content, origin);
+      void this.prompt(content, origin, key);
       return "started";
     }
     if (!delivery) throw new CodedError("busy", BUSY);
-    this.inbox.add(delivery, this.#withoutSecrets(userMessage(content, origin)));
+    this.inbox.add(delivery, this.#withoutSecrets(userMessage(content, origin)), key);
     return "queued";
   }
 
@@ -378,8 +402,8 @@ export class Session implements CoreSession, ChildSession {
     this.charge(spending, requestId);
   }
 
-  #begin(opening: Opening): Promise<RunResult> {
-    this.#run = new Run();
+  #begin(opening: Opening, run = new Run()): Promise<RunResult> {
+    this.#run = run;
     const result = this.#execute(this.#run, opening);
     this.#settled = result;
     return result;
@@ -395,7 +419,7 @@ export class Session implements CoreSession, ChildSession {
   }
 
   #wake(): void {
-    if (!this.#run && !this.#disposed && this.inbox.hasWork) void this.prompt();
+    if (!this.#run && !this.#disposed && !this.#isSuspended && this.inbox.hasWork) void this.prompt();
   }
 
   #logModel(): void {
@@ -432,9 +456,19 @@ export class Session implements CoreSession, ChildSession {
     }
   }
 
-  #logEnd({ stopReason, error, errorKind, unanswered, warnings, durationMs }: RunResult): void {
+  #logEnd({
+    stopReason,
+    error,
+    errorKind,
+    unanswered,
+    warnings,
+    durationMs,
+    sessionId: _id,
+    ...rest
+  }: RunResult): void {
+    const outcome = this.parent ? undefined : redactData(rest, this.services.secrets);
     const noted = { ...(unanswered && { unanswered }), ...(warnings.length > 0 && { warnings }) };
-    this.log.append({ type: "end", stopReason, error, errorKind, ...noted, durationMs });
+    this.log.append({ type: "end", stopReason, error, errorKind, ...noted, durationMs, outcome });
   }
 
   async #execute(run: Run, opening: Opening): Promise<RunResult> {
@@ -453,6 +487,10 @@ export class Session implements CoreSession, ChildSession {
     this.emit({ type: "agent_start" });
     const reached = await runLoop(this, run, opening).catch((error: unknown) => run.ending ?? this.#endingFor(error));
     clearTimeout(deadline);
+    if (this.root.#isSuspended) {
+      this.#run = undefined;
+      return run.result(reached, this.id, this.#model);
+    }
     if (this.hooks.has("SaveWork")) await this.hooks.decide("SaveWork", {});
     const isLost = reached.stopReason === "completed" && run.ending?.errorKind === "storage";
     const ending = this.#unlessUnsaved((isLost && run.ending) || reached);
@@ -462,8 +500,8 @@ export class Session implements CoreSession, ChildSession {
     await this.hooks.decide("SessionStop", { status: stopReason });
     if (this.depth) await this.hooks.decide("ActorPostStop", { lastAssistantText: run.text, status: stopReason });
     else {
-      const notification = { kind: error ? "error" : "settled", message: error ?? "The run has ended." } as const;
-      await this.hooks.decide("Notification", { notification });
+      const ended = endOf({ stopReason, error, unanswered });
+      await notifyHooks(this, error ? "error" : "settled", error ?? "The run has ended.", ended);
     }
     const result = run.result(ending, this.id, this.#model, this.parent ? [] : warnings.take());
     this.standIn(undefined);

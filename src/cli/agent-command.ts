@@ -1,7 +1,16 @@
 import { AMA_VERSION } from "../system/version.ts";
 import { usageError } from "./arguments.ts";
 import type { Command } from "./command.ts";
-import { HOST_FLAGS, LIMIT_FLAGS, MODEL_FLAGS, PERMISSION_FLAGS, TOOL_FLAGS } from "./session-flags.ts";
+import {
+  HOST_FLAGS,
+  LIMIT_FLAGS,
+  MODEL_FLAGS,
+  NAME_FLAG,
+  PERMISSION_FLAGS,
+  TOOL_FLAGS,
+  VERIFY_FLAG,
+  WORKTREE_FLAGS,
+} from "./session-flags.ts";
 
 /** `ama` with no subcommand: picks the front end. */
 export const command: Command = {
@@ -9,6 +18,7 @@ export const command: Command = {
   usage: [
     "[prompt]           the terminal interface",
     "-p [prompt] [-]    one run; piped input is added to the prompt",
+    "--detach prompt    a job that outlives the terminal",
     "--mode rpc|acp     driven by a program or an editor, on standard input and output",
     "COMMAND --help",
   ],
@@ -22,11 +32,11 @@ export const command: Command = {
     ["--image <file>", "Attach an image to the prompt (repeatable)"],
     ["-c, --continue", "Go on with this folder's latest session"],
     ["-r, --resume [id]", "Go on with a saved session"],
-    ["--name <name>", "Name the session"],
-    ["--worktree", "Work in a new git worktree, and commit to the branch ama/NAME"],
-    ["--base <ref>", "With --worktree: start from this commit, not from HEAD"],
+    ["--detach", "Start it as a job in the server, and print its id (see: ama jobs)"],
+    NAME_FLAG,
+    ...WORKTREE_FLAGS,
     ["--no-session", "Save nothing"],
-    ["--verify <command>", "A run is done only when this passes; its failures go to the model"],
+    VERIFY_FLAG,
     ...MODEL_FLAGS,
     ...PERMISSION_FLAGS,
     ...TOOL_FLAGS,
@@ -42,6 +52,7 @@ export const command: Command = {
     const { args, console } = invocation;
     if (args.has("version")) return void console.print(AMA_VERSION);
     if (args.has("continue") && args.has("resume")) throw usageError("Give either --continue or --resume, not both.");
+    if (args.has("detach")) return (await import("./jobs/detach.ts")).runDetached(invocation);
     if (args.has("mode") || args.has("print-schema"))
       return (await import("./front-ends/protocol.ts")).runProtocol(invocation);
     if (args.has("print")) return (await import("./front-ends/print.ts")).runPrint(invocation);

@@ -44,6 +44,14 @@ export class Arguments {
     return this.#values[keyOf(name)] ?? [];
   }
 
+  /** What was given of these flags, as words that would give the same again. */
+  spelled(flags: readonly Flag[]): string[] {
+    return flags.flatMap((flag) => {
+      const name = longName(flag);
+      return this.list(name).map((value) => (/[<[]/.test(flag[0]) ? `--${name}=${value}` : `--${name}`));
+    });
+  }
+
   text(name: string): string | undefined {
     return this.list(name).at(-1);
   }

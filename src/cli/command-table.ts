@@ -8,6 +8,17 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
     { summary: "Check the setup, and say how to fix each problem", load: () => import("./commands/doctor.ts") },
   ],
 
+  [
+    "jobs",
+    { summary: "See what is done, what failed and what waits for you", load: () => import("./commands/jobs.ts") },
+  ],
+  ["attach", { summary: "Watch and steer a job in the terminal", load: () => import("./commands/attach.ts") }],
+  ["schedule", { summary: "Run a prompt at set times", load: () => import("./commands/schedule.ts") }],
+  [
+    "serve",
+    { summary: "Run, stop and install the server that jobs live in", load: () => import("./commands/serve.ts") },
+  ],
+
   ["auth", { summary: "List, store and remove providers' keys", load: () => import("./commands/auth.ts") }],
   ["models", { summary: "List models, with their limits and prices", load: () => import("./commands/models.ts") }],
   ["config", { summary: "Show and change settings", load: () => import("./commands/config.ts") }],

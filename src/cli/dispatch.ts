@@ -14,7 +14,8 @@ export async function dispatch(given: string[]): Promise<number> {
   try {
     const { command } = await (entry ? entry.load() : import("./agent-command.ts"));
     const args = new Arguments(argv.slice(entry ? 1 : 0), [...command.flags, HELP_FLAG]);
-    const isPlainlyAPrompt = ["print", "continue", "resume"].some((flag) => args.has(flag)) || argv.includes("--");
+    const isPlainlyAPrompt =
+      ["print", "detach", "continue", "resume"].some((flag) => args.has(flag)) || argv.includes("--");
     if (!entry && args.words.length && !isPlainlyAPrompt)
       await (await import("./mistyped-command.ts")).refuseMistypedCommand(args.words);
     if (args.has("help")) {

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { readHeader } from "../session/header.ts";
+import { isScheduledRun } from "../session/jobs/job-file.ts";
 import { SessionLog } from "../session/log.ts";
 import { SessionStore } from "../session/store.ts";
 import { userDirs } from "../settings/dirs.ts";
@@ -9,6 +10,7 @@ import { AmaError, EXIT } from "../system/errors.ts";
 import { realPath } from "../system/paths.ts";
 import { usageError } from "./arguments.ts";
 import type { Invocation } from "./command.ts";
+import { sessionChoice } from "./front-ends/prompt-input.ts";
 
 export function sessionStore({ env, profile }: Invocation): SessionStore {
   if (profile?.sessionDir) return new SessionStore(profile.sessionDir);
@@ -36,4 +38,12 @@ export function worktreeOrigin(invocation: Invocation, reference: string): strin
   } catch {
     return undefined; // Opening the session says what is wrong with it.
   }
+}
+
+/** The log that `-c` or `-r ID` names, if either is given. */
+export function chosenLog(invocation: Invocation): string | undefined {
+  const { args, cwd } = invocation;
+  const { latest, resume } = sessionChoice(args);
+  const store = latest || resume ? sessionStore(invocation) : undefined;
+  return resume ? store?.find(resume, cwd) : store?.latest(realPath(cwd), isScheduledRun);
 }

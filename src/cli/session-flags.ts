@@ -32,6 +32,10 @@ export const TOOL_FLAGS: readonly Flag[] = [
   ["--codemode <off|on|only>", "Let the model call tools from a script"],
 ];
 
+export const VERIFY_FLAG: Flag = [
+  "--verify <command>",
+  "A run is done only when this passes; its failures go to the model",
+];
 export const PROFILE_FLAG: Flag = ["--profile <file>", "Lay a host's settings over your own"];
 export const HOST_FLAGS: readonly Flag[] = [["--host <module>", "Load a host adapter"], PROFILE_FLAG];
 
@@ -41,6 +45,24 @@ export const LIMIT_FLAGS: readonly Flag[] = [
   ["--max-total-tokens <n>", "Stop once this many tokens have been used"],
   ["--max-time <seconds>", "Stop after this long"],
 ];
+
+/** Those that shape a job, and so go with it from one process to the next. */
+export const LASTING_FLAGS: readonly Flag[] = [
+  VERIFY_FLAG,
+  ...MODEL_FLAGS,
+  ...PERMISSION_FLAGS,
+  ...TOOL_FLAGS,
+  ...LIMIT_FLAGS,
+  ...HOST_FLAGS,
+];
+
+export const NAME_FLAG: Flag = ["--name <name>", "Name the session"];
+export const WORKTREE_FLAGS: readonly Flag[] = [
+  ["--worktree", "Work in a new git worktree, and commit to the branch ama/NAME"],
+  ["--base <ref>", "With --worktree: start from this commit, not from HEAD"],
+];
+/** All that a job may be started with. */
+export const JOB_FLAGS: readonly Flag[] = [NAME_FLAG, ...WORKTREE_FLAGS, ...LASTING_FLAGS];
 
 /** The text of a file that a flag names. */
 export function readFlagFile(flag: string, path: string, { cwd, env }: Invocation): string {
@@ -103,6 +125,7 @@ function overridesFrom(invocation: Invocation): Overrides {
       maxTimeMs: maxTime && maxTime * 1000,
     },
     saveSessions: !args.has("no-session"),
+    flags: args.spelled(LASTING_FLAGS),
   };
 }
 

@@ -12,7 +12,14 @@ import type { WorktreeFacts } from "../settings/worktree.ts";
 import type { GitFolders } from "../system/worktrees/checkout.ts";
 
 /** Which session to open: a new one, the workspace's latest, or one named by id or path. */
-export type SessionChoice = "new" | "latest" | { resume: string; pickUp?: boolean };
+export type SessionChoice = "new" | "latest" | ({ resume: string } & Opening);
+
+export interface Opening {
+  /** Goes on exactly where its last process ended. */
+  pickUp?: boolean;
+  /** Called once the session is the current one, before any hook or run. */
+  beforeWork?(): void;
+}
 
 /** What a conversation is for. It is fixed at the start, and outlives every client. */
 export interface Purpose {
@@ -22,6 +29,8 @@ export interface Purpose {
   reviewsPlans?: true;
   /** A run is all that there is, so nothing could be woken after it. */
   endsWithRun?: true;
+  /** Nobody need be there, so a provider is waited for a day. Others know it by its session, which it keeps. */
+  isJob?: true;
   /** It is part of another program, whose variables are its own. */
   isEmbedded?: true;
 }

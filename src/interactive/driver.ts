@@ -2,10 +2,10 @@ import pLimit from "p-limit";
 import type { Client } from "../protocol/client.ts";
 import { slashCommandIn } from "../protocol/content.ts";
 import type { AgentEvent } from "../protocol/events.ts";
-import type { CommandInfo, CommandResult, Content, Item, State } from "../protocol/shapes.ts";
+import type { CommandInfo, CommandResult, Content, Item, OpenRequest, State } from "../protocol/shapes.ts";
 import { isAgentWork } from "../protocol/tasks.ts";
 import { type Delivery, SHORT_ID_LENGTH, type StartReason } from "../protocol/vocabulary.ts";
-import { codeOf } from "../system/errors.ts";
+import { codeOf, EXIT } from "../system/errors.ts";
 import { didYouMean } from "../system/suggest.ts";
 import type { Connected, Desk, Launch } from "./launch.ts";
 
@@ -42,6 +42,8 @@ export class Driver {
   readonly desk: Desk;
   readonly #surface: Surface;
   readonly #inOrder = pLimit(1);
+  /** The requests that the surface is showing. */
+  readonly #asked = new Set<string>();
   #attached: Content[] = [];
   #startReason: StartReason = "resume";
   #command: AbortController | undefined;
@@ -54,8 +56,21 @@ export class Driver {
       if (event.type === "session_start") this.#startReason = event.reason;
       if (event.type === "snapshot" && event.view.state)
         surface.onSession(this.#startReason, event.view.state, event.view.items);
-      surface.onEvent(event);
+      // A snapshot stands for events that were missed, among them those that open and close requests.
+      for (const each of event.type === "snapshot" ? [...this.#requestsMissed(event.view.requests), event] : [event]) {
+        if (each.type === "permission_request" || each.type === "question_request") this.#asked.add(each.requestId);
+        else if (each.type === "tool_approval_resolved" || each.type === "question_resolved")
+          this.#asked.delete(each.requestId);
+        surface.onEvent(each);
+      }
     });
+    desk.onStatus = (status) =>
+      surface.onEvent({
+        type: "notification",
+        ...(status === "lost"
+          ? { level: "warn", message: "The server has gone. Waiting for it to come back." }
+          : { level: "info", message: "The server is back." }),
+      });
   }
 
   /** Undefined until the first session is open. */
@@ -88,6 +103,8 @@ export class Driver {
   /** What to tell the user on leaving. */
   get resumeHint(): string | undefined {
     const { state } = this;
+    if (state && this.desk.isAttached)
+      return `It stays in the server. To come back: ama attach ${state.sessionId.slice(0, SHORT_ID_LENGTH)}`;
     return state?.sessionFile && state.messageCount
       ? `To go on: ama -r ${state.sessionId.slice(0, SHORT_ID_LENGTH)}`
       : undefined;
@@ -146,11 +163,20 @@ export class Driver {
     return (await this.client.request("clear_queue").catch(() => ({ unsent: [...steering, ...followUps] }))).unsent;
   }
 
-  async dispose(): Promise<void> {
+  async dispose(exitCode?: number): Promise<void> {
     this.#command?.abort();
+    if (exitCode === EXIT.sighup) await this.desk.hangUp?.();
     await this.client.close();
     await this.desk.processes.dispose();
     this.desk.scratch.dispose();
+  }
+
+  #requestsMissed(open: OpenRequest[]): AgentEvent[] {
+    const over = [...this.#asked].filter((id) => !open.some(({ requestId }) => requestId === id));
+    return [
+      ...over.map((requestId): AgentEvent => ({ type: "question_resolved", requestId })),
+      ...open.filter(({ requestId }) => !this.#asked.has(requestId)),
+    ];
   }
 
   async #asCommand<T>(work: (signal: AbortSignal) => Promise<T>, typed?: string): Promise<T> {

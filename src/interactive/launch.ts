@@ -31,6 +31,14 @@ export interface Desk {
   theme: ThemeChoice;
   saveTheme(choice: ThemeChoice): Promise<unknown>;
   history: { load(): string[]; save(text: string): void };
+  /** The conversation is a job, and goes on when this terminal leaves. */
+  isAttached?: boolean;
+  /** Is told when the way to the server is lost, and when it is back. */
+  onStatus?(status: "lost" | "back"): void;
+  /** Makes the conversation a job. False when the signal came first, and it is still here. */
+  detach?(signal: AbortSignal): Promise<boolean>;
+  /** For when the terminal has closed: leaves a run that is in progress to be picked up. */
+  hangUp?(): Promise<void>;
   /** There is none when the conversation is in another process. */
   drawingOf(toolName: string): ToolDrawing | undefined;
 }

@@ -64,6 +64,17 @@ export function ownCommands(host: CommandHost): OwnCommand[] {
       description: "Copy the last reply, or its last code block",
       run: async (args) => ({ text: await copyReply(host, args.trim().toLowerCase()) }),
     },
+    {
+      name: "detach",
+      description: "Leave, and let the server go on with it",
+      async run(_args, signal) {
+        const { desk } = host.driver();
+        if (!desk.isAttached && !desk.detach) throw new Error("This conversation cannot be detached.");
+        if (desk.detach && !(await desk.detach(signal))) return { text: "It is still here." };
+        desk.isAttached = true;
+        return void host.quit();
+      },
+    },
     { name: "help", description: "List the commands and keys", run: async () => ({ text: helpText(host) }) },
     { name: "quit", description: "Leave; the session is saved", run: async () => void host.quit() },
   ];

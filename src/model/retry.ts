@@ -25,6 +25,8 @@ export interface RetryOptions {
   model: Model;
   limiter: RateLimiter;
   signal: AbortSignal;
+  /** Where the model sets none. */
+  maxWaitMs?: number;
   /** Whether this failure is an outage that is worth sitting out. */
   isWorthWaiting(error: ModelError): boolean;
   onRetry(notice: RetryNotice): void;
@@ -72,7 +74,12 @@ export async function withRetries<T>(attempt: () => Promise<T>, options: RetryOp
       downSince ??= performance.now();
       const notice =
         model.maxRetries === undefined && options.isWorthWaiting(error)
-          ? byTime(error, failures, performance.now() - downSince, model.maxWaitMs ?? DEFAULT_MAX_WAIT_MS)
+          ? byTime(
+              error,
+              failures,
+              performance.now() - downSince,
+              model.maxWaitMs ?? options.maxWaitMs ?? DEFAULT_MAX_WAIT_MS,
+            )
           : byCount(error, failures, model);
       if (error.kind === "rate-limit") limiter.hold(model, notice.delayMs);
       options.onRetry(notice);

@@ -1,15 +1,16 @@
 import type { CommandType, Fields } from "./commands.ts";
 import { CodedError } from "./errors.ts";
 import type { NumberedEvent } from "./events.ts";
-import type { Link, ProtocolMessage, Response } from "./messages.ts";
+import type { Command, Link, ProtocolMessage, Response } from "./messages.ts";
 import type { Data } from "./responses.ts";
 import type { View } from "./shapes.ts";
 import { EMPTY_VIEW, reduce } from "./view.ts";
 
+type Envelope = Pick<Command<"abort">, "sessionId" | "key">;
 type Arguments<T extends CommandType> =
   Record<never, never> extends Fields<T>
-    ? [fields?: Fields<T>, signal?: AbortSignal]
-    : [fields: Fields<T>, signal?: AbortSignal];
+    ? [fields?: Fields<T> & Envelope, signal?: AbortSignal]
+    : [fields: Fields<T> & Envelope, signal?: AbortSignal];
 
 /** One terminal, tab, pipe or program on a conversation. It holds only what it shows. */
 export class Client {

@@ -12,12 +12,15 @@ export interface CommandSpec {
   input(): z.core.$ZodShape;
   /** It answers something that an earlier command may be waiting for, and so does not wait its turn. */
   immediate?: true;
+  /** It is for `ama serve` itself, and not for one of its conversations. */
+  server?: true;
 }
 
 const none = () => ({});
 const text = () => z.optional(z.string());
 const flag = () => z.optional(z.boolean());
 const filled = () => z.string().check(z.minLength(1));
+const aboveZero = () => z.number().check(z.positive());
 const fromOne = () => z.int().check(z.minimum(1));
 
 function message() {
@@ -35,6 +38,12 @@ function modeInAnySpelling(): z.ZodMiniType<PermissionMode, PermissionMode> {
   return z.pipe(spelling, z.enum(PERMISSION_MODES)) as z.ZodMiniType<PermissionMode, PermissionMode>;
 }
 
+/** What any command may have besides its `id`: the conversation that it is for, and a key with which it runs only once. */
+export const commandEnvelope = () => ({
+  sessionId: z.optional(filled()),
+  key: z.optional(filled().check(z.maxLength(200))),
+});
+
 /** Every command, by its `type`. The checks, the types and the JSON Schema follow from this and from responses.ts. */
 export const COMMANDS = {
   open: {
@@ -51,8 +60,9 @@ export const COMMANDS = {
     }),
   },
   subscribe: {
-    about: "Sends a snapshot of all that a client shows. From then on, events keep it current.",
-    input: none,
+    about:
+      "Sends a snapshot of all that a client shows. From then on, events keep it current. With `after`, a server sends only what was missed, if it still can.",
+    input: () => ({ after: z.optional(z.number()) }),
     immediate: true,
   },
   cancel: {
@@ -177,9 +187,68 @@ export const COMMANDS = {
     about: "Makes a button's call as the user. One that writes first answers with facts, to be sent back as confirmed.",
     input: () => ({ cardId: filled(), buttonId: filled(), confirmed: z.optional(z.array(z.string())) }),
   },
+
+  get_jobs: {
+    about: "The unfinished jobs and the latest 50 or, with `all`, every one.",
+    input: () => ({ all: flag() }),
+    server: true,
+  },
+  start: {
+    about: "Starts a job, and subscribes to nothing. With `resume`, a saved session goes on as one.",
+    input: () => ({
+      cwd: filled(),
+      ...message(),
+      message: text(),
+      literal: flag(),
+      mode: z.optional(modeInAnySpelling()),
+      model: z.optional(filled()),
+      name: z.optional(filled()),
+      worktree: flag(),
+      limits: z.optional(
+        z.partial(
+          z.strictObject({
+            maxTurns: fromOne(),
+            maxCostUsd: aboveZero(),
+            maxTotalTokens: fromOne(),
+            maxTimeMs: aboveZero(),
+          }),
+        ),
+      ),
+      /** More of them, as on the command line. */
+      flags: z.optional(z.array(z.string())),
+      resume: z.optional(filled()),
+      pickUp: flag(),
+    }),
+    server: true,
+  },
+  unsubscribe: { about: "Ends the events of a job.", input: () => ({ sessionId: filled() }), server: true },
+  resume_job: {
+    about: "Has an interrupted job go on, or one that failed or was stopped try again.",
+    input: () => ({ sessionId: filled() }),
+    server: true,
+  },
+  stop_job: {
+    about: "Ends a job's run for good, and lets go of it.",
+    input: () => ({ sessionId: filled() }),
+    server: true,
+  },
+  identify: {
+    about: "Gives the environment that this client's jobs are to have, in place of the server's.",
+    input: () => ({ env: z.record(z.string(), z.string()), pid: z.optional(z.int()) }),
+    server: true,
+  },
+  get_server: { about: "The server's version and address, and what has gone wrong in it.", input: none, server: true },
+  reload_schedules: { about: "Has the server read the schedules again.", input: none, server: true },
+  run_schedule: { about: "Starts a run of a schedule now.", input: () => ({ scheduleId: filled() }), server: true },
 } satisfies Record<string, CommandSpec>;
 
 export type CommandType = keyof typeof COMMANDS;
+
+export type ServerCommand = {
+  [T in CommandType]: (typeof COMMANDS)[T] extends { server: true } ? T : never;
+}[CommandType];
+
+export const isServerCommand = (type: CommandType): type is ServerCommand => "server" in COMMANDS[type];
 
 type ShapeOf<T extends CommandType> = ReturnType<(typeof COMMANDS)[T]["input"]>;
 

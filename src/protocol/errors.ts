@@ -14,3 +14,6 @@ export class CodedError extends AmaError {
 }
 
 export const busyError = (): CodedError => new CodedError("busy", "That has to wait until the agent has stopped.");
+
+/** What a server answers while it stops. A client may send the command again to the next one. */
+export const STOPPING = "The server is stopping.";

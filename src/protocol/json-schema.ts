@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { COMMANDS } from "./commands.ts";
+import { COMMANDS, commandEnvelope } from "./commands.ts";
 import { ERROR_CODES } from "./errors.ts";
 import { EVENTS } from "./events.ts";
 import { RESPONSES } from "./responses.ts";
@@ -10,7 +10,9 @@ export function rpcJsonSchema(): Record<string, unknown> {
   const id = z.union([z.string(), z.number()]);
   const envelope = { id: z.nullable(id), type: z.literal("response") };
   const commands = Object.entries(COMMANDS).map(([type, { input, about }]) =>
-    z.strictObject({ id: z.optional(id), type: z.literal(type), ...input() }).check(z.describe(about)),
+    z
+      .strictObject({ id: z.optional(id), type: z.literal(type), ...commandEnvelope(), ...input() })
+      .check(z.describe(about)),
   );
   const successes = Object.entries(RESPONSES).map(([type, data]) =>
     z.object({ ...envelope, command: z.literal(type), success: z.literal(true), data }),

@@ -5,7 +5,9 @@ import type { Data } from "./responses.ts";
 
 export type CommandId = string | number;
 
-export type Command<T extends CommandType = CommandType> = { [K in T]: { id?: CommandId; type: K } & Fields<K> }[T];
+export type Command<T extends CommandType = CommandType> = {
+  [K in T]: { id?: CommandId; type: K; sessionId?: string; key?: string } & Fields<K>;
+}[T];
 
 export interface Failure {
   command: string | null;

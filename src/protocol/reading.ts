@@ -5,7 +5,7 @@ import type { OverlongLine } from "../system/line-splitter.ts";
 import { isRecord } from "../system/records.ts";
 import { didYouMean } from "../system/suggest.ts";
 import { oneLine } from "../system/text.ts";
-import { COMMANDS, type CommandType } from "./commands.ts";
+import { COMMANDS, type CommandType, commandEnvelope } from "./commands.ts";
 import type { ErrorCode } from "./errors.ts";
 import type { Command, CommandId } from "./messages.ts";
 import { MAX_LINE_CHARS } from "./vocabulary.ts";
@@ -59,7 +59,7 @@ export function readCommand(value: unknown): Command | Unreadable {
   if (id === null && given != null) return new Unreadable(id, type, "invalid", '"id" must be a string or a number.');
   // Many languages write null for a field that they leave out.
   const present = Object.fromEntries(Object.entries(fields).filter(([, field]) => field != null));
-  const checked = check<object>(z.strictObject(COMMANDS[type].input()), present);
+  const checked = check<object>(z.strictObject({ ...commandEnvelope(), ...COMMANDS[type].input() }), present);
   if (!checked.ok) return new Unreadable(id, type, "invalid", checked.problems.join(" "));
   return { ...checked.value, id: id ?? undefined, type } as Command;
 }

@@ -1,6 +1,7 @@
 import * as z from "zod/mini";
 import type { CommandType } from "./commands.ts";
 import { contentBlock, textBlock } from "./content-block.ts";
+import { job } from "./jobs.ts";
 import {
   card,
   commandInfo,
@@ -119,6 +120,16 @@ export const RESPONSES = {
     text: maybe(text),
     facts: maybe(z.array(text)),
   }),
+
+  get_jobs: z.object({ jobs: z.array(job) }),
+  start: z.extend(state, { warnings: z.array(text) }),
+  unsubscribe: nothing,
+  resume_job: state,
+  stop_job: z.object({ job }),
+  identify: nothing,
+  get_server: z.object({ pid: number, version: text, url: maybe(text), loaded: number, problems: z.array(text) }),
+  reload_schedules: nothing,
+  run_schedule: z.object({ sessionId: text }),
 } satisfies Record<CommandType, z.ZodMiniType>;
 
 export type Data<T extends CommandType> = z.output<(typeof RESPONSES)[T]>;

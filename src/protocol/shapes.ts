@@ -143,6 +143,8 @@ export const question = z.object({
   freeText: maybe(flag),
   /** What is typed is a key or a password, and must not be shown. */
   secret: maybe(flag),
+  /** The call that asks it. */
+  toolCallId: maybe(text),
   /** The value of the option to start on. */
   current: maybe(text),
 });

@@ -61,6 +61,8 @@ export const TOOL_CATEGORIES = [
 ] as const;
 export type ToolCategory = (typeof TOOL_CATEGORIES)[number];
 
+export const JOB_STATES = ["running", "waiting", "retrying", "done", "failed", "stopped", "interrupted"] as const;
+
 export const APPROVAL_DECISIONS = ["allow", "allow_session", "always", "deny"] as const;
 export type ApprovalDecision = (typeof APPROVAL_DECISIONS)[number];
 

@@ -1,6 +1,7 @@
 export { Client as RpcClient } from "../protocol/client.ts";
 export type { CommandType as RpcCommandType } from "../protocol/commands.ts";
 export type { NumberedEvent as RpcEvent } from "../protocol/events.ts";
+export type { JobView as RpcJob } from "../protocol/jobs.ts";
 export { rpcJsonSchema } from "../protocol/json-schema.ts";
 export { lineLink } from "../protocol/line-link.ts";
 export type {
@@ -9,5 +10,6 @@ export type {
   ProtocolMessage as RpcMessage,
   Response as RpcResponse,
 } from "../protocol/messages.ts";
+export { type ServerLinkOptions, serverLink } from "../protocol/server-link.ts";
 export type { View as RpcView } from "../protocol/shapes.ts";
 export { PROTOCOL_VERSION as RPC_PROTOCOL_VERSION } from "../protocol/vocabulary.ts";

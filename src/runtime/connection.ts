@@ -1,12 +1,11 @@
 import type { Dispose } from "../agent/tool-registry.ts";
-import { COMMANDS, type CommandSpec } from "../protocol/commands.ts";
-import { ERROR_CODES, type ErrorCode } from "../protocol/errors.ts";
+import { COMMANDS, type CommandSpec, isServerCommand } from "../protocol/commands.ts";
+import { CodedError, type ErrorCode } from "../protocol/errors.ts";
+import { failureOf } from "../protocol/failure.ts";
 import type { Command, CommandId, Link, ProtocolMessage, Response } from "../protocol/messages.ts";
 import { readCommand, Unreadable } from "../protocol/reading.ts";
 import { within } from "../system/abort.ts";
-import { AmaError, codeOf, EXIT, messageOf } from "../system/errors.ts";
 import { Serial } from "../system/serial.ts";
-import { redact } from "../system/text.ts";
 import type { Conversation } from "./conversation.ts";
 import type { HandlerContext, Handlers } from "./handlers/handler.ts";
 import { promptHandlers } from "./handlers/prompts.ts";
@@ -43,13 +42,22 @@ export class Connection implements Link {
     this.#endsConversation = endsConversation;
   }
 
+  /** Whether every command has been answered. */
+  get isIdle(): boolean {
+    return this.#pending.size === 0;
+  }
+
   listen(onMessage: (message: ProtocolMessage) => void): void {
     this.#deliver = onMessage;
     this.#stopListening = this.#conversation.feed.subscribe(onMessage);
   }
 
   send(value: unknown): void | Promise<void> {
-    const command = readCommand(value);
+    return this.accept(readCommand(value));
+  }
+
+  /** The same for a command that has been read already. */
+  accept(command: Command | Unreadable): void | Promise<void> {
     const spec: CommandSpec | undefined = command instanceof Unreadable ? undefined : COMMANDS[command.type];
     if (!spec?.immediate && this.#turns.length >= MAX_WAITING)
       return this.#refuse(command, "busy", `${MAX_WAITING} commands are waiting already.`);
@@ -59,6 +67,12 @@ export class Connection implements Link {
     if (spec?.immediate) return this.#carryOut(command, pending);
     this.#turns.add(() => this.#carryOut(command, pending));
     if (this.#turns.length === MAX_WAITING - 1) return within(MAKE_ROOM_MS, this.#turns.drained());
+  }
+
+  /** Closes it once the commands that have come so far have had their turn. */
+  async leave(): Promise<void> {
+    await this.#turns.drained();
+    await this.close();
   }
 
   close(): Promise<void> {
@@ -98,11 +112,9 @@ export class Connection implements Link {
       .then((data) =>
         this.#deliver({ id: pending.id, type: "response", command: command.type, success: true, data } as Response),
       )
-      .catch((error: unknown) => {
-        const code = ERROR_CODES.find((each) => each === codeOf(error)) ?? (signal.aborted ? "aborted" : "failed");
-        const exitCode = error instanceof AmaError && error.exitCode !== EXIT.failed ? error.exitCode : undefined;
-        this.#refuse(command, code, messageOf(error), exitCode);
-      })
+      .catch((error: unknown) =>
+        this.#deliver(failureOf(command, error, this.#conversation.services.secrets, signal.aborted)),
+      )
       .finally(() => {
         this.#pending.delete(pending);
         release();
@@ -114,14 +126,18 @@ export class Connection implements Link {
     if (command.type === "subscribe") this.#deliver(this.#conversation.feed.snapshot());
     else if (command.type === "cancel") this.#abortPending(({ id }) => id === command.commandId);
     else {
-      const { id: _id, type, ...fields } = command;
-      return HANDLERS[type](fields as never, context);
+      const { id: _id, key, type, ...fields } = command;
+      if (isServerCommand(type))
+        throw new CodedError("invalid", `${type} is a command of the server. See: ama serve --help`);
+      const meant = type === "resume" ? undefined : command.sessionId;
+      if (meant && meant !== this.#conversation.openSession?.id)
+        throw new CodedError("invalid", `The session ${meant} is not open here.`);
+      return HANDLERS[type](fields as never, { ...context, key });
     }
     return {};
   }
 
-  #refuse({ id = null, type }: Command | Unreadable, code: ErrorCode, why: string, exitCode?: number): void {
-    const error = redact(why, this.#conversation.services.secrets);
-    this.#deliver({ id, type: "response", command: type, success: false, error, code, exitCode });
+  #refuse(command: Command | Unreadable, code: ErrorCode, why: string): void {
+    this.#deliver(failureOf(command, new CodedError(code, why), this.#conversation.services.secrets));
   }
 }

@@ -9,12 +9,13 @@ import { commandsOf, stateOf } from "../agent/session-state.ts";
 import { describeTasks, type Task } from "../agent/tasks.ts";
 import type { Dispose } from "../agent/tool-registry.ts";
 import { Warnings } from "../agent/warnings.ts";
-import type { ConversationContext, EnteredWorktree, Purpose, SessionChoice } from "../features/feature.ts";
+import type { ConversationContext, EnteredWorktree, Opening, Purpose, SessionChoice } from "../features/feature.ts";
 import { CodedError } from "../protocol/errors.ts";
 import type { NumberedEvent } from "../protocol/events.ts";
 import type { CommandResult, TaskView } from "../protocol/shapes.ts";
 import { MAX_ITEMS } from "../protocol/view.ts";
 import type { Attendance, StartReason } from "../protocol/vocabulary.ts";
+import { isScheduledRun } from "../session/jobs/job-file.ts";
 import { SessionLog } from "../session/log.ts";
 import { SessionStore } from "../session/store.ts";
 import { ModelCatalog } from "../settings/model-catalog.ts";
@@ -71,7 +72,7 @@ export class Conversation implements ConversationContext {
       const [tasks, cards] = [this.tasks().map(({ view }) => ({ ...view })), this.services.cards.list()];
       return { items, earlier: Math.max(0, messages.length - MAX_ITEMS), tasks, cards };
     },
-    firstSeq: () => (this.session.messages.length ? Date.now() * SEQS_PER_MS : 1),
+    firstSeq: () => (this.session.log.file ? Date.now() * SEQS_PER_MS : 1),
   });
   readonly #membership: Membership;
   readonly #assembly: Assembly;
@@ -105,6 +106,7 @@ export class Conversation implements ConversationContext {
       secrets: credentials.secrets,
       dataDir: dirs.data,
       durable: options.durable ?? false,
+      patient: this.purpose.isJob ?? false,
       maxToolResultChars: config.tools?.maxToolResultChars ?? DEFAULT_MAX_TOOL_RESULT_CHARS,
       scratch: new ScratchDir(),
       processes,
@@ -170,10 +172,10 @@ export class Conversation implements ConversationContext {
     if (choice === "new") return this.adopt(this.newLog(), "new", { model });
     const { cwd, overrides } = this.settings;
     if (!this.store) throw new AmaError(EXIT.session, "There is no folder for sessions. Set HOME or AMA_DATA_DIR.");
-    const file = choice === "latest" ? this.store.latest(cwd) : this.store.find(choice.resume, cwd);
+    const file = choice === "latest" ? this.store.latest(cwd, isScheduledRun) : this.store.find(choice.resume, cwd);
     if (this.#session && this.#session.log.file === file) return this.#session;
     const log = SessionLog.open(file, { readOnly: overrides.saveSessions === false, cwd, onWarning: this.warn });
-    return this.adopt(log, "resume", { model, pickUp: choice !== "latest" && choice.pickUp });
+    return this.adopt(log, "resume", { ...(choice !== "latest" && choice), model });
   }
 
   newLog(options: { id?: string; parentSession?: string } = {}): SessionLog {
@@ -188,9 +190,13 @@ export class Conversation implements ConversationContext {
   async adopt(
     log: SessionLog,
     reason: Exclude<StartReason, "startup">,
-    how: { model?: string; pickUp?: boolean } = {},
+    how: Opening & { model?: string } = {},
   ): Promise<Session> {
     const previous = this.#session;
+    if (previous && this.purpose.isJob) {
+      log.close();
+      throw new Error("A job keeps its session. Start another with: ama --detach");
+    }
     const session = await this.#worktrees
       .openIn(log, reason === "resume", () => this.#assembly.root(log, previous, how.model))
       .catch((error: unknown) => {
@@ -209,6 +215,7 @@ export class Conversation implements ConversationContext {
       await previous.dispose(reason === "new" ? "new" : "switch");
     }
     this.#session = session;
+    how.beforeWork?.();
     await session.start(!previous && reason === "new" ? "startup" : reason, !previous);
     if (how.pickUp) session.pickUp();
     return session;
@@ -229,6 +236,13 @@ export class Conversation implements ConversationContext {
     if (this.session.run && !command.duringRun)
       throw new CodedError("busy", `/${name} has to wait until the agent has stopped.`);
     return (await command.run(args, signal)) ?? {};
+  }
+
+  /** Ends it as `dispose` does, but leaves the run unfinished in the log, to be picked up. Clients are told nothing more. */
+  suspend(): Promise<void> {
+    this.feed.close();
+    this.#session?.suspend();
+    return this.dispose();
   }
 
   /** Ends the run, the session, its tasks and its child processes. The last in a workspace ends that too. */

@@ -67,12 +67,16 @@ export class Engine {
     };
   }
 
-  /** For what is nobody's, such as a stray error. It holds no conversation's keys. False when nobody is there to hear it. */
-  warn(message: string): boolean {
-    const hidden = redact(
-      message,
+  withoutSecrets(text: string): string {
+    return redact(
+      text,
       [...this.#members].flatMap(({ secrets }) => [...secrets]),
     );
+  }
+
+  /** For what is nobody's, such as a stray error. It holds no conversation's keys. False when nobody is there to hear it. */
+  warn(message: string): boolean {
+    const hidden = this.withoutSecrets(message);
     for (const member of this.#members) member.warn(hidden);
     return this.#members.size > 0;
   }

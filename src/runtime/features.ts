@@ -8,6 +8,7 @@ import { compactionFeature } from "../features/compaction/feature.ts";
 import type { Feature } from "../features/feature.ts";
 import { hostFeature } from "../features/host/feature.ts";
 import { instructionsFeature } from "../features/instructions/feature.ts";
+import { jobsFeature } from "../features/jobs/feature.ts";
 import { mcpFeature } from "../features/mcp/feature.ts";
 import { memoryFeature } from "../features/memory/feature.ts";
 import { modulesFeature } from "../features/modules/feature.ts";
@@ -46,6 +47,7 @@ export const FEATURES: readonly Feature[] = [
   // After checkpoints, which take a snapshot before its command runs.
   verifyFeature,
   sessionTreeFeature,
+  jobsFeature,
   memoryFeature,
   skillsFeature,
   tasksFeature,

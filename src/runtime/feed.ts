@@ -28,6 +28,7 @@ export class Feed {
   #sessionId = "";
   #seq = 0;
   #isWatched = false;
+  #isClosed = false;
 
   constructor(source: FeedSource) {
     this.#source = source;
@@ -61,7 +62,12 @@ export class Feed {
     this.#inOrder(() => this.#sendChanges());
   }
 
+  close(): void {
+    this.#isClosed = true;
+  }
+
   #inOrder(step: () => void): void {
+    if (this.#isClosed) return;
     if (this.#waiting.push(step) > 1) return;
     try {
       for (const each of this.#waiting) each();

@@ -1,5 +1,5 @@
 import type { Message, ToolDeclaration } from "../model/types.ts";
-import type { ModelRef, Usage } from "../protocol/shapes.ts";
+import type { ModelRef, Result, Usage } from "../protocol/shapes.ts";
 import type { ThinkingLevel } from "../protocol/vocabulary.ts";
 import { isRecord } from "../system/records.ts";
 import type { Standing, StandingEntry } from "./standing-schema.ts";
@@ -42,6 +42,8 @@ export interface RunRecord {
   unanswered?: true;
   warnings?: string[];
   durationMs: number;
+  /** The rest of its result, for whoever asks later. */
+  outcome?: Omit<Result, keyof RunRecord | "sessionId">;
 }
 
 /** All that a session needs to go on from one point of its log. */

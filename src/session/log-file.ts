@@ -2,12 +2,22 @@ import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeSync } from "
 import { open } from "node:fs/promises";
 import { dirname } from "node:path";
 import { AmaError, EXIT } from "../system/errors.ts";
-import { type Lock, tryLock } from "../system/lock.ts";
+import { isLocked, type Lock, tryLock } from "../system/lock.ts";
 import { linesBackward } from "./lines.ts";
+
+const LOCK_TRIES = 10;
+const LOCK_PAUSE_MS = 5;
+
+export const hasWriter = (file: string): boolean => isLocked(`${file}.lock`);
 
 /** Takes the lock that makes this process the only writer of a session. */
 export function lockSession(file: string): Lock {
-  const lock = tryLock(`${file}.lock`);
+  let lock = tryLock(`${file}.lock`);
+  // A listing holds it for a moment, to see whether anyone does.
+  for (let tries = 0; !lock && tries < LOCK_TRIES; tries++) {
+    Bun.sleepSync(LOCK_PAUSE_MS);
+    lock = tryLock(`${file}.lock`);
+  }
   if (lock) return lock;
   throw new AmaError(EXIT.session, `${file} is in use by another ama. Close that one, or start a new session.`);
 }

@@ -19,12 +19,15 @@ export interface QueuedPrompt {
   key: string;
   delivery: Delivery;
   message: UserMessage;
+  /** The key of the command that it came with. */
+  sentAs?: string;
 }
 
 const queuedPrompt: z.ZodMiniType<QueuedPrompt> = z.object({
   key: text,
   delivery: z.enum(DELIVERIES),
   message: z.object({ role: z.literal("user"), content: z.array(contentBlock), origin: maybe(text) }),
+  sentAs: maybe(text),
 });
 
 /** What was allowed for the session: rules or, where none fits, the hash of one call. */
@@ -37,6 +40,8 @@ export const standing = z.object({
   queue: maybe(z.array(queuedPrompt)),
   requests: maybe(z.array(openRequest)),
   grants: maybe(z.array(grant)),
+  /** The keys of the latest commands that brought a prompt, so that one which is sent again runs once. */
+  sent: maybe(z.array(text)),
   /** A run has begun, and no end of it is logged. */
   running: maybe(z.literal(true)),
 });

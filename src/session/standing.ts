@@ -3,6 +3,8 @@ import { addSpend, NO_USAGE, type Spend } from "../model/usage.ts";
 import type { Usage } from "../protocol/shapes.ts";
 import type { Standing, StandingEntry } from "./standing-schema.ts";
 
+const MAX_KEYS_KEPT = 200;
+
 export const NEW_STANDING: Standing = Object.freeze({ spent: NO_USAGE });
 
 const without = <T>(items: T[] | undefined, gone: (item: T) => boolean): T[] | undefined => {
@@ -17,8 +19,11 @@ export function afterEntry(before: Standing, entry: StandingEntry): Standing {
       return { ...before, mode: entry.mode };
     case "limits":
       return { ...before, allowance: entry.allowance };
-    case "queued":
-      return { ...before, queue: [...(queue ?? []), entry.prompt] };
+    case "queued": {
+      const { sentAs } = entry.prompt;
+      const sent = sentAs ? [...(before.sent ?? []), sentAs].slice(-MAX_KEYS_KEPT) : before.sent;
+      return { ...before, queue: [...(queue ?? []), entry.prompt], sent, running: true };
+    }
     case "unqueued":
       return { ...before, queue: without(queue, ({ key }) => entry.keys.includes(key)) };
     case "request": {
@@ -30,7 +35,7 @@ export function afterEntry(before: Standing, entry: StandingEntry): Standing {
     case "grant":
       return { ...before, grants: [...grants, entry.grant] };
     case "reopened":
-      return { spent: before.spent, mode: before.mode };
+      return { spent: before.spent, mode: before.mode, sent: before.sent };
     default:
       return before;
   }

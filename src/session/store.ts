@@ -72,8 +72,8 @@ export class SessionStore {
   }
 
   /** The log that was last written in a workspace. A damaged one is not passed over for an older one. */
-  latest(cwd: string): string {
-    const newest = lastWritten(this.files(cwd));
+  latest(cwd: string, passesOver?: (file: string) => boolean): string {
+    const newest = lastWritten(this.files(cwd), passesOver);
     if (newest) return newest;
     throw new AmaError(EXIT.session, `There is no session to continue in ${cwd}. See: ama sessions list --all`);
   }
@@ -120,9 +120,10 @@ export class SessionStore {
   }
 }
 
-function lastWritten(files: string[]): string | undefined {
+function lastWritten(files: string[], passesOver?: (file: string) => boolean): string | undefined {
   return files
     .map((file) => ({ file, stats: statSync(file, { throwIfNoEntry: false }) }))
     .filter(({ stats }) => stats?.size)
-    .sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0))[0]?.file;
+    .sort((a, b) => (b.stats?.mtimeMs ?? 0) - (a.stats?.mtimeMs ?? 0))
+    .find(({ file }) => !passesOver?.(file))?.file;
 }

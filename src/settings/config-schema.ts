@@ -26,6 +26,8 @@ const amount = z.number().check(z.minimum(0));
 const positive = z.int().check(z.minimum(1));
 const thinkingLevel = choice(THINKING_LEVELS);
 
+const webAddress = () => text.check(z.refine((value) => isHttpUrl(value), "must start with http:// or https://"));
+
 export const isHttpUrl = (value: string): boolean => /^https?:\/\//i.test(value) && URL.canParse(value);
 
 const compatSchema = () =>
@@ -134,6 +136,19 @@ const KEYS = {
   bash: () => section({ passEnv: texts }),
 
   tasks: () => section({ idleWaitMs: amount }),
+
+  detachOnHangup: () => flag,
+  server: () =>
+    section({ maxJobs: positive, maxCostUsdPerDay: z.number().check(z.positive()), publicUrls: z.array(webAddress()) }),
+  notify: () =>
+    z.array(
+      z.strictObject({
+        url: webAddress(),
+        format: z.optional(choice(["json", "slack", "ntfy"])),
+        headers: z.optional(z.record(text, text)),
+        on: z.optional(z.array(choice(["waiting", "done", "failed", "interrupted"]))),
+      }),
+    ),
 
   cache: () => section({ warming: choice(["off", "streaming", "idle"]) }),
   compaction: () => section({ auto: flag }),

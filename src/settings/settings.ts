@@ -48,6 +48,8 @@ export interface Overrides {
   mcpServers?: { name: string; config: Record<string, unknown> }[];
 
   limits?: Limits;
+  /** The flags that all this came from, for a job that another process takes up. */
+  flags?: string[];
   /** False keeps sessions in memory. */
   saveSessions?: boolean;
 }

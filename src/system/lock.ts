@@ -57,3 +57,16 @@ export async function withLock<T>(path: string, action: () => T | Promise<T>, ti
     await Bun.sleep(5 + Math.random() * 20);
   }
 }
+
+/** It looks twice, since another that is only looking holds the lock for a moment too. */
+export function isLocked(path: string): boolean {
+  const isFree = (): boolean => {
+    if (identityOf(path) === undefined) return true;
+    const lock = tryLock(path);
+    lock?.release();
+    return lock !== undefined;
+  };
+  if (isFree()) return false;
+  Bun.sleepSync(Math.random() * 2);
+  return !isFree();
+}

@@ -88,3 +88,7 @@ export function redact(text: string, secrets: Iterable<string>): string {
   }
   return result;
 }
+
+/** JSON data with the secrets taken out of every text in it. */
+export const redactData = <T>(data: T, secrets: Iterable<string>): T =>
+  JSON.parse(JSON.stringify(data, (_key, value) => (typeof value === "string" ? redact(value, secrets) : value)));

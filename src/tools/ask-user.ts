@@ -22,11 +22,11 @@ export const askUser: Plugin = {
         question: words(2000),
         options: z.array(z.union([words(200), option])).check(z.minLength(2), z.maxLength(9)),
       }),
-      async execute(input, { signal }) {
+      async execute(input, { signal, toolCallId }) {
         const options = input.options
           .map((each) => (typeof each === "string" ? { label: each } : each))
           .map((each) => ({ ...each, value: each.label }));
-        const question = { title: input.question, options, freeText: true };
+        const question = { title: input.question, options, freeText: true, toolCallId };
         const answer = await api.session.services.attendant.ask(question, signal);
         signal.throwIfAborted();
         if (answer === undefined)

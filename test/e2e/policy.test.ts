@@ -105,7 +105,7 @@ test.each([
 ])("a bad %s stops the start, and doctor, with exit 3", async (name, content, entry) => {
   const world = await createWorld();
   writeFiles(world.configDir, { [name]: content });
-  for (const args of [["-p", "Go", "--model", "ollama/m"], ["doctor"]]) {
+  for (const args of [["-p", "Go"], ["doctor"]]) {
     const { code, stdout, stderr } = await world.run(args);
     expect([code, stdout + stderr]).toEqual([3, expect.stringContaining(join(world.configDir, name))]);
     expect(stdout + stderr).toContain(entry);

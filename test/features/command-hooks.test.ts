@@ -226,6 +226,13 @@ describe("events", () => {
     const told = world.inputs().map(({ notification }) => notification);
     expect(told.map(({ kind }) => kind).sort()).toEqual(["approval", "error", "retry", "settled"]);
     for (const { message } of told) expect(message).not.toBeEmpty();
+    const jobs = Object.fromEntries(told.map(({ kind, job }) => [kind, job]));
+    expect(jobs).toMatchObject({
+      retry: { sessionId: session.id, title: "Go", cwd: world.cwd, state: "retrying" },
+      approval: { state: "waiting", requests: [{ toolName: "bash", subject: "touch x" }] },
+      settled: { state: "failed", error: "A call needed an approval that nobody gave." },
+      error: { state: "failed", error: expect.stringContaining("401") },
+    });
   });
 
   test("SessionStart and SessionEnd tell why, not for subagents, and SessionEnd's exit 2 is ignored", async () => {

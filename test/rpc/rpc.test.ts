@@ -278,7 +278,8 @@ describe("the manual", () => {
     const { stdout } = await (await createWorld()).run(["--mode", "rpc", "--print-schema"]);
     const types = JSON.parse(stdout).$defs.Command.anyOf.map(({ properties }: any) => properties.type.const);
     expect(types).toEqual(Object.keys(COMMANDS));
-    expect(types.filter((type: string) => !manual.includes(`\`${type}\``))).toEqual([]);
+    const pages = manual + readText(REPOSITORY, "docs/server.md");
+    expect(types.filter((type: string) => !pages.includes(`\`${type}\``))).toEqual([]);
   });
 
   for (const [program, file] of [

@@ -4,9 +4,11 @@ import type { AskVerdict, Verdict } from "../../permissions/verdict.ts";
 import type { ApprovalAnswer, ApprovalRequest, Preview } from "../../protocol/shapes.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { messageOf } from "../../system/errors.ts";
+import { redactData } from "../../system/text.ts";
 import type { CoreSession } from "../core-session.ts";
 import type { HookOutcome, ToolUse } from "../hook-events.ts";
 import { blocks } from "../hooks.ts";
+import { notifyHooks } from "../notification.ts";
 import type { Confirm, ToolContext, ToolDefinition } from "../tool.ts";
 
 export interface Refusal {
@@ -101,32 +103,42 @@ async function ask(
   question: AskVerdict,
 ): Promise<(ApprovalAnswer & { by: string }) | undefined> {
   const { tool, use, ctx, hook } = candidate;
-  // One that was open when an earlier process ended is the same request.
+  const preview = await previewOf(session, candidate, question);
+  // One that was open when an earlier process ended is the same request, unless it would now do something else.
   const earlier = session.log.state.standing.requests?.find(
-    (open) =>
-      open.type === "permission_request" &&
-      open.context.toolCallId === use.toolCallId &&
-      Bun.deepEquals(open.input, use.toolInput),
+    (open) => open.type === "permission_request" && open.context.toolCallId === use.toolCallId,
   );
+  const isSame =
+    earlier?.type === "permission_request" &&
+    Bun.deepEquals([earlier.input, earlier.preview], redactData([use.toolInput, preview], session.services.secrets));
+  if (earlier && !isSame) session.log.append({ type: "resolved", requestId: earlier.requestId });
   const request: ApprovalRequest = {
-    requestId: earlier?.requestId ?? crypto.randomUUID(),
+    requestId: isSame ? earlier.requestId : crypto.randomUUID(),
     toolName: tool.name,
     ...(tool.category && { category: tool.category }),
     input: use.toolInput,
     reason: question.cause,
     hookReason: question.cause === "hook" ? hook.reason : undefined,
-    preview: await previewOf(session, candidate, question),
+    preview,
     rules: question.rules.length ? question.rules : undefined,
     context: { depth: session.depth, toolCallId: use.toolCallId, parentToolCallId: use.parentToolCallId },
   };
   const hooked = await session.hooks.decide("PermissionAsk", request);
   if (blocks(hooked)) return { decision: "deny", note: hooked.reason, by: "a hook refused it" };
   if (hooked.decision === "allow" && question.cause !== "dangerous") return { decision: "allow", by: "a hook" };
-  const notified = session.hooks.decide("Notification", {
-    notification: { kind: "approval", message: `${tool.name} needs approval` },
+  const notified = notifyHooks(session, "approval", `${tool.name} needs approval`, {
+    state: "waiting",
+    requests: [{ type: "permission_request", ...request }],
   });
   const answer = await session.services.approvals.ask(request, ctx.signal);
   // With nobody there, the run may end before the hook has.
   if (!answer) await notified;
+  // The answer may have been days in coming.
+  if (
+    answer &&
+    answer.decision !== "deny" &&
+    !Bun.deepEquals(preview.diff, (await previewOf(session, candidate, question)).diff)
+  )
+    return ask(session, candidate, question);
   return answer && { ...answer, by: "the user refused it" };
 }

@@ -141,7 +141,9 @@ async function admit(
   if (!ctx.signal.aborted) await hooks.decide("BeforeToolExecute", { ...use, tool });
   if (ctx.signal.aborted) return errorResult(NOT_RUN);
   try {
-    if (session.log.state.unbegun.has(call.id)) session.log.append({ type: "began", toolCallId: call.id });
+    // A question can be put again without harm.
+    if (session.log.state.unbegun.has(call.id) && tool.category !== "question")
+      session.log.append({ type: "began", toolCallId: call.id });
     for (const { log } of (use.effects.permission ?? tool.permission) === "read"
       ? []
       : new Set([session, session.root])) {

@@ -12,6 +12,7 @@ import { Settling } from "./settling.ts";
 import { runToolBatch } from "./tool-batch.ts";
 import { requestTurn } from "./turn.ts";
 
+const GO_ON = "ama was restarted before your reply was complete. Go on with the task.";
 const COMPLETED: Ending = { stopReason: "completed" };
 
 /** A prompt, with the key that the log has it queued under, if it does. */
@@ -36,6 +37,18 @@ export async function runLoop(session: CoreSession, run: Run, opening: Opening):
   if (refusal) return failed("hook", refusal);
   // Whether the model has answered everything so far.
   let idle = opening === "inbox" && inbox.hasWork;
+  const last = session.messages.at(-1);
+  if (opening === "pick-up" && (!last || last.role === "assistant")) {
+    idle = true;
+    if (last && !inbox.hasWork) {
+      // Its process ended after the answer, and before anything had checked that.
+      run.text = textOf(last.content);
+      const demand = last.finishReason === "stop" && run.text.trim() ? await settling.demand() : GO_ON;
+      if (demand === undefined || run.ending) return run.ending ?? COMPLETED;
+      session.append(userMessage(demand, "hook"));
+      idle = false;
+    }
+  }
 
   for (let step = 1; !run.ending; step++) {
     if (!(await deliver(session, idle, recovery))) {
@@ -96,7 +109,9 @@ async function closeOpenCalls(session: CoreSession, run: Run, pickingUp: boolean
     if (!unbegun.includes(call)) session.append(interruptedResult(call));
     else if (!pickingUp) session.append({ ...interruptedResult(call), content: [{ type: "text", text: NOT_RUN }] });
   }
-  if (pickingUp) await runToolBatch(session, unbegun, run.signal);
+  if (!pickingUp || !unbegun.length) return;
+  await session.hooks.decide("PickingUp", {});
+  await runToolBatch(session, unbegun, run.signal);
 }
 
 /** Moves queued prompts into the conversation. False when the model is idle and nothing came that it should answer. */

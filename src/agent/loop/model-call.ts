@@ -170,7 +170,8 @@ export async function callModel(
   if (!(second instanceof ModelError)) return second;
   session.warn(`${modelName(fallbackModel)} failed too: ${second.message}`);
   session.standIn(undefined);
-  if (!first.transient || model.maxRetries !== undefined || !hasAnswered(session, model)) throw first;
+  if (!first.transient || model.maxRetries !== undefined || !(session.services.patient || hasAnswered(session, model)))
+    throw first;
   return exchangeWith(session, prepared, options);
 }
 

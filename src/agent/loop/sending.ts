@@ -6,8 +6,10 @@ import type { Delta, Model, ModelRequest, Reply } from "../../model/types.ts";
 import { modelName } from "../../protocol/content.ts";
 import { redact } from "../../system/text.ts";
 import type { CoreSession } from "../core-session.ts";
+import { notifyHooks } from "../notification.ts";
 import { stateSlot } from "../stored-state.ts";
 
+const PATIENT_WAIT_MS = 24 * 3_600_000;
 const ADJUSTMENTS = stateSlot("ama.adjustments", () => z.record(z.string(), z.array(z.string())));
 
 export interface SendOptions {
@@ -29,7 +31,7 @@ export function hasAnswered({ services, root }: CoreSession, { provider }: Model
 }
 
 function sendWithRetries(session: CoreSession, request: ModelRequest, options: SendOptions): Promise<Reply> {
-  const { transport, limiter, secrets } = session.services;
+  const { transport, limiter, secrets, patient } = session.services;
   const { model } = request;
   const attempt = (): Promise<Reply> => {
     options.onAttempt?.();
@@ -39,11 +41,12 @@ function sendWithRetries(session: CoreSession, request: ModelRequest, options: S
     model,
     limiter,
     signal: options.signal,
-    isWorthWaiting: (error) => options.mayWait?.(error) !== false && hasAnswered(session, model),
+    maxWaitMs: patient ? PATIENT_WAIT_MS : undefined,
+    isWorthWaiting: (error) => options.mayWait?.(error) !== false && (patient || hasAnswered(session, model)),
     onRetry({ error, ...retry }) {
       const message = redact(error.message, secrets);
       session.emit({ type: "retry", ...retry, model: { provider: model.provider, id: model.id }, error: message });
-      void session.hooks.decide("Notification", { notification: { kind: "retry", message } });
+      void notifyHooks(session, "retry", message, { state: "retrying", error: message });
     },
   });
 }

@@ -1,6 +1,5 @@
 // With AMA_CONVERSATION=child, the terminal and its conversation are two processes, with JSON lines between them.
 
-import { join } from "node:path";
 import { Client } from "../../protocol/client.ts";
 import { lineLink } from "../../protocol/line-link.ts";
 import type { Attendance } from "../../protocol/vocabulary.ts";
@@ -8,7 +7,7 @@ import { serveRpc } from "../../rpc/server.ts";
 import { Conversation } from "../../runtime/conversation.ts";
 import type { FrontEnd } from "../../runtime/purposes.ts";
 import { boundedLines } from "../../system/line-splitter.ts";
-import { helperCommand } from "../../system/processes/executable.ts";
+import { amaCommand } from "../../system/processes/executable.ts";
 import type { Invocation } from "../command.ts";
 import { startEngine } from "../engine.ts";
 import { settingsFor } from "../session-flags.ts";
@@ -30,9 +29,8 @@ async function* wholeLines(stream: ReadableStream<Uint8Array>): AsyncGenerator<s
 }
 
 export function startConversationProcess({ argv, env }: Invocation, role: ChildRole): Client {
-  const program = helperCommand("", join(import.meta.dir, "../../main.ts")).slice(0, -1);
   // Apart from the terminal, whose keys are the client's to read. It ends with its input.
-  const child = Bun.spawn([...program, ...argv], {
+  const child = Bun.spawn([...amaCommand(), ...argv], {
     cwd: role.cwd,
     env: { ...env, AMA_CONVERSATION: JSON.stringify(role) },
     detached: true,

@@ -1,7 +1,5 @@
 import { isatty } from "node:tty";
 import type { Plugin } from "../../agent/plugin.ts";
-import { exitCodeFor } from "../../protocol/exit-code.ts";
-import type { Result } from "../../protocol/shapes.ts";
 import { Conversation } from "../../runtime/conversation.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { EXIT, messageOf } from "../../system/errors.ts";
@@ -13,14 +11,13 @@ import type { Invocation } from "../command.ts";
 import { startEngine } from "../engine.ts";
 import { runOnce } from "../print/one-run.ts";
 import { diagnosticFor, progressLines } from "../print/progress.ts";
-import { failureResult, resultObject } from "../print/result.ts";
+import { OUTPUT_FORMATS, reportResult } from "../print/report.ts";
+import { failureResult } from "../print/result.ts";
 import { readFlagFile, settingsFor } from "../session-flags.ts";
 import { watchSignals } from "../signals.ts";
 import { clientOf } from "./connect.ts";
 import { keepPace } from "./keep-pace.ts";
 import { printPrompt, sessionChoice } from "./prompt-input.ts";
-
-const OUTPUT_FORMATS = ["text", "json", "stream-json"] as const;
 
 async function schemaPlugin(source: string, invocation: Invocation): Promise<Plugin> {
   const [{ structuredOutput }, { usableSchema }] = await Promise.all([
@@ -43,11 +40,6 @@ async function schemaPlugin(source: string, invocation: Invocation): Promise<Plu
   } catch (error) {
     throw usageError(`--json-schema: ${source} is not a usable JSON Schema. ${messageOf(error)}`);
   }
-}
-
-function printAnswer({ console }: Invocation, result: Result, wantsJson: boolean): void {
-  if (result.structured !== undefined) console.json(result.structured);
-  else if (result.text && !wantsJson) console.print(result.text);
 }
 
 /** `ama -p`: one run, with nobody to ask. */
@@ -87,15 +79,7 @@ export async function runPrint(invocation: Invocation): Promise<number> {
   else if (isatty(2)) client.listen(progressLines((line) => writeStderr(`${line}\n`)));
   console.stdout.onClosed = () => client.tell("interrupt");
 
-  const { unanswered, ...result } = await runOnce(client, choice, prompt, interruption.signal);
-  if (format === "text") printAnswer(invocation, result, schema !== undefined);
-  else console.json(resultObject(result));
-  if (format === "text" && result.agents && exitCodeFor(result) === EXIT.limit)
-    console.note((await import("../print/agent-reports.ts")).agentsTable(result.agents));
-  if (result.error) console.note(result.error);
-  if (unanswered) {
-    for (const line of new Set(result.deniedTools.map(({ toolName, reason }) => `${toolName} was denied: ${reason}`)))
-      console.note(line);
-  }
-  return interruption.exitCode ?? exitCodeFor({ ...result, unanswered });
+  const result = await runOnce(client, choice, prompt, interruption.signal);
+  const exitCode = await reportResult(console, result, format, schema !== undefined);
+  return interruption.exitCode ?? exitCode;
 }

@@ -138,6 +138,7 @@ export function mcp(options: McpOptions): Plugin {
             .map(instructionsOf)
             .join("\n\n"),
       });
+      api.hook("PickingUp", async () => void (session.run && (await untilAborted(awaitStart(), session.run.signal))));
       api.hook("StepStart", async ({ step }) => {
         if (step !== 1 || !session.run || !options.offersTools) return;
         const refreshed = within(

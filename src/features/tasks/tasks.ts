@@ -60,7 +60,7 @@ function rememberLiveTasks(api: PluginApi, own: () => Task[]): void {
       own().map(({ view }) => ({ id: view.id, label: view.label })),
     );
   api.onDetach(tasks.subscribe(({ owner }) => void (owner === session.id && record())));
-  api.on("before_agent_start", () => {
+  api.on("agent_start", () => {
     const live = new Set(own().map(({ view }) => view.id));
     const lost = (session.state.get(LIVE_TASKS) ?? []).filter(({ id }) => !live.has(id));
     if (!lost.length) return;

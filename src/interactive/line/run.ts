@@ -62,11 +62,13 @@ class LineMode {
 
   async run(): Promise<number> {
     this.#start().catch((error: unknown) => this.#shutdown.fail(error));
+    let exitCode: number | undefined;
     try {
-      return await this.#shutdown.reached;
+      exitCode = await this.#shutdown.reached;
+      return exitCode;
     } finally {
       this.#input?.hide(false);
-      await this.#driver?.dispose();
+      await this.#driver?.dispose(exitCode);
       this.#output.endLine();
       if (this.#input && this.#driver?.resumeHint) this.#output.line(this.#driver.resumeHint);
     }
@@ -177,7 +179,7 @@ class LineMode {
   }
 
   #showSession(reason: StartReason, { model, mode }: State, items: Item[]): void {
-    if (!this.#input) return;
+    if (!this.#input && !this.#driver?.desk.isAttached) return;
     const isResumed = reason === "resume";
     if (isResumed) for (const event of eventsOf(items.slice(-MAX_ITEMS_REPLAYED))) this.#output.handle(event, true);
     this.#output.line(

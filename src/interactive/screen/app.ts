@@ -133,10 +133,10 @@ export class App implements ScreenParts {
     await opened;
   }
 
-  async stop(): Promise<void> {
+  async stop(exitCode?: number): Promise<void> {
     // An answer that came after the end would be typed into the shell.
     await this.#reports.settled;
-    await this.driver.dispose().finally(() => {
+    await this.driver.dispose(exitCode).finally(() => {
       this.#activity.setBusy(false, false);
       this.panels.dispose();
       const unsent = this.editor.getText();

@@ -44,9 +44,11 @@ export async function runScreen(launch: Launch): Promise<number> {
   connected.client.onEnd = (why) => shutdown.fail(new Error(why));
   app = new App(connected, new ProcessTerminal(), (exitCode) => shutdown.exit(exitCode));
   app.start(launch).catch((error: unknown) => shutdown.fail(error));
+  let exitCode: number | undefined;
   try {
-    return await shutdown.reached;
+    exitCode = await shutdown.reached;
+    return exitCode;
   } finally {
-    await app.stop();
+    await app.stop(exitCode);
   }
 }

@@ -1,4 +1,4 @@
-import type { CommandType, Fields } from "../../protocol/commands.ts";
+import type { CommandType, Fields, ServerCommand } from "../../protocol/commands.ts";
 import { busyError } from "../../protocol/errors.ts";
 import type { Data } from "../../protocol/responses.ts";
 import type { Conversation } from "../conversation.ts";
@@ -7,6 +7,8 @@ export interface HandlerContext {
   conversation: Conversation;
   /** Aborted by `cancel`, by a later `abort`, and when the client leaves. */
   signal: AbortSignal;
+  /** A prompt that comes with the same one again is not sent again. */
+  key?: string;
   /** Lets the client's later commands go ahead, before this one is answered. */
   release(): void;
 }
@@ -15,7 +17,7 @@ export interface HandlerContext {
 export type ConnectionCommand = "subscribe" | "cancel";
 
 export type Handlers = {
-  [T in Exclude<CommandType, ConnectionCommand>]: (
+  [T in Exclude<CommandType, ConnectionCommand | ServerCommand>]: (
     fields: Fields<T>,
     context: HandlerContext,
   ) => Data<T> | Promise<Data<T>>;

@@ -4,6 +4,7 @@ import type { Fields } from "../../protocol/commands.ts";
 import { slashCommandIn } from "../../protocol/content.ts";
 import { CodedError } from "../../protocol/errors.ts";
 import type { CommandResult, Result } from "../../protocol/shapes.ts";
+import type { Delivery } from "../../protocol/vocabulary.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { codeOf, messageOf } from "../../system/errors.ts";
 import type { Conversation } from "../conversation.ts";
@@ -40,14 +41,23 @@ function resultOfCommand({ session, services }: Conversation, run: Run, text = "
   return publicResult(run.result({ stopReason: "completed" }, session.id, session.model, services.warnings.take()));
 }
 
+const delivering =
+  (delivery: Delivery): Handlers[Delivery] =>
+  async (fields, { conversation: { session }, key }) => {
+    const status = session.wasSent(key) ? "started" : session.send(contentOf(fields), delivery, undefined, key);
+    await session.acknowledged();
+    return { status };
+  };
+
 const nobodyWaits = (requestId: string): Error =>
   new Error(`No request "${requestId}" is waiting. It may have been answered, timed out or been aborted.`);
 
 export const promptHandlers = {
-  async prompt({ wait, literal, queue, ...given }, { conversation, signal, release }) {
+  async prompt({ wait, literal, queue, ...given }, { conversation, signal, release, key }) {
     contentOf(given);
     const timing = new Run();
-    const command = literal ? undefined : await runCommandIn(conversation, given.message, signal);
+    const isRepeat = conversation.session.wasSent(key);
+    const command = literal || isRepeat ? undefined : await runCommandIn(conversation, given.message, signal);
     const { prompt, ...said } = command ?? { prompt: given.message };
     if (prompt === undefined)
       return {
@@ -57,28 +67,19 @@ export const promptHandlers = {
       };
     const { session } = conversation;
     const content = contentOf({ ...given, message: prompt });
-    const status = session.send(content, queue ?? (command && "follow_up"));
-    if (!wait || (status === "queued" && !queue)) {
+    const status = isRepeat ? "started" : session.send(content, queue ?? (command && "follow_up"), undefined, key);
+    if (!wait || (status === "queued" && !queue) || !session.lastResult) {
       await session.acknowledged();
       return { status, ...said };
     }
     release();
-    if (status === "queued") await session.idle();
+    if (status === "queued" || isRepeat) await session.idle();
     const result = await session.lastResult;
     return { status: "settled", result: result && publicResult(result), ...said };
   },
 
-  async steer(fields, { conversation: { session } }) {
-    const status = session.send(contentOf(fields), "steer");
-    await session.acknowledged();
-    return { status };
-  },
-
-  async follow_up(fields, { conversation: { session } }) {
-    const status = session.send(contentOf(fields), "follow_up");
-    await session.acknowledged();
-    return { status };
-  },
+  steer: delivering("steer"),
+  follow_up: delivering("follow_up"),
 
   async abort(_fields, { conversation }) {
     await conversation.openSession?.abort();

@@ -1,4 +1,4 @@
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 
 interface Build {
   /** As in a release archive's name, such as `linux-x64-musl`. */
@@ -18,3 +18,6 @@ export function helperCommand(flag: string, sourceFile: string): string[] {
   // Started in the workspace, Bun would load its .env and run the preload of its bunfig.toml.
   return [process.execPath, `--cwd=${dirname(sourceFile)}`, "--no-env-file", sourceFile, flag];
 }
+
+/** The command that runs ama itself. */
+export const amaCommand = (): string[] => helperCommand("", join(import.meta.dir, "../../main.ts")).slice(0, -1);

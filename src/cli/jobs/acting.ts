@@ -1,0 +1,103 @@
+import { removeWorktree } from "../../features/worktree/remove.ts";
+import type { Client } from "../../protocol/client.ts";
+import { describeRequest, isUnfinished, type JobView } from "../../protocol/jobs.ts";
+import type { ServerControl } from "../../server/control.ts";
+import { KeptEnvironments } from "../../server/environments.ts";
+import { endUnfinished } from "../../session/jobs/ending.ts";
+import type { JobList } from "../../session/jobs/job-list.ts";
+import { SessionLog } from "../../session/log.ts";
+import { hasWriter } from "../../session/log-file.ts";
+import { loadSettings } from "../../settings/settings.ts";
+import { worktreeOf } from "../../settings/worktree.ts";
+import { statIfExists } from "../../system/files.ts";
+import { usageError } from "../arguments.ts";
+import type { Invocation } from "../command.ts";
+import { shortId } from "./listing.ts";
+
+export interface Target {
+  job: JobView;
+  file: string;
+  list: JobList;
+  control: ServerControl;
+}
+
+async function inServer<T>({ job, control }: Target, work: (client: Client) => Promise<T>): Promise<T> {
+  control.refuseInsideJob();
+  await control.ensure();
+  const client = control.connect({ sessionId: job.sessionId });
+  return work(client).finally(() => client.close());
+}
+
+export async function sendToJob(target: Target, message: string): Promise<string> {
+  if (!message.trim()) throw usageError("Give the text to send, as in: ama jobs send ID 'Also update the docs'");
+  const { status, text } = await inServer(target, (client) => client.request("prompt", { message, queue: "steer" }));
+  return text ?? (status === "queued" ? "Sent. The job reads it before its next turn." : "Sent.");
+}
+
+export async function answerJob(
+  { args }: Invocation,
+  target: Target,
+  decision: "allow" | "deny",
+  note: string,
+): Promise<string> {
+  const { job } = target;
+  const wanted = args.text("request");
+  const request = job.requests.find(
+    ({ requestId }) => wanted === undefined || (wanted !== "" && requestId.startsWith(wanted)),
+  );
+  if (!request)
+    throw new Error(
+      wanted === undefined
+        ? `The job is ${job.state}, and asks nothing.`
+        : `The request ${wanted} is not open any more. See: ama jobs`,
+    );
+  const { requestId } = request;
+  if (request.type === "question_request" && decision === "allow")
+    throw new Error(`That is a question, and no approval: ${request.title}\nAnswer it in: ama attach ${shortId(job)}`);
+  await inServer(target, async (client) => {
+    if (request.type === "question_request") return client.request("question_response", { requestId });
+    return client
+      .request("permission_response", { requestId, decision, note: note || undefined })
+      .catch(async (error: unknown) => {
+        const [instead] = (await client.request("get_requests").catch(() => ({ requests: [] }))).requests;
+        throw instead
+          ? new Error(
+              `That request is over, or no longer shows what would happen. The job now asks: ${describeRequest(instead)}\nSee: ama jobs`,
+            )
+          : error;
+      });
+  });
+  return `${decision === "allow" ? "Approved" : "Denied"}: ${describeRequest(request)}`;
+}
+
+export async function resumeJob(target: Target): Promise<string> {
+  const { sessionId } = target.job;
+  await inServer(target, (client) => client.request("resume_job", { sessionId }));
+  return `The job ${shortId(target.job)} goes on.`;
+}
+
+/** With no server, the log is ended here: starting one would have the job go on first. */
+export async function stopJob(target: Target): Promise<string> {
+  const { job, file, list, control } = target;
+  control.refuseInsideJob();
+  if (!job.host && hasWriter(file)) throw new Error("That session is open in a terminal or a program. Stop it there.");
+  if (control.isRunning) await inServer(target, (client) => client.request("stop_job", { sessionId: job.sessionId }));
+  else if (isUnfinished(job)) {
+    endUnfinished(file);
+    list.index.end(file);
+    new KeptEnvironments(control.places.environments).drop(job.sessionId);
+  }
+  return isUnfinished(job) ? `Stopped ${shortId(job)}.` : `The job was ${job.state} already.`;
+}
+
+export async function removeJob({ env }: Invocation, target: Target): Promise<string> {
+  const { job, file, list } = target;
+  if (isUnfinished(job) && job.state !== "interrupted")
+    throw new Error(`The job is ${job.state}. Stop it first: ama jobs stop ${shortId(job)}`);
+  await stopJob(target);
+  const facts = worktreeOf(SessionLog.open(file, { readOnly: true }));
+  const trusted = facts && statIfExists(job.cwd) && (await loadSettings(job.cwd, env)).trusted;
+  const { kept = [] } = facts ? await removeWorktree(facts, { env, trusted }) : {};
+  list.store.delete(file);
+  return [`Removed ${shortId(job)}.`, ...kept].join("\n");
+}

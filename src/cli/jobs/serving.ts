@@ -1,0 +1,52 @@
+import { parseListen } from "../../server/listeners.ts";
+import { serve } from "../../server/server.ts";
+import { loadProfile } from "../../settings/profile.ts";
+import { EXIT } from "../../system/errors.ts";
+import { ignoresHangup } from "../../system/processes/hangup.ts";
+import { Arguments } from "../arguments.ts";
+import type { Invocation } from "../command.ts";
+import { JOB_FLAGS, settingsFor } from "../session-flags.ts";
+import { reportStrayErrors } from "../stray-errors.ts";
+
+/** `ama serve` in the foreground. */
+export async function runServer(invocation: Invocation, listen: string | undefined): Promise<void> {
+  const { env, console } = invocation;
+  const stopping = new AbortController();
+  const exit = process.exit.bind(process);
+  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"] as const) {
+    if (signal !== "SIGHUP" || !ignoresHangup())
+      process.on(signal, () => (signal === "SIGINT" && stopping.signal.aborted ? exit(EXIT.sigint) : stopping.abort()));
+  }
+  try {
+    await serve({
+      env,
+      listen: listen === undefined ? undefined : parseListen(listen),
+      stopped: stopping.signal,
+      log: (line) => console.note(line),
+      async loadSettings(cwd, own, flags) {
+        const args = new Arguments(flags, JOB_FLAGS);
+        args.refuseWordsAfter("--detach", 0);
+        const file = args.text("profile");
+        return settingsFor({
+          ...invocation,
+          args,
+          cwd,
+          env: own,
+          profile: file ? await loadProfile(file, cwd, own) : undefined,
+        });
+      },
+      onReady({ url, report }) {
+        reportStrayErrors(report);
+        // One module must not be able to end every job.
+        process.exit = () => {
+          const error = new Error("process.exit() was called, and is refused in the server.");
+          Error.captureStackTrace(error, process.exit);
+          throw error;
+        };
+        console.note(`The server is ready${url ? ` at ${url}` : ""} (pid ${process.pid}).`);
+      },
+    });
+  } finally {
+    process.exit = exit;
+  }
+}

@@ -1,0 +1,347 @@
+import pLimit from "p-limit";
+import { stateOf } from "../agent/session-state.ts";
+import { CodedError, STOPPING } from "../protocol/errors.ts";
+import type { NumberedEvent } from "../protocol/events.ts";
+import type { Command, Response } from "../protocol/messages.ts";
+import type { State } from "../protocol/shapes.ts";
+import { Conversation } from "../runtime/conversation.ts";
+import { haltBetweenCalls } from "../runtime/suspending.ts";
+import { endUnfinished } from "../session/jobs/ending.ts";
+import { type JobFile, jobFileIfWhole, readJobFile, updateJobFile, writeJobFile } from "../session/jobs/job-file.ts";
+import { hasWorkLeft, lastEnd } from "../session/jobs/progress.ts";
+import { SessionLog } from "../session/log.ts";
+import { hasWriter } from "../session/log-file.ts";
+import { AmaError, EXIT, messageOf } from "../system/errors.ts";
+import { statIfExists } from "../system/files.ts";
+import type { Env } from "../system/paths.ts";
+import { redact } from "../system/text.ts";
+import { JOB_VARIABLE } from "./environments.ts";
+import { LoadedJob } from "./loaded-job.ts";
+import type { Peer, Surroundings } from "./surroundings.ts";
+
+const REST_BEFORE_UNLOADING_MS = 1000;
+/** A job that has no prompt yet has no file to be loaded from. */
+const EMPTY_JOB_KEPT_MS = 600_000;
+const STARTS_WORK = /^(?:prompt|steer|follow_up|run_command|run_shell|compact)$/;
+/** They say where and under what name a job begins, and would undo later changes. */
+const ONLY_AT_THE_START = /^--(?:name|worktree|base|model|thinking)(?:=|$)/;
+
+/** How a job begins, or is taken over with new flags. */
+export interface Beginning extends Pick<JobFile, "cwd" | "flags" | "schedule"> {
+  env: Env;
+  /** Goes on exactly where its last process ended. */
+  pickUp?: boolean;
+}
+
+/** One conversation of the server. It is in memory only while it works or is watched; its log holds all the rest. */
+export class Job {
+  readonly id: string;
+  readonly #around: Surroundings;
+  readonly #onGone: () => void;
+  readonly #inTurn = pLimit(1);
+  readonly #subscribers = new Set<Peer>();
+  #file: string | undefined;
+  #loaded: LoadedJob | undefined;
+  #unloading: Timer | undefined;
+  #isClosed = false;
+  /** Is told when it has got further, and so is not what brings the server down. */
+  onProgress: (() => void) | undefined;
+
+  /** Without a file, it is a new one. `onGone` is called when there is nothing of it to keep. */
+  constructor(id: string, file: string | undefined, around: Surroundings, onGone: () => void) {
+    this.id = id;
+    this.#file = file;
+    this.#around = around;
+    this.#onGone = onGone;
+  }
+
+  get isLoaded(): boolean {
+    return this.#loaded !== undefined;
+  }
+
+  /** Starts it or takes it over, and sends its first prompt. A key that it has seen before only gives the state. */
+  begin(
+    beginning: Beginning,
+    key: string | undefined,
+    prompt?: (conversation: Conversation) => unknown,
+  ): Promise<State & { warnings: string[] }> {
+    return this.#exclusively(async () => {
+      const seen =
+        this.#loaded?.conversation.session.wasSent(key) ??
+        (key !== undefined && this.#read()?.state.standing.sent?.includes(key));
+      if (this.#loaded && !seen) {
+        if (this.#loaded.conversation.session.run)
+          throw new CodedError("busy", `The job is at work. Use: ama jobs send ${this.id} TEXT`);
+        await this.#unload();
+      }
+      const { conversation } = this.#loaded ?? (await (seen ? this.#reload(beginning.env) : this.#load(beginning)));
+      const warnings = conversation.feed.view.items.flatMap((item) =>
+        item.kind === "notice" && item.level !== "info" ? item.message : [],
+      );
+      if (!seen) this.#keepEnvironment();
+      if (!seen) await prompt?.(conversation);
+      return { ...stateOf(conversation.session), warnings };
+    });
+  }
+
+  /** Carries out a client's command. The response goes straight to the client. */
+  handle(peer: Peer, command: Command): Promise<void> {
+    return this.#exclusively(async () => {
+      const startsWork = STARTS_WORK.test(command.type);
+      if (startsWork || command.type.endsWith("_response")) this.#attended();
+      const { conversation: old, env } = this.#loaded ?? {};
+      // The next run gets today's rules and keys and, after a finished one, the environment of whoever starts it.
+      const isOthers = startsWork && !old?.session.run && peer.env && !Bun.deepEquals(peer.env, env);
+      const mayRenew =
+        (startsWork || command.type === "permission_response") && this.#loaded?.isAtRest && old?.session.log.file;
+      if (mayRenew && (isOthers || this.#loaded?.settingsAreStale)) await this.#unload();
+      const loaded = this.#loaded ?? (await this.#reload(peer.env));
+      const { feed, session } = loaded.conversation;
+      if (startsWork) this.#keepEnvironment();
+      const reply = (data: object): void =>
+        peer.send({ id: command.id ?? null, type: "response", command: command.type, success: true, data } as Response);
+      if (command.type === "subscribe") {
+        const snapshot = feed.snapshot();
+        const missed = command.after === undefined ? undefined : loaded.recent.after(command.after, snapshot.seq);
+        for (const event of missed ?? [snapshot]) peer.send(event);
+        this.#subscribers.add(peer);
+        reply({});
+      } else if (command.type === "open") reply(stateOf(session));
+      else void loaded.connectionOf(peer, () => this.#review()).accept(command);
+    });
+  }
+
+  /** Goes on with it: as it was, if it is unfinished, and otherwise with a prompt to try again. */
+  resume(env: Env | undefined): Promise<State> {
+    return this.#exclusively(async () => {
+      if (this.#loaded?.isAtRest && !this.#loaded.conversation.session.run) await this.#unload();
+      const log = this.#loaded ? undefined : this.#read();
+      const isUnfinished = !log || hasWorkLeft(log);
+      if (log && !isUnfinished && lastEnd(log)?.stopReason === "completed" && !lastEnd(log)?.unanswered)
+        throw new Error(`The job is done. To give it more to do, use: ama jobs send ${this.id} TEXT`);
+      if (log?.file) {
+        updateJobFile(log.file, { held: undefined, attempts: undefined });
+        if (isUnfinished && !this.#around.environments.get(this.id))
+          this.#around.environments.keep(this.id, env ?? this.#around.env, log.file);
+      }
+      const { session } = (this.#loaded ?? (await this.#reload(env))).conversation;
+      this.#keepEnvironment();
+      if (!isUnfinished) session.send("Go on with the task.", "steer");
+      await session.acknowledged();
+      return stateOf(session);
+    });
+  }
+
+  /** After the server has started. */
+  recover(): Promise<void> {
+    return this.#exclusively(async () => void (this.#loaded ?? (await this.#reload(undefined))));
+  }
+
+  /** Ends its run and drops its queue, whether or not it is in memory. With an error, it has failed. */
+  stop(error?: string): Promise<void> {
+    return this.#exclusively(async () => {
+      const session = this.#loaded?.conversation.session;
+      session?.inbox.clear();
+      await session?.abort();
+      if (!this.#subscribers.size) await this.#unload();
+      if (this.#loaded || !this.#file) return;
+      endUnfinished(this.#file, error);
+      this.#around.list.index.end(this.#file);
+      this.#around.environments.drop(this.id);
+      this.#settled();
+    });
+  }
+
+  unsubscribe(peer: Peer): void {
+    this.#subscribers.delete(peer);
+    this.#review();
+  }
+
+  leave(peer: Peer): void {
+    void this.#exclusively(async () => {
+      this.#subscribers.delete(peer);
+      void this.#loaded?.release(peer).then(() => this.#review());
+    }).catch(() => {});
+  }
+
+  /** For the server's end: lets running calls finish until `giveUp`, and leaves the rest to be picked up. */
+  async suspend(giveUp: AbortSignal): Promise<void> {
+    this.#isClosed = true;
+    await this.#inTurn(async () => {
+      const session = this.#loaded?.conversation.session;
+      if (session) await haltBetweenCalls(session, giveUp);
+      if (session) this.#progressed();
+      await this.#unload();
+    });
+  }
+
+  #exclusively<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#isClosed) return Promise.reject(new CodedError("aborted", STOPPING));
+    clearTimeout(this.#unloading);
+    return this.#inTurn(() => (this.#isClosed ? Promise.reject(new CodedError("aborted", STOPPING)) : work())).finally(
+      () => setImmediate(() => this.#review()),
+    );
+  }
+
+  #read(): SessionLog | undefined {
+    return this.#file && statIfExists(this.#file)?.size ? SessionLog.open(this.#file, { readOnly: true }) : undefined;
+  }
+
+  /** An unfinished job goes on only with the environment that it began with. */
+  async #reload(callersEnv: Env | undefined): Promise<LoadedJob> {
+    const { environments, list, places } = this.#around;
+    const log = this.#read();
+    if (!log?.file) throw new AmaError(EXIT.session, `There is no job ${this.id}. See: ama jobs --all`);
+    const own = readJobFile(log.file);
+    const isUnfinished = hasWorkLeft(log);
+    if (isUnfinished && own && own.host !== places.host)
+      throw new Error(`The job belongs to the server on ${own.host}.`);
+    if (hasWriter(log.file))
+      throw new AmaError(EXIT.session, "The session is open in a terminal. Type /detach there, or close it.");
+    const env = isUnfinished ? environments.get(this.id) : (callersEnv ?? this.#around.env);
+    if (!env || (isUnfinished && own?.held))
+      throw new Error(`The job is interrupted. To go on with it, use: ama jobs resume ${this.id}`);
+    const flags = own?.flags ?? list.index.openRun(this.id)?.flags ?? [];
+    const pickUp = isUnfinished || own !== undefined;
+    return this.#load({
+      cwd: own?.cwd ?? log.header.cwd,
+      flags: flags.filter((flag) => !ONLY_AT_THE_START.test(flag)),
+      schedule: own?.schedule,
+      env,
+      pickUp,
+    });
+  }
+
+  async #load({ cwd, flags, schedule, env, pickUp }: Beginning): Promise<LoadedJob> {
+    const { engine, features, places, environments } = this.#around;
+    if (!statIfExists(cwd)?.isDirectory()) throw new AmaError(EXIT.usage, `${cwd} is not a folder.`);
+    const settings = await this.#around.loadSettings(cwd, { ...env, [JOB_VARIABLE]: this.id }, flags);
+    const conversation = new Conversation({
+      engine,
+      features,
+      settings,
+      frontEnd: "job",
+      attendance: "wait",
+      durable: true,
+    });
+    const loaded = new LoadedJob(conversation, env);
+    const early: string[] = [];
+    let hasBegun = false;
+    conversation.feed.snapshot();
+    conversation.subscribe((event) => {
+      hasBegun ||= event.type === "snapshot";
+      if (hasBegun) this.#hear(loaded, event);
+      else if (event.type === "notification") early.push(event.message);
+    });
+    const record = (): void => {
+      const { log, model, services } = conversation.session;
+      if (!log.path) throw new AmaError(EXIT.session, "A job has to be saved, and there is no folder for that.");
+      const keyFrom = settings.credentials.sourceOf(model.provider)?.from;
+      const kept = flags.map((flag) => redact(flag, services.secrets));
+      const before = jobFileIfWhole(log.path);
+      const now = { ...before, host: places.host, cwd, flags: kept, keyFrom, schedule, held: undefined };
+      if (!Bun.deepEquals(before, now)) writeJobFile(log.path, now);
+      if (hasWorkLeft(log)) environments.keep(this.id, env, log.path);
+      this.#file = log.path;
+    };
+    try {
+      const how = { pickUp, beforeWork: record };
+      if (this.#file && statIfExists(this.#file)?.size) await conversation.open({ resume: this.#file, ...how });
+      else await conversation.adopt(conversation.newLog({ id: this.id }), "new", { beforeWork: record });
+    } catch (error) {
+      await conversation.suspend();
+      throw error;
+    }
+    for (const message of early) conversation.warn(message);
+    this.#loaded = loaded;
+    await loaded.askedAgain();
+    return loaded;
+  }
+
+  async #unload(): Promise<void> {
+    const loaded = this.#loaded;
+    this.#dropEnvironmentIfDone();
+    this.#loaded = undefined;
+    await loaded?.conversation.suspend();
+  }
+
+  #hear(loaded: LoadedJob, event: NumberedEvent): void {
+    loaded.recent.add(event);
+    for (const peer of this.#subscribers) peer.send(event);
+    const { session } = loaded.conversation;
+    if (event.type === "agent_start") {
+      try {
+        this.#around.environments.keep(this.id, loaded.env, this.#file);
+      } catch (error) {
+        session.warn(`This job will not go on by itself after a restart: ${messageOf(error)}`);
+      }
+    } else if (event.type === "message_end" || event.type === "retry") this.#progressed();
+    else if (event.type === "permission_request" || event.type === "question_request") {
+      this.#progressed();
+      this.#tell();
+    } else if (event.type === "agent_settled") {
+      // It may be about to go on with its queue.
+      queueMicrotask(() => void (session.run || this.#settled()));
+    } else if (event.type !== "task_update" && event.type !== "question_resolved") return;
+    this.#review();
+  }
+
+  #settled(): void {
+    this.#progressed();
+    this.#tell();
+  }
+
+  /** Before any work is logged, and on the disk: it is also how the next server knows to look at this job. */
+  #keepEnvironment(): void {
+    if (this.#loaded) this.#around.environments.keep(this.id, this.#loaded.env, this.#file);
+  }
+
+  #dropEnvironmentIfDone(): void {
+    const session = this.#loaded?.conversation.session;
+    if (session && !session.run && !hasWorkLeft(session.log))
+      this.#safely(() => this.#around.environments.drop(this.id));
+  }
+
+  #tell(): void {
+    const file = this.#file;
+    if (file) this.#safely(() => this.#around.onNews(file, this.#around.list.read(file), this.#subscribers.size > 0));
+  }
+
+  #attended(): void {
+    if (this.#file) this.#around.onAttention(this.#file);
+  }
+
+  #progressed(): void {
+    const { onProgress } = this;
+    this.onProgress = undefined;
+    if (onProgress) this.#safely(onProgress);
+  }
+
+  #safely(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.#around.report(`Job ${this.id}: ${messageOf(error)}`);
+    }
+  }
+
+  /** Puts it away when it has been at rest, and unwatched, for a moment. */
+  #review(): void {
+    clearTimeout(this.#unloading);
+    if (this.#isClosed || this.#inTurn.activeCount + this.#inTurn.pendingCount) return;
+    if (this.#loaded?.isAtRest) this.#dropEnvironmentIfDone();
+    if (this.#subscribers.size) return;
+    if (!this.#loaded) return void this.#onGone();
+    const unload = async (): Promise<void> => {
+      if (!this.#subscribers.size && this.#loaded?.isAtRest) await this.#unload();
+    };
+    this.#unloading = setTimeout(
+      () =>
+        void (
+          this.#loaded?.isAtRest &&
+          this.#exclusively(unload).catch((error: unknown) => this.#around.report(messageOf(error)))
+        ),
+      this.#loaded.conversation.session.log.file ? REST_BEFORE_UNLOADING_MS : EMPTY_JOB_KEPT_MS,
+    );
+  }
+}

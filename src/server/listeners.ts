@@ -1,0 +1,86 @@
+import { existsSync, type FSWatcher, mkdtempSync, rmSync, watch } from "node:fs";
+import { tmpdir } from "node:os";
+import { basename, dirname, join } from "node:path";
+import type { Server } from "bun";
+import { AmaError, codeOf, EXIT, messageOf } from "../system/errors.ts";
+import type { ServerParts } from "./dispatch.ts";
+import { ownUrls, refusalOf } from "./guard.ts";
+import { rpcOverHttp, type SocketData } from "./http.ts";
+import { tokenIn } from "./token.ts";
+
+const SOCKET_FOLDER = "ama-server-";
+/** A socket's whole path may have about a hundred bytes. */
+const MAX_TEMP_BYTES = 60;
+
+export interface ListenAddress {
+  host: string;
+  port: number;
+}
+
+export function parseListen(given: string): ListenAddress {
+  const [, bracketed, plain, port] = /^(?:(?:\[([\da-f:.]+)\]|([\w.-]+)):)?(\d{1,5})$/i.exec(given.trim()) ?? [];
+  if (port === undefined || Number(port) > 65_535)
+    throw new AmaError(EXIT.usage, `--listen takes PORT or HOST:PORT, not "${given}".`);
+  return { host: bracketed ?? plain ?? "127.0.0.1", port: Number(port) };
+}
+
+/** The ways into the server: its socket, in a folder that only its user can enter, and perhaps a port. */
+export class Listeners {
+  socket = "";
+  url: string | undefined;
+  listen: string | undefined;
+  readonly #parts: ServerParts;
+  readonly #onMoved: () => void;
+  readonly #servers: Server<SocketData>[] = [];
+  #watcher: FSWatcher | undefined;
+
+  constructor(parts: ServerParts, onMoved: () => void) {
+    this.#parts = parts;
+    this.#onMoved = onMoved;
+  }
+
+  /** `former` is the socket of a server that is known to have ended. */
+  openSocket(former: string | undefined): void {
+    this.#removeSocket(former);
+    const folder = mkdtempSync(
+      join(Buffer.byteLength(tmpdir()) <= MAX_TEMP_BYTES && existsSync(tmpdir()) ? tmpdir() : "/tmp", SOCKET_FOLDER),
+    );
+    this.socket = join(folder, "socket");
+    this.#servers.push(Bun.serve({ unix: this.socket, ...rpcOverHttp(this.#parts, async () => undefined) }));
+    // Whatever cleans the temporary folder may take it away.
+    this.#watcher = watch(folder, () => {
+      if (existsSync(this.socket)) return;
+      this.openSocket(this.socket);
+      this.#onMoved();
+    }).on("error", () => {});
+  }
+
+  openPort({ host, port }: ListenAddress, publicUrls: () => Promise<readonly string[]>): void {
+    const token = tokenIn(this.#parts.around.places.token);
+    const guard = async (request: Request): Promise<Response | undefined> =>
+      refusalOf(request, ownUrls(host, server.port ?? port, await publicUrls()), token);
+    let server: Server<SocketData>;
+    try {
+      server = Bun.serve({ hostname: host, port, reusePort: false, ...rpcOverHttp(this.#parts, guard) });
+    } catch (error) {
+      throw new AmaError(
+        EXIT.failed,
+        `Cannot listen on ${host}:${port}: ${codeOf(error) === "EADDRINUSE" ? "the port is in use" : messageOf(error)}.`,
+      );
+    }
+    this.#servers.push(server);
+    this.url = server.url.origin;
+    this.listen = `${server.url.hostname}:${server.port}`;
+  }
+
+  close(): void {
+    for (const server of this.#servers) void server.stop(true);
+    this.#removeSocket(this.socket);
+  }
+
+  #removeSocket(path: string | undefined): void {
+    this.#watcher?.close();
+    if (path && basename(dirname(path)).startsWith(SOCKET_FOLDER))
+      rmSync(dirname(path), { recursive: true, force: true });
+  }
+}

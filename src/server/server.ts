@@ -1,0 +1,129 @@
+import { mkdirSync } from "node:fs";
+import { dirname } from "node:path";
+import { Engine } from "../runtime/engine.ts";
+import { FEATURES } from "../runtime/features.ts";
+import { JobList } from "../session/jobs/job-list.ts";
+import { loadConfigLayers, mergeLayers } from "../settings/config.ts";
+import type { Config } from "../settings/config-schema.ts";
+import { untilAborted } from "../system/abort.ts";
+import { AmaError, EXIT, messageOf } from "../system/errors.ts";
+import { readTextFile } from "../system/files.ts";
+import { writeRecord } from "../system/formats/record-file.ts";
+import type { Lock } from "../system/lock.ts";
+import { tryLock } from "../system/lock.ts";
+import type { Env } from "../system/paths.ts";
+import { AMA_VERSION } from "../system/version.ts";
+import type { ServerParts } from "./dispatch.ts";
+import { handedOn, KeptEnvironments } from "./environments.ts";
+import { Jobs } from "./jobs.ts";
+import { serverLimits } from "./limits.ts";
+import { type ListenAddress, Listeners } from "./listeners.ts";
+import { Notices } from "./notices.ts";
+import { Places } from "./places.ts";
+import { recoverJobs } from "./recovery.ts";
+import { Scheduler } from "./scheduler.ts";
+import type { SettingsLoader, Surroundings } from "./surroundings.ts";
+
+/** How long the calls that are running when it is told to stop have to finish. */
+export const STOP_GRACE_MS = 30_000;
+const LAST_NOTICES_MS = 3000;
+const LOCK_WAIT_MS = 300;
+const PROBLEMS_KEPT = 20;
+
+export interface ServeOptions {
+  env: Env;
+  listen?: ListenAddress;
+  loadSettings: SettingsLoader;
+  log(line: string): void;
+  onReady(server: { url?: string; report(message: string): void }): void;
+  stopped: AbortSignal;
+}
+
+async function takeLock(places: Places): Promise<Lock> {
+  mkdirSync(dirname(places.lock), { recursive: true, mode: 0o700 });
+  // A client that looks for the server holds the lock for a moment.
+  for (const deadline = Date.now() + LOCK_WAIT_MS; Date.now() < deadline; await Bun.sleep(10)) {
+    const lock = tryLock(places.lock);
+    if (lock) return lock;
+  }
+  const other = places.readAddress();
+  throw new AmaError(
+    EXIT.failed,
+    `A server is running for ${places.dirs.data} already${other ? ` (pid ${other.pid} on ${other.host})` : ""}.`,
+  );
+}
+
+/** `ama serve`: the one engine with many conversations, until it is told to stop. */
+export async function serve({ env, listen, loadSettings, log, onReady, stopped }: ServeOptions): Promise<void> {
+  const places = new Places(env);
+  const lock = await takeLock(places);
+  const engine = new Engine({ env });
+  const problems: string[] = [];
+  const report = (message: string): void => {
+    const line = `${new Date().toISOString()} ${engine.withoutSecrets(message)}`;
+    if (problems.push(line) > PROBLEMS_KEPT) problems.shift();
+    log(line);
+  };
+  // No project is asked: these are the user's own settings.
+  const config = async (): Promise<Config> =>
+    mergeLayers((await loadConfigLayers(places.dirs.config, places.dirs)).filter(({ source }) => source !== "project"));
+  const notices = new Notices({ env, report, receivers: async () => (await config()).notify ?? [] });
+  const around: Surroundings = {
+    engine,
+    env: handedOn(env),
+    places,
+    list: new JobList(places.dirs.data, report),
+    environments: new KeptEnvironments(places.environments),
+    features: [serverLimits(places.spend), ...FEATURES],
+    async loadSettings(cwd, own, flags) {
+      const settings = await loadSettings(cwd, own, flags);
+      const token = readTextFile(places.token)?.trim();
+      if (token) settings.credentials.secrets.add(token);
+      return settings;
+    },
+    report,
+    onNews(file, job, isWatched) {
+      notices.about(file, job, isWatched);
+      scheduler.hear(job).catch((error: unknown) => report(messageOf(error)));
+    },
+    onAttention: (file) => notices.withdraw(file),
+  };
+  const jobs = new Jobs(around);
+  const scheduler = new Scheduler(jobs, around, notices);
+  const describe: ServerParts["describe"] = () => ({
+    pid: process.pid,
+    version: AMA_VERSION,
+    url: listeners.url,
+    loaded: jobs.loaded,
+    problems,
+  });
+  const announce = (): void => {
+    const { socket, url, listen } = listeners;
+    writeRecord(places.address, { pid: process.pid, host: places.host, amaVersion: AMA_VERSION, socket, url, listen });
+  };
+  const listeners: Listeners = new Listeners({ around, jobs, scheduler, describe }, announce);
+  try {
+    await config();
+    const former = places.readAddress();
+    if (listen)
+      listeners.openPort(listen, () =>
+        config().then(
+          ({ server }) => server?.publicUrls ?? [],
+          () => [],
+        ),
+      );
+    listeners.openSocket(former?.host === places.host ? former.socket : undefined);
+    recoverJobs(jobs, around, stopped).catch((error: unknown) =>
+      report(`Jobs could not be recovered: ${messageOf(error)}`),
+    );
+    announce();
+    onReady({ url: listeners.url, report });
+    void scheduler.look();
+    await untilAborted(new Promise(() => {}), stopped);
+  } finally {
+    await Promise.all([scheduler.close(), jobs.suspendAll(AbortSignal.timeout(STOP_GRACE_MS))]);
+    listeners.close();
+    await notices.close(LAST_NOTICES_MS);
+    lock.release();
+  }
+}
