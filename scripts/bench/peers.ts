@@ -459,7 +459,8 @@ const suites: Record<string, { runs: number; measure(agent: Agent): Promise<Samp
       loop(
         agent,
         "shell",
-        Array.from({ length: SHELL_CALLS }, () => agent.shell("true")),
+        // Each differs, or an agent would take them for a model that is stuck.
+        Array.from({ length: SHELL_CALLS }, (_, i) => agent.shell(`true ${i}`)),
       ),
   },
 

@@ -120,7 +120,7 @@ export async function measure(): Promise<Figure[]> {
     });
   }
   const working = await timers.firedIn(IDLE_MS);
-  for (const { app } of [short, long]) await app.driver.conversation.session.abort();
+  for (const { app } of [short, long]) await app.driver.client.request("abort");
   await Bun.sleep(100);
   const value = await timers.firedIn(IDLE_MS);
   figures.push({
