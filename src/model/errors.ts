@@ -80,7 +80,7 @@ export function mentionsOverflow(text: string): boolean {
 }
 
 /** Providers wrap the same few fields in arrays and in `error` keys, to different depths. */
-function readErrorBody(body: unknown): { message: string; codes: string[] } {
+function readErrorBody(body: unknown): { message: string; codes: string[]; resetsInMs?: number } {
   if (Array.isArray(body)) return readErrorBody(body[0]);
   if (!isRecord(body)) return { message: String(body ?? ""), codes: [] };
   if (body.error) return readErrorBody(body.error);
@@ -91,7 +91,21 @@ function readErrorBody(body: unknown): { message: string; codes: string[] } {
   return {
     message: asText(body.message ?? body.detail ?? body) + (raw ? `: ${asText(raw)}` : "") + param,
     codes: [details, body.error_code, body.code, body.type].filter((code) => code != null).map(String),
+    resetsInMs: resetsInMs(body),
   };
+}
+
+/** When a usage limit resets, as OpenAI and Google say it in the body. */
+function resetsInMs({
+  resets_in_seconds: seconds,
+  resets_at: at,
+  details,
+}: Record<string, unknown>): number | undefined {
+  const delay: unknown = Array.isArray(details) && details.find((each) => each?.retryDelay)?.retryDelay;
+  const left = [seconds, typeof at === "number" && at - Date.now() / 1000, Number.parseFloat(String(delay))].find(
+    (each): each is number => typeof each === "number" && each > 0,
+  );
+  return left && left * 1000;
 }
 
 function kindOf(status: number | undefined, codes: string, message: string): ModelErrorKind {
@@ -119,13 +133,13 @@ function retryAfterMs(headers: Headers | undefined): number | undefined {
 
 /** The error in a response body, or, with no status, in an event of a stream. */
 export function providerError(body: unknown, status?: number, headers?: Headers): ModelError {
-  const { message, codes } = readErrorBody(body);
+  const { message, codes, resetsInMs } = readErrorBody(body);
   const label = [status, codes[0]].filter(Boolean).join(" ");
   const text = `${oneLine(message, 1000) || "The server gave no reason."}${label && ` [${label}]`}`;
   return new ModelError(kindOf(status, codes.join("\n"), message), text, {
     status,
     code: codes[0],
-    retryAfterMs: retryAfterMs(headers),
+    retryAfterMs: retryAfterMs(headers) ?? resetsInMs,
   });
 }
 

@@ -70,7 +70,10 @@ export async function withRetries<T>(attempt: () => Promise<T>, options: RetryOp
     try {
       return await attempt();
     } catch (error) {
-      if (signal.aborted || !(error instanceof ModelError) || !error.transient) throw error;
+      if (signal.aborted || !(error instanceof ModelError)) throw error;
+      // A usage limit is sat out only by those who are more patient than usual.
+      const resets = error.kind === "quota" && (error.retryAfterMs ?? 0) > MAX_BACKOFF_MS && options.maxWaitMs;
+      if (!error.transient && !(resets && options.isWorthWaiting(error))) throw error;
       downSince ??= performance.now();
       const notice =
         model.maxRetries === undefined && options.isWorthWaiting(error)

@@ -15,7 +15,9 @@ import type { NumberedEvent } from "../protocol/events.ts";
 import type { CommandResult, TaskView } from "../protocol/shapes.ts";
 import { MAX_ITEMS } from "../protocol/view.ts";
 import type { Attendance, StartReason } from "../protocol/vocabulary.ts";
-import { isScheduledRun } from "../session/jobs/job-file.ts";
+import { SHORT_ID_LENGTH } from "../protocol/vocabulary.ts";
+import { isScheduledRun, jobFileIfWhole } from "../session/jobs/job-file.ts";
+import { hasWorkLeft } from "../session/jobs/progress.ts";
 import { SessionLog } from "../session/log.ts";
 import { SessionStore } from "../session/store.ts";
 import { ModelCatalog } from "../settings/model-catalog.ts";
@@ -175,6 +177,15 @@ export class Conversation implements ConversationContext {
     const file = choice === "latest" ? this.store.latest(cwd, isScheduledRun) : this.store.find(choice.resume, cwd);
     if (this.#session && this.#session.log.file === file) return this.#session;
     const log = SessionLog.open(file, { readOnly: overrides.saveSessions === false, cwd, onWarning: this.warn });
+    const job = this.purpose.isJob || overrides.saveSessions === false ? undefined : jobFileIfWhole(file);
+    if (job && !job.held && hasWorkLeft(log)) {
+      log.close();
+      const id = log.header.id.slice(0, SHORT_ID_LENGTH);
+      throw new AmaError(
+        EXIT.session,
+        `That session is an unfinished job. Use "ama attach ${id}" or "ama jobs send ${id} TEXT", or end it with "ama jobs stop ${id}".`,
+      );
+    }
     return this.adopt(log, "resume", { ...(choice !== "latest" && choice), model });
   }
 

@@ -288,7 +288,18 @@ export class Job {
 
   #settled(): void {
     this.#progressed();
-    this.#tell();
+    if (!this.#loaded?.unsaved) this.#tell();
+    else this.#exclusively(() => this.#setAside()).catch((error: unknown) => this.#around.report(messageOf(error)));
+  }
+
+  /** Its end could not be logged, so it would look as if it were at work for as long as it is held here. */
+  async #setAside(): Promise<void> {
+    const [file, held] = [this.#file, this.#loaded?.unsaved];
+    if (!file || this.#loaded?.conversation.session.run) return;
+    if (!held) return this.#tell();
+    await this.#unload();
+    this.#safely(() => updateJobFile(file, { held }));
+    this.#around.onNews(file, { ...this.#around.list.read(file), error: held }, false);
   }
 
   /** Before any work is logged, and on the disk: it is also how the next server knows to look at this job. */
@@ -298,7 +309,7 @@ export class Job {
 
   #dropEnvironmentIfDone(): void {
     const session = this.#loaded?.conversation.session;
-    if (session && !session.run && !hasWorkLeft(session.log))
+    if (session && !session.run && !hasWorkLeft(session.log) && !this.#loaded?.unsaved)
       this.#safely(() => this.#around.environments.drop(this.id));
   }
 

@@ -5,6 +5,7 @@ import type { Conversation } from "../runtime/conversation.ts";
 import { onlyWaits } from "../runtime/suspending.ts";
 import type { Settings } from "../settings/settings.ts";
 import { within } from "../system/abort.ts";
+import { messageOf } from "../system/errors.ts";
 import { namesIn, statIfExists } from "../system/files.ts";
 import type { Env } from "../system/paths.ts";
 import { RecentEvents } from "./recent-events.ts";
@@ -39,6 +40,16 @@ export class LoadedJob {
 
   get settingsAreStale(): boolean {
     return stampOf(this.conversation.settings) !== this.#stamp;
+  }
+
+  /** Why the file lacks some of its log, if it does. */
+  get unsaved(): string | undefined {
+    try {
+      this.conversation.session.log.ensureSaved();
+      return undefined;
+    } catch (error) {
+      return messageOf(error);
+    }
   }
 
   /** Whether it could be put away now, and loaded again with nothing lost. */

@@ -7,6 +7,7 @@ import { SHORT_ID_LENGTH } from "../protocol/vocabulary.ts";
 import { idOfLog } from "../session/jobs/job-index.ts";
 import { messageOf } from "../system/errors.ts";
 import { statIfExists } from "../system/files.ts";
+import type { Env } from "../system/paths.ts";
 import { oneLine } from "../system/text.ts";
 import type { Jobs } from "./jobs.ts";
 import type { Notices } from "./notices.ts";
@@ -123,7 +124,7 @@ export class Scheduler {
 
   async #start(schedule: Schedule, key: string): Promise<string> {
     const { id, cwd, message, flags, name } = schedule;
-    const { environments, list, report } = this.#around;
+    const { environments, report } = this.#around;
     const env = environments.get(environmentIdOf(schedule));
     if (!env) throw new Error("The environment that the schedule was added with is gone. Remove it, and add it again.");
     // Each run needs a name of its own, since a branch is called after it.
@@ -138,10 +139,15 @@ export class Scheduler {
       runs: runs.slice(-RUNS_KEPT),
     }));
     for (const old of runs.slice(0, -RUNS_KEPT))
-      await Promise.try(() => !isUnfinished(list.read(old)) && list.store.delete(old)).catch((error: unknown) =>
-        report(messageOf(error)),
-      );
+      await this.#forget(old, env).catch((error: unknown) => report(messageOf(error)));
     return sessionId;
+  }
+
+  async #forget(file: string, env: Env): Promise<void> {
+    const { list, report } = this.#around;
+    if (!statIfExists(file) || isUnfinished(list.read(file))) return;
+    const { removeJobFiles } = await import("./removal.ts");
+    for (const kept of await removeJobFiles(list.store, file, env)) report(kept);
   }
 
   async #count(id: string, error: string | undefined, sessionId?: string): Promise<void> {

@@ -120,6 +120,7 @@ export async function serve({ env, listen, loadSettings, log, onReady, stopped }
     onReady({ url: listeners.url, report });
     void scheduler.look();
     await untilAborted(new Promise(() => {}), stopped);
+    log("The server is stopping. Calls that are running may finish.");
   } finally {
     await Promise.all([scheduler.close(), jobs.suspendAll(AbortSignal.timeout(STOP_GRACE_MS))]);
     listeners.close();

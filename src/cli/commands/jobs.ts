@@ -41,8 +41,7 @@ export const command: Command = {
     if (action === "list") return void listJobs(invocation, list.list(args.has("all")), control);
     if (!reference) throw usageError(`Name a job, as in: ama jobs ${action} ID. See: ama jobs`);
     const file = list.fileOf(reference, cwd);
-    if (action === "logs")
-      return void (await (await import("../jobs/following.ts")).showLog(invocation, list, file, control));
+    if (action === "logs") return void (await (await import("../jobs/following.ts")).showLog(invocation, list, file));
     if (action === "wait") return (await import("../jobs/following.ts")).waitForJob(invocation, list, file, control);
     const acting = await import("../jobs/acting.ts");
     const target = { job: list.read(file), file, list, control };

@@ -1,15 +1,11 @@
-import { removeWorktree } from "../../features/worktree/remove.ts";
 import type { Client } from "../../protocol/client.ts";
 import { describeRequest, isUnfinished, type JobView } from "../../protocol/jobs.ts";
 import type { ServerControl } from "../../server/control.ts";
 import { KeptEnvironments } from "../../server/environments.ts";
+import { removeJobFiles } from "../../server/removal.ts";
 import { endUnfinished } from "../../session/jobs/ending.ts";
 import type { JobList } from "../../session/jobs/job-list.ts";
-import { SessionLog } from "../../session/log.ts";
 import { hasWriter } from "../../session/log-file.ts";
-import { loadSettings } from "../../settings/settings.ts";
-import { worktreeOf } from "../../settings/worktree.ts";
-import { statIfExists } from "../../system/files.ts";
 import { usageError } from "../arguments.ts";
 import type { Invocation } from "../command.ts";
 import { shortId } from "./listing.ts";
@@ -95,9 +91,6 @@ export async function removeJob({ env }: Invocation, target: Target): Promise<st
   if (isUnfinished(job) && job.state !== "interrupted")
     throw new Error(`The job is ${job.state}. Stop it first: ama jobs stop ${shortId(job)}`);
   await stopJob(target);
-  const facts = worktreeOf(SessionLog.open(file, { readOnly: true }));
-  const trusted = facts && statIfExists(job.cwd) && (await loadSettings(job.cwd, env)).trusted;
-  const { kept = [] } = facts ? await removeWorktree(facts, { env, trusted }) : {};
-  list.store.delete(file);
+  const kept = await removeJobFiles(list.store, file, env);
   return [`Removed ${shortId(job)}.`, ...kept].join("\n");
 }

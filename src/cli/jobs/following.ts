@@ -20,13 +20,13 @@ const READ_ANYWAY_MS = 1000;
 const WAIT_FOR_SERVER_MS = 60_000;
 
 /** The job each time that it may have changed, until it has ended or nothing is going to go on with it. */
-async function* statesOf(list: JobList, file: string, control: ServerControl): AsyncGenerator<JobView> {
+async function* statesOf(list: JobList, file: string): AsyncGenerator<JobView> {
   let strandedAt: number | undefined;
   for (;;) {
     const [size, readAt] = [statIfExists(file)?.size, Date.now()];
     const job = list.read(file);
     yield job;
-    strandedAt = job.state === "interrupted" && !control.isRunning ? (strandedAt ?? readAt) : undefined;
+    strandedAt = job.state === "interrupted" ? (strandedAt ?? readAt) : undefined;
     const isAbandoned =
       job.state === "interrupted" && (!job.host || job.error || readAt - (strandedAt ?? readAt) > WAIT_FOR_SERVER_MS);
     if (!isUnfinished(job) || isAbandoned) return;
@@ -35,15 +35,10 @@ async function* statesOf(list: JobList, file: string, control: ServerControl): A
   }
 }
 
-export async function showLog(
-  { args, console }: Invocation,
-  list: JobList,
-  file: string,
-  control: ServerControl,
-): Promise<void> {
+export async function showLog({ args, console }: Invocation, list: JobList, file: string): Promise<void> {
   let shown = 0;
   console.stdout.onClosed = () => process.exit(EXIT.ok);
-  for await (const job of statesOf(list, file, control)) {
+  for await (const job of statesOf(list, file)) {
     const fresh: Entry[] = [];
     for (const entry of SessionLog.open(file, { readOnly: true }).branch()) {
       if (entry.id <= shown) break;
@@ -70,7 +65,7 @@ export async function waitForJob(
   const { args, console } = invocation;
   const format = args.choice("output-format", OUTPUT_FORMATS) ?? "text";
   let told = "";
-  for await (const job of statesOf(list, file, control)) {
+  for await (const job of statesOf(list, file)) {
     const [request] = job.requests;
     const stranded = job.state === "interrupted" && job.host && !job.error && !control.isRunning;
     const news = request
