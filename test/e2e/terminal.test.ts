@@ -221,7 +221,8 @@ I'll fix it.
     ["SIGTERM", 143],
     ["a closed window", 129],
   ])("%s in the middle of a call saves the session and leaves no child", async (how, exitCode) => {
-    const world = await createWorld({ script: [call("bash", { command: "echo pid=$$; exec sleep 300" })] });
+    const script = [call("bash", { command: "echo pid=$$; exec sleep 300" }), { text: "Done." }];
+    const world = await createWorld({ script });
     const ama = startAma(world, [...FULL_AUTO, "Wait"]);
     await ama.see(/pid=\d+/);
     const pid = Number(/pid=(\d+)/.exec(ama.text())![1]);
@@ -229,7 +230,8 @@ I'll fix it.
     else ama.hangUp();
     expect(await ama.child.exited).toBe(exitCode);
     await until(() => !isAlive(pid));
-    expect(readText(world.sessionFiles()[0]!)).toContain('"role":"tool"');
+    expect((await world.print("Go on", ["-c"])).result.text).toBe("Done.");
+    expect(readText(world.sessionFiles()[0]!)).toMatch(/"role":"tool".*(?:[iI]nterrupted|partly run)/);
     if (how === "SIGTERM") await ama.waitUntil(() => !ama.screen.emulator.modes.bracketedPasteMode);
   });
 
