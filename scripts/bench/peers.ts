@@ -2,7 +2,7 @@
 // Measures coding agents against the scripted model server, and prints a Markdown table. Linux only.
 //
 //   ./install-peers.sh DIR && . DIR/env.sh
-//   [AMA_BIN=path] bun peers.ts [--only pi,ama] [--suites version,turn,read,shell,tui,size]
+//   [AMA_BIN=path] bun peers.ts [--only pi,ama] [--suites version,turn,read,shell,tui,serve,size]
 //                               [--runs 9] [--loop-runs 3] [--json samples.json] [--dump DIR]
 //
 // PEER_PI, PEER_CODEX, PEER_CLAUDE, PEER_OPENCODE and AMA_BIN name the programs; PEER_NODE names the
@@ -31,6 +31,7 @@ import {
   type Turn,
 } from "../../test/support/model-server/server.ts";
 import { median } from "./figure.ts";
+import { SERVERS } from "./peer-servers.ts";
 
 const pidNamespace = readlinkSync("/proc/self/ns/pid");
 if (!process.env.BENCH_OUTER_NAMESPACE) {
@@ -60,7 +61,7 @@ if (
 const { values: options } = parseArgs({
   options: {
     only: { type: "string" },
-    suites: { type: "string", default: "version,turn,read,shell,tui,size" },
+    suites: { type: "string", default: "version,turn,read,shell,tui,serve,size" },
     runs: { type: "string", default: "9" },
     "loop-runs": { type: "string", default: "3" },
     json: { type: "string" },
@@ -73,6 +74,8 @@ const PROMPT = "Do the task.";
 const DONE = "All finished.";
 const FILES = 200;
 const SHELL_CALLS = 50;
+const CONVERSATIONS = 50;
+const REST_MS = 5000;
 const WINDOW = 1_000_000; // Large enough that no agent compacts.
 const NODE = process.env.PEER_NODE ?? Bun.which("node") ?? "/usr/bin/node";
 
@@ -293,8 +296,8 @@ const treeFrom = (pid: number) =>
     .map(Number)
     .filter((other) => other >= pid);
 
-/** The tree's summed RSS now, or one process's own high-water mark if that is more. */
-function treeRssMb(pid: number): number {
+/** The tree's summed RSS now or, `withPeak`, one process's own high-water mark if that is more. */
+function treeRssMb(pid: number, withPeak = true): number {
   let sum = 0;
   let peak = 0;
   for (const each of treeFrom(pid)) {
@@ -307,7 +310,7 @@ function treeRssMb(pid: number): number {
       peak = Math.max(peak, Number(/VmHWM:\s+(\d+)/.exec(status)?.[1] ?? 0));
     } catch {} // It has just exited.
   }
-  return Math.max(sum, peak) / 1024;
+  return Math.max(sum, withPeak ? peak : 0) / 1024;
 }
 
 function endTree(pid: number): void {
@@ -515,6 +518,35 @@ const suites: Record<string, { runs: number; measure(agent: Agent): Promise<Samp
     },
   },
 
+  // Memory at rest: with no conversation, and with many of one turn each, which are all still open.
+  serve: {
+    runs: Number(options["loop-runs"]),
+    async measure(agent): Promise<Sample> {
+      const start = SERVERS[agent.name];
+      if (!start) return {};
+      const env = prepare(agent, SERVER_URL, freshHome());
+      const model = await startModelServer({ port: PORT, script: () => ({ text: DONE }) });
+      let pid = Infinity;
+      const atRest = () => Bun.sleep(REST_MS).then(() => treeRssMb(pid, false));
+      try {
+        const server = await start({ bin: agent.bin, cwd: project, env, onSpawn: (spawned) => (pid = spawned) });
+        const idle = await atRest();
+        for (let i = 0; i < CONVERSATIONS; i++) {
+          const turn = await server.converse(PROMPT);
+          if (!turn.includes(DONE)) throw new Error(`a conversation got no answer: ${turn.slice(-600)}`);
+        }
+        const busy = await atRest();
+        const open = await server.open();
+        await server.close();
+        if (open !== CONVERSATIONS) throw new Error(`${open} of ${CONVERSATIONS} conversations are open`);
+        return { "server, idle: RSS (MiB)": idle, [`server, ${CONVERSATIONS} conversations: RSS (MiB)`]: busy };
+      } finally {
+        endTree(pid);
+        await model.stop();
+      }
+    },
+  },
+
   // The whole node_modules the program lies in (so give each its own), plus Node for a script.
   size: {
     runs: 1,
@@ -579,7 +611,8 @@ printRow(["---", ...agents.map(() => "--:"), "---"]);
 for (const [row, byAgent] of Object.entries(samples)) {
   const medians = new Map(Object.entries(byAgent).map(([name, values]) => [name, median(values)]));
   const [best] = [...medians].sort((a, b) => (row.endsWith("(%)") ? b[1] - a[1] : a[1] - b[1]))[0]!;
-  printRow([row, ...agents.map(({ name }) => (medians.has(name) ? format(medians.get(name)!) : "failed")), best]);
+  const missing = (name: string) => (row.startsWith("server") && !SERVERS[name] ? "" : "failed");
+  printRow([row, ...agents.map(({ name }) => (medians.has(name) ? format(medians.get(name)!) : missing(name))), best]);
 }
 console.log(
   `\nMedians of ${options.runs} runs (loops: ${options["loop-runs"]}). Median load average: ${median(loads).toFixed(1)}.`,

@@ -12,6 +12,8 @@ const TARGETS: [name: string, row: string, atMost: number][] = [
   ["Gap around a shell call", "50 shell calls: gap, last 20 (ms)", 0.4],
   ["200 reads, peak memory", "200 read calls: peak RSS (MiB)", 0.6],
   ["Start to typed text shown", "interactive: start to typed text shown (ms)", 0.3],
+  ["An idle server's memory", "server, idle: RSS (MiB)", 0.5],
+  ["A server's memory with 50 open conversations", "server, 50 conversations: RSS (MiB)", 0.6],
 ];
 
 export async function measure(ama: string): Promise<Figure[]> {
@@ -22,7 +24,7 @@ export async function measure(ama: string): Promise<Figure[]> {
   const folder = mkdtempSync(join(tmpdir(), "ama-bench-"));
   try {
     const file = join(folder, "samples.json");
-    const args = ["--suites", "turn,read,shell,tui", "--json", file];
+    const args = ["--suites", "turn,read,shell,tui,serve", "--json", file];
     const env = { ...process.env, AMA_BIN: ama };
     await Bun.spawn([process.execPath, join(import.meta.dir, "../peers.ts"), ...args], { env, stdio: ["ignore", 2, 2] })
       .exited;

@@ -1,0 +1,160 @@
+// What the server costs while nothing happens, and whether it gets slower with more stored. It reads /proc, so it needs Linux.
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { SessionLog } from "../../../src/session/log.ts";
+import { runCleanups } from "../../../test/support/cleanup.ts";
+import { IDLE, startAma } from "../../../test/support/interface.ts";
+import { byPrompt, serverWorld } from "../../../test/support/server.ts";
+import { until } from "../../../test/support/wait.ts";
+import { call } from "../../../test/support/wire.ts";
+import { type Figure, median } from "../figure.ts";
+
+const WAITING = 1000;
+const REST_MS = 10_000;
+const IDLE_MINUTES = 2;
+const RUNS = 9;
+
+const script = byPrompt({
+  Ask: [call("bash", { command: "touch made" })],
+  Read: [call("read", { path: "note.txt" }), { text: "The note has **plain** words in it. ".repeat(8) }],
+});
+const newWorld = () => serverWorld({ script, files: { "note.txt": "".padEnd(2048, "Some plain words.\n") } });
+type World = Awaited<ReturnType<typeof newWorld>>;
+
+const residentMiB = (pid: number): number =>
+  Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "latin1"))![1]) / 1024;
+
+async function timed(work: () => Promise<unknown>): Promise<number> {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
+}
+
+/** The two cases take turns. */
+async function ratio(name: string, atMost: number, small: () => Promise<number>, large: () => Promise<number>) {
+  const runs = [];
+  for (let run = 0; run < RUNS; run++) runs.push({ few: await small(), many: await large() });
+  const [few, many] = [median(runs.map((run) => run.few)), median(runs.map((run) => run.many))];
+  return { name, value: many / few, unit: "×", atMost, detail: `${many.toFixed(0)} ms; ${few.toFixed(0)} ms` };
+}
+
+export async function waitingJobs(): Promise<Figure[]> {
+  const world = await newWorld();
+  await world.ama(["serve", "start"]);
+  const client = world.connect();
+  async function memoryAfter(more: number): Promise<number> {
+    for (let i = 0; i < more; i++) await client.request("start", { cwd: world.cwd, message: "Ask" });
+    await world.unloaded();
+    await Bun.sleep(REST_MS);
+    return residentMiB(world.address().pid);
+  }
+  // The first loads the code that every job needs.
+  const [before, after] = [await memoryAfter(1), await memoryAfter(WAITING)];
+  const waiting = (await world.jobs()).filter(({ state }) => state === "waiting").length;
+  if (waiting !== WAITING + 1) throw new Error(`${waiting} of ${WAITING + 1} jobs are waiting.`);
+  return [
+    {
+      name: "Memory for each of 1,000 jobs that wait for approval",
+      value: ((after - before) * 1024) / WAITING,
+      unit: "KiB",
+      atMost: 50,
+      detail: `${after.toFixed(0)} MiB; ${before.toFixed(0)} MiB with one`,
+    },
+  ];
+}
+
+export async function idleTimers(): Promise<Figure[]> {
+  const world = await newWorld();
+  const log = join(world.root, "timers");
+  const fired = () => readFileSync(log, "utf8").split("\n").length - 1;
+  const env = { BUN_OPTIONS: `--preload ${join(import.meta.dir, "../count-timers.ts")}`, TIMER_LOG: log };
+  const { output } = world.spawn(["serve", "--listen", "0"], { env });
+  await until(() => output.stderr.includes("The server is ready"));
+  await world.ama(["schedule", "add", `0 0 1 ${((new Date().getMonth() + 6) % 12) + 1} *`, "Read"]);
+  await world.jobIn("waiting", await world.detach("Ask"));
+  await world.jobIn("done", await world.detach("Read", "--permission-mode", "full-auto"));
+  await Bun.sleep(REST_MS);
+  const working = fired();
+  if (!working) throw new Error("The timers are not being counted.");
+  await Bun.sleep(IDLE_MINUTES * 60_000);
+  return [
+    {
+      name: "Timers that fire in a minute, in an idle server with a schedule",
+      value: (fired() - working) / IDLE_MINUTES,
+      unit: "",
+      atMost: 1,
+      detail: `over ${IDLE_MINUTES} minutes; ${working} while it worked`,
+    },
+  ];
+}
+
+async function worldWithSessions(sessions: number): Promise<World> {
+  const world = await newWorld();
+  const { sessionId } = (await world.print("Read")).result;
+  const [file] = world.sessionFiles() as [string];
+  const text = readFileSync(file, "utf8");
+  for (let i = 1; i < sessions; i++) {
+    const id = crypto.randomUUID();
+    writeFileSync(file.replace(sessionId, id), text.replaceAll(sessionId, id));
+  }
+  rmSync(join(world.dataDir, "jobs"), { recursive: true, force: true });
+  return world;
+}
+
+export async function listing(): Promise<Figure[]> {
+  const [few, many] = [await worldWithSessions(100), await worldWithSessions(10_000)];
+  const list = (world: World) => () => timed(() => world.ama(["jobs"]));
+  await list(few)();
+  const rebuilding = await list(many)();
+  for (const world of [few, many]) if ((await world.jobs()).length !== 50) throw new Error("Jobs are not listed.");
+  return [
+    await ratio("ama jobs, 10,000 sessions over 100", 3, list(few), list(many)),
+    { name: "Rebuilding the index of those 10,000", value: rebuilding, unit: "ms" },
+  ];
+}
+
+/** A finished job that was never compacted. Each turn is a prompt, a read of 2 KB and a reply. */
+async function jobOfTurns(world: World, turns: number): Promise<string> {
+  const id = await world.detach("Read");
+  await world.jobIn("done", id);
+  await world.unloaded();
+  const log = SessionLog.open(world.sessionFiles().find((file) => file.includes(id))!);
+  const entries = [...log.entries()].map(({ id: _id, parentId: _parent, time: _time, ...body }) => body);
+  const turn = entries.slice(entries.findIndex((entry) => entry.type === "message" && entry.message.role === "user"));
+  for (let i = 2; i <= turns; i++) {
+    const text = JSON.stringify(turn).replaceAll(/"call_\w+/g, `$&_${i}`);
+    for (const body of JSON.parse(i < turns ? text : text.replaceAll("The note has", "The last has"))) log.append(body);
+  }
+  log.close();
+  return id;
+}
+
+export async function attaching(): Promise<Figure[]> {
+  const world = await newWorld();
+  const [short, long] = [await jobOfTurns(world, 20), await jobOfTurns(world, 2000)];
+  const attach = (id: string, before?: () => Promise<void>) => async () => {
+    await before?.();
+    const startedAt = performance.now();
+    const terminal = startAma(world as never, ["attach", id]);
+    await terminal.waitUntil(() => terminal.visible().includes("The last has") && IDLE.test(terminal.visible()));
+    const elapsed = performance.now() - startedAt;
+    terminal.child.kill("SIGKILL");
+    await terminal.child.exited;
+    return elapsed;
+  };
+  const fromDisk = await ratio(
+    "Attaching to a job on the disk, 2,000 turns over 20",
+    2,
+    attach(short, world.unloaded),
+    attach(long, world.unloaded),
+  );
+  for (const id of [short, long]) await world.connect(id).request("subscribe");
+  return [fromDisk, await ratio("Attaching to a job in memory, 2,000 turns over 20", 2, attach(short), attach(long))];
+}
+
+export async function measure(): Promise<Figure[]> {
+  const figures: Figure[] = [];
+  for (const part of [waitingJobs, idleTimers, listing, attaching])
+    figures.push(...(await part().finally(runCleanups)));
+  return figures;
+}
