@@ -4,7 +4,7 @@ import { CodedError, STOPPING } from "../protocol/errors.ts";
 import type { NumberedEvent } from "../protocol/events.ts";
 import type { Command, Response } from "../protocol/messages.ts";
 import type { State } from "../protocol/shapes.ts";
-import { Conversation } from "../runtime/conversation.ts";
+import type { Conversation } from "../runtime/conversation.ts";
 import { haltBetweenCalls } from "../runtime/suspending.ts";
 import { endUnfinished } from "../session/jobs/ending.ts";
 import { type JobFile, jobFileIfWhole, readJobFile, updateJobFile, writeJobFile } from "../session/jobs/job-file.ts";
@@ -16,7 +16,7 @@ import { statIfExists } from "../system/files.ts";
 import type { Env } from "../system/paths.ts";
 import { redact } from "../system/text.ts";
 import { JOB_VARIABLE } from "./environments.ts";
-import { LoadedJob } from "./loaded-job.ts";
+import type { LoadedJob } from "./loaded-job.ts";
 import type { Peer, Surroundings } from "./surroundings.ts";
 
 const REST_BEFORE_UNLOADING_MS = 1000;
@@ -213,9 +213,15 @@ export class Job {
   }
 
   async #load({ cwd, flags, schedule, env, pickUp }: Beginning): Promise<LoadedJob> {
-    const { engine, features, places, environments } = this.#around;
+    const { engine, places, environments } = this.#around;
     if (!statIfExists(cwd)?.isDirectory()) throw new AmaError(EXIT.usage, `${cwd} is not a folder.`);
     const settings = await this.#around.loadSettings(cwd, { ...env, [JOB_VARIABLE]: this.id }, flags);
+    // A server with no job in memory does without all of this code.
+    const [{ Conversation }, { LoadedJob }, features] = await Promise.all([
+      import("../runtime/conversation.ts"),
+      import("./loaded-job.ts"),
+      this.#around.loadFeatures(),
+    ]);
     const conversation = new Conversation({
       engine,
       features,

@@ -1,7 +1,6 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
 import { Engine } from "../runtime/engine.ts";
-import { FEATURES } from "../runtime/features.ts";
 import { JobList } from "../session/jobs/job-list.ts";
 import { loadConfigLayers, mergeLayers } from "../settings/config.ts";
 import type { Config } from "../settings/config-schema.ts";
@@ -68,13 +67,14 @@ export async function serve({ env, listen, loadSettings, log, onReady, stopped }
   const config = async (): Promise<Config> =>
     mergeLayers((await loadConfigLayers(places.dirs.config, places.dirs)).filter(({ source }) => source !== "project"));
   const notices = new Notices({ env, report, receivers: async () => (await config()).notify ?? [] });
+  const limits = serverLimits(places.spend);
   const around: Surroundings = {
     engine,
     env: handedOn(env),
     places,
     list: new JobList(places.dirs.data, report),
     environments: new KeptEnvironments(places.environments),
-    features: [serverLimits(places.spend), ...FEATURES],
+    loadFeatures: async () => [limits, ...(await import("../runtime/features.ts")).FEATURES],
     async loadSettings(cwd, own, flags) {
       const settings = await loadSettings(cwd, own, flags);
       const token = readTextFile(places.token)?.trim();

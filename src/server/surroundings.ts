@@ -26,7 +26,7 @@ export interface Surroundings {
   places: Places;
   list: JobList;
   environments: KeptEnvironments;
-  features: readonly Feature[];
+  loadFeatures(): Promise<readonly Feature[]>;
   loadSettings: SettingsLoader;
   /** Writes to the server's own log. */
   report(message: string): void;

@@ -120,7 +120,7 @@ async function jobOfTurns(world: World, turns: number): Promise<string> {
   await world.unloaded();
   const log = SessionLog.open(world.sessionFiles().find((file) => file.includes(id))!);
   const entries = [...log.entries()].map(({ id: _id, parentId: _parent, time: _time, ...body }) => body);
-  const turn = entries.slice(entries.findIndex((entry) => entry.type === "message" && entry.message.role === "user"));
+  const turn = entries.filter(({ type }) => type === "message" || type === "began" || type === "end");
   for (let i = 2; i <= turns; i++) {
     const text = JSON.stringify(turn).replaceAll(/"call_\w+/g, `$&_${i}`);
     for (const body of JSON.parse(i < turns ? text : text.replaceAll("The note has", "The last has"))) log.append(body);

@@ -3,6 +3,7 @@ import { isUnfinished } from "../../protocol/jobs.ts";
 import type { Conversation } from "../../runtime/conversation.ts";
 import { haltBetweenCalls } from "../../runtime/suspending.ts";
 import { ServerControl } from "../../server/control.ts";
+import { readHeader } from "../../session/header.ts";
 import { jobFileIfWhole } from "../../session/jobs/job-file.ts";
 import { JobList } from "../../session/jobs/job-list.ts";
 import { hasWriter } from "../../session/log-file.ts";
@@ -21,14 +22,14 @@ export function isLiveJob({ env }: Invocation, file: string): boolean {
 
 export async function attachTo(invocation: Invocation, file: string): Promise<Connected> {
   const control = new ServerControl(invocation.env);
-  const job = new JobList(control.places.dirs.data).read(file);
-  const settings = await loadSettings(statIfExists(job.cwd) ? job.cwd : invocation.cwd, invocation.env, {
+  const { id: sessionId, cwd } = readHeader(file);
+  const settings = await loadSettings(statIfExists(cwd) ? cwd : invocation.cwd, invocation.env, {
     trust: false,
   });
   await control.ensure();
   const desk: Desk = { ...deskFor(settings), isAttached: true };
   const onStatus = (status: "lost" | "back"): void => desk.onStatus?.(status);
-  return { client: control.connect({ sessionId: job.sessionId, retryMs: Number.POSITIVE_INFINITY, onStatus }), desk };
+  return { client: control.connect({ sessionId, retryMs: Number.POSITIVE_INFINITY, onStatus }), desk };
 }
 
 /** Stops a conversation of this process between two calls, and has the server pick it up from its log. */
