@@ -12,7 +12,7 @@ import type { WorktreeFacts } from "../settings/worktree.ts";
 import type { GitFolders } from "../system/worktrees/checkout.ts";
 
 /** Which session to open: a new one, the workspace's latest, or one named by id or path. */
-export type SessionChoice = "new" | "latest" | ({ resume: string } & Opening);
+export type SessionChoice = "new" | "latest" | ({ resume: string; readBefore?: SessionLog } & Opening);
 
 export interface Opening {
   /** Goes on exactly where its last process ended. */

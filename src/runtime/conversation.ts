@@ -176,7 +176,13 @@ export class Conversation implements ConversationContext {
     if (!this.store) throw new AmaError(EXIT.session, "There is no folder for sessions. Set HOME or AMA_DATA_DIR.");
     const file = choice === "latest" ? this.store.latest(cwd, isScheduledRun) : this.store.find(choice.resume, cwd);
     if (this.#session && this.#session.log.file === file) return this.#session;
-    const log = SessionLog.open(file, { readOnly: overrides.saveSessions === false, cwd, onWarning: this.warn });
+    const readBefore = choice === "latest" ? undefined : choice.readBefore;
+    const log = SessionLog.open(file, {
+      readOnly: overrides.saveSessions === false,
+      cwd,
+      onWarning: this.warn,
+      readBefore,
+    });
     const job = this.purpose.isJob || overrides.saveSessions === false ? undefined : jobFileIfWhole(file);
     if (job && !job.held && hasWorkLeft(log)) {
       log.close();

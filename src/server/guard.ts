@@ -1,4 +1,3 @@
-import { timingSafeEqual } from "node:crypto";
 import { hostname, networkInterfaces } from "node:os";
 import { TOKEN_PROTOCOL } from "../protocol/server-link.ts";
 
@@ -40,7 +39,7 @@ export function refusalOf(request: Request, urls: readonly URL[], token: string)
     tokenProtocolOf(request)?.slice(TOKEN_PROTOCOL.length) ??
     "";
   const digest = (text: string): NodeJS.TypedArray => Bun.SHA256.hash(text);
-  if (timingSafeEqual(digest(given), digest(token))) return undefined;
+  if (crypto.timingSafeEqual(digest(given), digest(token))) return undefined;
   return new Response('Send "Authorization: Bearer TOKEN". To see the token, run: ama serve token\n', {
     status: 401,
     headers: { "www-authenticate": "Bearer" },

@@ -203,16 +203,19 @@ export class Job {
       throw new Error(`The job is interrupted. To go on with it, use: ama jobs resume ${this.id}`);
     const flags = own?.flags ?? list.index.openRun(this.id)?.flags ?? [];
     const pickUp = isUnfinished || own !== undefined;
-    return this.#load({
-      cwd: own?.cwd ?? log.header.cwd,
-      flags: flags.filter((flag) => !ONLY_AT_THE_START.test(flag)),
-      schedule: own?.schedule,
-      env,
-      pickUp,
-    });
+    return this.#load(
+      {
+        cwd: own?.cwd ?? log.header.cwd,
+        flags: flags.filter((flag) => !ONLY_AT_THE_START.test(flag)),
+        schedule: own?.schedule,
+        env,
+        pickUp,
+      },
+      log,
+    );
   }
 
-  async #load({ cwd, flags, schedule, env, pickUp }: Beginning): Promise<LoadedJob> {
+  async #load({ cwd, flags, schedule, env, pickUp }: Beginning, readBefore?: SessionLog): Promise<LoadedJob> {
     const { engine, places, environments } = this.#around;
     if (!statIfExists(cwd)?.isDirectory()) throw new AmaError(EXIT.usage, `${cwd} is not a folder.`);
     const settings = await this.#around.loadSettings(cwd, { ...env, [JOB_VARIABLE]: this.id }, flags);
@@ -252,7 +255,8 @@ export class Job {
     };
     try {
       const how = { pickUp, beforeWork: record };
-      if (this.#file && statIfExists(this.#file)?.size) await conversation.open({ resume: this.#file, ...how });
+      if (this.#file && statIfExists(this.#file)?.size)
+        await conversation.open({ resume: this.#file, readBefore, ...how });
       else await conversation.adopt(conversation.newLog({ id: this.id }), "new", { beforeWork: record });
     } catch (error) {
       await conversation.suspend();

@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname } from "node:path";
 import { AmaError, codeOf, EXIT } from "../system/errors.ts";
@@ -8,7 +7,7 @@ import { readTextFile } from "../system/files.ts";
 export function tokenIn(file: string): string {
   try {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    writeFileSync(file, `${randomBytes(32).toString("hex")}\n`, { flag: "wx", mode: 0o600 });
+    writeFileSync(file, `${crypto.getRandomValues(new Uint8Array(32)).toHex()}\n`, { flag: "wx", mode: 0o600 });
   } catch (error) {
     if (codeOf(error) !== "EEXIST") throw error;
   }

@@ -2,6 +2,7 @@ import { noticeMessage } from "../model/messages.ts";
 import type { Message } from "../model/types.ts";
 import { textOf } from "../protocol/content.ts";
 import { AmaError, codeOf, EXIT, messageOf } from "../system/errors.ts";
+import { statIfExists } from "../system/files.ts";
 import { inert, oneLine, wellFormedJson } from "../system/text.ts";
 import { AMA_VERSION } from "../system/version.ts";
 import { type Entry, type EntryBody, parseEntry, SESSION_FORMAT_VERSION, type SessionHeader } from "./entries.ts";
@@ -34,6 +35,8 @@ export interface OpenOptions {
   /** Where it is being opened, which stands in for a folder that a damaged header no longer names. */
   cwd?: string;
   onWarning?(message: string): void;
+  /** An opening of the same file that is done with. What it read is taken over, unless the file has changed. */
+  readBefore?: SessionLog;
 }
 
 export interface NewLog {
@@ -84,6 +87,8 @@ export class SessionLog {
   /** The last entry that had been written when this process last moved to another branch. */
   #movedAfter = 0;
   #name: string | undefined;
+  /** The size of the file that the state was read from, while that is all there is to the state. */
+  #sizeRead: number | undefined;
 
   private constructor(header: SessionHeader, path: string | undefined) {
     this.header = header;
@@ -115,7 +120,11 @@ export class SessionLog {
       throw new AmaError(EXIT.session, `${path} cannot be added to (${messageOf(error)}). ${way}`);
     }
     log.#name = readName(sessionFolder(path));
-    log.#load(undefined);
+    const { readBefore } = options;
+    log.#sizeRead = statIfExists(path)?.size;
+    if (readBefore && readBefore.#sizeRead !== undefined && readBefore.#sizeRead === log.#sizeRead)
+      [log.#state, log.#leafId] = [readBefore.#state, readBefore.#leafId];
+    else log.#load(undefined);
     log.#lastId = log.#leafId ?? 0;
     return log;
   }
@@ -228,6 +237,7 @@ export class SessionLog {
   }
 
   #write(entry: Entry): void {
+    this.#sizeRead = undefined;
     this.#unwritten.push(wellFormedJson(JSON.stringify(entry)));
     this.#lastId = entry.id;
     this.#leafId = entry.id;
@@ -248,6 +258,7 @@ export class SessionLog {
     if (gaps.size) this.#state.unbegun.clear();
     this.#leafId = loaded.leafId;
     if (!gaps.size) return;
+    this.#sizeRead = undefined;
     const named = [...gaps].slice(0, MAX_GAPS_NAMED).join(", ") + (gaps.size > MAX_GAPS_NAMED ? " and more" : "");
     this.onWarning(`${this.path} is damaged (${named}). The session goes on with all that could be read.`);
   }

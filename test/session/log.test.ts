@@ -87,3 +87,19 @@ test("a session of format version 1 opens whole, and goes on with the same prefi
   expect(toolResults(world.requests[0]!)).toEqual(["hello\n"]);
   expect(JSON.stringify(world.requests[0]!.body)).not.toContain("An abandoned branch");
 });
+
+test("a second opening takes over what the first read, unless the file has grown or is damaged", () => {
+  const path = saved("a", "b");
+  const look = () => SessionLog.open(path, { readOnly: true });
+  const [first, stale] = [look(), look()];
+  const log = SessionLog.open(path, { readBefore: first });
+  expect(log.state).toBe(first.state);
+  say(log, "c");
+  log.close();
+  expect(texts(SessionLog.open(path, { readOnly: true, readBefore: stale }))).toEqual(["a", "b", "c"]);
+
+  writeFileSync(path, readText(path).replace('"text":"b"', '"text":'));
+  const warnings: string[] = [];
+  SessionLog.open(path, { readOnly: true, readBefore: look(), onWarning: (message) => warnings.push(message) });
+  expect(warnings).toEqual([expect.stringContaining("damaged")]);
+});

@@ -1,11 +1,9 @@
 import { parseListen } from "../../server/listeners.ts";
 import { serve } from "../../server/server.ts";
-import { loadProfile } from "../../settings/profile.ts";
 import { EXIT } from "../../system/errors.ts";
 import { ignoresHangup } from "../../system/processes/hangup.ts";
 import { Arguments } from "../arguments.ts";
 import type { Invocation } from "../command.ts";
-import { JOB_FLAGS, settingsFor } from "../session-flags.ts";
 import { reportStrayErrors } from "../stray-errors.ts";
 
 /** `ama serve` in the foreground. */
@@ -24,6 +22,7 @@ export async function runServer(invocation: Invocation, listen: string | undefin
       stopped: stopping.signal,
       log: (line) => console.note(line),
       async loadSettings(cwd, own, flags) {
+        const { JOB_FLAGS, settingsFor } = await import("../session-flags.ts");
         const args = new Arguments(flags, JOB_FLAGS);
         args.refuseWordsAfter("--detach", 0);
         const file = args.text("profile");
@@ -32,7 +31,7 @@ export async function runServer(invocation: Invocation, listen: string | undefin
           args,
           cwd,
           env: own,
-          profile: file ? await loadProfile(file, cwd, own) : undefined,
+          profile: file ? await (await import("../../settings/profile.ts")).loadProfile(file, cwd, own) : undefined,
         });
       },
       onReady({ url, report }) {
