@@ -42,6 +42,7 @@ class LineMode {
   readonly #exitCodes = new Set<number>();
   #driver: Driver | undefined;
   #prompted = false;
+  #hasEnded = false;
   /** Set while queued messages are on their way back, which are named before anything else is. */
   #unqueuing: Promise<void> | undefined;
   #last: Promise<unknown> = Promise.resolve();
@@ -118,12 +119,22 @@ class LineMode {
 
   /** The input has ended: what was asked for is finished, with nobody left to answer. */
   async #finish(): Promise<void> {
+    this.#hasEnded = true;
+    this.#leaveIfJobAsks();
     this.#driver?.client.tell("set_attendance", { attendance: "deny" });
     if (!this.#driver) this.#shutdown.exit(EXIT.ok);
     await this.#last;
     if (this.#driver?.state) await this.#driver.client.request("settle");
     await Bun.sleep(0);
     this.#shutdown.exit(this.#exitCode);
+  }
+
+  /** A job's request waits for someone who can answer it, which may be days. */
+  #leaveIfJobAsks(): void {
+    const { piped } = this.#options;
+    if (!this.#driver?.desk.isAttached || !this.#questions.size || !(piped || this.#hasEnded)) return;
+    this.#output.line("The job waits for an answer. Give it in a terminal, or with: ama jobs approve");
+    this.#shutdown.exit(piped ? EXIT.approvalNeeded : EXIT.ok);
   }
 
   #submit(text: string): Promise<unknown> {
@@ -169,6 +180,7 @@ class LineMode {
     this.#input?.hide(question.secret ?? false);
     this.#output.line(question.text);
     this.#output.write(question.prompt);
+    this.#leaveIfJobAsks();
   }
 
   #withdraw(id: string): void {

@@ -204,6 +204,7 @@ export class App implements ScreenParts {
   }
 
   #showSession(reason: StartReason, { name, title }: State, items: Item[]): void {
+    if (reason === "resume") this.transcript.forgetUnfinished();
     if (reason !== "startup")
       this.transcript.divide(
         { new: "New session", resume: `Resumed: ${oneLine(name ?? title, 40)}`, fork: "Forked" }[reason],

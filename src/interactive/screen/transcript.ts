@@ -132,6 +132,13 @@ export class Transcript implements Component {
     this.print(hang(rows, "  "), "attached");
   }
 
+  /** Drops what was going on, before it is told again from the start. */
+  forgetUnfinished(): void {
+    this.#calls.clear();
+    this.#waiting = [];
+    this.#reply = this.#thinking = undefined;
+  }
+
   /** A rule across the screen, where one conversation ends and another begins. */
   divide(label: string): void {
     const text = truncateToWidth(`── ${printable(label)} ${"─".repeat(40)}`, Math.min(this.#width, 60), "");
