@@ -5,10 +5,13 @@ import { KeptEnvironments } from "../../server/environments.ts";
 import { environmentIdOf, type Schedule, ScheduleStore, slotAfter } from "../../server/schedule-store.ts";
 import { JobList } from "../../session/jobs/job-list.ts";
 import { ModelCatalog } from "../../settings/model-catalog.ts";
+import type { Settings } from "../../settings/settings.ts";
 import { messageOf } from "../../system/errors.ts";
 import { statIfExists } from "../../system/files.ts";
+import type { Env } from "../../system/paths.ts";
 import { ProcessRunner } from "../../system/processes/process.ts";
 import { oneLine, redactData } from "../../system/text.ts";
+import { Checkout, startingPoint } from "../../system/worktrees/checkout.ts";
 import { usageError } from "../arguments.ts";
 import type { Command, Invocation } from "../command.ts";
 import { table } from "../console.ts";
@@ -31,6 +34,26 @@ function firstSlot(cron: string, timeZone: string): Date {
   }
 }
 
+/** What would fail at three in the morning fails now. */
+async function checkStart(
+  { config, credentials, cwd, overrides }: Settings,
+  env: Env,
+  processes: ProcessRunner,
+): Promise<void> {
+  const { model, fallbackModel, worktree, name } = overrides;
+  const catalog = new ModelCatalog(config, env, credentials, processes);
+  await catalog.resolve(model);
+  if (fallbackModel) await catalog.resolve(fallbackModel);
+  if (!worktree) return;
+  const access = { processes, env: credentials.commandEnv(), runsFilters: () => false };
+  try {
+    const start = await startingPoint(access, cwd, worktree.base);
+    if (name) await new Checkout({ ...start, branch: `ama/${name}-TIME`, folder: cwd }, access).checkName();
+  } catch (error) {
+    throw usageError(`--worktree: ${messageOf(error)}`);
+  }
+}
+
 async function add(
   invocation: Invocation,
   control: ServerControl,
@@ -43,12 +66,9 @@ async function add(
   const first = firstSlot(cron, timeZone);
   if (!words.join("").trim())
     throw usageError('There is no prompt. Give one, as in: ama schedule add "0 3 * * *" "Update the dependencies"');
-  // What would fail at three in the morning fails now.
   const settings = await settingsFor(invocation);
   const processes = new ProcessRunner();
-  await new ModelCatalog(settings.config, env, settings.credentials, processes)
-    .resolve(settings.overrides.model)
-    .finally(() => processes.dispose());
+  await checkStart(settings, env, processes).finally(() => processes.dispose());
   for (const warning of settings.warnings) console.note(`warning: ${warning}`);
   await control.ensure();
   const id = crypto.randomUUID().slice(0, SHORT_ID_LENGTH);

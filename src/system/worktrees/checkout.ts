@@ -106,15 +106,21 @@ export class Checkout {
     return (await this.git(this.facts.repository, args, { accept: [0, 1] })).trim() || undefined;
   }
 
-  /** Makes the branch and checks it out, or leaves nothing behind. */
-  async create(): Promise<void> {
-    const { repository, branch, base } = this.facts;
+  /** Throws unless git allows the branch's name. */
+  async checkName(): Promise<void> {
+    const { repository, branch } = this.facts;
     if (
       !(await this.git(repository, ["check-ref-format", "--normalize", this.#ref], { accept: [0, 1] })).includes(
         this.#ref,
       )
     )
       throw new Error(`"${branch}" cannot be a branch. Choose a name of letters, digits, "-" and "_".`);
+  }
+
+  /** Makes the branch and checks it out, or leaves nothing behind. */
+  async create(): Promise<void> {
+    const { repository, branch, base } = this.facts;
+    await this.checkName();
     // The empty old value has git refuse a branch that exists, whoever has just made it.
     await this.git(repository, ["update-ref", "-m", "branch: Created by ama", this.#ref, base, ""]).catch(
       async (error: unknown) => {
