@@ -2,11 +2,11 @@ import pLimit from "p-limit";
 import { stateOf } from "../agent/session-state.ts";
 import { CodedError, STOPPING } from "../protocol/errors.ts";
 import type { NumberedEvent } from "../protocol/events.ts";
+import { isUnfinished } from "../protocol/jobs.ts";
 import type { Command, Response } from "../protocol/messages.ts";
 import type { State } from "../protocol/shapes.ts";
 import type { Conversation } from "../runtime/conversation.ts";
 import { haltBetweenCalls } from "../runtime/suspending.ts";
-import { endUnfinished } from "../session/jobs/ending.ts";
 import { type JobFile, jobFileIfWhole, readJobFile, updateJobFile, writeJobFile } from "../session/jobs/job-file.ts";
 import { hasWorkLeft, lastEnd } from "../session/jobs/progress.ts";
 import { SessionLog } from "../session/log.ts";
@@ -17,6 +17,7 @@ import type { Env } from "../system/paths.ts";
 import { redact } from "../system/text.ts";
 import { JOB_VARIABLE } from "./environments.ts";
 import type { LoadedJob } from "./loaded-job.ts";
+import { stopUnloaded } from "./stopping.ts";
 import type { Peer, Surroundings } from "./surroundings.ts";
 
 const REST_BEFORE_UNLOADING_MS = 1000;
@@ -69,10 +70,10 @@ export class Job {
       const seen =
         this.#loaded?.conversation.session.wasSent(key) ??
         (key !== undefined && this.#read()?.state.standing.sent?.includes(key));
-      if (this.#loaded && !seen) {
-        if (this.#loaded.conversation.session.run)
+      if (!seen) {
+        if (this.#loaded ? this.#loaded.conversation.session.run : !beginning.pickUp && this.#isTaken())
           throw new CodedError("busy", `The job is at work. Use: ama jobs send ${this.id} TEXT`);
-        await this.#unload();
+        if (this.#loaded) await this.#unload();
       }
       const { conversation } = this.#loaded ?? (await (seen ? this.#reload(beginning.env) : this.#load(beginning)));
       const warnings = conversation.feed.view.items.flatMap((item) =>
@@ -116,17 +117,17 @@ export class Job {
     return this.#exclusively(async () => {
       if (this.#loaded?.isAtRest && !this.#loaded.conversation.session.run) await this.#unload();
       const log = this.#loaded ? undefined : this.#read();
-      const isUnfinished = !log || hasWorkLeft(log);
-      if (log && !isUnfinished && lastEnd(log)?.stopReason === "completed" && !lastEnd(log)?.unanswered)
+      const hasWork = !log || hasWorkLeft(log);
+      if (log && !hasWork && lastEnd(log)?.stopReason === "completed" && !lastEnd(log)?.unanswered)
         throw new Error(`The job is done. To give it more to do, use: ama jobs send ${this.id} TEXT`);
       if (log?.file) {
         updateJobFile(log.file, { held: undefined, attempts: undefined });
-        if (isUnfinished && !this.#around.environments.get(this.id))
+        if (hasWork && !this.#around.environments.get(this.id))
           this.#around.environments.keep(this.id, env ?? this.#around.env, log.file);
       }
       const { session } = (this.#loaded ?? (await this.#reload(env))).conversation;
       this.#keepEnvironment();
-      if (!isUnfinished) session.send("Go on with the task.", "steer");
+      if (!hasWork) session.send("Go on with the task.", "steer");
       await session.acknowledged();
       return stateOf(session);
     });
@@ -145,9 +146,7 @@ export class Job {
       await session?.abort();
       if (!this.#subscribers.size) await this.#unload();
       if (this.#loaded || !this.#file) return;
-      endUnfinished(this.#file, error);
-      this.#around.list.index.end(this.#file);
-      this.#around.environments.drop(this.id);
+      await stopUnloaded(this.#file, this.#around, error);
       this.#settled();
     });
   }
@@ -187,22 +186,28 @@ export class Job {
     return this.#file && statIfExists(this.#file)?.size ? SessionLog.open(this.#file, { readOnly: true }) : undefined;
   }
 
+  /** Whether, though not in memory, it waits for an answer or is another machine's to go on with. */
+  #isTaken(): boolean {
+    const job = this.#file && statIfExists(this.#file)?.size ? this.#around.list.read(this.#file) : undefined;
+    if (!job?.host || !isUnfinished(job)) return false;
+    return job.state === "waiting" || job.host !== this.#around.places.host;
+  }
+
   /** An unfinished job goes on only with the environment that it began with. */
   async #reload(callersEnv: Env | undefined): Promise<LoadedJob> {
     const { environments, list, places } = this.#around;
     const log = this.#read();
     if (!log?.file) throw new AmaError(EXIT.session, `There is no job ${this.id}. See: ama jobs --all`);
     const own = readJobFile(log.file);
-    const isUnfinished = hasWorkLeft(log);
-    if (isUnfinished && own && own.host !== places.host)
-      throw new Error(`The job belongs to the server on ${own.host}.`);
+    const hasWork = hasWorkLeft(log);
+    if (hasWork && own && own.host !== places.host) throw new Error(`The job belongs to the server on ${own.host}.`);
     if (hasWriter(log.file))
       throw new AmaError(EXIT.session, "The session is open in a terminal. Type /detach there, or close it.");
-    const env = isUnfinished ? environments.get(this.id) : (callersEnv ?? this.#around.env);
-    if (!env || (isUnfinished && own?.held))
+    const env = hasWork ? environments.get(this.id) : (callersEnv ?? this.#around.env);
+    if (!env || (hasWork && own?.held))
       throw new Error(`The job is interrupted. To go on with it, use: ama jobs resume ${this.id}`);
     const flags = own?.flags ?? list.index.openRun(this.id)?.flags ?? [];
-    const pickUp = isUnfinished || own !== undefined;
+    const pickUp = hasWork || own !== undefined;
     return this.#load(
       {
         cwd: own?.cwd ?? log.header.cwd,

@@ -18,6 +18,14 @@ const MAX_ON_THEIR_WAY = 1000;
 
 type Receiver = NonNullable<Config["notify"]>[number];
 
+/** One that is lost might still arrive another time. */
+type Fate = "delivered" | "refused" | "lost";
+
+interface Tracking {
+  onLeaving(): void;
+  onOver(fates: Fate[]): void;
+}
+
 export interface NoticeOptions {
   env: Env;
   receivers(): Promise<Receiver[]>;
@@ -35,7 +43,7 @@ export class Notices {
     this.#options = options;
   }
 
-  /** Each thing that happens is told once, also across restarts. */
+  /** Each thing that happens is told once, and again by the next server only if a receiver has not had it. */
   about(file: string, job: JobView, isWatched: boolean): void {
     this.withdraw(file);
     if (!NOTICED_STATES.includes(job.state)) return;
@@ -44,7 +52,13 @@ export class Notices {
     if (jobFileIfWhole(file)?.noticed === noticed) return;
     const send = (): void => {
       this.#delayed.delete(file);
-      this.send(noticeOf(job), () => updateJobFile(file, { noticed }));
+      this.send(noticeOf(job), {
+        onLeaving: () => updateJobFile(file, { owed: noticed }),
+        onOver(fates) {
+          if (fates.includes("lost") || jobFileIfWhole(file)?.owed !== noticed) return;
+          updateJobFile(file, { owed: undefined, ...(fates.includes("delivered") && { noticed }) });
+        },
+      });
     };
     if (isWatched) this.#delayed.set(file, { timer: setTimeout(send, TIME_TO_RESPOND_MS), send });
     else send();
@@ -55,13 +69,17 @@ export class Notices {
     this.#delayed.delete(file);
   }
 
-  send(notice: Notice, onDelivered: () => void = () => {}): void {
+  send(notice: Notice, tracking?: Tracking): void {
     const { receivers, report } = this.#options;
     if (this.#sending.size >= MAX_ON_THEIR_WAY)
       return void report(`A notice was dropped: ${MAX_ON_THEIR_WAY} are on their way already.`);
     const sending = (async () => {
       const wanting = (await receivers()).filter(({ on }) => on?.some((state) => state === notice.state) ?? true);
-      if ((await Promise.all(wanting.map((receiver) => this.#deliver(receiver, notice)))).some(Boolean)) onDelivered();
+      if (!wanting.length) return;
+      // A full disk is just what the user has to hear of.
+      await Promise.try(() => tracking?.onLeaving()).catch(() => {});
+      const fates = await Promise.all(wanting.map((receiver) => this.#deliver(receiver, notice)));
+      tracking?.onOver(fates);
     })()
       .catch((error: unknown) => report(`A notice was not sent: ${messageOf(error)}`))
       .finally(() => this.#sending.delete(sending));
@@ -78,7 +96,7 @@ export class Notices {
     await within(withinMs, Promise.all(this.#sending));
   }
 
-  async #deliver({ url, format = "json", headers: own }: Receiver, notice: Notice): Promise<boolean> {
+  async #deliver({ url, format = "json", headers: own }: Receiver, notice: Notice): Promise<Fate> {
     const { env, report } = this.#options;
     const { headers, body } = noticeRequest(notice, format);
     for (const delayMs of [...RETRY_DELAYS_MS, undefined]) {
@@ -95,15 +113,16 @@ export class Notices {
         (error: unknown) => (error instanceof Error && codeOf(error)) || "no answer",
       );
       if (typeof answer !== "string") await answer.body?.cancel();
-      if (typeof answer !== "string" && answer.ok) return true;
+      if (typeof answer !== "string" && answer.ok) return "delivered";
       const mayPass =
         typeof answer === "string" || answer.status === 429 || answer.status === 408 || answer.status >= 500;
       const why = typeof answer === "string" ? answer : `HTTP ${answer.status}`;
       report(`A notice to ${new URL(url).host} failed (${why})${mayPass && !isLastTry ? ", and is tried again" : ""}.`);
-      if (!mayPass || isLastTry) break;
+      if (!mayPass) return "refused";
+      if (isLastTry) break;
       const asked = typeof answer === "string" ? 0 : Number(answer.headers.get("retry-after")) * 1000;
       await pause(Math.min(MAX_RETRY_AFTER_MS, asked > 0 ? asked : delayMs), this.#closing.signal);
     }
-    return false;
+    return "lost";
   }
 }

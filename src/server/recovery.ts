@@ -1,5 +1,5 @@
 import { isUnfinished } from "../protocol/jobs.ts";
-import { readJobFile, updateJobFile } from "../session/jobs/job-file.ts";
+import { jobFileIfWhole, readJobFile, updateJobFile } from "../session/jobs/job-file.ts";
 import { idOfLog } from "../session/jobs/job-index.ts";
 import { untilAborted, within } from "../system/abort.ts";
 import { messageOf } from "../system/errors.ts";
@@ -8,10 +8,26 @@ import type { Jobs } from "./jobs.ts";
 import type { Surroundings } from "./surroundings.ts";
 
 const MAX_ATTEMPTS = 3;
+const LATEST_LOOKED_AT = 200;
 const STALE_MS = 24 * 3_600_000;
 /** A server that has lasted this long with a job in it was not brought down by that job's recovery. */
 const PROBATION_MS = 10_000;
 const CRASHES = `The server has ended ${MAX_ATTEMPTS} times while it was recovering this job alone, so the job is set aside. To try again, use: ama jobs resume`;
+
+/** Tells of the jobs that ended in the last day, and whose notices the last server did not get through. */
+function sendOwedNotices({ list, places, onNews, report }: Surroundings): void {
+  for (const file of list.index.recent().take(LATEST_LOOKED_AT)) {
+    const own = jobFileIfWhole(file);
+    if (!own?.owed || own.host !== places.host) continue;
+    try {
+      const job = list.read(file);
+      const isNews = own.owed.startsWith(job.state) && Date.now() - Date.parse(job.updatedAt) < STALE_MS;
+      if (isNews && !isUnfinished(job)) onNews(file, job, false);
+    } catch (error) {
+      report(`${file} is skipped: ${messageOf(error)}`);
+    }
+  }
+}
 
 /**
  * Has this machine's interrupted jobs go on. One that got no further after its last recovery may be what ended the
@@ -70,6 +86,7 @@ export async function recoverJobs(jobs: Jobs, around: Surroundings, stopped: Abo
     }
   }
   for (const id of keptAtStart) if (!unfinished.has(id) && !id.startsWith("schedule-")) environments.drop(id);
+  sendOwedNotices(around);
 
   const attempt = ({ file, attempts }: (typeof found)[number]): Promise<void> =>
     stopped.aborted

@@ -49,7 +49,7 @@ export const command: Command = {
       send: () => acting.sendToJob(target, words.join(" ")),
       approve: () => acting.answerJob(invocation, target, "allow", ""),
       deny: () => acting.answerJob(invocation, target, "deny", words.join(" ")),
-      stop: () => acting.stopJob(target),
+      stop: () => acting.stopJob(invocation, target),
       resume: () => acting.resumeJob(target),
       remove: () => acting.removeJob(invocation, target),
     };

@@ -3,7 +3,7 @@ import { describeRequest, isUnfinished, type JobView } from "../../protocol/jobs
 import type { ServerControl } from "../../server/control.ts";
 import { KeptEnvironments } from "../../server/environments.ts";
 import { removeJobFiles } from "../../server/removal.ts";
-import { endUnfinished } from "../../session/jobs/ending.ts";
+import { stopUnloaded } from "../../server/stopping.ts";
 import type { JobList } from "../../session/jobs/job-list.ts";
 import { hasWriter } from "../../session/log-file.ts";
 import { usageError } from "../arguments.ts";
@@ -69,28 +69,30 @@ export async function answerJob(
 export async function resumeJob(target: Target): Promise<string> {
   const { sessionId } = target.job;
   await inServer(target, (client) => client.request("resume_job", { sessionId }));
-  return `The job ${shortId(target.job)} goes on.`;
+  const [request] = target.list.read(target.file).requests;
+  return `The job ${shortId(target.job)} ${request ? `waits for an answer: ${describeRequest(request)}` : "goes on."}`;
 }
 
 /** With no server, the log is ended here: starting one would have the job go on first. */
-export async function stopJob(target: Target): Promise<string> {
+export async function stopJob({ env, console }: Invocation, target: Target): Promise<string> {
   const { job, file, list, control } = target;
   control.refuseInsideJob();
   if (!job.host && hasWriter(file)) throw new Error("That session is open in a terminal or a program. Stop it there.");
   if (control.isRunning) await inServer(target, (client) => client.request("stop_job", { sessionId: job.sessionId }));
-  else if (isUnfinished(job)) {
-    endUnfinished(file);
-    list.index.end(file);
-    new KeptEnvironments(control.places.environments).drop(job.sessionId);
-  }
-  return isUnfinished(job) ? `Stopped ${shortId(job)}.` : `The job was ${job.state} already.`;
+  else if (isUnfinished(job))
+    await stopUnloaded(file, { list, env, environments: new KeptEnvironments(control.places.environments) });
+  if (!isUnfinished(job)) return `The job was ${job.state} already.`;
+  for (const warning of list.resultOf(file)?.warnings ?? []) console.note(`warning: ${warning}`);
+  return `Stopped ${shortId(job)}.`;
 }
 
-export async function removeJob({ env }: Invocation, target: Target): Promise<string> {
+export async function removeJob(invocation: Invocation, target: Target): Promise<string> {
+  const { env } = invocation;
   const { job, file, list } = target;
   if (isUnfinished(job) && job.state !== "interrupted")
     throw new Error(`The job is ${job.state}. Stop it first: ama jobs stop ${shortId(job)}`);
-  await stopJob(target);
+  await stopJob(invocation, target);
+  if (hasWriter(file)) throw new Error("A terminal or a program is attached to the job. Close that first.");
   const kept = await removeJobFiles(list.store, file, env);
   return [`Removed ${shortId(job)}.`, ...kept].join("\n");
 }

@@ -2,7 +2,7 @@ import { SessionLog } from "../log.ts";
 import { hasWorkLeft } from "./progress.ts";
 
 /** Ends, in its log, the run of a session that no process has open. With an error it has failed, and else is stopped. */
-export function endUnfinished(file: string, error?: string): void {
+export function endUnfinished(file: string, error?: string, warnings: string[] = []): void {
   const log = SessionLog.open(file);
   try {
     if (!hasWorkLeft(log)) return;
@@ -12,6 +12,7 @@ export function endUnfinished(file: string, error?: string): void {
     log.append({
       type: "end",
       ...(error ? { stopReason: "error", error, errorKind: "other" } : { stopReason: "aborted" }),
+      ...(warnings.length > 0 && { warnings }),
       durationMs: 0,
     });
     log.ensureSaved();

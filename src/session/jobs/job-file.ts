@@ -19,6 +19,8 @@ const schema = () =>
     held: z.optional(z.string()),
     /** What the last notice was about. */
     noticed: z.optional(z.string()),
+    /** What a notice is about that has not arrived yet. */
+    owed: z.optional(z.string()),
   });
 
 /** What a server keeps beside the log of each of its jobs. It holds no key. */

@@ -58,6 +58,7 @@ export class JobList {
       deniedTools: [],
       usage: { ...usage, totalTokens: totalTokens(usage) },
       costUsd,
+      branch: job.branch,
     };
     const ending = { stopReason, error, errorKind } as Pick<Result, "stopReason" | "error" | "errorKind">;
     return { sessionId: job.sessionId, ...(outcome ?? fromMessages), ...ending, warnings, durationMs, unanswered };
