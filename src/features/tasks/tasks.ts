@@ -65,7 +65,13 @@ function rememberLiveTasks(api: PluginApi, own: () => Task[]): void {
     const lost = (session.state.get(LIVE_TASKS) ?? []).filter(({ id }) => !live.has(id));
     if (!lost.length) return;
     const named = lost.map(({ id, label }) => `${id} (${label})`).join(", ");
-    session.notice(`These background tasks are no longer running, and no result will come: ${named}.`);
+    // A run that is picked up may have been waiting only for them, and would otherwise end as if they had succeeded.
+    const { running, queue } = session.log.state.standing;
+    const isPickedUp = Boolean(running && !queue);
+    if (isPickedUp) session.warn(`Stopped before they had ended: ${named}.`);
+    session.notice(`These background tasks are no longer running, and no result will come: ${named}.`, {
+      wake: isPickedUp,
+    });
     record();
   });
 }
