@@ -1,6 +1,8 @@
+import { isUnfinishedJob } from "../../session/jobs/unfinished.ts";
 import { markdownPieces } from "../../session/markdown.ts";
 import { writeName } from "../../session/names.ts";
 import { sessionFolder } from "../../session/store.ts";
+import { AmaError, EXIT } from "../../system/errors.ts";
 import { usageError } from "../arguments.ts";
 import type { Command, Invocation } from "../command.ts";
 import { readSession, sessionStore } from "../saved-sessions.ts";
@@ -33,6 +35,8 @@ function remove(invocation: Invocation, references: string[]): void {
   if (!references.length) throw usageError("Name the sessions to delete. See: ama sessions list");
   const store = sessionStore(invocation);
   for (const file of new Set(references.map((reference) => store.find(reference, invocation.cwd)))) {
+    if (isUnfinishedJob(file))
+      throw new AmaError(EXIT.session, `${file} is an unfinished job. End it first, with: ama jobs stop ID`);
     store.delete(file);
     invocation.console.print(`Deleted ${file}`);
   }

@@ -1,4 +1,5 @@
 import { isatty } from "node:tty";
+import { isUnfinishedJob } from "../../session/jobs/unfinished.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
 import { count } from "../../system/text.ts";
 import { usageError } from "../arguments.ts";
@@ -17,13 +18,14 @@ function ageInDays({ args }: Invocation): number {
   return Number(days);
 }
 
-/** Deletes the sessions that have long been unused. One that has a name, or is open, stays. */
+/** Deletes the sessions that have long been unused. One that has a name, is open or is an unfinished job stays. */
 export async function prune(invocation: Invocation): Promise<void> {
   const { args, console } = invocation;
   const json = args.has("json");
   const days = ageInDays(invocation);
   const old = sessionsInScope(invocation).filter(
-    ({ name, updatedAt }) => !name && Date.parse(updatedAt) <= Date.now() - days * DAY_MS,
+    ({ name, updatedAt, file }) =>
+      !name && Date.parse(updatedAt) <= Date.now() - days * DAY_MS && !isUnfinishedJob(file),
   );
   if (!json)
     console.print(
