@@ -20,8 +20,19 @@ const WIND_UP_MS = 2000;
 
 const HANDLERS: Handlers = { ...promptHandlers, ...stateHandlers, ...sessionHandlers, ...taskHandlers };
 
+/** These run code that may say in its own words that it was cut short. */
+const OPEN_ENDED: readonly (string | null)[] = [
+  "open",
+  "prompt",
+  "run_command",
+  "run_shell",
+  "compact",
+  "press_button",
+];
+
 interface Pending {
   id: CommandId | null;
+  type: string | null;
   controller: AbortController;
   answered?: Promise<void>;
 }
@@ -61,8 +72,8 @@ export class Connection implements Link {
     const spec: CommandSpec | undefined = command instanceof Unreadable ? undefined : COMMANDS[command.type];
     if (!spec?.immediate && this.#turns.length >= MAX_WAITING)
       return this.#refuse(command, "busy", `${MAX_WAITING} commands are waiting already.`);
-    if (spec && command.type === "abort") this.#interrupt();
-    const pending: Pending = { id: command.id ?? null, controller: new AbortController() };
+    if (spec && command.type === "abort") this.#interrupt(({ type }) => !type?.startsWith("get_"));
+    const pending: Pending = { id: command.id ?? null, type: command.type, controller: new AbortController() };
     this.#pending.add(pending);
     if (spec?.immediate) return this.#carryOut(command, pending);
     this.#turns.add(() => this.#carryOut(command, pending));
@@ -92,8 +103,8 @@ export class Connection implements Link {
   }
 
   /** Ends the run now, and tells each command that has come so far to give up. */
-  #interrupt(): void {
-    this.#abortPending();
+  #interrupt(which?: (pending: Pending) => boolean): void {
+    this.#abortPending(which);
     this.#conversation.interrupt();
   }
 
@@ -106,6 +117,8 @@ export class Connection implements Link {
       return void this.#refuse(command, code, error);
     }
     const { signal } = pending.controller;
+    const canBeCutShort = !signal.aborted && OPEN_ENDED.includes(command.type);
+    const wasAborted = (error: unknown): boolean => signal.aborted && (canBeCutShort || error === signal.reason);
     const { promise, resolve: release } = Promise.withResolvers<void>();
     pending.answered = Promise.try(() => this.#execute(command, { conversation: this.#conversation, signal, release }))
       .finally(() => this.#conversation.feed.refresh())
@@ -113,7 +126,7 @@ export class Connection implements Link {
         this.#deliver({ id: pending.id, type: "response", command: command.type, success: true, data } as Response),
       )
       .catch((error: unknown) =>
-        this.#deliver(failureOf(command, error, this.#conversation.services.secrets, signal.aborted)),
+        this.#deliver(failureOf(command, error, this.#conversation.services.secrets, wasAborted(error))),
       )
       .finally(() => {
         this.#pending.delete(pending);

@@ -101,6 +101,25 @@ describe("a run", () => {
     expect((await compacting).code).toBe("aborted");
   });
 
+  test("abort leaves the commands before it their own failures, and their answers where they only look", async () => {
+    const world = await createWorld({ script: [{ text: "Hi" }, STALL] });
+    const rpc = startRpc(world);
+    await rpc.ask("One");
+    const stuck = rpc.send("compact");
+    await until(() => world.requests.length === 2);
+    const commands = [
+      { type: "resume", sessionId: "missing" },
+      { type: "set_model", model: "missing/m" },
+      { type: "get_cards" },
+      { type: "compact" },
+      { type: "abort" },
+    ];
+    await rpc.write(commands.map((command, id) => `${JSON.stringify({ id, ...command })}\n`).join(""));
+    const responses = await Promise.all(commands.map((_, id) => rpc.responseTo(id)));
+    expect(responses.map(({ code }) => code)).toEqual(["failed", "failed", undefined, "aborted", undefined]);
+    expect((await stuck).code).toBe("aborted");
+  });
+
   test("a prompt may be a command, which may ask, unless it is literal", async () => {
     const world = await createWorld({ script: [{ text: "Sure" }] });
     const rpc = startRpc(world);
