@@ -41,6 +41,9 @@ export interface Task {
 export const describeTasks = (tasks: readonly Pick<Task, "view">[]): string =>
   tasks.map(({ view }) => `${view.id} (${view.label})`).join(", ");
 
+export const describeUnfinished = (tasks: readonly Pick<Task, "view">[]): string =>
+  `Stopped before they had ended: ${describeTasks(tasks)}.`;
+
 export const whoStopped = ({ stoppedBy }: Task): string =>
   stoppedBy === undefined ? "" : stoppedBy === "user" ? " by the user" : " by another agent";
 

@@ -47,6 +47,7 @@ export class Driver {
   #attached: Content[] = [];
   #startReason: StartReason = "resume";
   #command: AbortController | undefined;
+  #isEnding = false;
 
   constructor({ client, desk }: Connected, surface: Surface) {
     this.client = client;
@@ -54,6 +55,9 @@ export class Driver {
     this.#surface = surface;
     client.listen((event) => {
       if (event.type === "session_start") this.#startReason = event.reason;
+      if (event.type === "session_shutdown" || event.type === "snapshot") this.#isEnding = event.type !== "snapshot";
+      // One warning has named them all.
+      if (this.#isEnding && event.type === "task_update" && event.task.state === "stopped") return;
       if (event.type === "snapshot" && event.view.state)
         surface.onSession(this.#startReason, event.view.state, event.view.items);
       // A snapshot stands for events that were missed, among them those that open and close requests.

@@ -6,7 +6,7 @@ import { EventStream } from "../agent/events.ts";
 import type { Services } from "../agent/services.ts";
 import type { Session } from "../agent/session.ts";
 import { commandsOf, stateOf } from "../agent/session-state.ts";
-import { describeTasks, type Task } from "../agent/tasks.ts";
+import { describeUnfinished, type Task } from "../agent/tasks.ts";
 import type { Dispose } from "../agent/tool-registry.ts";
 import { Warnings } from "../agent/warnings.ts";
 import type { ConversationContext, EnteredWorktree, Opening, Purpose, SessionChoice } from "../features/feature.ts";
@@ -274,7 +274,7 @@ export class Conversation implements ConversationContext {
       const isLast = this.#membership.announceLeaving();
       const ends = (view: TaskView): boolean => this.#concerns(view) && (isLast || view.kind !== "module");
       const unfinished = tasks.live().filter(({ view, stopping }) => ends(view) && !stopping);
-      if (unfinished.length) this.warn(`Stopped before they had ended: ${describeTasks(unfinished)}.`);
+      if (unfinished.length) this.warn(describeUnfinished(unfinished));
       await tasks.stopAll(ends);
       await this.#session?.dispose("exit");
       await this.#membership.leave();

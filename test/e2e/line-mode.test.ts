@@ -10,6 +10,18 @@ import { KEY } from "../support/world.ts";
 describe.each(PLACES)("with the conversation in %s", (place) => {
   const createWorld = worldsWith(place);
 
+  test("/quit names a task that it stops once", async () => {
+    const script = [call("bash", { command: "sleep 60", background: true }), { text: "Started." }];
+    const ama = startAma(await createWorld({ script }), ["--permission-mode", "full-auto"], { env: { TERM: "dumb" } });
+    await ama.see(/mock\/m.*\n>$/);
+    ama.enter("Go");
+    await ama.see(/Started\..*\n>$/s);
+    ama.enter("/quit");
+    await ama.see("To go on");
+    const [, farewell] = ama.text().split("/quit");
+    expect(farewell!.match(/.*sleep 60.*/g)).toEqual([expect.stringContaining("Stopped before")]);
+  });
+
   test("a dumb terminal gets a whole task, approvals and an interrupt, with no escape sequence", async () => {
     const world = await createWorld({
       script: [

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { defineTool, described } from "../../agent/define-tool.ts";
 import type { Plugin, PluginApi } from "../../agent/plugin.ts";
 import { stateSlot } from "../../agent/stored-state.ts";
-import { describeTasks, type Task } from "../../agent/tasks.ts";
+import { describeTasks, describeUnfinished, type Task } from "../../agent/tasks.ts";
 import type { TaskView } from "../../protocol/shapes.ts";
 import { isAgentWork } from "../../protocol/tasks.ts";
 import { oneLine } from "../../system/text.ts";
@@ -110,7 +110,7 @@ export function tasks(waits: boolean, idleWaitMs?: number): Plugin {
       });
       api.hook("SessionStop", async ({ status }) => {
         const unfinished = isOnlyRun ? own().filter(({ stopping }) => !stopping) : [];
-        if (unfinished.length) session.warn(`Stopped before they had ended: ${describeTasks(unfinished)}.`);
+        if (unfinished.length) session.warn(describeUnfinished(unfinished));
         const left = session.parent ? [] : await session.services.processes.takeLeftRunning();
         for (const command of waits ? left : [])
           session.warn(
