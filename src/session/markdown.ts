@@ -13,14 +13,18 @@ const escaped = (text: string): string => inert(text).replace(/[\\`*_[\]<>&]/g, 
 const folded = (label: string, text: string): string =>
   `<details>\n<summary>${Bun.escapeHTML(label)}</summary>\n\n${fenced(text)}\n\n</details>`;
 
+function inputMarkdown(input: Record<string, unknown>): string {
+  const { command, ...rest } = input;
+  const json = (value: object): string => fenced(JSON.stringify(value, null, 2), "json");
+  if (typeof command !== "string") return json(input);
+  return Object.keys(rest).length ? `${fenced(command, "sh")}\n\n${json(rest)}` : fenced(command, "sh");
+}
+
 function blockMarkdown(block: ContentBlock | AssistantBlock): string {
   if (block.type === "text") return inertMarkdown(block.text);
   if (block.type === "image") return `*(an image, ${escaped(block.mimeType)})*`;
   if (block.type === "thinking") return block.text.trim() && folded("Thinking", block.text);
-  const { command } = block.input;
-  const isShell = block.name === "bash" && typeof command === "string";
-  const input = isShell ? fenced(command, "sh") : fenced(JSON.stringify(block.input, null, 2), "json");
-  return `**${escaped(oneLine(block.name, 80))}**\n\n${input}`;
+  return `**${escaped(oneLine(block.name, 80))}**\n\n${inputMarkdown(block.input)}`;
 }
 
 function messageMarkdown(message: Message): string {

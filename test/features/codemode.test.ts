@@ -306,6 +306,15 @@ describe("the store", () => {
     expect((await resumed.tool("codemode", { code: read })).text).toEndWith('[{"n":1},2,false]');
   });
 
+  test("a damaged store is named, and scripts start with an empty one", async () => {
+    const { run, session, conversation } = await scripting();
+    const said: string[] = [];
+    conversation.subscribe((event) => void (event.type === "notification" && said.push(event.message)));
+    session.log.appendCustom("ama.codemode-store", ["k"]);
+    expect(await run('return load("0") === undefined')).toEndWith("true");
+    expect(said).toEqual([expect.stringContaining("is damaged (ama.codemode-store)")]);
+  });
+
   test("both size limits throw a RangeError", async () => {
     const code = `const fits = (key, n) => { try { store(key, "x".repeat(n - 2)); return true } catch (e) { return e instanceof RangeError && e.name } };
       return [fits("a", 262145), ...["a", "b", "c", "d", "a"].map((key) => fits(key, 262144)), fits("e", 2)]`;

@@ -104,6 +104,22 @@ test("an export is Markdown in which no text can break out of its place", async 
   for (const live of ["<script", "<img", "\x1b"]) expect(html).not.toContain(live);
 });
 
+test("an export shows a command as shell whatever the tool's name, and hides no other input", async () => {
+  const script = [call("Bash", { command: "echo a" }), call("bash", { command: "echo b", timeout: 7 }), done];
+  const { session } = await (await createWorld({ script })).open();
+  await session.prompt("Go");
+  session.log.append({
+    type: "message",
+    message: {
+      ...(session.messages.at(-1) as any),
+      content: [{ type: "toolCall", id: "t", name: "remote", input: { command: "echo c", host: "web" } }],
+    },
+  });
+  const markdown = [...markdownPieces(session.log)].join("");
+  for (const text of ["```sh\necho a\n", "```sh\necho b\n", '"timeout": 7', "```sh\necho c\n", '"host": "web"'])
+    expect(markdown).toContain(text);
+});
+
 test("with no data folder, a session still compacts, forks and rewinds", async () => {
   const world = await createWorld({ script: [call("bash", { command: "touch made" }), done, done] });
   const settings = await loadSettings(

@@ -53,7 +53,7 @@ export const command: Command = {
       conversation.subscribe((event) => {
         const text = narration(event);
         if (text) console.print(text);
-        if (event.type === "tool_execution_end" && event.toolName === "bash") testsPass = !event.isError;
+        if (event.type === "tool_execution_end" && event.category === "command") testsPass = !event.isError;
       });
       console.print(INTRODUCTION);
       await withConversation(conversation, interruption, async () => {

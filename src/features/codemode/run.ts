@@ -32,7 +32,7 @@ export async function runCodemode(
   const startedAt = performance.now();
   const { processes, secrets } = session.services;
   const { code, maxOutputTokens, timeoutMs } = parseScript(source);
-  const store = new Store(ctx.session);
+  const store = new Store(session.state);
   const output = new Output(ctx.onUpdate);
   const hookNotes = new Set<string>();
   const toolNames = (): string[] => scriptTools().map(({ name }) => name);
@@ -48,10 +48,10 @@ export async function runCodemode(
 
   async function callTool(argument: unknown, signal: AbortSignal): Promise<unknown> {
     const { name, input } = toolRequest.parse(argument);
-    find(name);
+    const tool = find(name);
     refuseRounded(input);
     calls++;
-    return wantsWholeFile(name, input)
+    return wantsWholeFile(tool, input)
       ? wholeFile(input, (page) => execute(name, page, signal))
       : execute(name, input, signal);
   }

@@ -1,7 +1,9 @@
-import type { ToolContext } from "../../agent/tool.ts";
+import * as z from "zod/mini";
+import { type StoredState, stateSlot } from "../../agent/stored-state.ts";
 import { isRecord } from "../../system/records.ts";
 
-const ENTRY_TYPE = "ama.codemode-store";
+/** Not `z.record`, which drops the key `__proto__`. */
+const VALUES = stateSlot("ama.codemode-store", () => z.custom<Record<string, unknown>>(isRecord));
 const MAX_VALUE_CHARS = 262_144;
 const MAX_TOTAL_CHARS = 1_048_576;
 const MAX_KEY_CHARS = 256;
@@ -9,15 +11,14 @@ const MAX_KEYS = 10_000;
 
 /** One script's view of the values that scripts keep on the active branch. Nothing is written before `commit`. */
 export class Store {
-  readonly #session: ToolContext["session"];
+  readonly #state: StoredState;
   readonly #json = new Map<string, string>();
   #totalChars = 0;
   #changed = false;
 
-  constructor(session: ToolContext["session"]) {
-    this.#session = session;
-    const saved = session.lastCustom(ENTRY_TYPE);
-    for (const [key, value] of Object.entries(isRecord(saved) ? saved : {})) this.set(key, JSON.stringify(value));
+  constructor(state: StoredState) {
+    this.#state = state;
+    for (const [key, value] of Object.entries(state.get(VALUES) ?? {})) this.set(key, JSON.stringify(value));
     this.#changed = false;
   }
 
@@ -46,9 +47,6 @@ export class Store {
 
   commit(): void {
     if (!this.#changed) return;
-    this.#session.appendCustom(
-      ENTRY_TYPE,
-      Object.fromEntries([...this.#json.keys()].map((key) => [key, this.get(key)])),
-    );
+    this.#state.set(VALUES, Object.fromEntries([...this.#json.keys()].map((key) => [key, this.get(key)])));
   }
 }

@@ -1,3 +1,4 @@
+import type { ToolDefinition } from "../../agent/tool.ts";
 import { isRecord } from "../../system/records.ts";
 
 const MAX_CHARS = 2 * 1024 * 1024;
@@ -5,8 +6,8 @@ const MAX_CHARS = 2 * 1024 * 1024;
 const PAGE_END = /\[Lines (\d+)-\d+\. There is more: read on with offset (\d+)\.\](?:\n\[\ufffd .*)?$/;
 const LINE_CUT = /\n\[Line (\d+) is cut after \d+ characters\. .*(?:\n\[\ufffd .*)?$/;
 
-export const wantsWholeFile = (name: string, input: unknown): input is Record<string, unknown> =>
-  name === "read" && isRecord(input) && input.offset === undefined && input.limit === undefined;
+export const wantsWholeFile = ({ category }: ToolDefinition, input: unknown): input is Record<string, unknown> =>
+  category === "read" && isRecord(input) && input.offset === undefined && input.limit === undefined;
 
 /** A script does not read notices: given one page, it would search or count part of a file and report on the whole. */
 export async function wholeFile(
