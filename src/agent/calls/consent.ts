@@ -126,10 +126,12 @@ async function ask(
   const hooked = await session.hooks.decide("PermissionAsk", request);
   if (blocks(hooked)) return { decision: "deny", note: hooked.reason, by: "a hook refused it" };
   if (hooked.decision === "allow" && question.cause !== "dangerous") return { decision: "allow", by: "a hook" };
-  const notified = notifyHooks(session, "approval", `${tool.name} needs approval`, {
-    state: "waiting",
-    requests: [{ type: "permission_request", ...request }],
-  });
+  const notified =
+    !isSame &&
+    notifyHooks(session, "approval", `${tool.name} needs approval`, {
+      state: "waiting",
+      requests: [{ type: "permission_request", ...request }],
+    });
   const answer = await session.services.approvals.ask(request, ctx.signal);
   // With nobody there, the run may end before the hook has.
   if (!answer) await notified;
