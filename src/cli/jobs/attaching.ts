@@ -1,3 +1,4 @@
+import { describeTasks } from "../../agent/tasks.ts";
 import type { Connected, Desk } from "../../interactive/launch.ts";
 import { isUnfinished } from "../../protocol/jobs.ts";
 import type { Conversation } from "../../runtime/conversation.ts";
@@ -46,6 +47,12 @@ export async function handOver(
       settings.overrides.saveSessions === false
         ? "With --no-session there is no log to go on from."
         : "There is nothing to detach yet.",
+    );
+  // A run that is picked up hears of their loss. With none, nothing would go on.
+  const tasks = keeps && !session.run ? conversation.tasks().filter(({ view }) => view.state === "running") : [];
+  if (tasks.length)
+    throw new Error(
+      `Background tasks cannot move to the server: ${describeTasks(tasks)}. Wait for them, or stop them in /tasks.`,
     );
   const control = new ServerControl(env);
   await control.ensure();

@@ -5,6 +5,8 @@ import { hintRows, type Panel } from "./panel.ts";
 
 /** A key that comes sooner than this after a dialog has opened, or after the last key, was not meant for the dialog. */
 export const GUARD_MS = 400;
+/** They are no answer, and the only way to leave a job with its request still open. */
+const LEAVES = /^\/(?:detach|quit|exit)\s*$/i;
 
 interface Shown {
   id: string;
@@ -76,6 +78,7 @@ export class Panels {
     }
     const sends = keybindings.pick(data, { "editor.submit": true, "app.followUp": true }) ?? false;
     if (top.state === "guarded") this.#raise();
+    else if (sends && LEAVES.test(this.#editor.buffer.text)) return false;
     else if (sends && top.draftIsNew && top.panel.answerWith?.(this.#editor.buffer.text)) this.#editor.setText("");
     else if (keybindings.matches(data, "editor.complete") && !this.#editor.menuOpen) {
       top.state = "active";
