@@ -11,10 +11,10 @@ const BYPASS = ["-p", "Go", "--permission-mode", "bypass"];
 test.if(process.platform === "linux").each(["timeout 30", "env -i timeout 30", "setsid"])(
   "after kill -9, a command that `%s` took out of its process group ends too",
   async (wrapper) => {
-    const command = `${wrapper} sh -c 'echo $$ >pid.tmp; mv pid.tmp pid; exec sleep 30' | cat`;
+    const command = `${wrapper} sh -c 'echo $$ >pid.tmp; mv pid.tmp pid; echo up; exec sleep 30' | cat`;
     const world = await createWorld({ script: [call("bash", { command })] });
-    const { child } = world.spawn(BYPASS);
-    await until(() => existsSync(join(world.cwd, "pid")));
+    const { child, output } = world.spawn([...BYPASS, "--output-format", "stream-json"]);
+    await until(() => output.stdout.includes("tool_execution_update") && existsSync(join(world.cwd, "pid")));
     const pid = Number(world.read("pid"));
     expect(isAlive(pid)).toBe(true);
     child.kill("SIGKILL");

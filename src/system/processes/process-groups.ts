@@ -81,6 +81,7 @@ export class ProcessGroups {
   /** `spawn` is given a variable for every descendant to inherit, so that one which left its group can still be found. */
   start<Child extends { pid: number }>(spawn: (marker: Record<string, string>) => Child): Child {
     const value = `${this.#owner}-${++this.#started}-`;
+    this.#watchdog ??= this.#startWatchdog();
     const child = spawn({ [OWNER_VARIABLE]: value });
     this.#marks.set(child, `${OWNER_VARIABLE}=${value}`);
     this.#live.add(child.pid);
@@ -130,18 +131,21 @@ export class ProcessGroups {
     return `${OWNER_VARIABLE}=${this.#owner}`;
   }
 
+  /** Before the first child, or a kill in between would leave that unwatched. */
+  #startWatchdog(): Subprocess<"pipe", "ignore", "ignore"> | undefined {
+    if (!existsSync("/bin/sh") || !existsSync("/dev/null")) return undefined;
+    const watchdog = Bun.spawn(["/bin/sh", "-c", WATCHDOG, "watchdog", this.#mark], {
+      stdio: ["pipe", "ignore", "ignore"],
+      cwd: "/",
+      env: {},
+      detached: true,
+    });
+    watchdog.unref();
+    return watchdog;
+  }
+
   #tellWatchdog(): void {
-    if (!this.#watchdog) {
-      if (!this.#live.size || !existsSync("/bin/sh") || !existsSync("/dev/null")) return;
-      this.#watchdog = Bun.spawn(["/bin/sh", "-c", WATCHDOG, "watchdog", this.#mark], {
-        stdio: ["pipe", "ignore", "ignore"],
-        cwd: "/",
-        env: {},
-        detached: true,
-      });
-      this.#watchdog.unref();
-    }
-    if (this.#watchdog.exitCode !== null || this.#watchdog.signalCode !== null) return;
+    if (!this.#watchdog || this.#watchdog.exitCode !== null || this.#watchdog.signalCode !== null) return;
     this.#watchdog.stdin.write(`${[...this.#live].join(" ")}\n`);
     Promise.resolve(this.#watchdog.stdin.flush()).catch(() => {});
   }
