@@ -18,6 +18,8 @@ export interface AgentCall {
   worktree?: boolean;
   /** Nobody waits for it. */
   background?: boolean;
+  /** The tool call that asks for it, which its approvals name. */
+  taskCallId?: string;
   /** For people. It has no effect on the work. */
   label?: string;
 }

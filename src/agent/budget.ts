@@ -5,6 +5,13 @@ import type { Allowance } from "../session/standing-schema.ts";
 import { count } from "../system/text.ts";
 import type { Ending } from "./ending.ts";
 
+const FLAGS: Record<keyof Limits, string> = {
+  maxTurns: "--max-turns",
+  maxCostUsd: "--max-cost",
+  maxTotalTokens: "--max-total-tokens",
+  maxTimeMs: "--max-time",
+};
+
 /** What a whole tree of agents may spend, and has. It is asked before every request. */
 export class Budget {
   #limits: Readonly<Limits>;
@@ -13,8 +20,24 @@ export class Budget {
   #turns = 0;
   #startedAt: number | undefined;
 
-  constructor(limits: Limits = {}) {
+  readonly #isEmbedded: boolean;
+
+  constructor(limits: Limits = {}, isEmbedded = false) {
     this.#limits = limits;
+    this.#isEmbedded = isEmbedded;
+  }
+
+  /** A limit as whoever set it knows it. */
+  nameOf(limit: keyof Limits): string {
+    return this.#isEmbedded ? limit : FLAGS[limit];
+  }
+
+  /** The same limits, with nothing used. */
+  renew(): void {
+    this.#spent = NO_USAGE;
+    this.#turns = 0;
+    this.#earlierMs = 0;
+    this.#startedAt = undefined;
   }
 
   get limits(): Readonly<Limits> {
@@ -62,7 +85,7 @@ export class Budget {
   get outOfTime(): Ending {
     return {
       stopReason: "budget",
-      error: `The time limit of ${(this.limits.maxTimeMs ?? 0) / 1000} s was reached (--max-time).`,
+      error: `The time limit of ${(this.limits.maxTimeMs ?? 0) / 1000} s was reached (${this.nameOf("maxTimeMs")}).`,
     };
   }
 
@@ -70,7 +93,7 @@ export class Budget {
   exhausted(): Ending | undefined {
     const { maxTurns } = this.limits;
     if (maxTurns === undefined || this.#turns < maxTurns) return this.overspent();
-    const error = `The limit of ${count(maxTurns, "turn")} was reached (--max-turns).`;
+    const error = `The limit of ${count(maxTurns, "turn")} was reached (${this.nameOf("maxTurns")}).`;
     return this.overspent() ?? { stopReason: "max-turns", error };
   }
 
@@ -79,12 +102,15 @@ export class Budget {
     const { maxCostUsd, maxTotalTokens } = this.limits;
     if (this.remainingMs() === 0) return this.outOfTime;
     if (maxCostUsd !== undefined && (this.#spent.costUsd ?? 0) >= maxCostUsd) {
-      return { stopReason: "budget", error: `The cost limit of ${formatCost(maxCostUsd)} was reached (--max-cost).` };
+      return {
+        stopReason: "budget",
+        error: `The cost limit of ${formatCost(maxCostUsd)} was reached (${this.nameOf("maxCostUsd")}).`,
+      };
     }
     if (maxTotalTokens !== undefined && totalTokens(this.#spent) >= maxTotalTokens) {
       return {
         stopReason: "budget",
-        error: `The limit of ${count(maxTotalTokens, "token")} was reached (--max-total-tokens).`,
+        error: `The limit of ${count(maxTotalTokens, "token")} was reached (${this.nameOf("maxTotalTokens")}).`,
       };
     }
     return undefined;

@@ -74,6 +74,8 @@ export interface PluginSession {
   readonly preset: string;
   /** It works for a background task. */
   readonly background: boolean;
+  /** The top-level session's call that it works for. */
+  readonly taskCallId: string | undefined;
   readonly model: Model;
   readonly thinking: ThinkingLevel | undefined;
   params: RequestParams;
@@ -135,6 +137,7 @@ export interface ChildOptions {
   thinking?: ThinkingLevel;
   params?: RequestParams;
   background?: boolean;
+  taskCallId?: string;
   /** Only these tools. */
   tools?: string[];
   /** Attached after the plugins that every session gets. */

@@ -43,6 +43,8 @@ export interface Services extends PluginServices {
   durable: boolean;
   /** Whether any provider is waited for, and for a day. */
   patient: boolean;
+  /** Whether messages name the SDK's options, and not flags. */
+  isEmbedded: boolean;
   transport: Transport;
   limiter: RateLimiter;
   budget: Budget;

@@ -56,6 +56,7 @@ export interface SessionOptions {
   preset?: string;
   /** It works for a background task, and so do its children. */
   background?: boolean;
+  taskCallId?: string;
   /** Whoever pays for it. Without this, its parent does or, at the top, the conversation's budget. */
   onSpend?(spending: Spending): void;
   openChild(parent: Session, options?: ChildOptions): Promise<Session>;
@@ -75,6 +76,7 @@ export class Session implements CoreSession, ChildSession {
   readonly depth: number;
   readonly preset: string;
   readonly background: boolean;
+  readonly taskCallId: string | undefined;
   readonly state: StoredState;
   readonly tools = new ToolRegistry();
   readonly commands = new Map<string, SlashCommand>();
@@ -115,6 +117,7 @@ export class Session implements CoreSession, ChildSession {
     this.root = options.parent?.root ?? this;
     this.depth = options.parent ? options.parent.depth + 1 : (options.depth ?? 0);
     this.preset = options.preset ?? "default";
+    this.taskCallId = options.parent?.taskCallId ?? options.taskCallId;
     this.background = Boolean(options.background || options.parent?.background);
     this.params = options.params ?? {};
     this.recovery = options.recovery;
@@ -498,8 +501,10 @@ export class Session implements CoreSession, ChildSession {
     const unanswered = run.unanswered || undefined;
     this.emit({ type: "agent_end", stopReason, willRetry: false, error, errorKind: errorKindOf(ending), unanswered });
     await this.hooks.decide("SessionStop", { status: stopReason });
-    if (this.depth) await this.hooks.decide("ActorPostStop", { lastAssistantText: run.text, status: stopReason });
-    else {
+    // For one that has completed, it was a vote.
+    if (this.depth && stopReason !== "completed")
+      await this.hooks.decide("ActorPostStop", { lastAssistantText: run.text, status: stopReason });
+    if (!this.depth) {
       const ended = endOf({ stopReason, error, unanswered });
       await notifyHooks(this, error ? "error" : "settled", error ?? "The run has ended.", ended);
     }

@@ -68,6 +68,8 @@ export interface ToolDefinition<I = unknown> {
   label?: string;
   description: string;
   parameters: JsonSchema;
+  /** Has the provider hold the model to `parameters`. */
+  strict?: boolean;
   /** Validates the input in place of `parameters`. */
   schema?: z.core.$ZodType<I>;
   permission: PermissionClass;

@@ -76,6 +76,7 @@ export interface ToolDeclaration {
   name: string;
   description: string;
   parameters: JsonSchema;
+  strict?: boolean;
 }
 
 /** US dollars for a million tokens. */
@@ -163,7 +164,8 @@ export interface ModelRequest extends RequestParams {
 }
 
 export type Delta =
-  { kind: "text" | "thinking"; delta: string } | { kind: "toolInput"; delta: string; toolName: string };
+  | { kind: "text" | "thinking"; delta: string }
+  | { kind: "toolInput"; delta: string; toolName: string; toolCallId?: string };
 
 export interface Reply {
   content: AssistantBlock[];

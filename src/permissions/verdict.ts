@@ -26,8 +26,6 @@ export interface AskVerdict {
   rules: string[];
   /** The mildest mode that does not ask. */
   freeIn: PermissionMode;
-  /** The flags that would have allowed it. */
-  remedy: string;
 }
 
 export type Verdict = { verdict: "allow" | "deny"; reason: string; rule?: Rule } | AskVerdict;
@@ -79,13 +77,18 @@ function question(
     return { verdict: "deny", reason: `${reason}, and dont-ask mode refuses what would need approval`, rule };
   }
   const offered = rules.length > MAX_FACTS ? [] : rules;
-  const byRule = offered.map((text) => `--allow ${shellQuote(text)}`).join(" ");
+  return { verdict: "ask", reason, rule, cause, facts, rules: offered, freeIn };
+}
+
+/** What would have allowed a call: as flags or, for a program that embeds ama, as options. */
+export function remedyOf({ rule, rules, freeIn }: AskVerdict, isEmbedded = false): string {
   // In bypass mode, what may fall under a deny rule is denied.
-  const remedy =
-    rule?.action === "deny"
-      ? "taking out that deny rule"
-      : [byRule, `--permission-mode ${freeIn}`].filter(Boolean).join(" or ");
-  return { verdict: "ask", reason, rule, cause, facts, rules: offered, freeIn, remedy };
+  if (rule?.action === "deny") return "taking out that deny rule";
+  const byRule = isEmbedded
+    ? rules.map((text) => `the allow rule ${JSON.stringify(text)}`).join(" and ")
+    : rules.map((text) => `--allow ${shellQuote(text)}`).join(" ");
+  const byMode = isEmbedded ? `permissionMode "${freeIn}"` : `--permission-mode ${freeIn}`;
+  return [byRule, byMode].filter(Boolean).join(" or ");
 }
 
 /** The last two steps: what the mode would ask about, less what a rule or a hook allows. */

@@ -40,7 +40,12 @@ export const EVENTS = {
   /** A prompt or a notice has entered the conversation. */
   user_message: { text, images: number, origin: maybe(text) },
   message_start: {},
-  message_update: { kind: z.enum(["text", "thinking", "toolInput"]), delta: text, toolName: maybe(text) },
+  message_update: {
+    kind: z.enum(["text", "thinking", "toolInput"]),
+    delta: text,
+    toolName: maybe(text),
+    toolCallId: maybe(text),
+  },
   message_end: { text, finishReason: z.enum(FINISH_REASONS), model: modelRef, usage, costUsd: maybe(number) },
   /** The request is sent again. What was streamed since `message_start` is void. */
   retry: {

@@ -124,7 +124,7 @@ export const approvalRequest = z.object({
   preview,
   /** The rules that "always" would save. Without any, it is not offered. */
   rules: maybe(z.array(text)),
-  context: z.object({ depth: number, toolCallId: text, parentToolCallId: maybe(text) }),
+  context: z.object({ depth: number, toolCallId: text, parentToolCallId: maybe(text), taskCallId: maybe(text) }),
 });
 export type ApprovalRequest = z.infer<typeof approvalRequest>;
 

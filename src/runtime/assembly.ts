@@ -53,8 +53,11 @@ export class Assembly {
     const { models, services, warn } = this.#conversation;
     const model = await models.resolve(reference);
     if (!model.cost && services.budget.limits.maxCostUsd !== undefined) {
-      const fix = `Give it a cost under providers.${model.provider}.models in config.json, or use --max-total-tokens.`;
-      throw new AmaError(EXIT.usage, `--max-cost cannot be kept: the price of ${modelName(model)} is unknown. ${fix}`);
+      const fix = `Give it a cost under providers.${model.provider}.models in config.json, or use ${services.budget.nameOf("maxTotalTokens")}.`;
+      throw new AmaError(
+        EXIT.usage,
+        `${services.budget.nameOf("maxCostUsd")} cannot be kept: the price of ${modelName(model)} is unknown. ${fix}`,
+      );
     }
     const doubt = models.doubtAbout(model);
     if (doubt) warn(doubt);

@@ -114,7 +114,8 @@ export class Conversation implements ConversationContext {
       processes,
       transport: options.transport ?? engine.transport,
       limiter: engine.limiter,
-      budget: new Budget(overrides.limits),
+      isEmbedded: this.purpose.isEmbedded ?? false,
+      budget: new Budget(overrides.limits, this.purpose.isEmbedded),
       tasks: workspace.services.tasks,
       cards: workspace.services.cards,
       attendant,
@@ -224,6 +225,7 @@ export class Conversation implements ConversationContext {
       await session.dispose();
       throw new CodedError("aborted", "The conversation has ended.");
     }
+    if (previous && reason === "new") this.services.budget.renew();
     if (how.pickUp) await restoreSitting(session);
     else beginSitting(session, reason === "resume");
     if (reason === "resume" && !how.pickUp && !this.settings.overrides.permissionMode) settleMode(session);

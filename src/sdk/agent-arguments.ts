@@ -41,6 +41,7 @@ export const AGENT_OPTIONS: Shape<AgentOptions> = {
   workdir: text,
   systemPrompt: text,
   maxTurns: atLeast(1),
+  maxToolResultChars: atLeast(2000),
   toolManager: z.optional(having("getToolsConfig", "a ToolManager")),
   telemetry,
   skillRegistry: z.optional(having("list", "a SkillRegistry")),

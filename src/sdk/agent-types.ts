@@ -24,6 +24,7 @@ export interface AgentOptions extends Callbacks {
   workdir?: string;
   systemPrompt?: string;
   maxTurns?: number;
+  maxToolResultChars?: number;
   toolManager?: ToolManager;
   permissionManager?: PermissionManager;
   /** In place of the permission manager's. */

@@ -33,6 +33,7 @@ import { samplingSchema } from "./managers/hook-translation.ts";
 import { modeNamed } from "./managers/permission-manager.ts";
 import { DEFERS, programTools, workdirOf } from "./managers/tool-manager.ts";
 import { type AgentQueryMessage, blocksOf, checkMessages, fromChat, isSystem, toChat } from "./messages.ts";
+import { readingOn } from "./read-on.ts";
 import { ResultRecorder } from "./recorder.ts";
 import {
   endingWith,
@@ -214,6 +215,7 @@ export class Agent {
     const configured = Object.fromEntries(agentRegistry?.list().map((agent) => [agent.name, agent]) ?? []);
     return [
       toolCallbacks(input),
+      readingOn,
       promptCache(),
       compact && compaction(compact === true ? {} : compact),
       input.memory && recall(input.memory, input.abortSignal),

@@ -42,6 +42,7 @@ export interface Ingredients extends Callbacks {
   sessionId?: string;
   depth?: number;
   limits?: Limits;
+  maxToolResultChars?: number;
   permissionManager?: PermissionManager;
   permissionMode?: PermissionModeName;
   allowedRules?: string[];
@@ -78,7 +79,7 @@ export async function withSession<T>(assembly: Ingredients, work: (session: Sess
     cwd,
     env,
     dirs: {},
-    config: {},
+    config: { tools: { maxToolResultChars: assembly.maxToolResultChars } },
     layers: [],
     rules: [...rules, ...ownRules],
     trusted: false,

@@ -17,7 +17,7 @@ export type AgentEvent =
   | { type: "step-start"; step: number }
   | { type: "text-delta"; text: string }
   | { type: "reasoning-delta"; text: string }
-  | { type: "tool-input-delta"; toolName: string; text: string }
+  | { type: "tool-input-delta"; toolName: string; toolCallId?: string; text: string }
   /** The request is sent again, and the deltas of this step so far are void. */
   | { type: "retry"; attempt: number; delayMs: number; error: string }
   | ToolCallEvent

@@ -101,7 +101,8 @@ export class ResultRecorder {
   }
 
   addDelta(delta: Delta): void {
-    if (delta.kind === "toolInput") this.add({ type: "tool-input-delta", toolName: delta.toolName, text: delta.delta });
+    if (delta.kind === "toolInput")
+      this.add({ type: "tool-input-delta", toolName: delta.toolName, toolCallId: delta.toolCallId, text: delta.delta });
     else this.add({ type: delta.kind === "text" ? "text-delta" : "reasoning-delta", text: delta.delta });
   }
 

@@ -8,12 +8,12 @@ import { textOf } from "../protocol/content.ts";
 import { messageOf } from "../system/errors.ts";
 import { isRecord } from "../system/records.ts";
 import { effectsOfNamesake } from "../tools/effects.ts";
-import { schemaProblem } from "../tools/schema-problem.ts";
+import { type GivenSchema, givenSchemaProblem, inputOf } from "../tools/given-schema.ts";
 import { isRestricted } from "./constants.ts";
 
-export interface ChatCompletionFunctionTool {
+export interface ChatCompletionFunctionTool<Schema = JsonSchema> {
   type: "function";
-  function: { name: string; description?: string; parameters?: JsonSchema };
+  function: { name: string; description?: string; parameters?: Schema; strict?: boolean };
 }
 
 export interface ToolResult {
@@ -38,7 +38,7 @@ export interface ToolContext {
 
 export interface ToolPlugin {
   name: string;
-  config: ChatCompletionFunctionTool;
+  config: ChatCompletionFunctionTool<GivenSchema>;
   execute(args: Record<string, unknown>, context: ToolContext): ToolResult | Promise<ToolResult>;
   /** `sdk` asks as for a command. `host` skips the mode's question, since the program asks it. */
   permissionGate?: "sdk" | "host";
@@ -83,7 +83,7 @@ function problemWith({ name, config, execute, permissionGate }: ToolPlugin, back
   if (config.function.name !== name) return `Its config names it ${JSON.stringify(config.function.name)}.`;
   if (typeof execute !== "function") return "It needs an execute function.";
   if (![undefined, "sdk", "host"].includes(permissionGate)) return 'Its permissionGate must be "sdk" or "host".';
-  return backed ? undefined : schemaProblem(config.function.parameters ?? {});
+  return backed ? undefined : givenSchemaProblem(config.function.parameters ?? {});
 }
 
 export function checkPlugin(plugin: ToolPlugin): void {
@@ -95,6 +95,12 @@ export const configFor = (tool: ToolDeclaration): ChatCompletionFunctionTool => 
   type: "function",
   function: structuredClone(declarationOf(tool)),
 });
+
+/** A tool's `config` as JSON. */
+export function jsonConfigOf({ config }: ToolPlugin): ChatCompletionFunctionTool {
+  const { parameters, schema } = inputOf(config.function.parameters);
+  return schema ? { ...config, function: { ...config.function, parameters } } : (config as ChatCompletionFunctionTool);
+}
 
 /** How the verdict sees a program's tool. The program registered it, so it asks only where it has said that it should. */
 export function permissionOf(
@@ -132,21 +138,21 @@ export function toPluginResult({ content, isError, details }: core.ToolResult): 
 
 function toCoreResult(returned: unknown): core.ToolResult {
   const isResult = isRecord(returned) && ("success" in returned || "content" in returned);
+  const isError = isResult && (returned.success === false || returned.isError === true);
   const {
-    success,
     content,
     error,
     images = [],
     metadata,
   } = (isResult ? returned : { content: returned }) as Partial<ToolResult>;
   const said = typeof content === "string" ? content : JSON.stringify(content);
-  const failure = success === false && error ? messageOf(error) : undefined;
+  const failure = isError && error ? messageOf(error) : undefined;
   const text = [...new Set([said, failure])].filter(Boolean).join("\n");
   return {
     content: [...toBlocks(text), ...images.map((image): ImageBlock => ({ ...image, type: "image" }))],
-    isError: success === false,
+    isError,
     details: metadata,
-    terminate: success !== false && metadata?.agentRunStop === true,
+    terminate: !isError && metadata?.agentRunStop === true,
   };
 }
 
@@ -192,14 +198,16 @@ export function definitionOf(
   }
   const own = backing?.define(session);
   const guidance = guidanceOf(plugin, session);
+  const { parameters, schema } = inputOf(config.function.parameters);
   const contextOf = (ctx: core.ToolContext): ToolContext => contextFor({ session, ctx, plugin, given, nesting });
   const argsOf = (input: unknown): Record<string, unknown> => (isRecord(input) ? input : {});
   return {
     name,
     description: config.function.description ?? "",
-    parameters: { type: "object", ...config.function.parameters },
+    parameters,
+    strict: config.function.strict,
     get schema() {
-      return own?.schema;
+      return own?.schema ?? schema;
     },
     ...permissionOf(plugin, backing?.builtIn === name.toLowerCase()),
     executionMode: isConcurrencySafe ? "parallel" : (own?.executionMode ?? "sequential"),

@@ -1,6 +1,7 @@
 import { expect, test } from "bun:test";
 import { rmSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { remedyOf } from "../../src/permissions/verdict.ts";
 import { commitAll, git, writeFiles } from "../support/files.ts";
 import { corpus, IN_USE, lines, workspace } from "./workspace.ts";
 
@@ -125,7 +126,7 @@ test("a restricted file that git tracks costs a question only where git could pr
 
 test("where a deny rule may apply, bypass is not offered as the way out", async () => {
   const { bash } = await workspace().under("full-auto", { deny: ["bash(touch prod*)"] });
-  expect(bash('touch "$(cat name)"')).toMatchObject({ verdict: "ask", remedy: "taking out that deny rule" });
+  expect(remedyOf(bash('touch "$(cat name)"') as any)).toBe("taking out that deny rule");
 });
 
 test("a rule on a file that git never had costs no question", async () => {

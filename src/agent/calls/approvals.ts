@@ -1,7 +1,6 @@
 import pLimit from "p-limit";
 import type { ApprovalAnswer, ApprovalRequest } from "../../protocol/shapes.ts";
 import { MAX_TIMER_MS, untilAborted } from "../../system/abort.ts";
-import { messageOf } from "../../system/errors.ts";
 import type { Attendant } from "../attendant.ts";
 import type { EventStream } from "../events.ts";
 
@@ -32,7 +31,7 @@ export class Approvals {
     );
   }
 
-  /** Undefined when nobody answered: there is no one, the time ran out, or the run was aborted. */
+  /** Undefined when nobody answered: there is no one, the time ran out, or the run was aborted. Rejects when the host does. */
   async ask(request: ApprovalRequest, runSignal: AbortSignal): Promise<ApprovalAnswer | undefined> {
     const { requestId, toolName } = request;
     const timeout = new AbortController();
@@ -46,11 +45,10 @@ export class Approvals {
     try {
       if (this.host && !signal.aborted) answer = await untilAborted(this.host(request, signal), signal);
       answer ??= await this.#attendant.requestApproval(request, signal);
-    } catch (error) {
-      answer = { decision: "deny", note: `The approval handler failed: ${messageOf(error)}` };
+      return answer;
+    } finally {
+      clearTimeout(timer);
+      this.#events.emit({ type: "tool_approval_resolved", requestId, decision: answer?.decision ?? "deny" });
     }
-    clearTimeout(timer);
-    this.#events.emit({ type: "tool_approval_resolved", requestId, decision: answer?.decision ?? "deny" });
-    return answer;
   }
 }

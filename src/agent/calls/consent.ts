@@ -1,6 +1,7 @@
 import type { JudgedCall } from "../../permissions/needs.ts";
 import { grantFor } from "../../permissions/permissions.ts";
 import type { AskVerdict, Verdict } from "../../permissions/verdict.ts";
+import { remedyOf } from "../../permissions/verdict.ts";
 import type { ApprovalAnswer, ApprovalRequest, Preview } from "../../protocol/shapes.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { messageOf } from "../../system/errors.ts";
@@ -67,7 +68,7 @@ export async function obtainConsent(
     if (question.verdict !== "ask") return { refusal: settled(question) };
     const answer = await ask(session, candidate, question);
     if (!answer) {
-      const why = `approval is needed (${question.reason}), and nobody gave it. It would be allowed by ${question.remedy}`;
+      const why = `approval is needed (${question.reason}), and nobody gave it. It would be allowed by ${remedyOf(question, session.services.isEmbedded)}`;
       return { refusal: { reason: why, unanswered: true } };
     }
     if (answer.decision === "deny") return { refusal: { reason: answer.by + (answer.note ? `: ${answer.note}` : "") } };
@@ -121,7 +122,12 @@ async function ask(
     hookReason: question.cause === "hook" ? hook.reason : undefined,
     preview,
     rules: question.rules.length ? question.rules : undefined,
-    context: { depth: session.depth, toolCallId: use.toolCallId, parentToolCallId: use.parentToolCallId },
+    context: {
+      depth: session.depth,
+      toolCallId: use.toolCallId,
+      parentToolCallId: use.parentToolCallId,
+      taskCallId: session.taskCallId,
+    },
   };
   const hooked = await session.hooks.decide("PermissionAsk", request);
   if (blocks(hooked)) return { decision: "deny", note: hooked.reason, by: "a hook refused it" };
@@ -132,7 +138,11 @@ async function ask(
       state: "waiting",
       requests: [{ type: "permission_request", ...request }],
     });
-  const answer = await session.services.approvals.ask(request, ctx.signal);
+  const answer = await session.services.approvals.ask(request, ctx.signal).catch(messageOf);
+  if (typeof answer === "string") {
+    session.warn(`The approval handler failed, so ${tool.name} was denied: ${answer}`);
+    return { decision: "deny", note: answer, by: "the approval handler failed" };
+  }
   // With nobody there, the run may end before the hook has.
   if (!answer) await notified;
   // The answer may have been days in coming.

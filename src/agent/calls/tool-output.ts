@@ -75,7 +75,7 @@ export async function settleResult(
       ...(text || !images.length ? toBlocks(text) : []),
       ...(await withSendableImages(images.slice(0, MAX_IMAGES))),
     ],
-    isError: Boolean(isError),
+    isError: Boolean(isError) || (isRecord(returned) && returned.success === false),
     details: storable(details, secrets),
     structured,
     terminate,

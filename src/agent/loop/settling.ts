@@ -36,8 +36,16 @@ export class Settling {
       stopHookActive: this.#stopBlocks > 0,
       blockCount: this.#stopBlocks,
     };
-    for (const name of this.#session.depth ? (["SubagentStop", "ActorPreStop"] as const) : (["Stop"] as const)) {
-      const outcome = await this.#session.hooks.decide(name, stopping);
+    const { depth, hooks } = this.#session;
+    const votes = depth
+      ? [
+          () => hooks.decide("SubagentStop", stopping),
+          () => hooks.decide("ActorPreStop", stopping),
+          () => hooks.decide("ActorPostStop", { lastAssistantText: stopping.lastAssistantText, status: "completed" }),
+        ]
+      : [() => hooks.decide("Stop", stopping)];
+    for (const vote of votes) {
+      const outcome = await vote();
       if (blocks(outcome)) return outcome.reason || "The task is not finished. Go on.";
     }
     return undefined;

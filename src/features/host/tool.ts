@@ -4,7 +4,7 @@ import { PERMISSION_CLASSES } from "../../permissions/needs.ts";
 import { textOf } from "../../protocol/content.ts";
 import { isRecord } from "../../system/records.ts";
 import { effectsOfNamesake } from "../../tools/effects.ts";
-import { schemaProblem } from "../../tools/schema-problem.ts";
+import { givenSchemaProblem, inputOf } from "../../tools/given-schema.ts";
 import type { ToolContext, ToolDefinition } from "./types.ts";
 
 const TOOL_NAME = /^[a-z][a-z0-9_]{1,63}$/;
@@ -15,7 +15,7 @@ function problemWith(tool: ToolDefinition): string | undefined {
   if (!PERMISSION_CLASSES.includes(tool.permission)) return 'Its permission must be "read", "write" or "execute".';
   if (typeof tool.execute !== "function") return "It needs an execute function.";
   if (tool.promptGuidelines && !Array.isArray(tool.promptGuidelines)) return "Its promptGuidelines must be a list.";
-  return isRecord(tool.parameters) ? schemaProblem(tool.parameters) : "Its parameters must be a JSON Schema.";
+  return isRecord(tool.parameters) ? givenSchemaProblem(tool.parameters) : "Its parameters must be a JSON Schema.";
 }
 
 /** Throws for a definition that would otherwise fail only when the model uses it. */
@@ -39,7 +39,8 @@ export function sessionTool(tool: ToolDefinition, session: PluginSession): core.
     promptSnippet,
     promptGuidelines,
     effects: effectsOfNamesake(name),
-    parameters: { type: "object", ...tool.parameters },
+    ...inputOf(tool.parameters),
+    strict: tool.strict,
     renderCall: tool.renderCall?.bind(tool),
     renderResult: tool.renderResult?.bind(tool),
     async execute(input, ctx) {

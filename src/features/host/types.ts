@@ -4,6 +4,7 @@ import type { EventPayloads } from "../../protocol/events.ts";
 import type { ApprovalRequest, ModelRef } from "../../protocol/shapes.ts";
 import type { NotificationLevel } from "../../protocol/vocabulary.ts";
 import type { InstructionSource } from "../../settings/instruction-text.ts";
+import type { GivenSchema } from "../../tools/given-schema.ts";
 
 export const HOST_API_VERSION = 1;
 
@@ -48,7 +49,8 @@ export interface ToolContext extends Omit<core.ToolContext, "env" | "maxResultCh
 }
 
 export interface ToolDefinition<I = unknown>
-  extends Omit<core.ToolDefinition<I>, "schema" | "unlisted" | "needs" | "preview" | "execute"> {
+  extends Omit<core.ToolDefinition<I>, "parameters" | "schema" | "unlisted" | "needs" | "preview" | "execute"> {
+  parameters: GivenSchema<I>;
   execute(input: I, ctx: ToolContext): core.ToolResult | Promise<core.ToolResult>;
 }
 

@@ -4,10 +4,11 @@ import { memoryFolder, projectStore } from "./project-store.ts";
 
 export const memoryFeature: Feature = {
   perConversation(conversation) {
-    const { cwd, dirs, config } = conversation.settings;
-    if (!dirs.data || config.memory?.enabled === false) return undefined;
+    const { cwd, dirs, config, overrides } = conversation.settings;
+    const home = dirs.data ?? overrides.profile?.sessionDir;
+    if (!home || config.memory?.enabled === false) return undefined;
     return memory({
-      store: projectStore(memoryFolder(dirs.data, cwd), (message) => conversation.session.warnOnce(message)),
+      store: projectStore(memoryFolder(home, cwd), (message) => conversation.session.warnOnce(message)),
     });
   },
 };

@@ -56,8 +56,15 @@ export function memory({ store, recallQuery = lastPrompt, format, tool = true }:
         const query = recallQuery(session.messages) ?? lastQuery;
         if (query === undefined || (query === lastQuery && step > 1)) return;
         lastQuery = query;
-        const hits = await store.recall(query);
-        if (hits.length) (await import("./recall.ts")).showRecalled(session, hits, format);
+        // A program's history has had its system prompt, which has to come out the same for the cache.
+        const firstReply = session.log.state.prefix
+          ? -1
+          : session.messages.findIndex(({ role }) => role === "assistant");
+        const firstQuery = firstReply > 0 ? recallQuery(session.messages.slice(0, firstReply)) : undefined;
+        const earlier = firstQuery === undefined ? [] : await store.recall(firstQuery);
+        if (earlier.length) (await import("./recall.ts")).showRecalled(session, earlier, format);
+        const hits = query === firstQuery ? [] : await store.recall(query);
+        if (hits.length) (await import("./recall.ts")).showRecalled(session, hits, format, firstReply > 0);
       });
       // What came as a notice has gone with the conversation, and may be recalled again.
       api.hook("PostCompact", async () => {

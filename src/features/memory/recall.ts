@@ -1,4 +1,5 @@
 import type { PluginSession } from "../../agent/plugin.ts";
+import { textOf } from "../../protocol/content.ts";
 import { shortHash } from "../../system/hash.ts";
 import { head, redact } from "../../system/text.ts";
 import { type MemoryOptions, RECALLED, recalledSoFar } from "./recalled.ts";
@@ -31,13 +32,20 @@ export function showRecalled(
   session: PluginSession,
   hits: MemoryRecord[],
   format: MemoryOptions["format"] = defaultFormat,
+  followsHistory = false,
 ): void {
   const before = recalledSoFar(session);
-  const fresh = fitting(hits.filter((hit) => !before.shown.includes(keyOf(hit))));
+  const said = followsHistory
+    ? session.messages.flatMap(({ role, content }) => (role === "user" ? textOf(content) : []))
+    : [];
+  const isFresh = (hit: MemoryRecord): boolean =>
+    !before.shown.includes(keyOf(hit)) &&
+    !said.some((text) => text.includes(head(hit.content.trim(), MAX_RECORD_CHARS)));
+  const fresh = fitting(hits.filter(isFresh));
   if (!fresh.length) return;
   const text = redact(format(fresh), session.services.secrets).trim();
   const shown = [...before.shown, ...fresh.map(keyOf)];
-  if (!session.log.state.prefix) {
+  if (!session.log.state.prefix && !followsHistory) {
     const system = [before.system, text].filter(Boolean).join("\n");
     session.state.set(RECALLED, { ...before, shown, system, inSystem: shown.length });
     return;

@@ -14,7 +14,7 @@ type Judged = { claim: Claim } | { joins: Promise<ToolResult> };
 function resultOf(answer: unknown): ToolResult {
   if (isRecord(answer) && "content" in answer) {
     const { content, isError, structured } = answer as unknown as ToolResult;
-    return { content, isError, structured };
+    return { content, isError: isError || answer.success === false, structured };
   }
   return describeValue(answer);
 }

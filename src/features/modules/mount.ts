@@ -11,11 +11,23 @@ const LOAD_TIMEOUT_MS = 5000;
 /** For an answer that may have to be looked up: a card, or the details of an approval. */
 export const LOOKUP_TIMEOUT_MS = 30_000;
 
+export const MEMBERS = [
+  "registerTools",
+  "needsApproval",
+  "approvalDetail",
+  "card",
+  "longTasks",
+  "gate",
+  "dispose",
+] as const;
+
 export type ImportCode = (path: string) => Promise<Record<string, unknown>>;
 
 export interface Mounted {
   host: MountedModule;
   tools: ModuleTool[];
+  /** What `mount` itself gave. */
+  own: object;
 }
 
 /** What a module's code gives. It throws when the code waits for too long, and also when it spins before it first waits. */
@@ -110,10 +122,9 @@ export async function mountModule(
     const value = own[name] ?? exported[name];
     return [name, typeof value === "function" ? value.bind(own) : value];
   };
-  const names = ["registerTools", "needsApproval", "approvalDetail", "card", "longTasks", "gate", "dispose"] as const;
-  const host = Object.fromEntries(names.map(member)) as unknown as MountedModule;
+  const host = Object.fromEntries(MEMBERS.map(member)) as unknown as MountedModule;
   try {
-    return { host, tools: await toolsOf(host, manifest) };
+    return { host, own, tools: await toolsOf(host, manifest) };
   } catch (error) {
     await inTime("dispose()", () => host.dispose?.()).catch(() => {});
     throw error;

@@ -146,6 +146,7 @@ export class LocalAgents {
       },
       tools: config.tools,
       background: call.background,
+      taskCallId: call.taskCallId,
       plugins: [playing(config, parent), ...(await answeringWith(call.schema))],
     });
     const abort = (): void => void child.abort();

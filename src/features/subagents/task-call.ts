@@ -61,7 +61,7 @@ export async function runTask(
     counts.running++;
     // Models send "" for an argument that they mean to leave out.
     const outcome = await session.runAgent(
-      { ...call, background, agent: call.agent || undefined },
+      { ...call, background, agent: call.agent || undefined, taskCallId: ctx.toolCallId },
       signal,
       stepsInto(steps, () => ctx.onUpdate(steps.join("\n"))),
     );

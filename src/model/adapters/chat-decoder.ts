@@ -172,7 +172,7 @@ export class ChatDecoder implements Decoder {
     call.name ||= name;
     call.args += args;
     call.extraContent ??= fragment.extra_content;
-    if (args) this.#onDelta({ kind: "toolInput", delta: args, toolName: call.name });
+    if (args) this.#onDelta({ kind: "toolInput", delta: args, toolName: call.name, toolCallId: call.id || undefined });
   }
 }
 

@@ -105,7 +105,7 @@ export class MessagesDecoder implements Decoder {
       block.signature = (block.signature ?? "") + delta.signature;
     } else if (delta.type === "input_json_delta" && open && block?.type === "tool_use" && delta.partial_json) {
       open.json += delta.partial_json;
-      this.#onDelta({ kind: "toolInput", delta: delta.partial_json, toolName: block.name });
+      this.#onDelta({ kind: "toolInput", delta: delta.partial_json, toolName: block.name, toolCallId: block.id });
     }
   }
 

@@ -78,10 +78,11 @@ export const messagesAdapter: Adapter = {
   encode(request, messages) {
     const { model, warmOnly } = request;
     const system = request.system.filter((text) => text.trim()).map((text) => ({ type: "text", text }));
-    const tools = request.tools.map(({ name, description, parameters }) => ({
+    const tools = request.tools.map(({ name, description, parameters, strict }) => ({
       name,
       description,
       input_schema: parameters,
+      ...(strict && { strict }),
     }));
     const wire = encodeMessages(messages);
     if (model.compat.cacheControl !== false && !request.adjustments?.includes(ADJUSTMENTS.noCacheMarkers)) {

@@ -55,8 +55,8 @@ export class ResponsesDecoder implements Decoder {
         return false;
       case "response.function_call_arguments.delta": {
         const item = this.#find("function_call", event)?.item;
-        const toolName = item?.type === "function_call" ? item.name : "";
-        this.#stream("function_call", event, { kind: "toolInput", delta: event.delta, toolName });
+        const { name: toolName = "", call_id: toolCallId } = item?.type === "function_call" ? item : {};
+        this.#stream("function_call", event, { kind: "toolInput", delta: event.delta, toolName, toolCallId });
         return false;
       }
       case "response.completed":

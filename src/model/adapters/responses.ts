@@ -43,7 +43,7 @@ export const responsesAdapter: Adapter = {
       instructions: request.system.join("\n\n") || undefined,
       input: messages.flatMap(encodeMessage),
       ...(tools.length && {
-        tools: tools.map((tool) => ({ type: "function", ...tool, strict: false })),
+        tools: tools.map((tool) => ({ type: "function", ...tool, strict: tool.strict ?? false })),
         tool_choice: typeof toolChoice === "object" ? { type: "function", ...toolChoice } : toolChoice,
       }),
       stream: true,

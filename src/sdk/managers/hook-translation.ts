@@ -51,10 +51,10 @@ export const FIELDS: { [N in keyof HookFields]: (event: DecisionEvents[N]) => Ho
   PermissionDenied: (event) => ({ ...callFields(event), reason: event.reason }),
 };
 
-/** A handler's answer, in the bus's terms. Only four events take one. */
+/** A handler's answer, in the bus's terms. Only five events take one. */
 export function outcomeOf(name: keyof HookFields, answer: unknown): HookOutcome | undefined {
   if (!isRecord(answer)) return undefined;
-  if (name === "Stop" || name === "ActorPreStop") {
+  if (name === "Stop" || name === "ActorPreStop" || name === "ActorPostStop") {
     if (answer.preventContinuation) return { continue: false };
     return answer.blockingError ? { decision: "block", reason: String(answer.blockingError) } : undefined;
   }
@@ -100,8 +100,8 @@ export const TRANSFORMS: { [N in keyof HookPayloads]: Transform<TransformEvents[
   CommandExecuteBefore: plain(z.object({ command: text, cwd: text })),
   ToolDefinition: {
     show: (tool) => structuredClone(tool),
-    take: (edited, { name }) => ({
-      name,
+    take: (edited, before) => ({
+      ...before,
       ...checked(z.object({ description: text, parameters: z.record(text, z.unknown()) }), edited),
     }),
   },

@@ -67,6 +67,7 @@ interface HookDecisions {
   PermissionAsk: { decision?: "allow" | "ask" | "deny"; reason?: string };
   Stop: StopDecision;
   ActorPreStop: StopDecision;
+  ActorPostStop: StopDecision;
 }
 
 export type AgentHookEventName = keyof HookFields | keyof HookPayloads;

@@ -16,6 +16,7 @@ import {
   callFrom,
   checkPlugin,
   definitionOf,
+  jsonConfigOf,
   type ToolContext,
   type ToolPlugin,
   type ToolResult,
@@ -99,13 +100,13 @@ export class ToolManager {
   }
 
   getToolsConfig(): ChatCompletionFunctionTool[] {
-    return this.list().map(({ config }) => config);
+    return this.list().map(jsonConfigOf);
   }
 
   /** What a request declares, and what is left for `tool_search`. */
   getToolsConfigWithDeferred(): { tools: ChatCompletionFunctionTool[]; deferred: ChatCompletionFunctionTool[] } {
     const { active, deferred } = decideDeferredTools(this.list(), { threshold: this.#deferThreshold });
-    return { tools: active.map(({ config }) => config), deferred: deferred.map(({ config }) => config) };
+    return { tools: active.map(jsonConfigOf), deferred: deferred.map(jsonConfigOf) };
   }
 
   /** One call through the pipeline. Given the context of a running tool, it is under that run's hooks and rules. */

@@ -57,6 +57,14 @@ const FAULTS: Record<string, [message: string, place: string, files: Files][]> =
       "src/host.ts:6",
       module({ members: 'card: () => ({ buttons: [{ id: "a", label: "A", tool: "bash" }] })' }),
     ],
+    ['Did you mean "gate"?', "src/host.ts:6", module({ members: "gates: {}" })],
+    [
+      'm_do has "inputSchema"',
+      "src/host.ts:3",
+      module({
+        first: 'return { registerTools: () => [{ name: "m_do", description: "Do.", inputSchema: {}, execute() {} }] };',
+      }),
+    ],
     ["exit code 3", "src/host.ts:2", module({ first: "process.exit(3);" })],
   ],
   source: [

@@ -3,16 +3,18 @@ import type { JsonSchema } from "../../../model/types.ts";
 import { messageOf } from "../../../system/errors.ts";
 import type { ProcessRunner } from "../../../system/processes/process.ts";
 import { isRecord } from "../../../system/records.ts";
+import { didYouMean } from "../../../system/suggest.ts";
 import { cardOf } from "../card.ts";
 import type { LongTaskDefinition, LongTaskRegistry, ModuleDeps, ModuleTool, MountedModule } from "../contract.ts";
 import { createDeps } from "../deps.ts";
 import { isLocalized } from "../locale.ts";
 import { LongTasks } from "../long-tasks.ts";
 import type { Manifest } from "../manifest.ts";
-import { deniedBy, type ImportCode, inTime, type Mounted, mountModule } from "../mount.ts";
+import { deniedBy, type ImportCode, inTime, MEMBERS, type Mounted, mountModule } from "../mount.ts";
 import type { Breach, ProbeRequest } from "./probe.ts";
 
 const REGISTRY_METHODS = ["start", "stop", "live", "list", "get", "subscribe", "dispose"];
+const TOOL_MEMBERS: (keyof ModuleTool)[] = ["name", "description", "parameters", "execute"];
 const MAX_SAMPLES = 32;
 
 function valuesFor(schema: unknown): unknown[] {
@@ -126,8 +128,18 @@ async function cardBreaches(host: MountedModule, manifest: Manifest): Promise<Br
   }
 }
 
+function unreadMembers(owner: string, given: object, known: readonly string[]): Breach[] {
+  return Object.keys(given)
+    .filter((key) => !known.includes(key) && !key.startsWith("_"))
+    .map((key) => ({
+      message: `${owner} has "${key}", which ama does not read.${didYouMean(key, [...known])}`,
+      fix: `It reads ${known.join(", ")}. Begin a member of your own with "_".`,
+      near: key,
+    }));
+}
+
 async function breachesOf(
-  { host, tools }: Mounted,
+  { host, own, tools }: Mounted,
   { manifest, workspace }: ProbeRequest,
   created: number,
 ): Promise<Breach[]> {
@@ -139,6 +151,8 @@ async function breachesOf(
     else breaches.push({ message: `${name} is declared and not registered.`, fix, near: "registerTools" });
   }
   breaches.push(
+    ...unreadMembers("What mount() returns", own, MEMBERS),
+    ...tools.flatMap((tool) => unreadMembers(`The tool ${tool.name}`, tool, TOOL_MEMBERS)),
     ...longTaskBreaches(host, created),
     ...(await gateBreaches(host, manifest, workspace)),
     ...(await cardBreaches(host, manifest)),
