@@ -112,7 +112,12 @@ export function serverLink(options: ServerLinkOptions): Link {
     send(value) {
       const given = value as Command;
       if (given.type === "subscribe") sessionId ??= given.sessionId;
-      const key = STARTS_WORK.test(given.type) ? [...crypto.getRandomValues(new Uint32Array(4))].join("-") : undefined;
+      // A /command is not logged with its key, and so would run again.
+      const isCommand = given.type === "prompt" && !given.literal && /^\s*\//.test(given.message);
+      const key =
+        STARTS_WORK.test(given.type) && !isCommand
+          ? [...crypto.getRandomValues(new Uint32Array(4))].join("-")
+          : undefined;
       const command = { sessionId: given.type === "start" ? undefined : sessionId, key, ...given } as Command;
       unanswered.set(command.id ?? Symbol(), command);
       if (state === "open") write(command);

@@ -15,6 +15,7 @@ import { AMA_VERSION } from "../system/version.ts";
 import { handedOn } from "./environments.ts";
 import { FROM_INSIDE, isInsideJob } from "./inside-job.ts";
 import { Places, type ServerAddress } from "./places.ts";
+import { startAsService } from "./service.ts";
 
 const ANSWER_MS = 5000;
 const START_MS = 20_000;
@@ -128,6 +129,14 @@ export class ServerControl {
 
   async #start(listen: string | undefined): Promise<Data<"get_server">> {
     this.refuseInsideJob();
+    let answer: Data<"get_server"> | undefined;
+    const answers = async (): Promise<boolean> => {
+      answer = this.isRunning ? await this.ask() : undefined;
+      return answer !== undefined;
+    };
+    // Outside the service, nothing would start it again after a crash.
+    if (await startAsService(this.places, this.#env, listen)) await holdsWithin(ANSWER_MS, answers);
+    if (answer) return answer;
     const { log, dirs } = this.places;
     mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
     if ((statIfExists(log)?.size ?? 0) > MAX_LOG_BYTES) renameSync(log, `${log}.old`);
@@ -141,7 +150,6 @@ export class ServerControl {
     });
     closeSync(output);
     child.unref();
-    let answer: Data<"get_server"> | undefined;
     await holdsWithin(START_MS, async () => {
       // Two may start one at the same moment, and then either's will do.
       const hasEnded = child.exitCode !== null || child.signalCode !== null;

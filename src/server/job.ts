@@ -24,8 +24,8 @@ const REST_BEFORE_UNLOADING_MS = 1000;
 /** A job that has no prompt yet has no file to be loaded from. */
 const EMPTY_JOB_KEPT_MS = 600_000;
 const STARTS_WORK = /^(?:prompt|steer|follow_up|run_command|run_shell|compact)$/;
-/** They say where and under what name a job begins, and would undo later changes. */
-const ONLY_AT_THE_START = /^--(?:name|worktree|base|model|thinking)(?:=|$)/;
+/** The log has what they came to. Given again, they would undo later changes, or need a file that has gone. */
+const ONLY_AT_THE_START = /^--(?:name|worktree|base|model|thinking|(?:append-)?system-prompt)(?:=|$)/;
 
 /** How a job begins, or is taken over with new flags. */
 export interface Beginning extends Pick<JobFile, "cwd" | "flags" | "schedule"> {

@@ -1,5 +1,6 @@
 import { userInfo } from "node:os";
 import { isAbsolute, join } from "node:path";
+import { readTextFile } from "../system/files.ts";
 import type { Env } from "../system/paths.ts";
 import { homeDir } from "../system/paths.ts";
 import { amaCommand } from "../system/processes/executable.ts";
@@ -7,6 +8,7 @@ import { handedOn } from "./environments.ts";
 import type { Places } from "./places.ts";
 
 const UNIT = "ama.service";
+const START_MS = 10_000;
 const LABEL = "dev.ama.serve";
 /** No key is among these: a job brings its own. */
 const PASSED_ON = /^(?:PATH|HOME|LANG|TZ|XDG_STATE_HOME|(?:https?|all|no)_proxy)$/i;
@@ -16,6 +18,7 @@ export interface Service {
   text: string;
   /** What has the system start it, now and at every boot. */
   enable: string[][];
+  start: string[];
 }
 
 const unitWord = (text: string): string => JSON.stringify(text).replaceAll("%", "%%");
@@ -80,9 +83,29 @@ export function serviceFor(
       file,
       text: launchAgent(argv, env, places.log),
       enable: [["launchctl", "bootstrap", `gui/${userInfo().uid}`, file]],
+      start: ["launchctl", "kickstart", `gui/${userInfo().uid}/${LABEL}`],
     };
   }
   const config = own.XDG_CONFIG_HOME && isAbsolute(own.XDG_CONFIG_HOME) ? own.XDG_CONFIG_HOME : join(home, ".config");
-  const enable = [["daemon-reload"], ["enable", "--now", UNIT]].map((words) => ["systemctl", "--user", ...words]);
-  return { file: join(config, "systemd/user", UNIT), text: systemdUnit(argv, env), enable };
+  const systemctl = (...words: string[]): string[] => ["systemctl", "--user", ...words];
+  return {
+    file: join(config, "systemd/user", UNIT),
+    text: systemdUnit(argv, env),
+    enable: [systemctl("daemon-reload"), systemctl("enable", "--now", UNIT)],
+    start: systemctl("start", UNIT),
+  };
+}
+
+/** Has the system start the server, if a service is installed for this program and data folder, and listens as asked. */
+export async function startAsService(places: Places, env: Env, listen: string | undefined): Promise<boolean> {
+  try {
+    const { file, start } = serviceFor(places, env, listen);
+    const words = (readTextFile(file) ?? "").split(/[\s"<>=]+/);
+    const wanted = [...amaCommand(), places.dirs.data].flatMap((word) => word.split(/\s+/));
+    const listensThere = !listen || words.some((word) => word === listen || `127.0.0.1:${word}` === listen);
+    if (!listensThere || !wanted.every((word) => words.includes(word))) return false;
+    return (await Bun.spawn(start, { env, stdio: ["ignore", "ignore", "ignore"], timeout: START_MS }).exited) === 0;
+  } catch {
+    return false;
+  }
 }

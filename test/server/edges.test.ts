@@ -2,6 +2,7 @@ import { expect, test } from "bun:test";
 import { chmodSync, existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { AMA_VERSION } from "../../src/system/version.ts";
+import { tempDir } from "../support/files.ts";
 import { byPrompt, serverWorld, startReceiver } from "../support/server.ts";
 import { isAlive, until } from "../support/wait.ts";
 import { call } from "../support/wire.ts";
@@ -105,4 +106,46 @@ test("a schedule's oldest run goes with its worktree, and its unmerged branch st
   const second = await run();
   expect((await git("worktree", "list")).match(/(?<=\[)ama\/.*(?=\])/g)).toEqual([second.branch]);
   expect([existsSync(schedule.runs[0]), await git("show", `${first.branch}:b.txt`)]).toEqual([false, "b"]);
+});
+
+test.if(process.platform === "linux")(
+  "once the service is installed, it is the system that starts the server",
+  async () => {
+    const world = await serverWorld();
+    const tools = tempDir({
+      systemctl: `#!/bin/sh\n[ "$2" != start ] || { setsid "${AMA}" serve >/dev/null 2>&1 & echo $! >"$HOME/pid"; }\n`,
+      loginctl: "#!/bin/sh\n",
+    });
+    for (const name of ["systemctl", "loginctl"]) chmodSync(join(tools, name), 0o755);
+    world.env.PATH = `${tools}:${world.env.PATH}`;
+    await world.ama(["serve", "install"]);
+    for (const action of ["start", "restart"]) {
+      await world.ama(["serve", action]);
+      expect(world.address().pid).toBe(Number(readFileSync(join(world.home, "pid"), "utf8")));
+    }
+  },
+);
+
+test("a job keeps its system prompt when that file has gone", async () => {
+  const world = await serverWorld({
+    script: byPrompt({ Ask: [call("bash", { command: "touch a" })] }),
+    files: { "prompt.md": "Be terse." },
+  });
+  const id = await world.detach("Ask", "--system-prompt", "@prompt.md");
+  await world.jobIn("waiting", id);
+  await world.unloaded();
+  await Bun.file(join(world.cwd, "prompt.md")).delete();
+  await world.ama(["jobs", "approve", id]);
+  await world.jobIn("done", id);
+  expect(world.requests.at(-1)!.body.messages[0].content).toContain("Be terse.");
+});
+
+test("a /command whose response is lost is not sent again", async () => {
+  const world = await serverWorld({ script: byPrompt({}) });
+  const client = world.connect(await world.detach("Go"));
+  await client.request("settle");
+  process.kill(world.address().pid, "SIGSTOP");
+  const sent = client.request("prompt", { message: "/compact" }).catch(String);
+  await world.kill();
+  expect(await sent).toContain("may or may not have done it");
 });

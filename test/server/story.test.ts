@@ -25,9 +25,10 @@ test("three tasks outlive the terminal, an outage and a reboot, and the morning 
     }),
   });
   commitAll(world.cwd);
-  const tools = tempDir({ systemctl: "#!/bin/sh\n", loginctl: "#!/bin/sh\necho Linger=yes\n" });
+  const tools = tempDir({ systemctl: '#!/bin/sh\n[ "$2" != start ]\n', loginctl: "#!/bin/sh\necho Linger=yes\n" });
   for (const name of ["systemctl", "loginctl"]) chmodSync(join(tools, name), 0o755);
-  await world.ama(["serve", "install"], { env: { PATH: `${tools}:${world.env.PATH}` } });
+  world.env.PATH = `${tools}:${world.env.PATH}`;
+  await world.ama(["serve", "install"]);
   const unitFile = join(world.home, ".config/systemd/user/ama.service");
   if (Bun.which("systemd-analyze")) {
     const { exitCode, stderr } = Bun.spawnSync(["systemd-analyze", "verify", unitFile], { env: world.env });
