@@ -75,7 +75,7 @@ const DONE = "All finished.";
 const FILES = 200;
 const SHELL_CALLS = 50;
 const CONVERSATIONS = 50;
-const REST_MS = 5000;
+const REST_MS = 15_000;
 const WINDOW = 1_000_000; // Large enough that no agent compacts.
 const NODE = process.env.PEER_NODE ?? Bun.which("node") ?? "/usr/bin/node";
 

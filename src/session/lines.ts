@@ -3,8 +3,8 @@ import { closeSync, fstatSync, openSync, readSync } from "node:fs";
 const CHUNK_BYTES = 256 * 1024;
 const NEWLINE = 10;
 
-const decode = (parts: Buffer[]): string =>
-  new TextDecoder().decode(parts.length === 1 ? parts[0] : Buffer.concat(parts));
+const decoder = new TextDecoder();
+const decode = (parts: Buffer[]): string => decoder.decode(parts.length === 1 ? parts[0] : Buffer.concat(parts));
 
 function readAt(fd: number, position: number, length: number): Buffer {
   const chunk = Buffer.allocUnsafe(length);

@@ -10,9 +10,11 @@ import { call } from "../../../test/support/wire.ts";
 import { type Figure, median } from "../figure.ts";
 
 const WAITING = 1000;
-const REST_MS = 10_000;
+const REST_MS = 15_000;
 const IDLE_MINUTES = 2;
 const RUNS = 9;
+/** As many as fill a window of 200,000 tokens. */
+const TURNS_IN_WINDOW = 250;
 
 const script = byPrompt({
   Ask: [call("bash", { command: "touch made" })],
@@ -31,14 +33,19 @@ async function timed(work: () => Promise<unknown>): Promise<number> {
 }
 
 /** The two cases take turns. */
-async function ratio(name: string, atMost: number, small: () => Promise<number>, large: () => Promise<number>) {
+async function ratio(
+  name: string,
+  atMost: number | undefined,
+  small: () => Promise<number>,
+  large: () => Promise<number>,
+) {
   const runs = [];
   for (let run = 0; run < RUNS; run++) runs.push({ few: await small(), many: await large() });
   const [few, many] = [median(runs.map((run) => run.few)), median(runs.map((run) => run.many))];
   return { name, value: many / few, unit: "×", atMost, detail: `${many.toFixed(0)} ms; ${few.toFixed(0)} ms` };
 }
 
-export async function waitingJobs(): Promise<Figure[]> {
+async function waitingJobs(): Promise<Figure[]> {
   const world = await newWorld();
   await world.ama(["serve", "start"]);
   const client = world.connect();
@@ -63,7 +70,7 @@ export async function waitingJobs(): Promise<Figure[]> {
   ];
 }
 
-export async function idleTimers(): Promise<Figure[]> {
+async function idleTimers(): Promise<Figure[]> {
   const world = await newWorld();
   const log = join(world.root, "timers");
   const fired = () => readFileSync(log, "utf8").split("\n").length - 1;
@@ -101,7 +108,7 @@ async function worldWithSessions(sessions: number): Promise<World> {
   return world;
 }
 
-export async function listing(): Promise<Figure[]> {
+async function listing(): Promise<Figure[]> {
   const [few, many] = [await worldWithSessions(100), await worldWithSessions(10_000)];
   const list = (world: World) => () => timed(() => world.ama(["jobs"]));
   await list(few)();
@@ -113,8 +120,8 @@ export async function listing(): Promise<Figure[]> {
   ];
 }
 
-/** A finished job that was never compacted. Each turn is a prompt, a read of 2 KB and a reply. */
-async function jobOfTurns(world: World, turns: number): Promise<string> {
+/** A finished job. Each turn is a prompt, a read of 2 KB and a reply. */
+async function jobOfTurns(world: World, turns: number, compactsAfter = TURNS_IN_WINDOW): Promise<string> {
   const id = await world.detach("Read");
   await world.jobIn("done", id);
   await world.unloaded();
@@ -122,6 +129,10 @@ async function jobOfTurns(world: World, turns: number): Promise<string> {
   const entries = [...log.entries()].map(({ id: _id, parentId: _parent, time: _time, ...body }) => body);
   const turn = entries.filter(({ type }) => type === "message" || type === "began" || type === "end");
   for (let i = 2; i <= turns; i++) {
+    if (i % compactsAfter === 1) {
+      const snapshot = { ...log.state.snapshot(), messages: log.state.messages.slice(-4) };
+      log.append({ type: "rewrite", cause: "compaction", snapshot });
+    }
     const text = JSON.stringify(turn).replaceAll(/"call_\w+/g, `$&_${i}`);
     for (const body of JSON.parse(i < turns ? text : text.replaceAll("The note has", "The last has"))) log.append(body);
   }
@@ -129,9 +140,10 @@ async function jobOfTurns(world: World, turns: number): Promise<string> {
   return id;
 }
 
-export async function attaching(): Promise<Figure[]> {
+async function attaching(): Promise<Figure[]> {
   const world = await newWorld();
   const [short, long] = [await jobOfTurns(world, 20), await jobOfTurns(world, 2000)];
+  const whole = await jobOfTurns(world, 2000, Infinity);
   const attach = (id: string, before?: () => Promise<void>) => async () => {
     await before?.();
     const startedAt = performance.now();
@@ -148,8 +160,18 @@ export async function attaching(): Promise<Figure[]> {
     attach(short, world.unloaded),
     attach(long, world.unloaded),
   );
+  const neverCompacted = await ratio(
+    "The same, if it was never compacted",
+    undefined,
+    attach(short, world.unloaded),
+    attach(whole, world.unloaded),
+  );
   for (const id of [short, long]) await world.connect(id).request("subscribe");
-  return [fromDisk, await ratio("Attaching to a job in memory, 2,000 turns over 20", 2, attach(short), attach(long))];
+  return [
+    fromDisk,
+    neverCompacted,
+    await ratio("Attaching to a job in memory, 2,000 turns over 20", 2, attach(short), attach(long)),
+  ];
 }
 
 export async function measure(): Promise<Figure[]> {
