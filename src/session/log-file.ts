@@ -1,5 +1,4 @@
-import { closeSync, fstatSync, mkdirSync, openSync, readSync, writeSync } from "node:fs";
-import { open } from "node:fs/promises";
+import fs, { closeSync, fstatSync, mkdirSync, openSync, readSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { AmaError, EXIT } from "../system/errors.ts";
 import { isLocked, type Lock, tryLock } from "../system/lock.ts";
@@ -23,7 +22,7 @@ export function lockSession(file: string): Lock {
 }
 
 async function syncPath(path: string, flags: "r" | "r+"): Promise<void> {
-  await using handle = await open(path, flags);
+  await using handle = await fs.promises.open(path, flags);
   await handle.sync();
 }
 

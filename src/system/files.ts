@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import {
   accessSync,
   closeSync,
@@ -55,7 +54,7 @@ export function readTextFile(path: string): string | undefined {
   const bytes = readFileSync(path);
   const text = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   if (text.includes("\0")) throw new Error(`${path} is not UTF-8 text (UTF-16, perhaps). Save it as UTF-8.`);
-  if (isUtf8(bytes)) return text;
+  if (!text.includes("\ufffd") || process.getBuiltinModule("node:buffer").isUtf8(bytes)) return text;
   const line = text.slice(0, text.indexOf("\ufffd")).split("\n").length;
   throw new Error(`${path} is not UTF-8 text, at line ${line}. Save it as UTF-8.`);
 }

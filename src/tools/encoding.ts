@@ -1,4 +1,3 @@
-import { isUtf8 } from "node:buffer";
 import * as z from "zod/mini";
 import { described } from "../agent/define-tool.ts";
 
@@ -27,7 +26,7 @@ export function encodingOf(bytes: Uint8Array | undefined, label: string | undefi
 
 /** Undefined when some of the bytes mean nothing in that encoding. */
 export function decodeExactly(bytes: Buffer, encoding: string): string | undefined {
-  if (encoding === UTF8) return isUtf8(bytes) ? bytes.toString() : undefined;
+  if (encoding === UTF8) return process.getBuiltinModule("node:buffer").isUtf8(bytes) ? bytes.toString() : undefined;
   try {
     return decoderFor(encoding, true).decode(bytes);
   } catch {

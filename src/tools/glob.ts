@@ -1,4 +1,4 @@
-import { stat } from "node:fs/promises";
+import fs from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { defineTool } from "../agent/define-tool.ts";
@@ -42,7 +42,7 @@ export function globTool(session: PluginSession): ToolDefinition<z.infer<typeof 
       const search = { args: ["--files", "--null"], root, separator: "\0", signal: ctx.signal, onLink };
       const { complete, notes } = await runRipgrep(session.services, search, add);
       for (const link of links) {
-        if ((await stat(join(root.folder, link)).catch(() => undefined))?.isFile()) files.push(link);
+        if ((await fs.promises.stat(join(root.folder, link)).catch(() => undefined))?.isFile()) files.push(link);
       }
       const shown = files.sort().slice(0, MAX_SHOWN).map(root.shown);
       if (!complete || files.length > MAX_SHOWN) {

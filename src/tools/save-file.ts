@@ -1,5 +1,4 @@
-import { lstatSync, statSync } from "node:fs";
-import { readdir } from "node:fs/promises";
+import fs, { lstatSync, statSync } from "node:fs";
 import { join } from "node:path";
 import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolContext } from "../agent/tool.ts";
@@ -21,7 +20,7 @@ async function otherNames(path: string, session: PluginSession, signal: AbortSig
   let searched = 0;
   for (const folder of folders) {
     signal.throwIfAborted();
-    for (const entry of await readdir(folder, { withFileTypes: true }).catch(() => [])) {
+    for (const entry of await fs.promises.readdir(folder, { withFileTypes: true }).catch(() => [])) {
       const name = join(folder, entry.name);
       if (entry.isDirectory()) folders.add(name);
       const found = entry.isFile() ? lstatSync(name, { bigint: true, throwIfNoEntry: false }) : undefined;

@@ -1,4 +1,4 @@
-import { readdir, readFile, readlink } from "node:fs/promises";
+import fs from "node:fs";
 
 const FILES_AT_ONCE = 64;
 
@@ -12,7 +12,7 @@ export interface ProcessEntry {
 
 /** Empty where the process has just exited, or is another user's. */
 const procFile = (pid: number, name: string): Promise<string> =>
-  readFile(`/proc/${pid}/${name}`, "latin1").catch(() => "");
+  fs.promises.readFile(`/proc/${pid}/${name}`, "latin1").catch(() => "");
 
 async function inBatches<T, R>(items: T[], map: (item: T) => Promise<R>): Promise<R[]> {
   const results: R[] = [];
@@ -37,8 +37,8 @@ async function entryOf(pid: number): Promise<ProcessEntry & { startedAt: number 
 
 /** The processes that started after this one. None where there is no /proc, or it numbers them differently. */
 export async function laterProcesses(): Promise<ProcessEntry[]> {
-  if ((await readlink("/proc/self").catch(() => "")) !== String(process.pid)) return [];
-  const pids = (await readdir("/proc").catch(() => [])).map(Number).filter((pid) => pid > 0);
+  if ((await fs.promises.readlink("/proc/self").catch(() => "")) !== String(process.pid)) return [];
+  const pids = (await fs.promises.readdir("/proc").catch(() => [])).map(Number).filter((pid) => pid > 0);
   const entries = await inBatches(pids, entryOf);
   const ownStart = entries.find(({ pid }) => pid === process.pid)?.startedAt ?? 0;
   return entries.filter(({ pid, startedAt }) => pid !== process.pid && startedAt >= ownStart);
