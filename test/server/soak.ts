@@ -79,6 +79,11 @@ export async function soak({ jobs, kills, seed }: { jobs: number; kills: number;
     if (saying(name) !== 1 || !saying(`answer to ${name}.`))
       problems.push(`${name} was asked ${saying(name)} times, and answered ${saying(`answer to ${name}.`)} times`);
     if (ran.filter((each) => each === name).length > 1) problems.push(`${name} ran twice`);
+    const messages = logs.get(id)!.flatMap(({ message }) => message ?? []);
+    const made = messages.findIndex(({ content }) => content[0]?.input?.command.startsWith(`echo ${name} `));
+    const result = messages.slice(made).find(({ role }) => role === "tool");
+    if (!ran.includes(name) && !/partly run/.test(result?.content[0].text))
+      problems.push(`${name} did not run, and the model was told: ${result?.content[0].text}`);
   }
   for (const { state, error } of await world.jobs()) if (state !== "done") problems.push(`A job is ${state}: ${error}`);
   return { problems, prompts: acknowledged.length, commands: ran.length };
