@@ -23,7 +23,8 @@ describe("the log records how each run ended, and it is shown", () => {
     const { result } = await world.print("Go", [...flags]);
     const { stopReason, error, errorKind, durationMs } = result;
     const { id: _id, parentId: _parent, time: _time, ...end } = jsonLines(readText(world.sessionFiles()[0]!)).at(-1);
-    expect(end).toEqual({ type: "end", stopReason, error, errorKind, durationMs });
+    const outcome = expect.objectContaining({ text: result.text, usage: result.usage });
+    expect(end).toEqual({ type: "end", stopReason, error, errorKind, durationMs, outcome });
     const { stdout } = await world.run(["sessions", "show", result.sessionId]);
     expect([stdout.includes(`s: ${how}`), stdout.includes(detail)]).toEqual([true, true]);
   });

@@ -26,7 +26,13 @@ export const command: Command = {
   ],
   examples: [
     'ama jobs wait "$(ama --detach "Fix the failing test")"',
+    "ama jobs logs flaky --follow",
+    "ama jobs send flaky Leave the lockfile alone",
+    "ama jobs approve 3f2a91c0",
     "ama jobs deny 3f2a91c0 Use the staging database",
+    "ama jobs stop flaky",
+    "ama jobs resume flaky",
+    "ama jobs remove flaky",
   ],
   async run(invocation) {
     const { args, cwd, env, console } = invocation;

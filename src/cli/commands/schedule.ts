@@ -148,7 +148,10 @@ export const command: Command = {
   ],
   examples: [
     'ama schedule add "0 3 * * 1-5" "Update the dependencies" --permission-mode full-auto --max-cost 2',
+    "ama schedule run 3f2a91c0",
     "ama schedule pause 3f2a91c0",
+    "ama schedule resume 3f2a91c0",
+    "ama schedule remove 3f2a91c0",
   ],
   async run(invocation) {
     const { args, env, console } = invocation;

@@ -31,7 +31,14 @@ export const command: Command = {
     ["--listen <[host:]port>", "Also speak HTTP and WebSocket there; the host is 127.0.0.1 unless given"],
     ["--json", "With status: print JSON"],
   ],
-  examples: ["ama serve install", "ama serve start --listen 7777", "ama serve status --json"],
+  examples: [
+    "ama serve install",
+    "ama serve start --listen 7777",
+    "ama serve status --json",
+    "ama serve token",
+    "ama serve restart",
+    "ama serve stop",
+  ],
   async run(invocation) {
     const { args, env, console } = invocation;
     const control = new ServerControl(env);
