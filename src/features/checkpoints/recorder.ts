@@ -157,7 +157,12 @@ export class Recorder {
       if (old) await this.#close(old, old.shot && shot);
       // After an abort, the call will not run.
       if (!kind || signal?.aborted) return;
-      const before: Opening = { step: "before", workspace: this.#workspace.path, activity: activity?.id };
+      const before: Opening = {
+        step: "before",
+        workspace: this.#workspace.path,
+        activity: activity?.id,
+        stampedAt: activity?.stampedAt,
+      };
       if (!activity) {
         appendRecord(log, { ...before, gap: `nothing could be saved (${messageOf(failure)})` });
         appendRecord(log, { step: "after", paths: {} });

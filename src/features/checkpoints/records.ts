@@ -22,6 +22,8 @@ export interface Opening extends Snapshots {
   workspace: string;
   /** The id under which other sessions can see it. */
   activity?: string;
+  /** When it began, by the clock that stamps files. */
+  stampedAt?: number;
   reflogs?: Reflogs;
 }
 
@@ -67,7 +69,7 @@ export function appendRecord(log: PluginLog, record: CheckpointRecord): void {
 
 const SNAPSHOTS = ["tree", "added", "gap"];
 const FIELDS = new Map<unknown, { needed: string[]; optional: string[] }>([
-  ["before", { needed: ["workspace"], optional: [...SNAPSHOTS, "activity", "reflogs"] }],
+  ["before", { needed: ["workspace"], optional: [...SNAPSHOTS, "activity", "stampedAt", "reflogs"] }],
   ["paths", { needed: ["paths"], optional: ["sources"] }],
   [
     "after",

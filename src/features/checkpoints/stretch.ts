@@ -128,7 +128,9 @@ export async function closeLate(workspace: SnapshotSite, stretch: LoggedStretch)
   const { closing } = await closeStretch(workspace, stretch, {
     shot: hasTrees ? await new Camera(workspace, Object.keys(trees), trees).shoot() : undefined,
     claim,
-    origins: hasTrees ? { since: claim?.startedAt ?? stretch.startedAt, holds: () => false, moves: false } : undefined,
+    origins: hasTrees
+      ? { since: stretch.before.stampedAt ?? stretch.startedAt, holds: () => false, moves: false }
+      : undefined,
     doubt({ path, after }) {
       if (stretch.after?.crowded) return BY_EITHER;
       const isNewer = !isFolder(after) && (statsAt(path)?.ctimeMs ?? 0) > endedAt;
