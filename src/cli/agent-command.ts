@@ -1,16 +1,7 @@
 import { AMA_VERSION } from "../system/version.ts";
 import { usageError } from "./arguments.ts";
 import type { Command } from "./command.ts";
-import {
-  HOST_FLAGS,
-  LIMIT_FLAGS,
-  MODEL_FLAGS,
-  NAME_FLAG,
-  PERMISSION_FLAGS,
-  TOOL_FLAGS,
-  VERIFY_FLAG,
-  WORKTREE_FLAGS,
-} from "./session-flags.ts";
+import { LASTING_FLAGS, NAME_FLAG, WORKTREE_FLAGS } from "./session-flags.ts";
 
 /** `ama` with no subcommand: picks the front end. */
 export const command: Command = {
@@ -36,12 +27,7 @@ export const command: Command = {
     NAME_FLAG,
     ...WORKTREE_FLAGS,
     ["--no-session", "Save nothing"],
-    VERIFY_FLAG,
-    ...MODEL_FLAGS,
-    ...PERMISSION_FLAGS,
-    ...TOOL_FLAGS,
-    ...LIMIT_FLAGS,
-    ...HOST_FLAGS,
+    ...LASTING_FLAGS,
     ["-v, --version", "Show the version"],
   ],
   examples: [
