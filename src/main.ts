@@ -1,6 +1,7 @@
 #!/usr/bin/env bun
 import {
   BUN_SHELL_FLAG,
+  CLOUD_CREDENTIALS_FLAG,
   CONFINE_FLAG,
   MARKDOWN_FLAG,
   MODULE_PROBE_FLAG,
@@ -21,4 +22,5 @@ else if (args[0] === CONFINE_FLAG) await import("./features/os-sandbox/confine.t
 else if (args[0] === BUN_SHELL_FLAG) await import("./system/processes/bun-shell.ts");
 else if (args[0] === MODULE_PROBE_FLAG) await import("./cli/module/probe-child.ts");
 else if (args[0] === MARKDOWN_FLAG) await import("./features/web-fetch/child.ts");
+else if (args[0] === CLOUD_CREDENTIALS_FLAG) await import("./model/clouds/credentials-child.ts");
 else process.exit(await (await import("./cli/dispatch.ts")).dispatch(args));

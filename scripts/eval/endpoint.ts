@@ -10,7 +10,7 @@ export async function findEndpoint(name: string): Promise<Endpoint> {
   const { config, env, credentials } = await loadSettings("/", process.env, { trust: false });
   const processes = new ProcessRunner();
   try {
-    return await new ModelCatalog(config, env, credentials, processes).resolve(name);
+    return await new ModelCatalog({ config, env, credentials }, processes).resolve(name);
   } finally {
     await processes.dispose();
   }

@@ -59,6 +59,7 @@ export function thirdPartyLicences(inputs: string[]): string {
       .replace(/^#/gm, "##")
       .trim()}`,
     readFileSync(join(import.meta.dir, "embedded-programs.md"), "utf8").trim(),
+    readFileSync(join(root, "src/model/catalogue/NOTICE.md"), "utf8").trim(),
     ...[...notices].sort(),
   ].join("\n\n")}\n`;
 }

@@ -24,6 +24,13 @@ import { AcpSession } from "./session.ts";
 
 const SESSIONS_PER_PAGE = 100;
 const MAX_OPEN_SESSIONS = 100;
+/** The editor adds `args` to the command that it starts ama with. */
+const TERMINAL_LOGIN = {
+  type: "terminal" as const,
+  id: "login",
+  name: "Choose a provider and a model",
+  args: ["--login"],
+};
 
 /** Where an editor's sessions get their conversations. */
 export interface ConversationSource {
@@ -185,7 +192,7 @@ export async function serveAcp(wire: Wire, source: ConversationSource): Promise<
           mcpCapabilities: { http: true, sse: true },
           sessionCapabilities: { list: {}, resume: {}, close: {}, additionalDirectories: {} },
         },
-        authMethods: [],
+        authMethods: sessions.capabilities.auth?.terminal ? [TERMINAL_LOGIN] : [],
       };
     })
     .onRequest(authenticate, () => ({}))

@@ -19,6 +19,7 @@ export const KIND_OF_MODEL_ERROR: Readonly<Record<ModelErrorKind, ErrorKind>> = 
   server: "unavailable",
   network: "unavailable",
   stream: "unavailable",
+  "unreadable-call": "no-answer",
   overflow: "context",
   "not-found": "rejected",
   rejected: "rejected",

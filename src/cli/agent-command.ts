@@ -18,6 +18,7 @@ export const command: Command = {
     ["--no-tui", "Line mode: plain text, with no cursor movement"],
     ["--mode <rpc|acp>", "Speak JSON lines to a program, or the Agent Client Protocol to an editor"],
     ["--print-schema", "With --mode rpc: print the protocol's JSON Schema"],
+    ["--login", "Choose a provider, store its key, and exit"],
     ["--output-format <format>", "With -p: text, json or stream-json"],
     ["--json-schema <file>", "With -p: answer with JSON that fits this schema"],
     ["--image <file>", "Attach an image to the prompt (repeatable)"],
@@ -38,6 +39,7 @@ export const command: Command = {
     const { args, console } = invocation;
     if (args.has("version")) return void console.print(AMA_VERSION);
     if (args.has("continue") && args.has("resume")) throw usageError("Give either --continue or --resume, not both.");
+    if (args.has("login")) return (await import("./front-ends/login.ts")).runLogin(invocation);
     if (args.has("detach")) return (await import("./jobs/detach.ts")).runDetached(invocation);
     if (args.has("mode") || args.has("print-schema"))
       return (await import("./front-ends/protocol.ts")).runProtocol(invocation);

@@ -1,7 +1,7 @@
 import { parseKeepingDigits } from "../system/exact-numbers.ts";
 import { isRecord } from "../system/records.ts";
 import { oneLine, wellFormedJson } from "../system/text.ts";
-import type { Delta, Message, ModelRequest, Reply, ToolCallBlock } from "./types.ts";
+import type { Delta, Message, Model, ModelRequest, Reply, ToolCallBlock } from "./types.ts";
 
 export type Fetch = (url: string | URL | Request, init?: RequestInit) => Promise<Response>;
 
@@ -22,7 +22,9 @@ export interface Adapter {
    */
   encode(request: ModelRequest, messages: Message[]): object;
   post(baseUrl: string, body: Uint8Array, fetch: Fetch): Promise<Response>;
-  decoder(onDelta: (delta: Delta) => void): Decoder;
+  /** Those that this request's body needs. */
+  headers?(request: ModelRequest): Record<string, string>;
+  decoder(onDelta: (delta: Delta) => void, request?: ModelRequest): Decoder;
 }
 
 /** The field of a request's body that holds the conversation. */
@@ -32,6 +34,16 @@ export const historyField = (body: object): string => ("input" in body ? "input"
 export const SDK_OPTIONS = { apiKey: "unused", maxRetries: 0, logLevel: "off", timeout: 2 ** 31 - 1 } as const;
 
 export const THINKING_BUDGETS = { low: 2048, medium: 8192, high: 16_384, xhigh: 24_576, max: 31_000 } as const;
+
+export const HOUR_MS = 3_600_000;
+
+/** Whether Anthropic's cache markers are sent, and ask for an hour. */
+export const cachesForAnHour = ({ api, compat, cacheTtlMs = 0 }: Model): boolean =>
+  cacheTtlMs >= HOUR_MS && (compat.cacheControl ?? api === "anthropic-messages");
+
+export const cacheMarker = (model: Model) => ({
+  cache_control: { type: "ephemeral", ...(cachesForAnHour(model) && { ttl: "1h" }) },
+});
 
 export const dataUrl = (image: { mimeType: string; data: string }): string =>
   `data:${image.mimeType};base64,${image.data}`;

@@ -21,7 +21,11 @@ function nextStep(error: ModelError, model: Model): string {
   const address = origin + pathname.replace(/\/$/, "");
   const builtIn = PROVIDERS[model.provider];
   switch (error.kind) {
+    case "unreadable-call":
+      return "The model kept writing tool calls that its provider could not read. Try again, or try another model.";
     case "auth":
+      if (builtIn?.cloud && !model.apiKey)
+        return `Check your ${builtIn.name} credentials, and that they may call this model.`;
       return `Check the key, or store another with: ama auth set ${model.provider}`;
     case "quota":
       return "Add credit or raise the spending limit with the provider, or pick another model with --model.";

@@ -13,13 +13,17 @@ export type ModelErrorKind =
   | "server"
   | "network"
   | "stream"
+  | "unreadable-call"
   | "proxy"
   | "certificate";
 
 const TRANSIENT: readonly ModelErrorKind[] = ["rate-limit", "server", "network", "stream"];
 
-const QUOTA = /insufficient_quota|credit_balance_exhausted|spend_limit_(?:exceeded|reached)|billing_error|^1308$/m;
-const RATE_LIMIT = /rate.?limit|too many requests|slow_down|ramp_limit_exceeded/i;
+const QUOTA =
+  /insufficient_quota|credit_balance_exhausted|spend_limit_(?:exceeded|reached)|billing_error|PerDay|^(?:1113|1308)$/m;
+const NO_MONEY = /credit balance is too low|reached your specified .{0,40}usage limits/i;
+const BAD_KEY = /pass a valid API key|API key not valid|Incorrect API key provided/i;
+const RATE_LIMIT = /rate.?limit|too many requests|slow_down|ramp_limit_exceeded|throttlingException/i;
 const OVERFLOW = new RegExp(
   [
     "context.length.exceeded",
@@ -56,11 +60,13 @@ export class ModelError extends Error {
   /** The provider's own name for the error. */
   readonly code: string | undefined;
   readonly retryAfterMs: number | undefined;
+  /** The provider's own word on whether to try again, which outranks the kind. */
+  readonly shouldRetry: boolean | undefined;
 
   constructor(
     kind: ModelErrorKind,
     message: string,
-    more: { status?: number; code?: string; retryAfterMs?: number } = {},
+    more: { status?: number; code?: string; retryAfterMs?: number; shouldRetry?: boolean } = {},
   ) {
     super(message);
     this.name = "ModelError";
@@ -68,10 +74,11 @@ export class ModelError extends Error {
     this.status = more.status;
     this.code = more.code;
     this.retryAfterMs = more.retryAfterMs;
+    this.shouldRetry = more.shouldRetry;
   }
 
   get transient(): boolean {
-    return TRANSIENT.includes(this.kind);
+    return this.shouldRetry ?? TRANSIENT.includes(this.kind);
   }
 }
 
@@ -90,18 +97,27 @@ function readErrorBody(body: unknown): { message: string; codes: string[]; reset
   const param = typeof body.param === "string" && body.param ? ` (${body.param})` : "";
   return {
     message: asText(body.message ?? body.detail ?? body) + (raw ? `: ${asText(raw)}` : "") + param,
-    codes: [details, body.error_code, body.code, body.type].filter((code) => code != null).map(String),
+    codes: [...quotaIds(body.details), details, body.error_code, body.code, body.type]
+      .filter((code) => code != null)
+      .map(String),
     resetsInMs: resetsInMs(body),
   };
 }
+
+/** The names of the limits that Google says were reached. */
+const quotaIds = (details: unknown): unknown[] =>
+  Array.isArray(details) ? details.flatMap((each) => each?.violations ?? []).map((each) => each?.quotaId) : [];
 
 /** When a usage limit resets, as OpenAI and Google say it in the body. */
 function resetsInMs({
   resets_in_seconds: seconds,
   resets_at: at,
   details,
+  message,
 }: Record<string, unknown>): number | undefined {
-  const delay: unknown = Array.isArray(details) && details.find((each) => each?.retryDelay)?.retryDelay;
+  const delay: unknown =
+    (Array.isArray(details) && details.find((each) => each?.retryDelay)?.retryDelay) ||
+    /Please retry in ([\d.]+)s/.exec(String(message))?.[1];
   const left = [seconds, typeof at === "number" && at - Date.now() / 1000, Number.parseFloat(String(delay))].find(
     (each): each is number => typeof each === "number" && each > 0,
   );
@@ -110,7 +126,9 @@ function resetsInMs({
 
 function kindOf(status: number | undefined, codes: string, message: string): ModelErrorKind {
   const all = `${codes}\n${message}`;
-  if (status === 402 || QUOTA.test(codes)) return "quota";
+  if (status === 402 || QUOTA.test(codes) || NO_MONEY.test(message)) return "quota";
+  if (/^tool_use_failed$/m.test(codes)) return "unreadable-call";
+  if (BAD_KEY.test(message)) return "auth";
   if (status === 429 || ((status === undefined || status === 413) && RATE_LIMIT.test(all))) return "rate-limit";
   if (status === 413 || mentionsOverflow(all)) return "overflow";
   if (status === 401 || status === 403 || /authentication_error|permission_error|invalid_api_key/.test(codes))
@@ -118,7 +136,7 @@ function kindOf(status: number | undefined, codes: string, message: string): Mod
   if (status === 404) return "not-found";
   // llama.cpp says so with a 500, though no retry could help.
   if (NO_IMAGES.test(message)) return "rejected";
-  if (status === undefined) return /invalid_|^4\d\d$/m.test(codes) ? "rejected" : "server";
+  if (status === undefined) return /invalid_|validationException|^4\d\d$/m.test(codes) ? "rejected" : "server";
   return status >= 500 || status === 408 || status === 409 ? "server" : "rejected";
 }
 
@@ -136,10 +154,14 @@ export function providerError(body: unknown, status?: number, headers?: Headers)
   const { message, codes, resetsInMs } = readErrorBody(body);
   const label = [status, codes[0]].filter(Boolean).join(" ");
   const text = `${oneLine(message, 1000) || "The server gave no reason."}${label && ` [${label}]`}`;
+  const advice = headers?.get("x-should-retry");
+  // A daily limit comes with the wait for the minute's, after which it would only refuse again.
+  const lastsTheDay = codes.some((code) => code.includes("PerDay"));
   return new ModelError(kindOf(status, codes.join("\n"), message), text, {
     status,
     code: codes[0],
-    retryAfterMs: retryAfterMs(headers) ?? resetsInMs,
+    retryAfterMs: lastsTheDay ? undefined : (retryAfterMs(headers) ?? resetsInMs),
+    shouldRetry: advice === "true" || (advice === "false" ? false : undefined),
   });
 }
 

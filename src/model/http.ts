@@ -3,7 +3,7 @@ import { AMA_VERSION } from "../system/version.ts";
 import { connectionError, ModelError, providerError } from "./errors.ts";
 import type { Model } from "./types.ts";
 
-export type Endpoint = Pick<Model, "api" | "baseUrl" | "apiKey" | "headers" | "compat" | "proxies">;
+export type Endpoint = Pick<Model, "api" | "baseUrl" | "apiKey" | "headers" | "compat" | "proxies" | "route">;
 
 const OLD_ANTHROPIC_VERSION = "2023-06-01";
 
@@ -18,7 +18,8 @@ function headersFor(endpoint: Endpoint, sdkHeaders: Headers, extra: Record<strin
   const imitation = anthropic && new URL(endpoint.baseUrl).hostname !== "api.anthropic.com";
   const auth = endpoint.compat.authHeader ?? (imitation ? "both" : "bearer");
   if (anthropic) {
-    const current = auth === "bearer" ? sdkHeaders.get("anthropic-version") : undefined;
+    const current =
+      (endpoint.compat.currentVersion ?? auth === "bearer") ? sdkHeaders.get("anthropic-version") : undefined;
     headers.set("anthropic-version", current ?? OLD_ANTHROPIC_VERSION);
   }
   const wanted: Record<string, string> = {
@@ -38,6 +39,13 @@ function headersFor(endpoint: Endpoint, sdkHeaders: Headers, extra: Record<strin
   return headers;
 }
 
+/** A later header replaces an earlier one, but Anthropic's list of betas adds up. */
+export function joinHeaders(...sets: (Record<string, string> | undefined)[]): Record<string, string> {
+  const all = sets.flatMap((set) => Object.entries(set ?? {})).map(([name, value]) => [name.toLowerCase(), value]);
+  const betas = all.flatMap(([name, value]) => (name === "anthropic-beta" ? value : []));
+  return { ...Object.fromEntries(all), ...(betas.length && { "anthropic-beta": [...new Set(betas)].join(",") }) };
+}
+
 /** Sends a request to a provider. Anything but success is thrown as a ModelError. */
 export async function send(
   endpoint: Endpoint,
@@ -47,10 +55,18 @@ export async function send(
 ): Promise<Response> {
   const headers = headersFor(endpoint, new Headers(init.headers), extraHeaders);
   // Following a redirect would hand the key and the conversation to a host that nobody chose.
-  const options = { ...init, headers, redirect: "manual", timeout: false } as const;
-  const response = await routedFetch(endpoint.proxies ?? {}, url, options).catch((error: unknown) => {
-    throw connectionError(error);
-  });
+  const fetchFrom = (address: string | URL, more: RequestInit): Promise<Response> => {
+    const options = { ...init, ...more, redirect: "manual", timeout: false } as const;
+    return routedFetch(endpoint.proxies ?? {}, address, options).catch((error: unknown) => {
+      throw connectionError(error);
+    });
+  };
+  const response = endpoint.route
+    ? await endpoint.route(
+        { url: String(url), headers, body: await new Response(init.body).text(), signal: init.signal ?? undefined },
+        ({ url: address, ...prepared }) => fetchFrom(address, prepared),
+      )
+    : await fetchFrom(url, { headers });
   if (response.ok) return response;
   const location = response.headers.get("location");
   if (location) throw new ModelError("not-found", `The server redirects to ${location}.`, { status: response.status });

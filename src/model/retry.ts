@@ -7,6 +7,9 @@ import type { Model } from "./types.ts";
 const DEFAULT_MAX_RETRIES = 5;
 /** Nothing is listening, which waiting seldom mends where nothing ever was. */
 const MAX_RETRIES_WHEN_REFUSED = 2;
+/** With this many, the waits add up to more than the minute for which most rate limits count. */
+const RETRIES_TO_OUTLAST_A_MINUTE = 8;
+const MAX_RETRIES_OF_UNREADABLE_CALL = 3;
 const FIRST_DELAY_MS = 500;
 const MAX_BACKOFF_MS = 30_000;
 const MAX_RETRY_AFTER_MS = 300_000;
@@ -29,6 +32,8 @@ export interface RetryOptions {
   maxWaitMs?: number;
   /** Whether this failure is an outage that is worth sitting out. */
   isWorthWaiting(error: ModelError): boolean;
+  /** Whether something else will be tried when this fails, so that it had better fail soon. */
+  hasAlternative(error: ModelError): boolean;
   onRetry(notice: RetryNotice): void;
 }
 
@@ -39,11 +44,16 @@ const noting = (error: ModelError, note: string): ModelError =>
 const askingTooMuch = (error: ModelError): ModelError =>
   noting(error, `It asks for a wait of ${duration(error.retryAfterMs ?? 0)}.`);
 
-function byCount(error: ModelError, failures: number, model: Model): RetryNotice {
-  const refused = /refused|ENOTFOUND|FailedToOpenSocket/i.test(error.code ?? "");
-  const maxAttempts = model.maxRetries ?? (refused ? MAX_RETRIES_WHEN_REFUSED : DEFAULT_MAX_RETRIES);
+function byCount(error: ModelError, failures: number, { model, hasAlternative }: RetryOptions): RetryNotice {
+  const { kind, code = "", retryAfterMs } = error;
+  const refused = /refused|ENOTFOUND|FailedToOpenSocket/i.test(code);
+  const lastsAMinute =
+    kind === "rate-limit" && (retryAfterMs === undefined || code.includes("PerMinute")) && !hasAlternative(error);
+  const usual = lastsAMinute ? RETRIES_TO_OUTLAST_A_MINUTE : DEFAULT_MAX_RETRIES;
+  const maxAttempts = model.maxRetries ?? (refused ? MAX_RETRIES_WHEN_REFUSED : usual);
   if (failures > maxAttempts) throw error;
-  const delayMs = Math.ceil(error.retryAfterMs ?? jittered(backoffMs(failures)));
+  const backoff = retryAfterMs === undefined || lastsAMinute ? jittered(backoffMs(failures)) : 0;
+  const delayMs = Math.ceil(Math.max(retryAfterMs ?? 0, backoff));
   if (delayMs > MAX_RETRY_AFTER_MS) throw askingTooMuch(error);
   return { attempt: failures, maxAttempts, delayMs, error };
 }
@@ -64,6 +74,7 @@ function byTime(error: ModelError, failures: number, waitedMs: number, maxWaitMs
 export async function withRetries<T>(attempt: () => Promise<T>, options: RetryOptions): Promise<T> {
   const { model, limiter, signal } = options;
   let downSince: number | undefined;
+  let unreadable = 0;
   for (let failures = 1; ; failures++) {
     await limiter.wait(model, signal);
     signal.throwIfAborted();
@@ -71,6 +82,10 @@ export async function withRetries<T>(attempt: () => Promise<T>, options: RetryOp
       return await attempt();
     } catch (error) {
       if (signal.aborted || !(error instanceof ModelError)) throw error;
+      if (error.kind === "unreadable-call" && ++unreadable <= MAX_RETRIES_OF_UNREADABLE_CALL) {
+        options.onRetry({ attempt: unreadable, maxAttempts: MAX_RETRIES_OF_UNREADABLE_CALL, delayMs: 0, error });
+        continue;
+      }
       // A usage limit is sat out only by those who are more patient than usual.
       const resets = error.kind === "quota" && (error.retryAfterMs ?? 0) > MAX_BACKOFF_MS && options.maxWaitMs;
       if (!error.transient && !(resets && options.isWorthWaiting(error))) throw error;
@@ -83,7 +98,7 @@ export async function withRetries<T>(attempt: () => Promise<T>, options: RetryOp
               performance.now() - downSince,
               model.maxWaitMs ?? options.maxWaitMs ?? DEFAULT_MAX_WAIT_MS,
             )
-          : byCount(error, failures, model);
+          : byCount(error, failures, options);
       if (error.kind === "rate-limit") limiter.hold(model, notice.delayMs);
       options.onRetry(notice);
       await pause(notice.delayMs, signal);

@@ -135,6 +135,8 @@ export function withoutSignedThinking(history: readonly Message[]): Message[] {
   const unsigned = (message: AssistantMessage): AssistantMessage => ({
     ...message,
     content: message.content.flatMap((block): AssistantBlock[] => {
+      // A progress note is signed thinking to its model, and plain words without that.
+      if (block.type === "text" && block.replay?.signature) return [{ type: "text", text: block.text }];
       if (block.type !== "thinking") return [block];
       // Chat Completions hosts want the text back, and only `details` is signed.
       const keepsText = message.api === "openai-completions";

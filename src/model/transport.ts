@@ -2,14 +2,14 @@ import { MAX_TIMER_MS } from "../system/abort.ts";
 import { isRecord, mergeRecords } from "../system/records.ts";
 import { oneLine } from "../system/text.ts";
 import type { Adapter, Decoder, Fetch } from "./adapter.ts";
-import { withoutRefusedFields } from "./adjustments.ts";
+import { ADJUSTMENTS, withoutRefusedFields } from "./adjustments.ts";
 import { BodySerializer } from "./body-serializer.ts";
 import { connectionError, ModelError, providerError } from "./errors.ts";
-import { bodyOf, send } from "./http.ts";
+import { bodyOf, joinHeaders, send } from "./http.ts";
 import { RequestEncoder } from "./request-encoder.ts";
 import { readEvents } from "./sse.ts";
 import { ThinkTagFilter, withoutThinkTags } from "./think-tags.ts";
-import type { Api, Delta, ModelRequest, Reply, Transport } from "./types.ts";
+import type { Api, Delta, Model, ModelRequest, Reply, Transport } from "./types.ts";
 
 const DEFAULT_IDLE_TIMEOUT_MS = 300_000;
 /** How far keep-alives stretch the idle time. A gateway may go on sending them for a model that has died. */
@@ -55,14 +55,23 @@ export async function decodeStream(
 export function httpTransport(): Transport {
   const encoder = new RequestEncoder();
   const serializer = new BodySerializer();
-  return async (request, onDelta, signal) => {
+  const onResponses = new WeakMap<Model, Model>();
+  /** The same object each time, since the encoder knows a model by identity. */
+  const switched = (model: Model): Model => {
+    const known = onResponses.get(model) ?? { ...model, api: "openai-responses" };
+    onResponses.set(model, known);
+    return known;
+  };
+  return async (given, onDelta, signal) => {
+    const switches = given.adjustments?.includes(ADJUSTMENTS.responses);
+    const request = switches ? { ...given, model: switched(given.model) } : given;
     const adapter = await loadAdapter(request.model.api);
     const encoded = withoutRefusedFields(encoder.encode(adapter, request), request.adjustments);
     const body = serializer.serialize(mergeRecords(encoded, request.model.extraBody ?? {}), request.messages[0]);
     const filter = new ThinkTagFilter(onDelta);
     const reply = await exchange(adapter, request, body, (delta) => filter.accept(delta), signal);
     filter.flush();
-    return withoutThinkTags(reply);
+    return { ...withoutThinkTags(reply), ...(switches && { api: request.model.api }) };
   };
 }
 
@@ -90,7 +99,8 @@ async function exchange(
   let refusal: unknown;
   const fetch: Fetch = (url, init) => {
     const options = { method: "POST", headers: init?.headers, body: init?.body, signal: attempt.signal };
-    return send(model, url instanceof Request ? url.url : url, options, request.headers).catch((error: unknown) => {
+    const headers = joinHeaders(adapter.headers?.(request), model.headers, request.headers);
+    return send(model, url instanceof Request ? url.url : url, options, headers).catch((error: unknown) => {
       refusal = error;
       throw error;
     });
@@ -103,7 +113,7 @@ async function exchange(
     const decoder = adapter.decoder((delta) => {
       if (delta.delta) stallTimer.refresh();
       onDelta(delta);
-    });
+    }, request);
     if (response.body && !/json|html/.test(response.headers.get("content-type") ?? "")) {
       const acceptUnfinished = model.compat.acceptUnfinishedStream;
       return await decodeStream(response.body, decoder, { onBytes: () => idleTimer.refresh(), acceptUnfinished });

@@ -58,6 +58,7 @@ export interface AssistantMessage {
   usage: Usage;
   costUsd?: number;
   responseId?: string;
+  finishDetail?: string;
 }
 
 export interface ToolResultMessage {
@@ -102,12 +103,19 @@ export interface Compat {
   promptCacheKey?: boolean;
   authHeader?: "bearer" | "x-api-key" | "both";
   acceptUnfinishedStream?: boolean;
+  developerMessage?: boolean;
+  streamedToolInput?: boolean;
+  progressNotes?: boolean;
+  currentVersion?: boolean;
+  reportsCost?: boolean;
 }
 
 export interface ModelInfo {
   id: string;
   /** Absent when nothing says how large it is. */
   contextWindow?: number;
+  /** What it really takes, where the window is set lower. */
+  maxInputTokens?: number;
   maxOutputTokens?: number;
   cacheTtlMs?: number;
   cost?: Prices;
@@ -120,6 +128,16 @@ export interface ModelInfo {
   compat?: Compat;
 }
 
+export interface Outgoing {
+  url: string;
+  headers: Headers;
+  body: string;
+  signal: AbortSignal | undefined;
+}
+
+/** For a cloud that wants its own address, body, signature or framing. `send` makes the request that it has prepared. */
+export type Route = (request: Outgoing, send: (request: Outgoing) => Promise<Response>) => Promise<Response>;
+
 /** Everything that is needed to call a model. */
 export interface Model extends ModelInfo {
   /** A program gave its address and key, so no flag, command or file can change them. */
@@ -129,6 +147,7 @@ export interface Model extends ModelInfo {
   baseUrl: string;
   apiKey?: string;
   headers?: Record<string, string>;
+  route?: Route;
   /** The proxy variables of whoever chose it. */
   proxies?: Env;
   extraBody?: Record<string, unknown>;
@@ -170,7 +189,15 @@ export type Delta =
 export interface Reply {
   content: AssistantBlock[];
   finishReason: FinishReason;
+  /** The provider's reason for a refusal, or its name for an ending that ama does not know. */
+  finishDetail?: string;
   usage?: Usage;
+  /** How many of the tokens that were written to the cache stay for an hour, where the provider says so. */
+  hourCacheTokens?: number;
+  /** What the provider says that it charged. */
+  costUsd?: number;
+  /** The protocol that it came by, where that is not the model's. */
+  api?: Api;
   responseId?: string;
 }
 

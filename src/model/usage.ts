@@ -4,6 +4,8 @@ import type { AssistantBlock, ContentBlock, Message, Prices, ToolDeclaration } f
 const BYTES_PER_TOKEN = 4;
 const TOKENS_PER_IMAGE = 1200;
 const TOKENS_PER_BLOCK = 8;
+/** Times the price of input. */
+const HOUR_CACHE_FACTOR = 2;
 
 /** What a run, an agent or a session has used. */
 export interface Spend extends Usage {
@@ -31,14 +33,15 @@ export function addSpend(total: Spend, usage: Usage, costUsd: number | undefined
   };
 }
 
-export function costOf(prices: Prices | undefined, usage: Usage): number | undefined {
+export function costOf(prices: Prices | undefined, usage: Usage, hourCacheTokens = 0): number | undefined {
   if (!prices) return undefined;
   const { longContext } = prices;
   const factor = longContext && usage.inputTokens > longContext.aboveTokens ? longContext : { input: 1, output: 1 };
   const input =
     Math.max(0, usage.inputTokens - usage.cacheReadTokens - usage.cacheWriteTokens) * prices.input +
     usage.cacheReadTokens * (prices.cacheRead ?? prices.input) +
-    usage.cacheWriteTokens * (prices.cacheWrite ?? prices.input);
+    Math.max(0, usage.cacheWriteTokens - hourCacheTokens) * (prices.cacheWrite ?? prices.input) +
+    Math.min(usage.cacheWriteTokens, hourCacheTokens) * prices.input * HOUR_CACHE_FACTOR;
   return (input * factor.input + usage.outputTokens * prices.output * factor.output) / 1e6;
 }
 

@@ -52,7 +52,7 @@ export class Assembly {
   async resolveModel(reference: string | undefined): Promise<Model> {
     const { models, services, warn } = this.#conversation;
     const model = await models.resolve(reference);
-    if (!model.cost && services.budget.limits.maxCostUsd !== undefined) {
+    if (!model.cost && !model.compat.reportsCost && services.budget.limits.maxCostUsd !== undefined) {
       const fix = `Give it a cost under providers.${model.provider}.models in config.json, or use ${services.budget.nameOf("maxTotalTokens")}.`;
       throw new AmaError(
         EXIT.usage,

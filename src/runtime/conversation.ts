@@ -92,7 +92,7 @@ export class Conversation implements ConversationContext {
     const sessionDir = overrides.profile?.sessionDir ?? (dirs.data && join(dirs.data, "sessions"));
     this.purpose = PURPOSES[options.frontEnd];
     this.settings = settings;
-    this.models = new ModelCatalog(config, env, credentials, processes);
+    this.models = new ModelCatalog(settings, processes);
     this.store = sessionDir ? new SessionStore(sessionDir) : undefined;
     this.importUserCode = engine.importerFor(settings);
     this.#membership = engine.join(settings, {

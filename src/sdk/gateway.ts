@@ -70,7 +70,7 @@ export class Gateway {
     if (this.#apiKey) credentials.give(this.#provider, this.#apiKey);
     for (const [name, value] of Object.entries(this.#headers))
       if (/auth|key|token|secret/i.test(name)) credentials.secrets.add(value);
-    const catalog = new ModelCatalog(this.#config, process.env, credentials, new ProcessRunner());
+    const catalog = new ModelCatalog({ config: this.#config, env: process.env, credentials }, new ProcessRunner());
     return { ...(await catalog.resolve(`${this.#provider}/${id}`)), headers: this.#headers, fromProgram: true };
   }
 }

@@ -43,6 +43,11 @@ const compatSchema = () =>
     promptCacheKey: flag,
     authHeader: choice(["bearer", "x-api-key", "both"]),
     acceptUnfinishedStream: flag,
+    developerMessage: flag,
+    streamedToolInput: flag,
+    progressNotes: flag,
+    currentVersion: flag,
+    reportsCost: flag,
   });
 
 const modelSchema = (compat: ReturnType<typeof compatSchema>) =>
@@ -50,6 +55,7 @@ const modelSchema = (compat: ReturnType<typeof compatSchema>) =>
     id: text.check(z.minLength(1)),
     ...section({
       contextWindow: positive,
+      maxInputTokens: positive,
       maxOutputTokens: positive,
       cacheTtlMs: positive,
       cost: z.strictObject({
@@ -150,7 +156,7 @@ const KEYS = {
       }),
     ),
 
-  cache: () => section({ warming: choice(["off", "streaming", "idle"]) }),
+  cache: () => section({ warming: choice(["off", "streaming", "idle"]), ttl: choice(["5m", "1h"]) }),
   compaction: () => section({ auto: flag }),
   checkpoints: () => section({ enabled: flag }),
   memory: () => section({ enabled: flag }),

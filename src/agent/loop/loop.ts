@@ -75,7 +75,10 @@ export async function runLoop(session: CoreSession, run: Run, opening: Opening):
     run.text = continuesText ? run.text + text : text.trim() ? text : run.text;
     await hooks.decide("StepFinish", { step, message, results });
     if (run.ending) break;
-    if (message.finishReason === "refusal") return failed("refused", "The model refused to answer. Rephrase the task.");
+    if (message.finishReason === "refusal") {
+      const why = message.finishDetail ? ` (${message.finishDetail})` : "";
+      return failed("refused", `The model refused to answer${why}. Rephrase the task.`);
+    }
 
     const correction = terminate ? undefined : recovery.review(message, results, session.log.state.prefix?.tools ?? []);
     if (correction && "ending" in correction) return correction.ending;

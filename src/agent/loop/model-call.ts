@@ -1,3 +1,4 @@
+import { cachesForAnHour } from "../../model/adapter.ts";
 import { ModelError } from "../../model/errors.ts";
 import type { AssistantMessage, Message, Model, ModelRequest, Reply, RequestParams } from "../../model/types.ts";
 import { costOf, estimateBlocks, estimateMessages, estimatePrefix, estimateText, NO_USAGE } from "../../model/usage.ts";
@@ -85,7 +86,8 @@ function seemsToLackTools({ tools, messages }: ModelRequest, counted: number, es
 /** The provider's count where it can be believed, and otherwise a labelled estimate. */
 function believableUsage(session: CoreSession, request: ModelRequest, reply: Reply, estimate: number): Usage {
   const { usage } = reply;
-  const window = request.model.contextWindow ?? Number.POSITIVE_INFINITY;
+  const { contextWindow = Number.POSITIVE_INFINITY, maxInputTokens = 0 } = request.model;
+  const window = Math.max(contextWindow, maxInputTokens);
   const estimated: Usage = {
     ...NO_USAGE,
     inputTokens: estimate,
@@ -129,13 +131,19 @@ async function exchangeWith(
   }
   const estimate = options.estimatedTokens ?? estimatePrefix(request) + estimateMessages(request.messages);
   const usage = believableUsage(session, request, reply, estimate);
+  const { hourCacheTokens = cachesForAnHour(model) ? usage.cacheWriteTokens : 0, costUsd: charged, ...said } = reply;
+  const priced = costOf(model.cost, usage, hourCacheTokens);
+  if (reply.finishDetail && reply.finishReason !== "refusal")
+    session.warnOnce(
+      `${modelName(model)} ended a reply with "${reply.finishDetail}", which ama does not know. It may be incomplete.`,
+    );
   const message: AssistantMessage = {
     role: "assistant",
-    ...reply,
+    ...said,
     model: { provider: model.provider, id: model.id },
-    api: model.api,
+    api: reply.api ?? model.api,
     usage,
-    costUsd: costOf(model.cost, usage),
+    costUsd: model.compat.reportsCost ? (charged ?? priced) : (priced ?? charged),
   };
   await session.hooks.decide("ModelResponse", { ...exchange, message });
   return message;

@@ -42,7 +42,7 @@ function withoutReplay(message: Message): Message {
 export function repairsFor(error: ModelError, history: readonly Message[]): Repair[] {
   if (error.kind !== "rejected" && error.kind !== "not-found" && !mayBeTheImage(error, history)) return [];
   const signed = history.some(({ content }) =>
-    content.some((block) => block.type !== "text" && "replay" in block && block.replay),
+    content.some((block) => "replay" in block && (block.type === "text" ? block.replay?.signature : block.replay)),
   );
   if (signed && /signature|encrypted.content|thinking.{0,20}block|\brs_\w+|reasoning.{0,20}item/i.test(error.message)) {
     // Every rewrite drops signed thinking.

@@ -43,6 +43,7 @@ function sendWithRetries(session: CoreSession, request: ModelRequest, options: S
     signal: options.signal,
     maxWaitMs: patient ? PATIENT_WAIT_MS : undefined,
     isWorthWaiting: (error) => options.mayWait?.(error) !== false && (patient || hasAnswered(session, model)),
+    hasAlternative: (error) => options.mayWait?.(error) === false,
     onRetry({ error, ...retry }) {
       const message = redact(error.message, secrets);
       session.emit({ type: "retry", ...retry, model: { provider: model.provider, id: model.id }, error: message });

@@ -20,11 +20,12 @@ export const command: Command = {
     const { args, console } = invocation;
     const [action, name, surplus] = args.action("auth", ["list", "set", "remove"], "list");
     const { config, env, credentials } = await settingsFor(invocation);
-    const catalog = new ModelCatalog(config, env, credentials, new ProcessRunner());
+    const catalog = new ModelCatalog({ config, env, credentials }, new ProcessRunner());
     if (action === "list") {
       const rows = catalog.providerIds.map((id) => {
-        const { needsKey, keyEnv } = catalog.provider(id);
-        return [id, credentials.sourceOf(id)?.from ?? (needsKey ? `none (${keyEnv[0]})` : "none needed")];
+        const provider = catalog.provider(id);
+        const { needsKey, keyEnv } = provider;
+        return [id, catalog.keyOrigin(provider) ?? (needsKey ? `none (${keyEnv[0]})` : "none needed")];
       });
       return void console.print(table([["PROVIDER", "KEY"], ...rows]));
     }

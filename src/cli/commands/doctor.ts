@@ -77,14 +77,16 @@ const storage: Check = ({ dirs: { data } }) => {
   ];
 };
 
-const keys: Check = ({ config, env, credentials }) => {
-  const catalog = new ModelCatalog(config, env, credentials, new ProcessRunner());
-  const findings = catalog.available().map(({ id }): Finding => {
+const keys: Check = (settings) => {
+  const { env, credentials } = settings;
+  const catalog = new ModelCatalog(settings, new ProcessRunner());
+  const findings = catalog.available().map((provider): Finding => {
+    const { id } = provider;
     const source = credentials.sourceOf(id);
     const variable = /^\$\{?(\w+)\}?$/.exec(source?.setting ?? "")?.[1];
     if (variable && !env[variable]?.trim())
       return { problem: `${id}: its key comes from $${variable}, which is not set. Set it.` };
-    return `${id}: ${source ? `key from ${source.from}` : "needs no key"}`;
+    return `${id}: ${source ? `key from ${source.from}` : (catalog.keyOrigin(provider) ?? "needs no key")}`;
   });
   const { authFile } = credentials;
   if (authFile && process.platform !== "win32" && (statIfExists(authFile)?.mode ?? 0) & 0o077) {
@@ -92,8 +94,9 @@ const keys: Check = ({ config, env, credentials }) => {
   }
   try {
     const model = catalog.identify();
-    const { needsKey, keyEnv, id } = catalog.provider(model.provider);
+    const { needsKey, keyEnv, id, lacks } = catalog.provider(model.provider);
     findings.push(`Default model: ${modelName(model)}`);
+    if (lacks) findings.push({ problem: `${id} has no address. Set ${lacks}.` });
     if (needsKey && !credentials.sourceOf(id))
       findings.push({ problem: `There is no key for ${id}. Set ${keyEnv[0]}, or run: ama auth set ${id}` });
   } catch (error) {

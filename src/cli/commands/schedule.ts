@@ -36,12 +36,12 @@ function firstSlot(cron: string, timeZone: string): Date {
 
 /** What would fail at three in the morning fails now. */
 async function checkStart(
-  { config, credentials, cwd, overrides }: Settings,
+  { config, credentials, dirs, cwd, overrides }: Settings,
   env: Env,
   processes: ProcessRunner,
 ): Promise<void> {
   const { model, fallbackModel, worktree, name } = overrides;
-  const catalog = new ModelCatalog(config, env, credentials, processes);
+  const catalog = new ModelCatalog({ config, env, credentials, dirs }, processes);
   await catalog.resolve(model);
   if (fallbackModel) await catalog.resolve(fallbackModel);
   if (!worktree) return;

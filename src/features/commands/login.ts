@@ -30,12 +30,17 @@ class ProviderSetup {
   pickProvider(): Promise<string> {
     const { models, settings } = this.#conversation;
     const options = models.providerIds.map((id) => {
-      const { name, needsKey, baseUrl } = models.provider(id);
+      const provider = models.provider(id);
+      const { name, needsKey, baseUrl } = provider;
       const source = settings.credentials.sourceOf(id)?.from;
       return {
         value: id,
         label: name,
-        description: source ? `key from ${source}` : needsKey ? "" : new URL(baseUrl).host,
+        description: source
+          ? `key from ${source}`
+          : needsKey
+            ? ""
+            : (models.keyOrigin(provider) ?? new URL(baseUrl).host),
       };
     });
     const own = { value: OWN_SERVER, label: "Another server", description: "a local or OpenAI-compatible URL" };
@@ -47,6 +52,7 @@ class ProviderSetup {
     const { models, settings, services } = this.#conversation;
     const { config, credentials, dirs } = settings;
     const known = choice === OWN_SERVER ? undefined : models.provider(choice);
+    if (known?.lacks) throw new Error(`${known.name} has no address. Set ${known.lacks}, and start ama again.`);
     const baseUrl = known?.baseUrl ?? (await this.#askAddress());
     const id = known?.id ?? this.#nameFor(baseUrl);
     const headers = known?.headers && (await models.resolve(`${id}/models`)).headers;
@@ -59,7 +65,7 @@ class ProviderSetup {
     };
     const oldKey = await credentials.keyFor(id, services.processes);
     let newKey = known?.needsKey ? await this.#askKey(known.name, oldKey !== undefined) : undefined;
-    let offered = known?.needsKey && known.models.length ? known.models : undefined;
+    let offered = (known?.needsKey || known?.cloud) && known.models.length ? known.models : undefined;
     while (!offered) {
       try {
         offered = await listRemoteModels({ ...endpoint, apiKey: newKey ?? oldKey }, this.#signal);

@@ -2,6 +2,7 @@ import { declarationOf } from "../../agent/tool-registry.ts";
 import { estimateText } from "../../model/usage.ts";
 import { head } from "../../system/text.ts";
 import { schemaProblem } from "../../tools/schema-problem.ts";
+import { hasOddKey } from "./input-schema.ts";
 import type { McpServer } from "./server.ts";
 
 export const DEFAULT_INLINE_BUDGET = 1500;
@@ -27,7 +28,8 @@ export function applyBudget(servers: readonly McpServer[], budget: number): void
 }
 
 /** A provider refuses a whole request for one schema that it cannot read. */
-const isDeclarable = (tool: McpServer["tools"][number]): boolean => !schemaProblem(tool.parameters);
+const isDeclarable = (tool: McpServer["tools"][number]): boolean =>
+  !schemaProblem(tool.parameters) && !hasOddKey(tool.parameters);
 
 /** What a server wants the model to know, as far as its share of the prompt goes. */
 export function instructionsOf({ name, instructions, tools }: McpServer): string {

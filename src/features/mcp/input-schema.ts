@@ -60,9 +60,22 @@ function flattened(schema: JsonSchema): JsonSchema {
 const HOLDS_DATA = ["const", "default", "enum", "examples"];
 const HOLDS_NAMED_SCHEMAS = ["properties", "patternProperties", "$defs", "definitions", "dependentSchemas"];
 
-function withItems(schema: unknown): unknown {
-  if (Array.isArray(schema)) return schema.map(withItems);
-  if (!isRecord(schema)) return schema;
+/** What older drafts say in a way that 2020-12 refuses: a tuple, a bound that is a flag, a property's own `required`. */
+function inCurrentDraft(schema: JsonSchema): JsonSchema {
+  const current = { ...schema };
+  if (Array.isArray(schema.items)) {
+    Object.assign(current, { prefixItems: schema.items, items: schema.additionalItems ?? {} });
+    delete current.additionalItems;
+  }
+  for (const key of ["exclusiveMinimum", "exclusiveMaximum", "required"])
+    if (typeof schema[key] === "boolean") delete current[key];
+  return current;
+}
+
+function withItems(given: unknown): unknown {
+  if (Array.isArray(given)) return given.map(withItems);
+  if (!isRecord(given)) return given;
+  const schema = inCurrentDraft(given);
   const entries = Object.entries(schema).map(([key, value]) => {
     if (HOLDS_DATA.includes(key)) return [key, value];
     if (!HOLDS_NAMED_SCHEMAS.includes(key) || !isRecord(value)) return [key, withItems(value)];
@@ -70,6 +83,13 @@ function withItems(schema: unknown): unknown {
   });
   const lacksItems = [schema.type].flat().includes("array") && (schema.items ?? true) === true;
   return { ...Object.fromEntries(entries), ...(lacksItems && { items: {} }) };
+}
+
+/** Whether Claude would refuse the name of one of its properties, such as `$filter` or `ids[]`. */
+export function hasOddKey(schema: unknown): boolean {
+  if (typeof schema !== "object" || !schema) return false;
+  const names = Object.keys(isRecord(schema) && isRecord(schema.properties) ? schema.properties : {});
+  return names.some((name) => !/^[\w.-]{1,64}$/.test(name)) || Object.values(schema).some(hasOddKey);
 }
 
 /**

@@ -3,13 +3,25 @@ import type { AssistantMessage, Message, ModelRequest } from "../../model/types.
 
 const FINISH_REASONS: Readonly<Record<string, string>> = { toolUse: "tool_call", refusal: "content_filter" };
 
+/** Where the conventions have another name than ama. */
+const PROVIDER_NAMES: Readonly<Record<string, string>> = {
+  gemini: "gcp.gemini",
+  xai: "x_ai",
+  mistral: "mistral_ai",
+  bedrock: "aws.bedrock",
+  mantle: "aws.bedrock",
+  "mantle-openai": "aws.bedrock",
+  vertex: "gcp.vertex_ai",
+  azure: "azure.ai.openai",
+};
+
 const finishReasonOf = ({ finishReason }: AssistantMessage): string => FINISH_REASONS[finishReason] ?? finishReason;
 
 export function requestAttributes({ model, temperature, topP, maxTokens }: ModelRequest): Attributes {
   const { hostname, port, protocol } = new URL(model.baseUrl);
   return {
     "gen_ai.operation.name": "chat",
-    "gen_ai.provider.name": model.provider,
+    "gen_ai.provider.name": PROVIDER_NAMES[model.provider] ?? model.provider,
     "gen_ai.request.model": model.id,
     "gen_ai.request.temperature": temperature,
     "gen_ai.request.top_p": topP,

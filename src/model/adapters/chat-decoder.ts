@@ -1,7 +1,8 @@
 import type { Usage } from "../../protocol/shapes.ts";
 import type { FinishReason } from "../../protocol/vocabulary.ts";
+import { oneLine } from "../../system/text.ts";
 import { type Decoder, toolCall } from "../adapter.ts";
-import { providerError } from "../errors.ts";
+import { ModelError, providerError } from "../errors.ts";
 import type { AssistantBlock, Delta, Reply } from "../types.ts";
 
 // The chunk as compatible hosts really send it, which is looser than OpenAI's own type.
@@ -11,6 +12,10 @@ interface WireUsage {
   prompt_tokens_details?: { cached_tokens?: number; cache_write_tokens?: number } | null;
   prompt_cache_hit_tokens?: number;
   cached_tokens?: number;
+  /** OpenRouter's own charge, and with the user's key for another host, that host's. */
+  cost?: unknown;
+  is_byok?: boolean;
+  cost_details?: { upstream_inference_cost?: number | null } | null;
 }
 
 interface WireCall {
@@ -48,6 +53,18 @@ interface OpenCall {
   extraContent?: unknown;
 }
 
+const FINISHED =
+  /^(?:stop|tool_calls?|function_call|tool_use|end_turn|stop_sequence|eos(?:_token)?|end|completed?|null)$/i;
+const CUT_OFF = /^(?:(?:model_)?length|max_tokens)$/i;
+const FILTERED = /^(?:content_filter|sensitive|safety|refusal|prohibited_content|recitation|blocklist|spii)/i;
+
+function failureNamedBy(reason: string): ModelError | undefined {
+  const message = `The reply ended with "${oneLine(reason, 100)}".`;
+  if (/MALFORMED_FUNCTION_CALL|^function_call_filter/i.test(reason)) return new ModelError("unreadable-call", message);
+  if (reason === "model_context_window_exceeded") return new ModelError("overflow", message);
+  return /error|insufficient_system_resource/.test(reason) ? providerError(message) : undefined;
+}
+
 function isWholeJson(text: string): boolean {
   try {
     return text.trimEnd().endsWith("}") && JSON.parse(text) !== undefined;
@@ -66,6 +83,7 @@ export class ChatDecoder implements Decoder {
   #refused = false;
   #finish: string | undefined;
   #usage: Usage | undefined;
+  #costUsd: number | undefined;
   #id: string | undefined;
 
   constructor(onDelta: (delta: Delta) => void) {
@@ -90,10 +108,12 @@ export class ChatDecoder implements Decoder {
         cacheReadTokens: details?.cached_tokens ?? usage.prompt_cache_hit_tokens ?? usage.cached_tokens ?? 0,
         cacheWriteTokens: details?.cache_write_tokens ?? 0,
       };
+      if (typeof usage.cost === "number" && usage.cost >= 0)
+        this.#costUsd = usage.cost + ((usage.is_byok && usage.cost_details?.upstream_inference_cost) || 0);
     }
     const reason = choice?.finish_reason;
-    if (reason && /error|insufficient_system_resource/.test(reason))
-      throw providerError(`The reply ended with "${reason}".`);
+    const failure = reason && failureNamedBy(reason);
+    if (failure) throw failure;
     const delta = choice?.delta ?? choice?.message;
     if (delta) this.#acceptDelta(delta);
     this.#finish = reason || this.#finish;
@@ -101,7 +121,8 @@ export class ChatDecoder implements Decoder {
   }
 
   reply(): Reply {
-    const cutOff = this.#finish === "length" || this.#finish === "model_length";
+    const finish = this.#finish ?? "stop";
+    const cutOff = CUT_OFF.test(finish);
     const content: AssistantBlock[] = [];
     if (this.#thinking || this.#details.length) {
       const replay = { field: this.#thinkingField, details: this.#details.length ? this.#details : undefined };
@@ -114,8 +135,9 @@ export class ChatDecoder implements Decoder {
     }
     let finishReason: FinishReason = this.#calls.length ? "toolUse" : "stop";
     if (cutOff) finishReason = "length";
-    else if (this.#refused || this.#finish === "content_filter") finishReason = "refusal";
-    return { content, finishReason, usage: this.#usage, responseId: this.#id };
+    else if (this.#refused || FILTERED.test(finish)) finishReason = "refusal";
+    const finishDetail = cutOff || FINISHED.test(finish) ? undefined : oneLine(finish, 100);
+    return { content, finishReason, finishDetail, usage: this.#usage, costUsd: this.#costUsd, responseId: this.#id };
   }
 
   #acceptDelta(delta: WireDelta): void {

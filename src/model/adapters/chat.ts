@@ -1,6 +1,6 @@
 import type { ChatCompletionContentPart, ChatCompletionMessageParam } from "openai/resources/chat/completions";
 import { textOf } from "../../protocol/content.ts";
-import { type Adapter, dataUrl, THINKING_BUDGETS } from "../adapter.ts";
+import { type Adapter, cacheMarker, dataUrl, THINKING_BUDGETS } from "../adapter.ts";
 import { ADJUSTMENTS } from "../adjustments.ts";
 import { toolCallsOf } from "../messages.ts";
 import type { AssistantMessage, ContentBlock, Message, ModelRequest } from "../types.ts";
@@ -75,17 +75,17 @@ function encodeMessages(request: ModelRequest, messages: Message[]): ChatComplet
     }
   }
   return compat.cacheControl && !request.adjustments?.includes(ADJUSTMENTS.noCacheMarkers)
-    ? withCacheMarkers(wire)
+    ? withCacheMarkers(wire, cacheMarker(request.model))
     : wire;
 }
 
 /** For gateways to Claude. All content becomes parts, so that a message keeps its shape when the marker moves on. */
-function withCacheMarkers(wire: ChatCompletionMessageParam[]): ChatCompletionMessageParam[] {
+function withCacheMarkers(wire: ChatCompletionMessageParam[], marker: object): ChatCompletionMessageParam[] {
   return wire.map((message, index) => {
     if (message.role === "assistant" || !message.content) return message;
     const parts = typeof message.content === "string" ? [{ type: "text", text: message.content }] : message.content;
     const marked = index === 0 || index === wire.length - 1;
-    const content = marked ? [...parts.slice(0, -1), { ...parts.at(-1), cache_control: { type: "ephemeral" } }] : parts;
+    const content = marked ? [...parts.slice(0, -1), { ...parts.at(-1), ...marker }] : parts;
     return { ...message, content } as ChatCompletionMessageParam;
   });
 }
@@ -94,11 +94,13 @@ function encodeThinking({ thinking: level, model }: ModelRequest): object | unde
   if (level === undefined) return undefined;
   const on = level !== "off";
   const effort = on ? level : "none";
+  // Their older models know only on and off.
+  const graded = on && model.thinkingLevels ? { reasoning_effort: level } : undefined;
   switch (model.compat.thinkingFormat) {
     case "deepseek":
-      return { thinking: { type: on ? "enabled" : "disabled" } };
+      return { thinking: { type: on ? "enabled" : "disabled" }, ...graded };
     case "zhipu":
-      return { thinking: { type: on ? "enabled" : "disabled", clear_thinking: false } };
+      return { thinking: { type: on ? "enabled" : "disabled", clear_thinking: false }, ...graded };
     case "qwen":
       return { enable_thinking: on, thinking_budget: on ? THINKING_BUDGETS[level] : undefined };
     case "openrouter":

@@ -1,13 +1,13 @@
 import { BaseAnthropic } from "@anthropic-ai/sdk/client";
 import type { ContentBlockParam, ImageBlockParam, TextBlockParam } from "@anthropic-ai/sdk/resources/messages";
-import { type Adapter, SDK_OPTIONS, THINKING_BUDGETS } from "../adapter.ts";
+import { type Adapter, cacheMarker, SDK_OPTIONS, THINKING_BUDGETS } from "../adapter.ts";
 import { ADJUSTMENTS } from "../adjustments.ts";
 import type { AssistantBlock, ContentBlock, Message, ModelRequest, ToolChoice } from "../types.ts";
 import { MessagesDecoder } from "./messages-decoder.ts";
 
 const DEFAULT_MAX_TOKENS = 32_000;
 const MIN_THINKING_BUDGET = 1024;
-const CACHE_MARKER = { cache_control: { type: "ephemeral" } } as const;
+const PROGRESS_NOTES_BETA = "thinking-display-updates-2026-08-18";
 
 type WireMessage = { role: "user" | "assistant"; content: ContentBlockParam[] };
 
@@ -17,9 +17,12 @@ function encodeContent(block: ContentBlock): TextBlockParam | ImageBlockParam {
 }
 
 function encodeBlock(block: AssistantBlock): ContentBlockParam[] {
-  if (block.type === "text") return [encodeContent(block)];
   if (block.type === "toolCall") return [{ type: "tool_use", id: block.id, name: block.name, input: block.input }];
-  const { signature, redacted } = block.replay ?? {};
+  const { signature, redacted, note } = block.replay ?? {};
+  if (block.type === "text") {
+    const isNote = typeof signature === "string" && typeof note === "string";
+    return [isNote ? { type: "thinking", thinking: note, signature } : encodeContent(block)];
+  }
   if (typeof redacted === "string") return [{ type: "redacted_thinking", data: redacted }];
   return typeof signature === "string" ? [{ type: "thinking", thinking: block.text, signature }] : [];
 }
@@ -46,18 +49,28 @@ function encodeMessages(messages: Message[]): WireMessage[] {
 }
 
 /** Marks the end of the prefix, of this request, and of the one before, which may lie past the 20-block look-back. */
-function markForCache(prefix: object[], wire: WireMessage[]): void {
+function markForCache(prefix: object[], wire: WireMessage[], marker: object): void {
   const previousEnd = wire.findLastIndex((message) => message.role === "assistant") - 1;
   for (const blocks of [
     prefix,
     wire[previousEnd]?.role === "user" && wire[previousEnd].content,
     wire.at(-1)?.content,
   ]) {
-    if (blocks) Object.assign(blocks.at(-1) ?? {}, CACHE_MARKER);
+    if (blocks) Object.assign(blocks.at(-1) ?? {}, marker);
   }
 }
 
-function encodeThinking({ thinking: level, model }: ModelRequest, maxTokens: number): object | undefined {
+const thinksAdaptively = ({ thinking: level, model }: ModelRequest): boolean =>
+  model.compat.thinkingFormat !== "budget" && (level ? level !== "off" : Boolean(model.thinkingLevels?.length));
+
+/** Whether its thinking blocks are to hold notes for the user, in place of summaries of its reasoning. */
+const asksForNotes = (request: ModelRequest): boolean =>
+  request.model.compat.progressNotes === true &&
+  thinksAdaptively(request) &&
+  !request.adjustments?.includes(ADJUSTMENTS.noProgressNotes);
+
+function encodeThinking(request: ModelRequest, maxTokens: number): object | undefined {
+  const { thinking: level, model } = request;
   if (level === "off") return { thinking: { type: "disabled" } };
   if (model.compat.thinkingFormat === "budget") {
     const budget = level && Math.min(THINKING_BUDGETS[level], maxTokens - MIN_THINKING_BUDGET);
@@ -65,8 +78,9 @@ function encodeThinking({ thinking: level, model }: ModelRequest, maxTokens: num
       ? { thinking: { type: "enabled", budget_tokens: budget } }
       : undefined;
   }
-  if (!level && !model.thinkingLevels?.length) return undefined;
-  return { thinking: { type: "adaptive", display: "summarized" }, output_config: level && { effort: level } };
+  if (!thinksAdaptively(request)) return undefined;
+  const display = asksForNotes(request) ? "updates" : "summarized";
+  return { thinking: { type: "adaptive", display }, output_config: level && { effort: level } };
 }
 
 function encodeToolChoice(choice: ToolChoice | undefined): object | undefined {
@@ -78,15 +92,17 @@ export const messagesAdapter: Adapter = {
   encode(request, messages) {
     const { model, warmOnly } = request;
     const system = request.system.filter((text) => text.trim()).map((text) => ({ type: "text", text }));
+    const streamsInput = model.compat.streamedToolInput && !request.adjustments?.includes(ADJUSTMENTS.noStreamedInput);
     const tools = request.tools.map(({ name, description, parameters, strict }) => ({
       name,
       description,
       input_schema: parameters,
       ...(strict && { strict }),
+      ...(streamsInput && { eager_input_streaming: true }),
     }));
     const wire = encodeMessages(messages);
     if (model.compat.cacheControl !== false && !request.adjustments?.includes(ADJUSTMENTS.noCacheMarkers)) {
-      markForCache(system.length ? system : tools, wire);
+      markForCache(system.length ? system : tools, wire, cacheMarker(model));
     }
     const maxTokens = request.maxTokens ?? model.maxOutputTokens ?? DEFAULT_MAX_TOKENS;
     return {
@@ -105,5 +121,7 @@ export const messagesAdapter: Adapter = {
     const client = new BaseAnthropic({ ...SDK_OPTIONS, authToken: null, openTelemetry: false, baseURL, fetch });
     return client.post("/v1/messages", { body }).asResponse();
   },
-  decoder: (onDelta) => new MessagesDecoder(onDelta),
+  headers: (request): Record<string, string> =>
+    asksForNotes(request) ? { "anthropic-beta": PROGRESS_NOTES_BETA } : {},
+  decoder: (onDelta, request) => new MessagesDecoder(onDelta, request !== undefined && asksForNotes(request)),
 };

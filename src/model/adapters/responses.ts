@@ -38,10 +38,14 @@ export const responsesAdapter: Adapter = {
     const { model, tools, toolChoice, thinking } = request;
     const maxTokens = request.warmOnly ? MIN_OUTPUT_TOKENS : request.maxTokens;
     const thinks = thinking === undefined ? Boolean(model.thinkingLevels?.length) : thinking !== "off";
+    const system = request.system.join("\n\n");
+    // From GPT-6.2, `instructions` is placed after the input, where it is never cached.
+    const opening =
+      system && model.compat.developerMessage ? [{ type: "message", role: "developer", content: system }] : [];
     return {
       model: model.id,
-      instructions: request.system.join("\n\n") || undefined,
-      input: messages.flatMap(encodeMessage),
+      instructions: opening.length ? undefined : system || undefined,
+      input: [...opening, ...messages.flatMap(encodeMessage)],
       ...(tools.length && {
         tools: tools.map((tool) => ({ type: "function", ...tool, strict: tool.strict ?? false })),
         tool_choice: typeof toolChoice === "object" ? { type: "function", ...toolChoice } : toolChoice,

@@ -4,3 +4,4 @@ export const CONFINE_FLAG = "--ama-confine";
 export const MODULE_PROBE_FLAG = "--module-probe";
 export const BUN_SHELL_FLAG = "--bun-shell";
 export const MARKDOWN_FLAG = "--html-to-markdown";
+export const CLOUD_CREDENTIALS_FLAG = "--cloud-credentials";
