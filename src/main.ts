@@ -5,6 +5,7 @@ import {
   CONFINE_FLAG,
   MARKDOWN_FLAG,
   MODULE_PROBE_FLAG,
+  RIPGREP_FLAG,
   SANDBOX_FLAG,
 } from "./system/processes/helper-flags.ts";
 import { AMA_VERSION } from "./system/version.ts";
@@ -23,4 +24,5 @@ else if (args[0] === BUN_SHELL_FLAG) await import("./system/processes/bun-shell.
 else if (args[0] === MODULE_PROBE_FLAG) await import("./cli/module/probe-child.ts");
 else if (args[0] === MARKDOWN_FLAG) await import("./features/web-fetch/child.ts");
 else if (args[0] === CLOUD_CREDENTIALS_FLAG) await import("./model/clouds/credentials-child.ts");
+else if (args[0] === RIPGREP_FLAG) await import("./cli/ripgrep-path.ts");
 else process.exit(await (await import("./cli/dispatch.ts")).dispatch(args));

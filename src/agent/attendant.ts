@@ -6,6 +6,8 @@ import type { EventStream } from "./events.ts";
 
 /** Whoever answers for the user, at any client or at none yet. They are asked by event, and answer by command. */
 export class Attendant {
+  /** A program that answers questions, in place of any client. */
+  host: ((question: Question, signal: AbortSignal) => Promise<string | undefined>) | undefined;
   readonly #events: EventStream;
   readonly #approvals = new Map<string, (answer: ApprovalAnswer | undefined) => void>();
   readonly #questions = new Map<string, (answer: string | undefined) => void>();
@@ -20,7 +22,7 @@ export class Attendant {
 
   /** Whether the conversation has had someone to ask. It stays so when they leave, since the tool table must. */
   get present(): boolean {
-    return this.#present;
+    return this.#present || this.host !== undefined;
   }
 
   get attendance(): Attendance {
@@ -41,6 +43,7 @@ export class Attendant {
 
   /** The value picked or the text typed. Undefined when it was dismissed, or nobody is there. */
   async ask(question: Question, signal: AbortSignal): Promise<string | undefined> {
+    if (this.host) return untilAborted(this.host(question, signal), signal);
     if (!this.present) return undefined;
     // A call's question keeps its id when a later process puts it again.
     const requestId = question.toolCallId

@@ -130,6 +130,8 @@ export interface HookOutcome {
   /** The call must not run without `updatedInput`, so another hook's that differs denies it. */
   insists?: boolean;
   updatedPrompt?: string;
+  /** In place of a result's text, for later handlers too. */
+  updatedOutput?: string;
   additionalContext?: string;
   customInstructions?: string;
   /** False ends the run. */

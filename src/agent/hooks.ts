@@ -47,10 +47,15 @@ export class HookBus {
     return this.#of(name).length > 0;
   }
 
-  async decide<N extends keyof DecisionEvents>(name: N, event: DecisionEvents[N]): Promise<HookOutcome> {
+  /** `revise` gives the event that the handlers after an outcome are to see. */
+  async decide<N extends keyof DecisionEvents>(
+    name: N,
+    event: DecisionEvents[N],
+    revise?: (event: DecisionEvents[N], outcome: HookOutcome) => DecisionEvents[N],
+  ): Promise<HookOutcome> {
     const outcomes: HookOutcome[] = [];
     for (const registration of this.#of(name)) {
-      const answer = await this.#call(name, registration, event);
+      const answer = await this.#call(name, registration, revise ? outcomes.reduce(revise, event) : event);
       if (answer) outcomes.push(...([answer].flat() as HookOutcome[]));
     }
     if (!outcomes.length) return {};
@@ -108,6 +113,7 @@ export class HookBus {
       reason: deciding.decision ? deciding.reason : given("reason")[0],
       updatedInput: insisted ? input : sole("updatedInput"),
       updatedPrompt: sole("updatedPrompt"),
+      updatedOutput: given("updatedOutput").at(-1),
       additionalContext: given("additionalContext").filter(Boolean).join("\n") || undefined,
       customInstructions: given("customInstructions").filter(Boolean).join("\n") || undefined,
       continue: given("continue").includes(false) ? false : undefined,

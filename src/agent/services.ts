@@ -30,7 +30,7 @@ export interface PluginServices extends WorkspaceServices {
   scratch: ScratchDir;
   budget: Pick<Budget, "limits" | "spent" | "exhausted" | "overspent" | "remainingMs" | "outOfTime">;
   approvals: Pick<Approvals, "host" | "inTurn">;
-  attendant: Pick<Attendant, "present" | "ask" | "confirm">;
+  attendant: Pick<Attendant, "host" | "present" | "ask" | "confirm">;
   /** The id of the host adapter, once one is active. */
   hostId?: string;
   /** The model for `provider/id`, with its key. */

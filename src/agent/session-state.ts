@@ -1,6 +1,7 @@
 import { ASSUMED_CONTEXT_WINDOW } from "../model/providers.ts";
 import { totalTokens } from "../model/usage.ts";
 import { modelName } from "../protocol/content.ts";
+import type { Data } from "../protocol/responses.ts";
 import type { CommandInfo, State } from "../protocol/shapes.ts";
 import { THINKING_LEVELS } from "../protocol/vocabulary.ts";
 import type { PluginSession } from "./plugin.ts";
@@ -32,3 +33,12 @@ export function stateOf(session: PluginSession): State {
 
 export const commandsOf = ({ commands }: PluginSession): CommandInfo[] =>
   [...commands.values()].map(({ name, description, argumentHint }) => ({ name, description, argumentHint }));
+
+export const toolsOf = ({ tools }: PluginSession): Data<"get_tools">["tools"] =>
+  tools.callable().map(({ name, description, parameters, permission, deferred = false }) => ({
+    name,
+    description,
+    parameters,
+    permission,
+    deferred,
+  }));

@@ -80,6 +80,8 @@ export interface ToolDefinition<I = unknown> {
   deferred?: boolean;
   /** With `deferred`: `tool_search` finds it, but does not name it beforehand. */
   unlisted?: boolean;
+  /** The program that started the session brought it along, so no selection of built-in tools leaves it out. */
+  chosen?: boolean;
   /** A line for the `tools` section of the system prompt. */
   promptSnippet?: string;
   /** Lines for its `rules` section. */

@@ -23,6 +23,7 @@ export const PERMISSION_FLAGS: readonly Flag[] = [
   ["--add-dir <dir>", "Add a folder to the workspace (repeatable)"],
   ["--trust", "Load this folder's hooks, skills and MCP servers"],
   ["--no-trust", "Do not load them, whatever trust.json says"],
+  ["--locked-down", "For strangers' input: obey nothing in the folder, and only read unless --tools says more"],
   ["--sandbox", "Confine commands: no writes outside the workspace, no network (Linux)"],
 ];
 
@@ -89,6 +90,7 @@ function overridesFrom(invocation: Invocation): Overrides {
   if (args.list("verify").length > 1) throw usageError("Give --verify once. Join several commands with &&.");
   const maxTime = args.positive("max-time", "number");
   if (args.has("trust") && args.has("no-trust")) throw usageError("Give either --trust or --no-trust, not both.");
+  if (args.has("trust") && args.has("locked-down")) throw usageError("Give either --trust or --locked-down, not both.");
   if (args.has("base") && !args.has("worktree")) throw usageError("--base needs --worktree.");
   return {
     model: args.text("model"),
@@ -104,6 +106,7 @@ function overridesFrom(invocation: Invocation): Overrides {
     rules: { allow: args.list("allow"), deny: args.list("deny") },
     sandbox: args.has("sandbox") || undefined,
     trust: args.has("trust") || (args.has("no-trust") ? false : undefined),
+    lockedDown: args.has("locked-down") || undefined,
     addedDirs: args.list("add-dir").map((given) => {
       const folder = resolvePath(cwd, given, env);
       if (!statIfExists(folder)?.isDirectory()) throw usageError(`--add-dir: ${folder} is not a folder.`);

@@ -37,7 +37,8 @@ export interface Purpose {
 
 export interface WorkspaceContext {
   readonly cwd: string;
-  readonly dataDir: string | undefined;
+  /** The data folder whose modules run here, if any do. */
+  readonly modulesDataDir: string | undefined;
   readonly services: WorkspaceServices;
   /** Loads host adapters and modules, where that can be done. */
   readonly importUserCode: Overrides["importUserCode"];

@@ -20,6 +20,7 @@ const none = () => ({});
 const text = () => z.optional(z.string());
 const flag = () => z.optional(z.boolean());
 const filled = () => z.string().check(z.minLength(1));
+const fields = () => z.record(z.string(), z.unknown());
 const aboveZero = () => z.number().check(z.positive());
 const fromOne = () => z.int().check(z.minimum(1));
 
@@ -74,7 +75,14 @@ export const COMMANDS = {
   prompt: {
     about:
       "Starts a run, or runs the /command that the message begins with. During a run, it is refused without `queue`.",
-    input: () => ({ ...message(), wait: flag(), literal: flag(), queue: z.optional(z.enum(DELIVERIES)) }),
+    input: () => ({
+      ...message(),
+      wait: flag(),
+      literal: flag(),
+      queue: z.optional(z.enum(DELIVERIES)),
+      /** A JSON Schema. The run ends with a value that fits it, in its result's `structured`. */
+      schema: z.optional(fields()),
+    }),
   },
   steer: {
     about: "Has the model read a message before its next turn. When the agent is idle, it starts a run.",
@@ -107,7 +115,12 @@ export const COMMANDS = {
   get_requests: { about: "The approvals and questions that wait for an answer.", input: none, immediate: true },
   permission_response: {
     about: "Answers a permission_request.",
-    input: () => ({ requestId: filled(), decision: z.enum(APPROVAL_DECISIONS), note: text() }),
+    input: () => ({
+      requestId: filled(),
+      decision: z.enum(APPROVAL_DECISIONS),
+      note: text(),
+      input: z.optional(fields()),
+    }),
     immediate: true,
   },
   question_response: {
@@ -121,6 +134,52 @@ export const COMMANDS = {
     immediate: true,
   },
 
+  set_callbacks: {
+    about:
+      "Gives the agent tools, hooks and a memory that this client carries out, in place of any that it gave before.",
+    input: () => ({
+      tools: z.optional(
+        z.array(
+          z.strictObject({
+            name: filled(),
+            description: text(),
+            parameters: z.optional(fields()),
+            permission: z.optional(z.enum(["read", "write", "execute"])),
+            /** The mode's question is put for it, as for a built-in tool of its permission. */
+            asks: flag(),
+            strict: flag(),
+            deferred: flag(),
+            guidelines: z.optional(z.array(z.string())),
+          }),
+        ),
+      ),
+      hooks: z.optional(z.array(filled())),
+      memory: z.optional(z.strictObject({ tool: flag() })),
+      approvals: flag(),
+      questions: flag(),
+    }),
+  },
+  callback_progress: {
+    about: "Shows the latest output of a tool that this client is carrying out.",
+    input: () => ({ requestId: filled(), partial: z.string() }),
+    immediate: true,
+  },
+  callback_response: {
+    about: "Answers a callback_request with its result, or with why it failed.",
+    input: () => ({ requestId: filled(), result: z.optional(z.unknown()), error: text() }),
+    immediate: true,
+  },
+  end_callbacks: {
+    about: "Says that this client answers no more: its tools fail, and a run that needs its hooks is ended.",
+    input: none,
+    immediate: true,
+  },
+  watch_subagents: {
+    about: "Has every subagent's events sent as subagent_event or, with `enabled: false`, no longer.",
+    input: () => ({ enabled: flag() }),
+  },
+
+  get_tools: { about: "The tools that the model may call.", input: none },
   get_state: { about: "The session, its settings and what it has used.", input: none },
   get_messages: {
     about: "The conversation as the model now has it, or its last messages.",

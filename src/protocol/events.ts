@@ -26,8 +26,8 @@ import {
 } from "./shapes.ts";
 import { APPROVAL_DECISIONS, FINISH_REASONS, START_REASONS } from "./vocabulary.ts";
 
-/** Every event and its payload. docs/events.md lists them. */
-export const EVENTS = {
+/** What any agent may send. */
+const OWN_EVENTS = {
   session_start: { sessionId: text, sessionFile: maybe(text), cwd: text, reason: z.enum(START_REASONS) },
   session_shutdown: {},
   /** These two are sent only once a client has subscribed. */
@@ -73,6 +73,16 @@ export const EVENTS = {
   /** Answered, timed out or aborted: its dialog can go. */
   question_resolved: { requestId: text },
 
+  /** For the client that sent `set_callbacks`. */
+  callback_request: {
+    requestId: text,
+    kind: z.enum(["tool", "hook", "memory", "approval", "question"]),
+    name: text,
+    input: z.unknown(),
+    context: z.object({ sessionId: text, cwd: text, depth: number, toolCallId: maybe(text) }),
+  },
+  callback_cancelled: { requestId: text },
+
   queue_update: queued.shape,
   model_select: { model: modelRef },
   thinking_select: { level: maybe(thinkingLevel) },
@@ -99,13 +109,24 @@ export const EVENTS = {
   },
 };
 
-export type EventType = keyof typeof EVENTS;
-
-export type EventPayloads = {
-  [T in EventType]: keyof (typeof EVENTS)[T] extends never
-    ? Record<never, never>
-    : z.output<z.ZodMiniObject<(typeof EVENTS)[T]>>;
+type PayloadsOf<Events extends Record<string, z.core.$ZodShape>> = {
+  [T in keyof Events]: keyof Events[T] extends never ? Record<never, never> : z.output<z.ZodMiniObject<Events[T]>>;
 };
+
+type OwnPayloads = PayloadsOf<typeof OWN_EVENTS>;
+export type OwnEvent = { [T in keyof OwnPayloads]: { type: T } & OwnPayloads[T] }[keyof OwnPayloads];
+
+/** Every event and its payload. docs/events.md lists them. */
+export const EVENTS = {
+  ...OWN_EVENTS,
+  subagent_event: { agentId: text, depth: number, taskCallId: maybe(text), event: z.looseObject({ type: text }) },
+};
+
+export interface EventPayloads extends OwnPayloads {
+  subagent_event: { agentId: string; depth: number; taskCallId?: string; event: OwnEvent };
+}
+
+export type EventType = keyof EventPayloads;
 
 /** An event as it happens. */
 export type AgentEvent<T extends EventType = EventType> = { [K in T]: { type: K } & EventPayloads[K] }[T];

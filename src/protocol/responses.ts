@@ -67,6 +67,23 @@ export const RESPONSES = {
   question_response: nothing,
   set_attendance: nothing,
 
+  set_callbacks: nothing,
+  callback_progress: nothing,
+  callback_response: nothing,
+  end_callbacks: nothing,
+  watch_subagents: nothing,
+
+  get_tools: z.object({
+    tools: z.array(
+      z.object({
+        name: text,
+        description: text,
+        parameters: z.record(text, z.unknown()),
+        permission: text,
+        deferred: flag,
+      }),
+    ),
+  }),
   get_state: state,
   get_messages: z.object({ messages: z.array(publicMessage) }),
   get_transcript: z.object({ items: z.array(item) }),

@@ -130,8 +130,10 @@ export type ApprovalRequest = z.infer<typeof approvalRequest>;
 
 export interface ApprovalAnswer {
   decision: ApprovalDecision;
-  /** For the model, with a denial. */
+  /** For the model. */
   note?: string;
+  /** What is to run in place of the call's input. */
+  input?: Record<string, unknown>;
 }
 
 export const question = z.object({

@@ -63,6 +63,9 @@ export type ToolCategory = (typeof TOOL_CATEGORIES)[number];
 
 export const JOB_STATES = ["running", "waiting", "retrying", "done", "failed", "stopped", "interrupted"] as const;
 
+/** What a locked-down session has unless its starter chooses. */
+export const LOCKED_DOWN_TOOLS: readonly string[] = ["read", "grep", "glob"];
+
 export const APPROVAL_DECISIONS = ["allow", "allow_session", "always", "deny"] as const;
 export type ApprovalDecision = (typeof APPROVAL_DECISIONS)[number];
 

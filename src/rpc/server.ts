@@ -42,6 +42,7 @@ export async function serveRpc(wire: Wire, connect: () => Promise<Client>, sessi
     const { answered } = await relayLines(wire, client);
 
     client.tell("set_attendance", { attendance: "deny" });
+    client.tell("end_callbacks");
     await untilAborted(answered, wire.stopped);
     await untilAborted(
       within(

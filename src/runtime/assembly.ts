@@ -35,9 +35,13 @@ export class Assembly {
   readonly plugins = new OwnedPlugins();
   /** Of every session that it has made. */
   readonly sessionIds = new Set<string>();
+  /** Subagents' events are many, and so are passed on only when somebody has asked. */
+  watchesSubagents = false;
   readonly #conversation: ConversationContext & { services: Services };
   readonly #workspace: Workspace;
   readonly #options: AssemblyOptions;
+  #borrowed: Plugin[] = [];
+  readonly #detachBorrowed = new WeakMap<Session, (() => Promise<void>)[]>();
 
   constructor(
     conversation: ConversationContext & { services: Services },
@@ -86,18 +90,18 @@ export class Assembly {
       if (overrides.name) log.rename(redact(overrides.name, services.secrets));
     }
 
-    const { preset, tools, codemode } = overrides;
+    const { preset, tools, codemode, lockedDown } = overrides;
     const [systemPrompt, appendedPrompt] = [overrides.systemPrompt, overrides.appendedPrompt].map(
       (text) => text && redact(text, services.secrets),
     );
-    const flags = mergeRecords<Setup>({}, { systemPrompt, appendedPrompt, preset, tools, codemode });
+    const flags = mergeRecords<Setup>({}, { systemPrompt, appendedPrompt, preset, tools, codemode, lockedDown });
     const loggedSetup = new StoredState(log, warn).get(SETUP);
     // A preset replaces earlier choices of tools.
     const setup = { ...loggedSetup, ...(preset && { tools: undefined, codemode: undefined }), ...flags };
     const session = this.#create({ log, cwd, model, thinking, permissions }, setup);
     session.subscribe((event) => events.emit(event));
     await this.#attach(session, setup, this.#options.plugins);
-    if (tools) checkToolNames(session, tools);
+    if (tools) checkToolNames(session, tools, services.isEmbedded ? "builtInTools" : "--tools");
     refuseMisspeltRules(
       permissions.rules,
       session.tools.all().map(({ name }) => name),
@@ -107,6 +111,22 @@ export class Assembly {
       session.context.refreeze("flags");
     }
     return session;
+  }
+
+  /** All of them or, where one fails, none. */
+  async borrow(root: Session, plugins: Plugin[]): Promise<void> {
+    for (const detach of this.#detachBorrowed.get(root) ?? []) await detach();
+    this.#borrowed = plugins;
+    await this.#attachBorrowed(root).catch(async (error: unknown) => {
+      await this.borrow(root, []);
+      throw error;
+    });
+  }
+
+  async #attachBorrowed(session: Session): Promise<void> {
+    const detaching: (() => Promise<void>)[] = [];
+    this.#detachBorrowed.set(session, detaching);
+    for (const plugin of this.#borrowed) detaching.push(await session.use(plugin));
   }
 
   async #child(parent: Session, { plugins, tools, ...options }: ChildOptions = {}): Promise<Session> {
@@ -121,6 +141,11 @@ export class Assembly {
       { ...options, log, cwd, model, thinking, parent, permissions: parent.permissions },
       setup,
     );
+    const { depth, taskCallId } = session;
+    session.subscribe((event) => {
+      if (this.watchesSubagents && event.type !== "subagent_event")
+        session.root.emit({ type: "subagent_event", agentId: id, depth, taskCallId, event });
+    });
     await this.#attach(session, setup, plugins);
     return session;
   }
@@ -148,6 +173,7 @@ export class Assembly {
       ];
       for (const plugin of plugins) if (plugin) await session.use(plugin);
     }
+    await this.#attachBorrowed(session);
     for (const plugin of extra) await session.use(plugin);
   }
 }

@@ -7,6 +7,7 @@ import { readCommand, Unreadable } from "../protocol/reading.ts";
 import { within } from "../system/abort.ts";
 import { Serial } from "../system/serial.ts";
 import type { Conversation } from "./conversation.ts";
+import { callbackHandlers } from "./handlers/callbacks.ts";
 import type { HandlerContext, Handlers } from "./handlers/handler.ts";
 import { promptHandlers } from "./handlers/prompts.ts";
 import { sessionHandlers } from "./handlers/sessions.ts";
@@ -18,7 +19,13 @@ const MAKE_ROOM_MS = 1000;
 /** How long the commands of a client that leaves have to wind up and be answered. */
 const WIND_UP_MS = 2000;
 
-const HANDLERS: Handlers = { ...promptHandlers, ...stateHandlers, ...sessionHandlers, ...taskHandlers };
+const HANDLERS: Handlers = {
+  ...promptHandlers,
+  ...stateHandlers,
+  ...sessionHandlers,
+  ...taskHandlers,
+  ...callbackHandlers,
+};
 
 /** These run code that may say in its own words that it was cut short. */
 const OPEN_ENDED: readonly (string | null)[] = [

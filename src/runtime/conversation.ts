@@ -3,6 +3,7 @@ import { Attendant } from "../agent/attendant.ts";
 import { Budget } from "../agent/budget.ts";
 import { Approvals } from "../agent/calls/approvals.ts";
 import { EventStream } from "../agent/events.ts";
+import type { Plugin } from "../agent/plugin.ts";
 import type { Services } from "../agent/services.ts";
 import type { Session } from "../agent/session.ts";
 import { commandsOf, stateOf } from "../agent/session-state.ts";
@@ -28,10 +29,12 @@ import { ProcessRunner } from "../system/processes/process.ts";
 import { ScratchDir } from "../system/scratch.ts";
 import { didYouMean } from "../system/suggest.ts";
 import { redact } from "../system/text.ts";
+import { ANSWER_SCHEMA, expectAnswer } from "./answer-schema.ts";
 import { Assembly, type AssemblyOptions } from "./assembly.ts";
 import { Engine, type Membership } from "./engine.ts";
 import { FEATURES } from "./features.ts";
 import { Feed } from "./feed.ts";
+import type { ClientCallbacks } from "./program/client-callbacks.ts";
 import { type FrontEnd, PURPOSES } from "./purposes.ts";
 import { beginSitting, logRequests, restoreSitting, settleMode } from "./resuming.ts";
 import { itemsOf } from "./transcript-items.ts";
@@ -76,6 +79,9 @@ export class Conversation implements ConversationContext {
     },
     firstSeq: () => (this.session.log.file ? Date.now() * SEQS_PER_MS : 1),
   });
+  /** What its client carries out for it, once one has offered to. */
+  callbacks: ClientCallbacks | undefined;
+  readonly clientGone = new AbortController();
   readonly #membership: Membership;
   readonly #assembly: Assembly;
   readonly #worktrees: Worktrees = new Worktrees(this);
@@ -166,6 +172,15 @@ export class Conversation implements ConversationContext {
     return this.feed.subscribe(listener);
   }
 
+  watchSubagents(enabled: boolean): void {
+    this.#assembly.watchesSubagents = enabled;
+  }
+
+  /** Attaches a client's plugins to the open session and to every later one, in place of any that it lent before. */
+  borrow(plugins: Plugin[]): Promise<void> {
+    return this.#assembly.borrow(this.session, plugins);
+  }
+
   /** Its sessions' tasks, and the workspace's own. */
   tasks(): Task[] {
     return this.services.tasks.list().filter(({ view }) => this.#concerns(view));
@@ -236,6 +251,9 @@ export class Conversation implements ConversationContext {
     this.#session = session;
     how.beforeWork?.();
     await session.start(!previous && reason === "new" ? "startup" : reason, !previous);
+    const schema = session.state.get(ANSWER_SCHEMA);
+    if (schema && how.pickUp && hasWorkLeft(log)) await expectAnswer(session, schema);
+    else if (schema) session.state.set(ANSWER_SCHEMA, null);
     if (how.pickUp) session.pickUp();
     return session;
   }

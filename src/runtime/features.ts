@@ -7,7 +7,7 @@ import { commandsFeature } from "../features/commands/feature.ts";
 import { compactionFeature } from "../features/compaction/feature.ts";
 import type { Feature } from "../features/feature.ts";
 import { hostFeature } from "../features/host/feature.ts";
-import { instructionsFeature } from "../features/instructions/feature.ts";
+import { instructionsFeature, systemPromptFeature } from "../features/instructions/feature.ts";
 import { jobsFeature } from "../features/jobs/feature.ts";
 import { mcpFeature } from "../features/mcp/feature.ts";
 import { memoryFeature } from "../features/memory/feature.ts";
@@ -33,6 +33,7 @@ export const FEATURES: readonly Feature[] = [
   builtInToolsFeature,
   toolSelectionFeature,
   instructionsFeature,
+  systemPromptFeature,
   commandsFeature,
   questionsFeature,
   planFeature,

@@ -5,7 +5,7 @@ import type { View } from "../protocol/shapes.ts";
 import { EMPTY_VIEW, reduce } from "../protocol/view.ts";
 
 /** Whatever follows these changes nothing in the state, and there are many of them. */
-const STREAMED: readonly AgentEvent["type"][] = ["message_update", "tool_execution_update"];
+const STREAMED: readonly AgentEvent["type"][] = ["message_update", "tool_execution_update", "subagent_event"];
 
 export interface FeedSource {
   /** Undefined until a session is open. */

@@ -43,3 +43,9 @@ export function* itemsOf(session: PluginSession, messages: Iterable<Message>): G
     }
   }
 }
+
+/** The whole active branch, with what compaction has dropped. */
+export function transcriptOf(session: PluginSession): Item[] {
+  const messages = session.log.branchForward().flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
+  return [...itemsOf(session, messages)];
+}

@@ -4,6 +4,7 @@ import { TaskRegistry } from "../agent/tasks.ts";
 import type { Dispose } from "../agent/tool-registry.ts";
 import type { WorkspaceContext } from "../features/feature.ts";
 import type { AgentEvent } from "../protocol/events.ts";
+import { userDirs } from "../settings/dirs.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Env } from "../system/paths.ts";
 import { ProcessRunner } from "../system/processes/process.ts";
@@ -21,7 +22,7 @@ export interface Member {
 /** What the conversations in one folder share: modules and their cards, tasks, and trust that has been withdrawn. */
 export class Workspace implements WorkspaceContext {
   readonly cwd: string;
-  readonly dataDir: string | undefined;
+  readonly modulesDataDir: string | undefined;
   readonly services: WorkspaceServices;
   readonly importUserCode: WorkspaceContext["importUserCode"];
   readonly members = new Set<Member>();
@@ -29,13 +30,15 @@ export class Workspace implements WorkspaceContext {
   readonly #withdrawals = new Set<object>();
 
   /** `env` is the engine's, so that no module is handed the environment of whichever conversation came first. */
-  constructor({ cwd, dirs, credentials }: Settings, env: Env, importUserCode: WorkspaceContext["importUserCode"]) {
+  constructor(settings: Settings, env: Env, importUserCode: WorkspaceContext["importUserCode"]) {
+    const { cwd, dirs, credentials, overrides } = settings;
+    const modules = overrides.profile?.modules;
     const { members } = this;
     const tell = (event: Parameters<Member["hear"]>[0]): void => {
       for (const member of members) member.hear(event);
     };
     this.cwd = cwd;
-    this.dataDir = dirs.data;
+    this.modulesDataDir = modules === false ? undefined : modules ? userDirs(settings.env).data : dirs.data;
     this.importUserCode = importUserCode;
     this.services = {
       env,

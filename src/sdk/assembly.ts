@@ -1,37 +1,24 @@
 import { resolve } from "node:path";
-import { approverFor } from "../agent/calls/broker.ts";
 import type { Plugin } from "../agent/plugin.ts";
 import type { Session } from "../agent/session.ts";
+import { mcpFeature } from "../features/mcp/feature.ts";
+import { modulesFeature } from "../features/modules/feature.ts";
 import { scriptedModel } from "../model/scripted.ts";
-import type { ApprovalRequest, Limits } from "../protocol/shapes.ts";
+import type { Callbacks } from "../protocol/program/answers.ts";
+import { printWarning } from "../protocol/program/arguments.ts";
+import type { McpServerConfig, PermissionModeName } from "../protocol/program/session.ts";
+import { modeNamed } from "../protocol/program/session.ts";
+import type { Limits } from "../protocol/shapes.ts";
 import { Conversation } from "../runtime/conversation.ts";
+import { lentAnswers } from "../runtime/program/lending.ts";
 import { Credentials } from "../settings/credentials.ts";
 import type { Settings } from "../settings/settings.ts";
 import { copyEnv } from "../system/env.ts";
 import { statIfExists } from "../system/files.ts";
 import { realPath } from "../system/paths.ts";
 import type { Gateway } from "./gateway.ts";
-import { AS_PLUGIN, asFeatures, printWarning } from "./internal.ts";
-import {
-  modeNamed,
-  PermissionManager,
-  type PermissionModeName,
-  POLICY,
-  parseRules,
-  WORKDIR,
-} from "./managers/permission-manager.ts";
-
-export type ApprovalDecision = "allow" | "deny" | "allow_session";
-
-export interface Callbacks {
-  /** Answers when a call needs approval. Without an answer, the call is denied. */
-  onApproval?(
-    request: ApprovalRequest,
-    signal: AbortSignal,
-  ): ApprovalDecision | undefined | Promise<ApprovalDecision | undefined>;
-  /** By default, warnings go to `console.warn`. */
-  onWarning?(message: string): void;
-}
+import { AS_PLUGIN, asFeatures } from "./internal.ts";
+import { PermissionManager, POLICY, parseRules, WORKDIR } from "./managers/permission-manager.ts";
 
 export interface Ingredients extends Callbacks {
   /** Absent where no model is called. */
@@ -42,6 +29,11 @@ export interface Ingredients extends Callbacks {
   sessionId?: string;
   depth?: number;
   limits?: Limits;
+  sessionDir?: string;
+  resume?: string;
+  mcpServers?: Record<string, McpServerConfig>;
+  modules?: boolean;
+  watchesSubagents?: boolean;
   maxToolResultChars?: number;
   permissionManager?: PermissionManager;
   permissionMode?: PermissionModeName;
@@ -55,20 +47,31 @@ export function existingFolder(path: string): string {
   return folder;
 }
 
-export function connectCallbacks(
-  conversation: Conversation,
-  { onApproval, onWarning = printWarning }: Callbacks,
-): void {
-  if (onApproval) conversation.services.approvals.host = approverFor(onApproval);
+export const importModule = async (path: string): Promise<Record<string, unknown>> =>
+  (await import("./module-loader.ts")).importModule(path);
+
+export function passWarnings(conversation: Conversation, { onWarning = printWarning }: Callbacks): void {
   conversation.subscribe((event) => {
     if (event.type === "notification" && event.level !== "info") onWarning(event.message);
     else if (event.type === "agent_settled" && event.warning) onWarning(event.warning);
   });
 }
 
-/** Does `work` in a conversation of its own, made of the arguments alone: no file is read for it, and none is saved. */
+function open(conversation: Conversation, { resume, sessionId: id }: Ingredients): Promise<Session> {
+  if (resume) return conversation.open({ resume });
+  const { store, settings } = conversation;
+  if (store && id !== undefined && !/^[a-z0-9][a-z0-9_-]{0,99}$/.test(id))
+    throw new TypeError("sessionId: that of a saved session names its file, and takes only a-z, 0-9, - and _.");
+  if (id && store && statIfExists(store.pathFor(settings.cwd, id)))
+    throw new TypeError(`sessionId: "${id}" is saved already. To go on with it, give it as resume.`);
+  return conversation.adopt(conversation.newLog({ id }), "new");
+}
+
+/** Does `work` in a conversation of its own, made of the arguments alone: no settings are read for it. */
 export async function withSession<T>(assembly: Ingredients, work: (session: Session) => Promise<T>): Promise<T> {
   const { permissionManager = new PermissionManager(), permissionMode, limits, depth } = assembly;
+  const { mcpServers, modules = false } = assembly;
+  const sessionDir = assembly.sessionDir && resolve(assembly.sessionDir);
   const cwd = existingFolder(assembly.workdir ?? permissionManager[WORKDIR] ?? assembly.fallbackWorkdir ?? ".");
   const { mode, rules, addedDirs, planFile } = permissionManager[POLICY](cwd);
   const ownRules = parseRules(assembly.allowedRules ?? [], "allowedRules");
@@ -91,16 +94,23 @@ export async function withSession<T>(assembly: Ingredients, work: (session: Sess
       addedDirs,
       planFile,
       limits,
-      saveSessions: false,
+      profile: { file: "Agent", sessionDir, mcpServers, modules },
+      importUserCode: importModule,
+      saveSessions: Boolean(sessionDir),
     },
   };
   const model = gateway ? await gateway.model(id, credentials) : scriptedModel("none");
-  const features = asFeatures([...assembly.plugins, permissionManager[AS_PLUGIN](ownRules)]);
+  const features = [
+    ...asFeatures([...assembly.plugins, lentAnswers(assembly), permissionManager[AS_PLUGIN](ownRules)]),
+    ...(mcpServers ? [mcpFeature] : []),
+    modulesFeature,
+  ];
   const conversation = new Conversation({ frontEnd: "sdk", settings, features, model, depth });
   if (gateway) conversation.services.resolveModel = (other) => gateway.model(other, credentials);
-  connectCallbacks(conversation, assembly);
+  passWarnings(conversation, assembly);
+  conversation.watchSubagents(assembly.watchesSubagents ?? false);
   try {
-    return await work(await conversation.adopt(conversation.newLog({ id: assembly.sessionId }), "new"));
+    return await work(await open(conversation, assembly));
   } finally {
     await conversation.dispose();
   }

@@ -2,6 +2,7 @@ import type { ToolDefinition } from "../agent/tool.ts";
 import type { SkillRegistry } from "../features/skills/skill.ts";
 import { createSkillTool as defineSkillTool } from "../features/skills/tool.ts";
 import type { ToolDeclaration } from "../model/types.ts";
+import type { ToolPlugin } from "../protocol/program/tools.ts";
 import { isRestricted } from "./constants.ts";
 import { ToolManager } from "./managers/tool-manager.ts";
 import {
@@ -12,7 +13,6 @@ import {
   type CallContext,
   callFrom,
   configFor,
-  type ToolPlugin,
   toPluginResult,
 } from "./tool-plugin.ts";
 

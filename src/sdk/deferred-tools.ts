@@ -1,5 +1,5 @@
+import type { ToolPlugin } from "../protocol/program/tools.ts";
 import { searchTools } from "../tools/tool-search.ts";
-import type { ToolPlugin } from "./tool-plugin.ts";
 
 /** Splits tools into those that are declared and those left to `tool_search`. Up to `threshold` tools, all are declared. */
 export function decideDeferredTools<T extends Pick<ToolPlugin, "deferred">>(

@@ -1,3 +1,4 @@
+import type { AgentEvent as SessionEvent } from "../protocol/events.ts";
 import type { Usage } from "../protocol/shapes.ts";
 import type { FinishReason, StopReason } from "../protocol/vocabulary.ts";
 
@@ -21,6 +22,10 @@ export type AgentEvent =
   /** The request is sent again, and the deltas of this step so far are void. */
   | { type: "retry"; attempt: number; delayMs: number; error: string }
   | ToolCallEvent
+  /** A running call's latest output. It replaces the one before. */
+  | ({ type: "tool-progress"; text: string } & OfCall)
+  /** Only from `stream`. */
+  | SessionEvent<"subagent_event">
   | ToolResultEvent
   | ToolErrorEvent
   | { type: "step-finish"; step: number; finishReason: FinishReason; usage: AgentUsage }

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { PROVIDERS } from "../model/providers.ts";
 import type { Api, Compat, Model, Prices } from "../model/types.ts";
-import type { ThinkingLevel } from "../protocol/vocabulary.ts";
+import type { Sampling } from "../protocol/program/hook-types.ts";
 import { type Config, providerSchema } from "../settings/config-schema.ts";
 import type { Credentials } from "../settings/credentials.ts";
 import { ModelCatalog } from "../settings/model-catalog.ts";
@@ -21,13 +21,6 @@ export interface GatewayConfig {
   maxWaitMs?: number;
   idleTimeoutMs?: number;
   compat?: Compat;
-}
-
-export interface Sampling {
-  temperature?: number;
-  topP?: number;
-  maxTokens?: number;
-  thinking?: ThinkingLevel;
 }
 
 export interface ModelConfig extends Sampling {

@@ -1,35 +1,40 @@
 import type { ToolDefinition } from "../agent/tool.ts";
 import { checkServerConfig } from "../features/mcp/config.ts";
 import { type McpToolClient, mcpTools } from "../features/mcp/tool-adapter.ts";
+import { printWarning } from "../protocol/program/arguments.ts";
+import type { McpServerConfig } from "../protocol/program/session.ts";
+import type { ToolPlugin } from "../protocol/program/tools.ts";
 import { Credentials } from "../settings/credentials.ts";
 import { messageOf } from "../system/errors.ts";
 import { ProcessRunner } from "../system/processes/process.ts";
+import { isRecord } from "../system/records.ts";
 import { Serial } from "../system/serial.ts";
 import { backedTool } from "./backed-tool.ts";
-import { printWarning } from "./internal.ts";
 import { registerAll, type ToolManager } from "./managers/tool-manager.ts";
-import type { ToolPlugin } from "./tool-plugin.ts";
 
 export interface McpOptions extends Pick<ToolPlugin, "deferred" | "permissionGate"> {
   /** Its tools are named `mcp__serverName__tool`. */
   serverName: string;
-  /** What `registerMcpServer` calls itself. A client that is already connected has its own name. */
+  /** What `registerMcpServer` calls itself to the server. It is also in each result's `metadata`, and in warnings. */
   clientName?: string;
   /** How long a call may go without an answer or a sign of progress. */
   timeoutMs?: number;
   onWarning?(message: string): void;
 }
 
-/** An entry of mcp.json. Its values are taken as they are. */
-export type McpServerConfig =
-  | { command: string; args?: string[]; env?: Record<string, string>; cwd?: string }
-  | { url: string; type?: "http" | "sse"; headers?: Record<string, string> };
-
 async function pluginsFrom(client: McpToolClient, options: McpOptions): Promise<ToolPlugin[]> {
-  const { serverName, timeoutMs, deferred, permissionGate, onWarning: warn = printWarning } = options;
+  const { serverName, clientName, timeoutMs, deferred, permissionGate, onWarning = printWarning } = options;
   if (!serverName) throw new TypeError("serverName: an MCP server needs a name.");
-  const asPlugin = (tool: ToolDefinition): ToolPlugin =>
-    backedTool(tool, { define: () => tool }, { deferred, permissionGate });
+  const warn = (message: string): void => onWarning(clientName ? `${clientName}: ${message}` : message);
+  function asPlugin(tool: ToolDefinition): ToolPlugin {
+    const execute: ToolDefinition["execute"] = async (input, ctx) => {
+      const result = await tool.execute(input, ctx);
+      return clientName
+        ? { ...result, details: { ...(isRecord(result.details) && result.details), clientName } }
+        : result;
+    };
+    return backedTool(tool, { define: () => ({ ...tool, execute }) }, { deferred, permissionGate });
+  }
   return (await mcpTools(client, { serverName, timeoutMs, warn })).map(asPlugin);
 }
 

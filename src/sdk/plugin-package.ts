@@ -1,10 +1,10 @@
+import { printWarning } from "../protocol/program/arguments.ts";
+import type { AgentHookEventName, AgentHookHandler } from "../protocol/program/hook-types.ts";
+import type { ToolPlugin } from "../protocol/program/tools.ts";
 import { messageOf } from "../system/errors.ts";
-import { printWarning } from "./internal.ts";
 import type { HookManager } from "./managers/hook-manager.ts";
-import type { AgentHookEventName, AgentHookHandler } from "./managers/hook-types.ts";
 import type { TelemetryManager } from "./managers/telemetry-manager.ts";
 import { registerAll, type ToolManager } from "./managers/tool-manager.ts";
-import type { ToolPlugin } from "./tool-plugin.ts";
 
 interface Managers {
   tools?: ToolManager;

@@ -1,12 +1,13 @@
+import { runStream } from "../protocol/program/run-stream.ts";
+import type { ToolContext } from "../protocol/program/tools.ts";
 import { untilAborted } from "../system/abort.ts";
 import { messageOf } from "../system/errors.ts";
-import { Agent } from "./agent.ts";
-import type { AgentOptions, AgentQueryInput } from "./agent-types.ts";
+import { Agent } from "./agent/agent.ts";
+import { resultEvent } from "./agent/recorder.ts";
+import type { AgentOptions, AgentQueryInput } from "./agent/types.ts";
 import type { ExecuteOptions } from "./arguments.ts";
 import type { AgentEvent, AgentUsage, ToolCallEvent } from "./events.ts";
 import type { ToolManager } from "./managers/tool-manager.ts";
-import { resultEvent } from "./recorder.ts";
-import type { ToolContext } from "./tool-plugin.ts";
 
 type Events = Iterable<AgentEvent> | AsyncIterable<AgentEvent>;
 
@@ -16,35 +17,10 @@ export async function* nativeStream(
     Omit<AgentQueryInput, "onStreamEvent">,
 ): AsyncGenerator<AgentEvent> {
   const { gatewayConfig, modelConfig, workdir, onWarning, ...query } = input;
-  const left = new AbortController();
-  const abortSignal = input.abortSignal ? AbortSignal.any([input.abortSignal, left.signal]) : left.signal;
-  const waiting: AgentEvent[] = [];
-  let news = Promise.withResolvers<void>();
-  let ended = false;
-  const onStreamEvent = (event: AgentEvent): void => {
-    waiting.push(event);
-    news.resolve();
-  };
-  const result = new Agent({ gatewayConfig, modelConfig, workdir, onWarning }).query({
-    ...query,
-    abortSignal,
-    onStreamEvent,
-  });
-  const settled = Promise.allSettled([result]).then(() => {
-    ended = true;
-    news.resolve();
-  });
-  try {
-    while (!ended || waiting.length) {
-      await news.promise;
-      if (!ended) news = Promise.withResolvers();
-      yield* waiting.splice(0);
-    }
-    await result;
-  } finally {
-    left.abort();
-    await settled;
-  }
+  const agent = new Agent({ gatewayConfig, modelConfig, workdir, onWarning });
+  yield* runStream<AgentEvent, unknown>(input.abortSignal, (onStreamEvent, abortSignal) =>
+    agent.query({ ...query, abortSignal, onStreamEvent }),
+  );
 }
 
 /** Passes events on, and after each `tool-call` runs it through `tools.execute` and adds its result. */

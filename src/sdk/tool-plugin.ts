@@ -2,54 +2,17 @@ import type { PluginSession } from "../agent/plugin.ts";
 import type * as core from "../agent/tool.ts";
 import { declarationOf, TOOL_NAME } from "../agent/tool-registry.ts";
 import { toBlocks } from "../model/messages.ts";
-import type { ImageBlock, JsonSchema, ToolDeclaration } from "../model/types.ts";
+import type { ToolDeclaration } from "../model/types.ts";
 import type { Effects, PermissionClass } from "../permissions/needs.ts";
 import { textOf } from "../protocol/content.ts";
+import { inputOf } from "../protocol/program/given-schema.ts";
+import type { ChatCompletionFunctionTool, ToolContext, ToolPlugin, ToolResult } from "../protocol/program/tools.ts";
+import { fromPluginResult, resultProblem } from "../protocol/program/tools.ts";
 import { messageOf } from "../system/errors.ts";
 import { isRecord } from "../system/records.ts";
 import { effectsOfNamesake } from "../tools/effects.ts";
-import { type GivenSchema, givenSchemaProblem, inputOf } from "../tools/given-schema.ts";
+import { givenSchemaProblem } from "../tools/given-schema.ts";
 import { isRestricted } from "./constants.ts";
-
-export interface ChatCompletionFunctionTool<Schema = JsonSchema> {
-  type: "function";
-  function: { name: string; description?: string; parameters?: Schema; strict?: boolean };
-}
-
-export interface ToolResult {
-  success: boolean;
-  /** What the model reads. */
-  content: string;
-  error?: string;
-  images?: { mimeType: string; data: string }[];
-  /** For the program. `agentRunStop: true` ends the run. */
-  metadata?: Record<string, unknown>;
-}
-
-export interface ToolContext {
-  workdir: string;
-  sessionId: string;
-  toolCallId: string;
-  abortSignal: AbortSignal;
-  recursionDepth: number;
-  /** What the program put in `toolContext`. */
-  [own: string]: unknown;
-}
-
-export interface ToolPlugin {
-  name: string;
-  config: ChatCompletionFunctionTool<GivenSchema>;
-  execute(args: Record<string, unknown>, context: ToolContext): ToolResult | Promise<ToolResult>;
-  /** `sdk` asks as for a command. `host` skips the mode's question, since the program asks it. */
-  permissionGate?: "sdk" | "host";
-  /** It only reads: it may run beside others, and in plan mode. */
-  isConcurrencySafe?: boolean;
-  deferred?: boolean;
-  /** A call in a few words, for the preview of an approval. */
-  formatCompactParams?(params: Record<string, unknown>, context: ToolContext): string;
-  /** Guidance for the system prompt. */
-  prompt?(args?: Record<string, unknown>): string;
-}
 
 /** On a context: the call that it is for. */
 export const CALL = Symbol("call");
@@ -136,35 +99,24 @@ export function toPluginResult({ content, isError, details }: core.ToolResult): 
   };
 }
 
-function toCoreResult(returned: unknown): core.ToolResult {
-  const isResult = isRecord(returned) && ("success" in returned || "content" in returned);
-  const isError = isResult && (returned.success === false || returned.isError === true);
-  const {
-    content,
-    error,
-    images = [],
-    metadata,
-  } = (isResult ? returned : { content: returned }) as Partial<ToolResult>;
-  const said = typeof content === "string" ? content : JSON.stringify(content);
-  const failure = isError && error ? messageOf(error) : undefined;
-  const text = [...new Set([said, failure])].filter(Boolean).join("\n");
-  return {
-    content: [...toBlocks(text), ...images.map((image): ImageBlock => ({ ...image, type: "image" }))],
-    isError,
-    details: metadata,
-    terminate: !isError && metadata?.agentRunStop === true,
-  };
-}
-
 function contextFor(running: RunningCall): ToolContext & CallContext {
   const { ctx, given } = running;
   const { cwd: workdir, sessionId, toolCallId, signal: abortSignal, depth: recursionDepth } = ctx;
-  return { ...given, workdir, sessionId, toolCallId, abortSignal, recursionDepth, [CALL]: running };
+  return {
+    ...given,
+    workdir,
+    sessionId,
+    toolCallId,
+    abortSignal,
+    recursionDepth,
+    onUpdate: ctx.onUpdate,
+    [CALL]: running,
+  };
 }
 
-function guidanceOf(plugin: ToolPlugin, session: PluginSession): string | undefined {
+function guidanceOf(plugin: ToolPlugin, session: PluginSession, given: CallContext | undefined): string | undefined {
   try {
-    return plugin.prompt?.();
+    return plugin.prompt?.({ ...given, workdir: session.cwd, isSubagent: session.depth > 0 });
   } catch (error) {
     session.warnOnce(`The prompt() of the tool ${plugin.name} failed: ${messageOf(error)}`);
     return undefined;
@@ -197,7 +149,7 @@ export function definitionOf(
     throw new Error(`The tool ${name} was made for ${backing.workdir}, and this run is in ${session.root.cwd}. ${fix}`);
   }
   const own = backing?.define(session);
-  const guidance = guidanceOf(plugin, session);
+  const guidance = guidanceOf(plugin, session, given);
   const { parameters, schema } = inputOf(config.function.parameters);
   const contextOf = (ctx: core.ToolContext): ToolContext => contextFor({ session, ctx, plugin, given, nesting });
   const argsOf = (input: unknown): Record<string, unknown> => (isRecord(input) ? input : {});
@@ -217,6 +169,11 @@ export function definitionOf(
     preview: formatCompactParams
       ? async (input, ctx) => ({ facts: [formatCompactParams(argsOf(input), contextOf(ctx))] })
       : own?.preview,
-    execute: async (input, ctx) => toCoreResult(await plugin.execute(argsOf(input), contextOf(ctx))),
+    async execute(input, ctx) {
+      const returned = await plugin.execute(argsOf(input), contextOf(ctx));
+      const problem = resultProblem(name, returned);
+      if (problem) session.warnOnce(problem);
+      return fromPluginResult(returned);
+    },
   };
 }

@@ -4,6 +4,7 @@ import * as z from "zod/mini";
 import { declaredSchema } from "../agent/define-tool.ts";
 import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolDefinition } from "../agent/tool.ts";
+import type { ToolPlugin } from "../protocol/program/tools.ts";
 import { findShell } from "../system/processes/shell.ts";
 import { bashDescription, bashSchema, bashTool } from "../tools/bash.ts";
 import { EDIT, editTool } from "../tools/edit.ts";
@@ -13,7 +14,6 @@ import { readTool } from "../tools/read.ts";
 import { WRITE, writeTool } from "../tools/write.ts";
 import { existingFolder } from "./assembly.ts";
 import { backedTool } from "./backed-tool.ts";
-import type { ToolPlugin } from "./tool-plugin.ts";
 
 export interface ToolOptions {
   /** The one folder that the tool works in. Without it, the tool follows each run. */

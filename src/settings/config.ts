@@ -38,6 +38,14 @@ export interface Profile {
   hooksFile?: string;
   skillDirs?: string[];
   trustProject?: boolean;
+  /** With `--mode rpc`: the session behaves as the SDK's does. */
+  embedded?: boolean;
+  /** False keeps away from the user's configuration and data folders. */
+  userFiles?: boolean;
+  /** Whether the user's modules run. By default, they go with the user's other files. */
+  modules?: boolean;
+  /** As in mcp.json, with each value taken as it is. */
+  mcpServers?: Record<string, Record<string, unknown>>;
 }
 
 /** The layers as one. A later value replaces an earlier one, but lists of rules add up. */
@@ -59,14 +67,14 @@ export function projectFolders(cwd: string): string[] {
   return folders.slice(0, Math.max(top, 0) + 1).reverse();
 }
 
-/** The layers that exist, from the lowest. */
-export async function loadConfigLayers(cwd: string, dirs: Dirs, profile?: Profile): Promise<ConfigLayer[]> {
+/** The layers that exist, from the lowest. Without `cwd`, no project's. */
+export async function loadConfigLayers(cwd: string | undefined, dirs: Dirs, profile?: Profile): Promise<ConfigLayer[]> {
   const layers: ConfigLayer[] = [];
   const ownFile = dirs.config && join(dirs.config, "config.json");
   const own = ownFile && (await readSettings(ownFile, configSchema));
   if (ownFile && own) layers.push({ source: "user", file: ownFile, config: own });
   if (profile?.config) layers.push({ source: "profile", file: profile.file, config: profile.config });
-  for (const folder of projectFolders(cwd)) {
+  for (const folder of cwd ? projectFolders(cwd) : []) {
     const file = join(folder, ".ama", "config.json");
     const project = file === ownFile ? undefined : await readSettings(file, configSchema);
     if (!project) continue;

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { parseRule, parseRuleLists, RULE_ACTIONS, type Rule, type RuleLists } from "../permissions/rules.ts";
 import type { PermissionMode } from "../protocol/modes.ts";
 import type { Limits } from "../protocol/shapes.ts";
-import type { ThinkingLevel } from "../protocol/vocabulary.ts";
+import { LOCKED_DOWN_TOOLS, type ThinkingLevel } from "../protocol/vocabulary.ts";
 import { type Env, realPath } from "../system/paths.ts";
 import { type ConfigLayer, loadConfigLayers, mergeLayers, type Profile } from "./config.ts";
 import type { Config } from "./config-schema.ts";
@@ -31,6 +31,8 @@ export interface Overrides {
   rules?: RuleLists;
   sandbox?: boolean;
   trust?: boolean;
+  /** For strangers' input: nothing in the folder is read unasked, and only the tools that are named are there. */
+  lockedDown?: boolean;
   /** Called only when the folder holds something that needs trust, and nothing else has decided. */
   askTrust?: AskTrust;
   profile?: Profile;
@@ -86,11 +88,12 @@ export async function withSavedRules(settings: Settings): Promise<Settings> {
 export async function loadSettings(
   folder: string,
   env: Env,
-  overrides: Overrides = {},
-  dirs: Dirs = userDirs(env),
+  given: Overrides = {},
+  dirs: Dirs = given.profile?.userFiles === false ? {} : userDirs(env),
 ): Promise<Settings> {
   const cwd = realPath(folder);
-  const layers = await loadConfigLayers(cwd, dirs, overrides.profile);
+  const overrides = given.lockedDown ? { ...given, trust: false, tools: given.tools ?? [...LOCKED_DOWN_TOOLS] } : given;
+  const layers = await loadConfigLayers(given.lockedDown ? undefined : cwd, dirs, overrides.profile);
   const config = mergeLayers(layers);
   const rules = [
     ...layers.flatMap(({ file, config, above }) =>

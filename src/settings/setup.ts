@@ -14,6 +14,7 @@ export interface Setup {
   preset?: ToolPreset;
   tools?: string[];
   codemode?: CodemodeMode;
+  lockedDown?: boolean;
 }
 
 export const SETUP = stateSlot<Setup>("ama.setup", () =>
@@ -24,6 +25,7 @@ export const SETUP = stateSlot<Setup>("ama.setup", () =>
       preset: z.enum(TOOL_PRESETS),
       tools: z.array(z.string()),
       codemode: z.enum(CODEMODE_MODES),
+      lockedDown: z.boolean(),
     }),
   ),
 );

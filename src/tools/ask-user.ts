@@ -5,7 +5,7 @@ import type { Plugin } from "../agent/plugin.ts";
 const words = (most: number) => z.string().check(z.minLength(1), z.maxLength(most));
 
 /** For conversations in which someone can answer. A subagent does not get it: it reports to the agent that started it. */
-export const askUser: Plugin = {
+export const askUser = ({ chosen = false } = {}): Plugin => ({
   name: "ask_user",
   attach(api) {
     if (api.session.depth) return;
@@ -17,7 +17,8 @@ export const askUser: Plugin = {
       category: "question",
       permission: "read",
       executionMode: "sequential",
-      deferred: true,
+      deferred: !chosen,
+      chosen,
       schema: z.strictObject({
         question: words(2000),
         options: z.array(z.union([words(200), option])).check(z.minLength(2), z.maxLength(9)),
@@ -37,4 +38,4 @@ export const askUser: Plugin = {
     });
     api.addTool(tool);
   },
-};
+});

@@ -4,7 +4,7 @@ import { statIfExists } from "../system/files.ts";
 import type { Shell } from "../system/processes/shell.ts";
 import { bashTool } from "./bash.ts";
 import { editTool } from "./edit.ts";
-import { isSeenFile } from "./file-access.ts";
+import { restoreSeenFiles } from "./file-access.ts";
 import { globTool } from "./glob.ts";
 import { grepTool } from "./grep.ts";
 import { readTool } from "./read.ts";
@@ -46,10 +46,7 @@ export function builtInTools(shell: Shell | undefined): Plugin {
 
       keepSpillsBounded(api);
 
-      for (const message of session.messages) {
-        if (message.role === "tool" && isSeenFile(message.details))
-          session.readFiles.set(message.details.path, message.details.hash);
-      }
+      restoreSeenFiles(session);
       api.hook("SessionCompacting", (payload) => {
         const todos = formatTodos(session.state.get(TODOS) ?? []);
         return todos ? { ...payload, context: [...payload.context, `Your todo list:\n${todos}`] } : undefined;

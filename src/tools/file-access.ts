@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, dirname } from "node:path";
+import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolContext } from "../agent/tool.ts";
 import { statIfExists } from "../system/files.ts";
 import { shortHash } from "../system/hash.ts";
@@ -63,4 +64,11 @@ export function markSeen(target: Target, bytes: Uint8Array, ctx: ToolContext): S
 
 export function isSeenFile(details: unknown): details is Required<SeenFile> {
   return isRecord(details) && typeof details.path === "string" && typeof details.hash === "string";
+}
+
+/** Has a session that goes on from a log know which files it has seen. */
+export function restoreSeenFiles({ messages, readFiles }: PluginSession): void {
+  for (const message of messages)
+    if (message.role === "tool" && isSeenFile(message.details))
+      readFiles.set(message.details.path, message.details.hash);
 }

@@ -1,10 +1,11 @@
+import * as z from "zod/mini";
 import { failed } from "../agent/ending.ts";
 import type { Plugin } from "../agent/plugin.ts";
 import type { ToolDefinition } from "../agent/tool.ts";
 import type { JsonSchema } from "../model/types.ts";
 import { isRecord } from "../system/records.ts";
 
-const STRUCTURED_OUTPUT = "StructuredOutput";
+export const STRUCTURED_OUTPUT = "StructuredOutput";
 const MAX_RETRIES = 3;
 
 /** Providers take only a plain object at the root of a tool's schema. */
@@ -20,12 +21,13 @@ function wrapped({ $schema, ...schema }: JsonSchema): JsonSchema {
 }
 
 /** Makes a run end with a value that fits `schema`, in its result's `structured`. Wrong answers are sent back. */
-export function structuredOutput(schema: JsonSchema): Plugin {
+export function structuredOutput(schema: JsonSchema, check?: z.core.$ZodType): Plugin {
   const wrap = needsWrapper(schema);
   const tool: ToolDefinition = {
     name: STRUCTURED_OUTPUT,
     description: "Give your final answer. Call it once, when the work is done.",
     parameters: wrap ? wrapped(schema) : schema,
+    schema: check && (wrap ? z.object({ value: check }) : check),
     permission: "read",
     execute: async () => ({ content: "Accepted." }),
   };
@@ -76,6 +78,7 @@ export function insistingOn(tool: ToolDefinition, answerIn = (input: unknown): u
         // Forcing a tool is refused together with thinking, so only a model that is known to take it is forced.
         const allowed =
           session.model.forcedToolChoice === true &&
+          session.log.state.prefix?.tools.some((declared) => declared.name === name) &&
           (params.thinking === "off" || !session.model.thinkingLevels?.length);
         return force && allowed ? { ...params, toolChoice: { name } } : undefined;
       });

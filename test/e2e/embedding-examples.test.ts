@@ -1,8 +1,9 @@
 import { expect, test } from "bun:test";
+import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { readText } from "../support/files.ts";
+import { readText, tempDir } from "../support/files.ts";
 import { call, toolResults } from "../support/wire.ts";
-import { createWorld, KEY } from "../support/world.ts";
+import { AMA, createWorld, KEY } from "../support/world.ts";
 
 const root = join(import.meta.dir, "../..");
 
@@ -51,4 +52,27 @@ test("an adapter can use the SDK and the tools from the binary", async () => {
   const world = await createWorld({ script, files: { "h.mjs": adapter, "a.txt": "needle" } });
   const { stderr } = await world.print("Hi", ["--host", "h.mjs"], { env: { URL: `${world.server.url}/v1` } });
   expect([stderr, toolResults(world.requests[1]!)]).toEqual(["Found.\n", ["a.txt:1:needle"]]);
+});
+
+test("a program compiled with the SDK in it searches and runs a workflow, or says what it lacks", async () => {
+  const folder = tempDir({
+    "program.ts": `import { Agent } from "${root}/src/sdk/index.ts";
+      import { createNodeGrepTool } from "${root}/src/sdk/tools.ts";
+      const agent = new Agent({ gatewayConfig: { baseURL: process.env.URL }, modelConfig: { model: "m" }, tools: [createNodeGrepTool()] });
+      const { result, error } = await agent.runWorkflow({ script: 'return (await agent("Find")).result' });
+      console.log(result ?? error);`,
+  });
+  await Bun.$`${process.execPath} build --compile program.ts --outfile program`.cwd(folder).quiet();
+  const world = await createWorld({
+    script: [call("grep", { pattern: "needle" }), { text: "Found." }],
+    files: { "a.txt": "needle" },
+  });
+  const run = (PATH: string) =>
+    Bun.$`${join(folder, "program")}`
+      .cwd(world.cwd)
+      .env({ ...world.env, PATH, URL: `${world.server.url}/v1` })
+      .text();
+  expect(await run(folder)).toContain("needs the ama executable");
+  symlinkSync(AMA, join(folder, "ama"));
+  expect([await run(folder), toolResults(world.requests[1]!)]).toEqual(["Found.\n", ["a.txt:1:needle"]]);
 });

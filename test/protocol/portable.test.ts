@@ -32,7 +32,10 @@ test("the protocol builds for a browser with nothing of Bun or Node in it, and i
     ],
   });
   const code = await outputs[0]!.text();
-  expect([imported, code.match(/\b(?:Bun|Buffer|process)\.\w+/g)]).toEqual([[], null]);
+  // Only `startSession` uses `process`.
+  expect([imported, code.match(/\b(?:Bun|Buffer)\.\w+/g)]).toEqual([[], null]);
+  const { runInNewContext } = await import("node:vm");
+  runInNewContext(code.replace(/^export \{[^}]*\};?/m, ""), { TextEncoder, TextDecoder, URL });
 
   const folder = tempDir({ "rpc.mjs": code, "drive.mjs": DRIVE });
   const { cwd, env } = await createWorld({ script: [call("glob", { pattern: "*" }), { text: "Done." }] });

@@ -301,22 +301,18 @@ describe("the manual", () => {
     expect(types.filter((type: string) => !pages.includes(`\`${type}\``))).toEqual([]);
   });
 
-  for (const [program, file] of [
-    ["node", "drive.mjs"],
-    ["python3", "drive.py"],
-  ] as const) {
-    test.skipIf(!Bun.which(program))(`its ${program} program completes a task`, async () => {
-      const path = join(REPOSITORY, "examples/rpc", file);
-      expect(manual).toContain(readText(path));
-      const world = await createWorld({
-        script: [write("a.txt"), calls("bash", { command: "touch b" }), { text: "完成" }],
-      });
-      mkdirSync(join(world.root, "bin"));
-      symlinkSync(AMA, join(world.root, "bin/ama"));
-      const env = { ...world.env, PATH: `${join(world.root, "bin")}:${process.env.PATH}`, PYTHONUTF8: "1" };
-      const child = Bun.spawn([program, path, "Go"], { cwd: world.cwd, env, stdout: "pipe" });
-      expect([await child.stdout.text(), await child.exited]).toEqual(["完成\n[completed]\n", 0]);
-      expect([world.read("a.txt"), existsSync(join(world.cwd, "b"))]).toEqual(["new\n", false]);
+  test.skipIf(!Bun.which("python3"))("its Python program completes a task", async () => {
+    const path = join(REPOSITORY, "examples/rpc/drive.py");
+    expect(manual).toContain(readText(path));
+    const world = await createWorld({
+      script: [write("a.txt"), calls("bash", { command: "touch b" }), calls("clock", {}), { text: "完成" }],
     });
-  }
+    mkdirSync(join(world.root, "bin"));
+    symlinkSync(AMA, join(world.root, "bin/ama"));
+    const env = { ...world.env, PATH: `${join(world.root, "bin")}:${process.env.PATH}`, PYTHONUTF8: "1" };
+    const child = Bun.spawn(["python3", path, "Go"], { cwd: world.cwd, env, stdout: "pipe" });
+    expect([await child.stdout.text(), await child.exited]).toEqual(["完成\n[completed]\n", 0]);
+    expect([world.read("a.txt"), existsSync(join(world.cwd, "b"))]).toEqual(["new\n", false]);
+    expect(world.requests[3]!.body.messages.at(-1).content).toMatch(/^\d{4}-\d\d-\d\dT/);
+  });
 });

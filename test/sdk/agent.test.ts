@@ -311,8 +311,11 @@ test("an abort ends a run whose onToolCall never answers, and the call does not 
 
 test("a value of the wrong kind is named, and so is an option that nothing reads", async () => {
   const { agent, warnings, requests, cwd } = await sdkWorld({ script: [{ text: "Hi" }] });
-  for (const key of ["toolManager", "permissionManager", "hooks", "telemetry", "skillRegistry", "onApproval"])
+  for (const key of ["toolManager", "permissionManager", "telemetry", "skillRegistry", "onApproval"])
     expect(() => agent({ [key]: {} })).toThrow(`"${key}" must be a`);
+  expect(() => agent({ hooks: [] })).toThrow('"hooks" must be a');
+  expect(() => agent({ hooks: { PreToolUse: [] } })).toThrow("The handler for PreToolUse is not a function.");
+  expect(() => agent({ hooks: { PreTooluse() {} } })).toThrow('Did you mean "PreToolUse"?');
   const toolManager = managerOf(toolPlugin("weather"), toolPlugin("later", { deferred: true }));
   const forcing = (name: string) => ({ toolChoice: { type: "function", function: { name } } });
   const bad: [object, string][] = [
@@ -325,10 +328,10 @@ test("a value of the wrong kind is named, and so is an option that nothing reads
     await expect(agent({ toolManager }).run({ messages: ask(), ...input })).rejects.toThrow(message);
   expect([requests, warnings]).toEqual([[], []]);
 
-  await agent({ colour: 1 } as any).run({ messages: ask(), signal: AbortSignal.abort() } as any);
+  await agent({ colour: 1 } as any).run({ messages: ask(), topK: 3 } as any);
   expect(warnings).toEqual([
     'Agent takes no "colour", so it has no effect.',
-    'run takes no "signal", so it has no effect. Did you mean "abortSignal"?',
+    'run takes no "topK", so it has no effect. Did you mean "topP"?',
   ]);
 });
 

@@ -6,11 +6,12 @@ const EXPORTS = {
     DANGEROUS_COMMANDS DEFAULT_ALLOWED_RULES FileMemoryStore HookManager PermissionManager RESTRICTED_TOOLS SAFE_COMMANDS
     SkillRegistry SubagentManager TelemetryManager ToolManager applyPluginPackage autoCompact buildCompactMessages
     contextCollapse createAgentRegistryFromConfig createAgentSession createAutoCompactState createSkillTool
-    decideDeferredTools isPromptTooLongError microCompact nativeStream parseSkillMarkdown raceWithAbort reactiveCompact
+    decideDeferredTools defineTool isPromptTooLongError microCompact nativeStream parseSkillMarkdown raceWithAbort reactiveCompact
     registerMcpClient registerMcpServer renderAvailableSkills searchDeferredTools serializeAgentEvents snipCompact
     toChatCompletionsStream toMcpToolName toolExecution unapplyPluginPackage`,
   "ama-agent/tools": `createNodeEditTool createNodeGlobTool createNodeGrepTool createNodeReadTool createNodeWriteTool
     createSimpleBashTool`,
+  "ama-agent/rpc": "RPC_PROTOCOL_VERSION RpcClient defineTool lineLink rpcJsonSchema serverLink startSession",
   "ama-agent/module": "libInstallCommand sessionIdOf",
   "ama-agent/host": "HOST_API_VERSION",
 };

@@ -18,19 +18,24 @@ export interface Refusal {
   unanswered?: boolean;
 }
 
+/** What came with a yes. */
+export type Proviso = Pick<ApprovalAnswer, "note" | "input">;
+
 interface Candidate {
   tool: ToolDefinition;
   use: ToolUse;
   ctx: ToolContext;
   hook: HookOutcome;
+  /** Whoever was asked has written this input, and is not asked about it again. */
+  isApprovers?: boolean;
 }
 
-/** Judges a call on its final input, and asks where the verdict says so. Undefined means that it may run. */
+/** Judges a call on its final input, and asks where the verdict says so. Unless it is refused, it may run. */
 export async function obtainConsent(
   session: CoreSession,
   candidate: Candidate,
   confirm?: Confirm,
-): Promise<Refusal | undefined> {
+): Promise<Refusal | Proviso | undefined> {
   const { tool, use, ctx, hook } = candidate;
   const { decision, reason } = hook;
   const effects = { ...use.effects, ...(await tool.needs?.(use.toolInput, ctx)) };
@@ -62,16 +67,20 @@ export async function obtainConsent(
     return last.verdict === "deny" ? settled(last) : undefined;
   }
   if (first.verdict !== "ask") return settled(first);
-  const outcome = await session.services.approvals.inTurn(ctx.signal, async () => {
+  if (candidate.isApprovers) return undefined;
+  const outcome = await session.services.approvals.inTurn(ctx.signal, async (): Promise<Refusal | Proviso> => {
     // An answer to an earlier call, or a change of mode, may have settled this one while it waited.
     const question = await judge();
-    if (question.verdict !== "ask") return { refusal: settled(question) };
+    if (question.verdict !== "ask") return settled(question) ?? {};
     const answer = await ask(session, candidate, question);
     if (!answer) {
       const why = `approval is needed (${question.reason}), and nobody gave it. It would be allowed by ${remedyOf(question, session.services.isEmbedded)}`;
-      return { refusal: { reason: why, unanswered: true } };
+      return { reason: why, unanswered: true };
     }
-    if (answer.decision === "deny") return { refusal: { reason: answer.by + (answer.note ? `: ${answer.note}` : "") } };
+    const { note, input } = answer;
+    if (answer.decision === "deny") return { reason: answer.by + (note ? `: ${note}` : "") };
+    // Nothing is granted for later, since the call that was asked about has not been allowed.
+    if (input !== undefined && !Bun.deepEquals(input, use.toolInput)) return { note, input };
     if (answer.decision !== "allow") {
       const grant = grantFor(call, question);
       if (answer.decision === "allow_session") session.root.log.append({ type: "grant", grant });
@@ -82,9 +91,9 @@ export async function obtainConsent(
     }
     // The mode may have changed while the question was open, or a link may lead somewhere else by now.
     const last = await judge();
-    return { refusal: last.verdict === "deny" ? settled(last) : undefined };
+    return last.verdict === "deny" ? { reason: last.reason } : { note };
   });
-  return outcome ? outcome.refusal : { reason: "the run was interrupted" };
+  return outcome ?? { reason: "the run was interrupted" };
 }
 
 async function previewOf(session: CoreSession, { tool, use, ctx }: Candidate, question: AskVerdict): Promise<Preview> {

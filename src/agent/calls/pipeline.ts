@@ -1,4 +1,5 @@
 import { readFileSync } from "node:fs";
+import { toBlocks } from "../../model/messages.ts";
 import { INTERRUPTED } from "../../model/transcript.ts";
 import { readingOf } from "../../permissions/needs.ts";
 import { textOf } from "../../protocol/content.ts";
@@ -21,7 +22,7 @@ import {
   type ToolDefinition,
   type ToolResult,
 } from "../tool.ts";
-import { obtainConsent, type Refusal } from "./consent.ts";
+import { obtainConsent, type Proviso, type Refusal } from "./consent.ts";
 import { unwrapped } from "./near-miss.ts";
 import { checkToolInput } from "./tool-input.ts";
 import { settleResult } from "./tool-output.ts";
@@ -66,14 +67,22 @@ export async function runTool(session: CoreSession, given: ToolCall, site: CallS
     else {
       executed = true;
       startedAt = Date.now();
-      result = await settle(await execute(admitted, use.toolInput, ctx));
-      const toolResult = { content: textOf(result.content), isError: result.isError };
-      const outcome = await session.hooks.decide("PostToolUse", {
-        ...use,
-        toolResult,
-        durationMs: Date.now() - startedAt,
-      });
-      result = amended(result, outcome, session.services.secrets);
+      result = await settle(await execute(admitted.tool, use.toolInput, ctx));
+      const { isError, terminate, content } = result;
+      const outcome = await session.hooks.decide(
+        "PostToolUse",
+        { ...use, toolResult: { content: textOf(content), isError }, durationMs: Date.now() - startedAt },
+        (event, { updatedOutput = event.toolResult.content }) => ({
+          ...event,
+          toolResult: { content: updatedOutput, isError },
+        }),
+      );
+      if (outcome.updatedOutput !== undefined && outcome.updatedOutput !== textOf(content)) {
+        // Its details and its data may hold what was taken out.
+        const images = content.filter(({ type }) => type === "image");
+        result = await settle({ content: [...toBlocks(outcome.updatedOutput), ...images], isError, terminate });
+      }
+      result = amended(result, outcome, admitted.remark, session.services.secrets);
     }
   } catch (error) {
     result = await settle(errorResult(messageOf(error)));
@@ -87,14 +96,14 @@ export async function runTool(session: CoreSession, given: ToolCall, site: CallS
   return result;
 }
 
-/** Everything before execution. Gives the tool, with `use` and `ctx` in their final form, or the call's result. */
+/** Everything before execution. Gives the tool and what its approver had to say, with `use` and `ctx` in their final form, or the call's result. */
 async function admit(
   session: CoreSession,
   call: ToolCall,
   site: CallSite,
   use: ToolUse,
   ctx: ToolContext,
-): Promise<ToolDefinition | ToolResult> {
+): Promise<{ tool: ToolDefinition; remark?: string } | ToolResult> {
   const { hooks } = session;
   if (ctx.signal.aborted) return errorResult(NOT_RUN);
   if ((site.parent?.nesting ?? 0) > MAX_NESTING)
@@ -136,8 +145,18 @@ async function admit(
     ctx.env = (await hooks.transform("ShellEnv", { env: ctx.env, cwd: ctx.cwd })).env;
   }
 
-  const refusal = ctx.signal.aborted ? undefined : await obtainConsent(session, { tool, use, ctx, hook }, site.confirm);
-  if (refusal && !ctx.signal.aborted) return refuse(refusal);
+  const consent = ctx.signal.aborted ? undefined : await obtainConsent(session, { tool, use, ctx, hook }, site.confirm);
+  if (ctx.signal.aborted) return errorResult(NOT_RUN);
+  if (consent && "reason" in consent) return refuse(consent);
+  if (consent?.input !== undefined) {
+    const unusable = await adopt(consent.input, "input from the approval");
+    if (unusable) return unusable;
+    // Hooks and rules may still refuse it, but what runs is what the approver wrote.
+    const again = await hooks.decide("PreToolUse", { ...use });
+    if (blocks(again)) return refuse({ reason: again.reason || "a hook blocked it" });
+    const verdict = await obtainConsent(session, { tool, use, ctx, hook: again, isApprovers: true });
+    if (verdict && "reason" in verdict) return refuse(verdict);
+  }
   if (!ctx.signal.aborted) await hooks.decide("BeforeToolExecute", { ...use, tool });
   if (ctx.signal.aborted) return errorResult(NOT_RUN);
   try {
@@ -150,11 +169,16 @@ async function admit(
       if (session.services.durable) await log.sync();
       else log.ensureSaved();
     }
-    return tool;
+    return { tool, remark: remarkOf(consent) };
   } catch (error) {
     session.run?.end(failed("storage", messageOf(error)));
     return errorResult(`Not run. ${messageOf(error)}`);
   }
+}
+
+function remarkOf({ note, input }: Proviso = {}): string {
+  const changed = input !== undefined && `The user changed this call, and it ran with: ${JSON.stringify(input)}`;
+  return [changed, note && `The user allowed it, and said: ${note}`].filter(Boolean).join("\n");
 }
 
 async function execute(tool: ToolDefinition, input: unknown, ctx: ToolContext): Promise<unknown> {
@@ -169,9 +193,14 @@ async function execute(tool: ToolDefinition, input: unknown, ctx: ToolContext): 
   return finished ? finished.returned : errorResult(INTERRUPTED);
 }
 
-function amended(result: SettledResult, outcome: HookOutcome, secrets: Iterable<string>): SettledResult {
+function amended(
+  result: SettledResult,
+  outcome: HookOutcome,
+  remark: string | undefined,
+  secrets: Iterable<string>,
+): SettledResult {
   const blocked = blocks(outcome);
-  const addition = [blocked && outcome.reason, outcome.additionalContext].filter(Boolean).join("\n");
+  const addition = [remark, blocked && outcome.reason, outcome.additionalContext].filter(Boolean).join("\n");
   const text = head(redact(addition, secrets), MAX_HOOK_CONTEXT_CHARS).toWellFormed();
   return {
     ...result,

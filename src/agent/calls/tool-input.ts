@@ -29,7 +29,11 @@ export async function checkToolInput(tool: ToolDefinition, input: unknown): Prom
   const withoutNulls = isRecord(input)
     ? Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null))
     : input;
-  if (tool.schema) return check(tool.schema, withoutNulls);
+  if (tool.schema) {
+    const lenient = check(tool.schema, withoutNulls);
+    const asGiven = lenient.ok ? undefined : check(tool.schema, input);
+    return asGiven?.ok ? asGiven : lenient;
+  }
   try {
     const asGiven = await checkJsonSchema(tool.parameters, input);
     const lenient = asGiven.ok ? undefined : await checkJsonSchema(tool.parameters, withoutNulls);

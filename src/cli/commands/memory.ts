@@ -1,7 +1,7 @@
 import { idFor, isAlwaysRecalled } from "../../features/memory/format.ts";
 import { memoryFolder } from "../../features/memory/project-store.ts";
-import type { MemoryRecord } from "../../features/memory/record.ts";
 import { FileMemoryStore } from "../../features/memory/store.ts";
+import type { MemoryRecord } from "../../protocol/program/memory.ts";
 import { userDirs } from "../../settings/dirs.ts";
 import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
 import { realPath } from "../../system/paths.ts";

@@ -1,5 +1,5 @@
 import { isatty } from "node:tty";
-import type { Plugin } from "../../agent/plugin.ts";
+import type { JsonSchema } from "../../model/types.ts";
 import { Conversation } from "../../runtime/conversation.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { EXIT, messageOf } from "../../system/errors.ts";
@@ -19,24 +19,13 @@ import { clientOf } from "./connect.ts";
 import { keepPace } from "./keep-pace.ts";
 import { printPrompt, sessionChoice } from "./prompt-input.ts";
 
-async function schemaPlugin(source: string, invocation: Invocation): Promise<Plugin> {
-  const [{ structuredOutput }, { usableSchema }] = await Promise.all([
-    import("../../tools/structured-output.ts"),
-    import("../../tools/usable-schema.ts"),
-  ]);
+async function readSchema(source: string, invocation: Invocation): Promise<JsonSchema> {
+  const { usableSchema } = await import("../../tools/usable-schema.ts");
   const text = source.trimStart().startsWith("{") ? source : readFlagFile("--json-schema", source, invocation);
   try {
     const schema = parseQuickly(text)?.value;
     if (!isRecord(schema)) throw new Error("A schema is one JSON object. Check its quotes, commas and braces.");
-    const plugin = structuredOutput(usableSchema(schema));
-    return {
-      ...plugin,
-      async attach(api) {
-        await plugin.attach(api);
-        // A resumed session has declared its tools without this one.
-        api.on("session_start", () => api.session.context.refreeze("flags"));
-      },
-    };
+    return usableSchema(schema);
   } catch (error) {
     throw usageError(`--json-schema: ${source} is not a usable JSON Schema. ${messageOf(error)}`);
   }
@@ -48,8 +37,8 @@ export async function runPrint(invocation: Invocation): Promise<number> {
   const format = args.choice("output-format", OUTPUT_FORMATS) ?? "text";
   const choice = sessionChoice(args);
   if (choice.pick) throw usageError("With -p, --resume needs a session id. See: ama sessions list");
-  const schema = args.text("json-schema");
-  const plugins = schema === undefined ? [] : [await schemaPlugin(schema, invocation)];
+  const source = args.text("json-schema");
+  const schema = source === undefined ? undefined : await readSchema(source, invocation);
   const interruption = watchSignals();
   const settings = await settingsFor(invocation);
   const warnings = [...settings.warnings];
@@ -68,7 +57,7 @@ export async function runPrint(invocation: Invocation): Promise<number> {
       frontEnd: "print",
       engine: startEngine(invocation),
       settings: { ...settings, warnings },
-      plugins: [...plugins, keepPace(console.stdout)],
+      plugins: [keepPace(console.stdout)],
     }),
   );
   client.listen((event) => {
@@ -79,7 +68,7 @@ export async function runPrint(invocation: Invocation): Promise<number> {
   else if (isatty(2)) client.listen(progressLines((line) => writeStderr(`${line}\n`)));
   console.stdout.onClosed = () => client.tell("interrupt");
 
-  const result = await runOnce(client, choice, prompt, interruption.signal);
+  const result = await runOnce(client, choice, { ...prompt, schema }, interruption.signal);
   const exitCode = await reportResult(console, result, format, schema !== undefined);
   return interruption.exitCode ?? exitCode;
 }

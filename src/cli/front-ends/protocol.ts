@@ -37,9 +37,11 @@ export async function runProtocol(invocation: Invocation): Promise<number> {
   const engine = startEngine(invocation);
   const connect = async (cwd = invocation.cwd, overrides?: Overrides): Promise<Client> => {
     const settings = await settingsFor(invocation, overrides, cwd);
-    const client = clientOf(
-      new Conversation({ frontEnd: mode, engine, settings, attendance: "ask", plugins: [keepPace(console.stdout)] }),
-    );
+    const use =
+      mode === "rpc" && invocation.profile?.embedded
+        ? ({ frontEnd: "sdk" } as const)
+        : ({ frontEnd: mode, attendance: "ask" } as const);
+    const client = clientOf(new Conversation({ ...use, engine, settings, plugins: [keepPace(console.stdout)] }));
     client.listen((event) => {
       const diagnostic = diagnosticFor(event);
       if (diagnostic) console.note(diagnostic);

@@ -1,5 +1,6 @@
 // Following a job by its log, which works for a foreground run too, and with no server.
 
+import { emptyResult } from "../../protocol/empty-result.ts";
 import type { JobView } from "../../protocol/jobs.ts";
 import { describeRequest, isUnfinished } from "../../protocol/jobs.ts";
 import type { ServerControl } from "../../server/control.ts";
@@ -10,7 +11,6 @@ import { EXIT } from "../../system/errors.ts";
 import { statIfExists } from "../../system/files.ts";
 import type { Invocation } from "../command.ts";
 import { OUTPUT_FORMATS, reportResult } from "../print/report.ts";
-import { emptyResult } from "../print/result.ts";
 import { entryText } from "../transcript-text.ts";
 import { shortId } from "./listing.ts";
 

@@ -1,8 +1,8 @@
 import type { Client } from "../../protocol/client.ts";
 import type { Fields } from "../../protocol/commands.ts";
+import { emptyResult } from "../../protocol/empty-result.ts";
 import type { Result, State } from "../../protocol/shapes.ts";
 import { messageOf } from "../../system/errors.ts";
-import { emptyResult } from "./result.ts";
 
 const MAX_LATE_WARNINGS = 100;
 

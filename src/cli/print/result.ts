@@ -1,3 +1,4 @@
+import { emptyResult } from "../../protocol/empty-result.ts";
 import type { Result } from "../../protocol/shapes.ts";
 import type { ErrorKind } from "../../protocol/vocabulary.ts";
 import { EXIT } from "../../system/errors.ts";
@@ -13,19 +14,6 @@ const KIND_OF_EXIT: Readonly<Record<number, ErrorKind>> = {
 
 /** The object that ends `json` and `stream-json` output. */
 export const resultObject = (result: Result): object => ({ type: "result", ...result });
-
-export const emptyResult = (ending: Pick<Result, "stopReason" | "error" | "errorKind">): Result => ({
-  sessionId: "",
-  model: "",
-  text: "",
-  ...ending,
-  warnings: [],
-  durationMs: 0,
-  turnCount: 0,
-  toolCallCount: 0,
-  deniedTools: [],
-  usage: { inputTokens: 0, outputTokens: 0, cacheReadTokens: 0, cacheWriteTokens: 0, totalTokens: 0 },
-});
 
 /** The same for a run that never started. */
 export function failureResult(error: string, exitCode: number): object {

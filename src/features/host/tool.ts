@@ -2,9 +2,11 @@ import type { PluginSession } from "../../agent/plugin.ts";
 import type * as core from "../../agent/tool.ts";
 import { PERMISSION_CLASSES } from "../../permissions/needs.ts";
 import { textOf } from "../../protocol/content.ts";
+import { inputOf } from "../../protocol/program/given-schema.ts";
+import { resultProblem } from "../../protocol/program/tools.ts";
 import { isRecord } from "../../system/records.ts";
 import { effectsOfNamesake } from "../../tools/effects.ts";
-import { givenSchemaProblem, inputOf } from "../../tools/given-schema.ts";
+import { givenSchemaProblem } from "../../tools/given-schema.ts";
 import type { ToolContext, ToolDefinition } from "./types.ts";
 
 const TOOL_NAME = /^[a-z][a-z0-9_]{1,63}$/;
@@ -48,10 +50,13 @@ export function sessionTool(tool: ToolDefinition, session: PluginSession): core.
         const { content, isError } = await ctx.tools.executeTool("task", { prompt, agent });
         return { text: textOf(content), isError };
       };
-      return tool.execute(
+      const returned = await tool.execute(
         input,
         "tool" in session.tools.resolve("task", true) ? Object.assign(ctx, { spawnSubagent }) : ctx,
       );
+      const problem = resultProblem(name, returned);
+      if (problem) session.warnOnce(problem);
+      return returned;
     },
   };
 }

@@ -1,10 +1,11 @@
 import type { WarmDecision } from "../../agent/hook-events.ts";
 import type * as core from "../../agent/tool.ts";
 import type { EventPayloads } from "../../protocol/events.ts";
+import type { Approval, ApprovalDecision } from "../../protocol/program/answers.ts";
+import type { GivenSchema } from "../../protocol/program/given-schema.ts";
 import type { ApprovalRequest, ModelRef } from "../../protocol/shapes.ts";
 import type { NotificationLevel } from "../../protocol/vocabulary.ts";
 import type { InstructionSource } from "../../settings/instruction-text.ts";
-import type { GivenSchema } from "../../tools/given-schema.ts";
 
 export const HOST_API_VERSION = 1;
 
@@ -35,7 +36,7 @@ export interface HostEvents extends Pick<EventPayloads, (typeof FORWARDED_EVENTS
 }
 
 export type HostMode = "interactive" | "line" | "print" | "rpc";
-export type BrokerDecision = "allow" | "deny" | "allow_session";
+export type BrokerDecision = ApprovalDecision | Approval;
 export type WarmingHandler = (decision: WarmDecision) => WarmDecision["action"] | Promise<WarmDecision["action"]>;
 
 export interface ApprovalBroker {
@@ -49,7 +50,10 @@ export interface ToolContext extends Omit<core.ToolContext, "env" | "maxResultCh
 }
 
 export interface ToolDefinition<I = unknown>
-  extends Omit<core.ToolDefinition<I>, "parameters" | "schema" | "unlisted" | "needs" | "preview" | "execute"> {
+  extends Omit<
+    core.ToolDefinition<I>,
+    "parameters" | "schema" | "unlisted" | "chosen" | "needs" | "preview" | "execute"
+  > {
   parameters: GivenSchema<I>;
   execute(input: I, ctx: ToolContext): core.ToolResult | Promise<core.ToolResult>;
 }

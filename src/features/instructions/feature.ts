@@ -1,8 +1,12 @@
 import type { Feature } from "../feature.ts";
-import { projectInstructions } from "./project-instructions.ts";
+import { projectInstructions, userInstructions } from "./project-instructions.ts";
 import { systemPrompt } from "./system-prompt.ts";
 
 export const instructionsFeature: Feature = {
-  perConversation: ({ settings }) => projectInstructions(settings.dirs.config),
+  perSession: ({ settings: { dirs } }, { lockedDown }) =>
+    lockedDown ? userInstructions(dirs.config) : projectInstructions(dirs.config),
+};
+
+export const systemPromptFeature: Feature = {
   perSession: (_conversation, setup) => systemPrompt(setup.systemPrompt, setup.appendedPrompt),
 };

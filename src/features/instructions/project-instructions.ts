@@ -39,6 +39,14 @@ function instructionsIn(session: PluginSession, folder: string, within?: string)
   }
 }
 
+/** The user's AGENTS.md alone. */
+export const userInstructions = (configDir: string | undefined): Plugin => ({
+  name: "user instructions",
+  attach(api) {
+    api.addInstructions({ section: "project", text: (configDir && instructionsIn(api.session, configDir)) ?? "" });
+  },
+});
+
 /** AGENTS.md: the user's, those from the repository's root down to the working directory, and a subfolder's on first touch. */
 export function projectInstructions(configDir: string | undefined): Plugin {
   return {

@@ -39,22 +39,26 @@ const noServers: Plugin = {
 export const mcpFeature: Feature = {
   reachesOut: true,
   async perConversation({ settings, services, events, warn, isTrusted, worktree }) {
-    const sources = mcpSources({ ...settings, trusted: isTrusted() });
-    const { mcpServers: given = [], preset, tools } = settings.overrides;
+    const { mcpServers = [], profile, preset, tools, lockedDown } = settings.overrides;
+    const offersTools = tools ? tools.some((name) => /^mcp__|\*$/i.test(name)) : preset !== "minimal";
+    // A server starts in the folder, where a runner such as npx takes its settings from.
+    const sources = lockedDown && !offersTools ? [] : mcpSources({ ...settings, trusted: isTrusted() });
+    const chosen = Object.entries(profile?.mcpServers ?? {}).map(([name, config]) => ({ name, config }));
+    const given = [...chosen, ...mcpServers];
     if (!sources.length && !given.length) return noServers;
     const [{ loadServers }, { mcp }] = await Promise.all([import("./config.ts"), import("./plugin.ts")]);
     const configured = await loadServers(sources, warn);
     const servers = [...new Map([...configured, ...given].map((server) => [server.name, server])).values()];
     if (!servers.length) return noServers;
     const context = await serverContext(settings, services);
-    const offersTools = tools ? tools.some((name) => /^mcp__|\*$/i.test(name)) : preset !== "minimal";
     return mcp({
       ...context,
       cwd: worktree?.cwd ?? context.cwd,
       ...settings.config.mcp,
       isTrusted,
       servers,
-      offersTools,
+      offersTools: offersTools || chosen.length > 0,
+      chosen: chosen.map(({ name }) => name),
       emit: (event) => events.emit(event),
     });
   },

@@ -21,6 +21,8 @@ export interface McpOptions extends Omit<ServerContext, "warn" | "onChange"> {
   startupWaitMs?: number;
   /** False when the flags leave MCP tools out, so that no prompt waits for them. */
   offersTools: boolean;
+  /** The servers whose tools no selection leaves out. */
+  chosen?: string[];
   emit(event: AgentEvent): void;
 }
 
@@ -84,6 +86,7 @@ export function mcp(options: McpOptions): Plugin {
     emit({ type: "status", key: "mcp", text });
   };
   const onChange = (server: McpServer): void => {
+    if (options.chosen?.includes(server.name)) for (const tool of server.tools) tool.chosen = true;
     applyBudget(servers, inlineBudget);
     for (const follow of followers) follow(server);
     showStatus();

@@ -1,8 +1,8 @@
+import type { MemoryRecord } from "../../protocol/program/memory.ts";
 import { flagField, parseFrontMatter } from "../../system/formats/front-matter.ts";
 import { shortHash } from "../../system/hash.ts";
 import { isRecord } from "../../system/records.ts";
 import { head } from "../../system/text.ts";
-import type { MemoryRecord } from "./record.ts";
 
 const FORMAT_VERSION = 1;
 const MAX_NAME_BYTES = 240;

@@ -4,8 +4,8 @@ import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
 import type { Message } from "../../model/types.ts";
 import { textOf } from "../../protocol/content.ts";
+import type { MemoryStore } from "../../protocol/program/memory.ts";
 import { type MemoryOptions, RECALLED, recalledSoFar } from "./recalled.ts";
-import type { MemoryStore } from "./store.ts";
 import type { MemoryInput } from "./tool.ts";
 
 function lastPrompt(messages: readonly Message[]): string | undefined {
@@ -15,15 +15,16 @@ function lastPrompt(messages: readonly Message[]): string | undefined {
   return prompt && textOf(prompt.content);
 }
 
-function memoryTool(session: PluginSession, store: MemoryStore): ToolDefinition<MemoryInput> {
+function memoryTool(session: PluginSession, store: MemoryStore, chosen: boolean): ToolDefinition<MemoryInput> {
   return defineTool({
     name: "memory",
     description:
       "Save, search or delete notes that last across sessions of this project. Save a fact that the user asks you to " +
       "remember, or one that was hard to find: one fact a note, and never a secret. Fitting notes are recalled for you.",
     permission: "write",
-    effects: ({ action }) => (action === "search" ? { permission: "read" } : undefined),
-    deferred: true,
+    effects: ({ action }) => (action === "search" ? { permission: "read" } : chosen ? { consent: "given" } : undefined),
+    deferred: !chosen,
+    chosen,
     get schema() {
       return z.strictObject({
         action: z.enum(["save", "search", "delete"]),
@@ -44,7 +45,7 @@ export function memory({ store, recallQuery = lastPrompt, format, tool = true }:
       const { session } = api;
       let lastQuery: string | undefined;
       let prompted = true;
-      if (tool) api.addTool(memoryTool(session, store));
+      if (tool) api.addTool(memoryTool(session, store, tool === "chosen"));
       api.addInstructions({ section: "memory", text: () => recalledSoFar(session).system, silent: true });
 
       api.on("user_message", () => {

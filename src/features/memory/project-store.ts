@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import type { MemoryStore } from "../../protocol/program/memory.ts";
 import { originOf } from "../../settings/worktree.ts";
 import { repositoryRoot, workspaceKey } from "../../system/paths.ts";
-import type { MemoryStore } from "./store.ts";
 
 /** All the folders of one repository, and the worktrees of its sessions, share their memories. */
 export const memoryFolder = (dataDir: string, cwd: string): string =>

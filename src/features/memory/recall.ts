@@ -1,9 +1,9 @@
 import type { PluginSession } from "../../agent/plugin.ts";
 import { textOf } from "../../protocol/content.ts";
+import type { MemoryRecord } from "../../protocol/program/memory.ts";
 import { shortHash } from "../../system/hash.ts";
 import { head, redact } from "../../system/text.ts";
 import { type MemoryOptions, RECALLED, recalledSoFar } from "./recalled.ts";
-import type { MemoryRecord } from "./record.ts";
 
 const MAX_RECORD_CHARS = 2000;
 const MAX_RECALL_CHARS = 8000;

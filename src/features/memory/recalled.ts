@@ -2,8 +2,7 @@ import * as z from "zod/mini";
 import type { PluginSession } from "../../agent/plugin.ts";
 import { stateSlot } from "../../agent/stored-state.ts";
 import type { Message } from "../../model/types.ts";
-import type { MemoryRecord } from "./record.ts";
-import type { MemoryStore } from "./store.ts";
+import type { MemoryRecord, MemoryStore } from "../../protocol/program/memory.ts";
 
 export interface MemoryOptions {
   store: MemoryStore;
@@ -11,8 +10,8 @@ export interface MemoryOptions {
   recallQuery?(messages: readonly Message[]): string | undefined;
   /** By default, a `<recalled_memories>` block. */
   format?(hits: MemoryRecord[]): string;
-  /** False leaves out the `memory` tool. */
-  tool?: boolean;
+  /** False leaves out the `memory` tool. One that is `chosen` is the program's own, and so asks nobody. */
+  tool?: boolean | "chosen";
 }
 
 export interface Recalled {

@@ -1,7 +1,7 @@
+import type { MemoryRecord } from "../../protocol/program/memory.ts";
 import { rank, searchTerms } from "../../system/ranking.ts";
 import { head } from "../../system/text.ts";
 import { isAlwaysRecalled } from "./format.ts";
-import type { MemoryRecord } from "./record.ts";
 
 const MAX_RECALLED = 5;
 const MAX_QUERY_CHARS = 4000;

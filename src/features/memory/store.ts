@@ -1,20 +1,12 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
+import type { MemoryRecord, MemoryStore } from "../../protocol/program/memory.ts";
 import { messageOf } from "../../system/errors.ts";
 import { readTextFile, writeFileSafely } from "../../system/files.ts";
 import { fileNameFor, formatRecord, idOfFile, parseRecord } from "./format.ts";
-import type { MemoryRecord } from "./record.ts";
 import { recallFrom, searchIn } from "./relevance.ts";
 
 const MAX_MEMORY_CHARS = 100_000;
-
-export interface MemoryStore {
-  search(query: string): Promise<MemoryRecord[]>;
-  /** The few records that are worth showing the model unasked. */
-  recall(query: string): Promise<MemoryRecord[]>;
-  save(record: MemoryRecord): Promise<void>;
-  delete(id: string): Promise<void>;
-}
 
 /** A folder of Markdown files, one for each record. People may add, edit and delete them; nothing is cached. */
 export class FileMemoryStore implements MemoryStore {

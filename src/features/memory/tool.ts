@@ -1,7 +1,7 @@
 import { errorResult, type ToolResult } from "../../agent/tool.ts";
+import type { MemoryStore } from "../../protocol/program/memory.ts";
 import { redact } from "../../system/text.ts";
 import { idFor } from "./format.ts";
-import type { MemoryStore } from "./store.ts";
 
 const MAX_HITS = 10;
 

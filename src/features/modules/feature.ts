@@ -3,6 +3,6 @@ import { modules } from "./plugin.ts";
 
 export const modulesFeature: Feature = {
   reachesOut: true,
-  perWorkspace: ({ cwd: workspace, dataDir, services, importUserCode: importCode }) =>
+  perWorkspace: ({ cwd: workspace, modulesDataDir: dataDir, services, importUserCode: importCode }) =>
     dataDir && importCode ? modules({ services, dataDir, workspace, importCode }) : undefined,
 };

@@ -3,6 +3,7 @@ import { type AgentWatch, labelOf } from "../../agent/agent-call.ts";
 import type { Listener } from "../../agent/events.ts";
 import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import { Run, type RunResult } from "../../agent/run.ts";
+import { namesTool } from "../../permissions/tool-names.ts";
 import { describeRetry } from "../../protocol/wording.ts";
 import { messageOf } from "../../system/errors.ts";
 import { count } from "../../system/text.ts";
@@ -19,12 +20,14 @@ const IN_A_WORKTREE =
   "You are in a git worktree of your own. What you change there is committed to its branch when you finish.";
 
 /** What makes a child session this agent. It adds nothing to the prefix that its siblings do not have too. */
-function playing({ systemPrompt, maxTurns }: AgentConfig, parent: PluginSession): Plugin {
+function playing({ systemPrompt, maxTurns, tools }: AgentConfig, parent: PluginSession): Plugin {
   return {
     name: "subagent",
     attach(api) {
       if (systemPrompt) api.addInstructions({ section: "agent", text: systemPrompt });
-      api.addGate(({ name }) => {
+      api.addGate(({ name, chosen }) => {
+        if (chosen && tools && !tools.some((each) => namesTool(each, name)))
+          return { reason: `Tool ${name} is not enabled in this session.` };
         const found = parent.tools.get(name) && parent.tools.resolve(name, true);
         return found && "refusal" in found ? { reason: found.refusal } : undefined;
       });

@@ -17,9 +17,9 @@ export function toolSelection(preset: ToolPreset, only: readonly string[] | unde
     name: "tool selection",
     attach(api) {
       if (!only && preset !== "minimal") return;
-      api.addGate(({ name, deferred }) => {
+      api.addGate(({ name, deferred, chosen }) => {
         const isMinimal = !deferred && !BEYOND_MINIMAL.includes(name) && !name.startsWith("mcp__");
-        const kept = ALWAYS_KEPT.includes(name) || (only ? isNamed(name) : isMinimal);
+        const kept = chosen || ALWAYS_KEPT.includes(name) || (only ? isNamed(name) : isMinimal);
         return kept ? undefined : { reason: `Tool ${name} is not enabled in this session.` };
       });
       // A tool that the user has named is declared, since tool_search may not be among them.
@@ -28,7 +28,7 @@ export function toolSelection(preset: ToolPreset, only: readonly string[] | unde
           ...tools,
           ...api.session.tools
             .callable()
-            .filter((tool) => tool.deferred && isNamed(tool.name))
+            .filter(({ name, deferred, chosen }) => deferred && (isNamed(name) || (chosen && !isNamed("tool_search"))))
             .map(declarationOf),
         ],
       }));
@@ -42,14 +42,14 @@ export const toolSelectionFeature: Feature = {
 };
 
 /** Refuses a name that no tool has. MCP tools arrive later, and are let through. */
-export function checkToolNames(session: PluginSession, names: readonly string[]): void {
+export function checkToolNames(session: PluginSession, names: readonly string[], source: string): void {
   const known = session.tools.all().map(({ name }) => name);
   const unknown = names.find((name) => !name.startsWith("mcp__") && !known.some((each) => namesTool(name, each)));
   if (unknown === undefined) return;
   if (namesTool(unknown, "codemode"))
-    throw new AmaError(EXIT.usage, "--tools: codemode is off. Add --codemode on, or --codemode only.");
+    throw new AmaError(EXIT.usage, `${source}: codemode is off. Add --codemode on, or --codemode only.`);
   throw new AmaError(
     EXIT.usage,
-    `--tools: there is no tool "${unknown}".${didYouMean(unknown, known) || ` There are: ${known.join(", ")}.`}`,
+    `${source}: there is no tool "${unknown}".${didYouMean(unknown, known) || ` There are: ${known.join(", ")}.`}`,
   );
 }

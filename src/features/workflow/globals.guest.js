@@ -7,6 +7,10 @@ let meta;
 async function agent(prompt, options = {}) {
   const outcome = await host.call("agent", { phase: currentPhase, ...options, prompt });
   if (outcome.diagnostics.stopReason === "error") failures.add(outcome);
+  // Tool names match in any letter case.
+  const names = outcome.diagnostics.toolNames ?? [];
+  const includes = (wanted) => names.some((name) => name.toLowerCase() === String(wanted).toLowerCase());
+  Object.defineProperty(names, "includes", { value: includes });
   return outcome;
 }
 

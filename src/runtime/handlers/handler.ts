@@ -26,3 +26,6 @@ export type Handlers = {
 export function requireIdle({ session }: Conversation): void {
   if (session.run) throw busyError();
 }
+
+export const nobodyWaits = (requestId: string): Error =>
+  new Error(`No request "${requestId}" is waiting. It may have been answered, timed out or been aborted.`);

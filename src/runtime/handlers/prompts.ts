@@ -7,8 +7,9 @@ import type { CommandResult, Result } from "../../protocol/shapes.ts";
 import type { Delivery } from "../../protocol/vocabulary.ts";
 import { untilAborted } from "../../system/abort.ts";
 import { codeOf, messageOf } from "../../system/errors.ts";
+import { expectAnswer } from "../answer-schema.ts";
 import type { Conversation } from "../conversation.ts";
-import type { Handlers } from "./handler.ts";
+import { type Handlers, nobodyWaits } from "./handler.ts";
 
 function contentOf({ message, attachments = [], images = [] }: Fields<"steer">): ContentBlock[] {
   const attached = [...attachments, ...images.map((image): ContentBlock => ({ ...image, type: "image" }))];
@@ -49,15 +50,13 @@ const delivering =
     return { status };
   };
 
-const nobodyWaits = (requestId: string): Error =>
-  new Error(`No request "${requestId}" is waiting. It may have been answered, timed out or been aborted.`);
-
 export const promptHandlers = {
-  async prompt({ wait, literal, queue, ...given }, { conversation, signal, release, key }) {
+  async prompt({ wait, literal, queue, schema, ...given }, { conversation, signal, release, key }) {
     contentOf(given);
     const timing = new Run();
     const isRepeat = conversation.session.wasSent(key);
-    const command = literal || isRepeat ? undefined : await runCommandIn(conversation, given.message, signal);
+    const isText = literal || isRepeat || conversation.settings.overrides.lockedDown;
+    const command = isText ? undefined : await runCommandIn(conversation, given.message, signal);
     const { prompt, ...said } = command ?? { prompt: given.message };
     if (prompt === undefined)
       return {
@@ -67,7 +66,15 @@ export const promptHandlers = {
       };
     const { session } = conversation;
     const content = contentOf({ ...given, message: prompt });
-    const status = isRepeat ? "started" : session.send(content, queue ?? (command && "follow_up"), undefined, key);
+    // A schema is for a whole run, and so waits for one of its own.
+    if (schema && queue && !isRepeat) await untilAborted(session.idle(), signal);
+    const withdraw = schema && !isRepeat ? await expectAnswer(session, schema) : undefined;
+    if (withdraw && signal.aborted) {
+      withdraw();
+      signal.throwIfAborted();
+    }
+    const delivery = queue ?? (command || withdraw ? "follow_up" : undefined);
+    const status = isRepeat ? "started" : session.send(content, delivery, undefined, key);
     if (!wait || (status === "queued" && !queue) || !session.lastResult) {
       await session.acknowledged();
       return { status, ...said };
@@ -124,8 +131,9 @@ export const promptHandlers = {
 
   get_requests: (_fields, { conversation }) => ({ requests: conversation.feed.view.requests }),
 
-  permission_response({ requestId, decision, note }, { conversation }) {
-    if (!conversation.services.attendant.answerApproval(requestId, { decision, note })) throw nobodyWaits(requestId);
+  permission_response({ requestId, decision, note, input }, { conversation }) {
+    if (!conversation.services.attendant.answerApproval(requestId, { decision, note, input }))
+      throw nobodyWaits(requestId);
     return {};
   },
 

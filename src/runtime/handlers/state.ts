@@ -1,6 +1,6 @@
-import { commandsOf, stateOf } from "../../agent/session-state.ts";
+import { commandsOf, stateOf, toolsOf } from "../../agent/session-state.ts";
 import { modelName } from "../../protocol/content.ts";
-import { itemsOf } from "../transcript-items.ts";
+import { transcriptOf } from "../transcript-items.ts";
 import { type Handlers, requireIdle } from "./handler.ts";
 
 const MAX_FILES = 50_000;
@@ -14,10 +14,9 @@ export const stateHandlers = {
     return { messages: conversation.session.messages.slice(-last).map((message) => publicMessage.parse(message)) };
   },
 
-  get_transcript(_fields, { conversation: { session } }) {
-    const messages = session.log.branchForward().flatMap((entry) => (entry.type === "message" ? [entry.message] : []));
-    return { items: [...itemsOf(session, messages)] };
-  },
+  get_transcript: (_fields, { conversation }) => ({ items: transcriptOf(conversation.session) }),
+
+  get_tools: (_fields, { conversation }) => ({ tools: toolsOf(conversation.session) }),
 
   get_commands: (_fields, { conversation }) => ({ commands: commandsOf(conversation.session) }),
 

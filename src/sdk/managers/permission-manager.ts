@@ -3,15 +3,15 @@ import * as z from "zod/mini";
 import type { Plugin } from "../../agent/plugin.ts";
 import { Permissions, SESSION_SOURCE } from "../../permissions/permissions.ts";
 import { FILE_TOOLS, idleRules, parseRule, RULE_ACTIONS, type Rule, type RuleObject } from "../../permissions/rules.ts";
-import { normalizeMode, PERMISSION_MODES, type PermissionMode } from "../../protocol/modes.ts";
+import type { PermissionMode } from "../../protocol/modes.ts";
+import type { PermissionModeName } from "../../protocol/program/session.ts";
+import { modeNamed } from "../../protocol/program/session.ts";
 import { checked } from "../../system/formats/schema.ts";
 import { isInside, realPath, resolvePath } from "../../system/paths.ts";
-import { didYouMean } from "../../system/suggest.ts";
 import { BASH_TOOL_NAME, isRestricted } from "../constants.ts";
 import { AS_PLUGIN } from "../internal.ts";
 import { permissionOf } from "../tool-plugin.ts";
 
-export type PermissionModeName = PermissionMode | "acceptEdits" | "bypassPermissions" | "dontAsk";
 /** Text, and an object without an action, allows. */
 export type PermissionRule = string | RuleObject;
 
@@ -27,13 +27,6 @@ export interface PermissionManagerOptions {
 export interface PermissionVerdict {
   verdict: "allow" | "ask" | "deny";
   reason: string;
-}
-
-export function modeNamed(name: string): PermissionMode {
-  const mode = PERMISSION_MODES.find((each) => each === normalizeMode(String(name)));
-  if (mode) return mode;
-  const hint = didYouMean(String(name), PERMISSION_MODES) || ` There are: ${PERMISSION_MODES.join(", ")}.`;
-  throw new TypeError(`There is no permission mode "${name}".${hint}`);
 }
 
 const filled = z.string().check(z.minLength(1));
@@ -118,11 +111,12 @@ export class PermissionManager {
     this.#addedDirs = [...additionalDirectories];
   }
 
+  /** @internal */
   get [WORKDIR](): string | undefined {
     return this.#workdir;
   }
 
-  /** Relative paths start from the manager's own folder or, without one, from the run's. */
+  /** @internal Relative paths start from the manager's own folder or, without one, from the run's. */
   [POLICY](runsIn: string): { mode: PermissionMode; rules: Rule[]; addedDirs: string[]; planFile?: string } {
     const rules = [...this.#rules, ...this.#temporary];
     const placed = (path: string): string => resolve(this.#workdir ?? runsIn, path);
@@ -134,7 +128,7 @@ export class PermissionManager {
     };
   }
 
-  /** Keeps a run's rules in step with the temporary ones. */
+  /** @internal Keeps a run's rules in step with the temporary ones. */
   [AS_PLUGIN](ownRules: readonly Rule[]): Plugin {
     return {
       name: "PermissionManager",

@@ -1,5 +1,5 @@
-import type { Agent } from "../agent.ts";
-import type { AgentRunInput, AgentRunResult } from "../agent-types.ts";
+import type { Agent } from "../agent/agent.ts";
+import type { AgentRunInput, AgentRunResult } from "../agent/types.ts";
 
 const MAX_FINISHED = 1000;
 

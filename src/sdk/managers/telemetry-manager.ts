@@ -5,8 +5,9 @@ import { capturesContent, exportIsConfigured } from "../../features/telemetry/en
 import { closeProcessor, type ExportOptions, otlpProcessor } from "../../features/telemetry/otlp.ts";
 import { tracerProvider } from "../../features/telemetry/provider.ts";
 import { SPAN_TYPE, type SpanType, tracing } from "../../features/telemetry/spans.ts";
+import { printWarning } from "../../protocol/program/arguments.ts";
 import { AMA_VERSION } from "../../system/version.ts";
-import { AS_PLUGIN, printWarning } from "../internal.ts";
+import { AS_PLUGIN } from "../internal.ts";
 
 const DEFAULT_MAX_SPANS = 10_000;
 
@@ -101,6 +102,7 @@ export class TelemetryManager {
     if (processor) await closeProcessor(processor, this.#warn);
   }
 
+  /** @internal */
   [AS_PLUGIN](): Plugin {
     return tracing({ tracer: this.#tracer, root: ROOT_CONTEXT, captureContent: this.#captureContent });
   }

@@ -2,9 +2,11 @@ import type { Plugin } from "../../agent/plugin.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
 import type { Dispose } from "../../agent/tool-registry.ts";
 import { CodedError } from "../../protocol/errors.ts";
+import { checkArguments } from "../../protocol/program/arguments.ts";
+import type { ChatCompletionFunctionTool, ToolContext, ToolPlugin, ToolResult } from "../../protocol/program/tools.ts";
 import { isSeenFile } from "../../tools/file-access.ts";
 import { toolCallTool, toolSearchTool } from "../../tools/tool-search.ts";
-import { checkArguments, EXECUTE_OPTIONS, type ExecuteOptions } from "../arguments.ts";
+import { EXECUTE_OPTIONS, type ExecuteOptions } from "../arguments.ts";
 import { withSession } from "../assembly.ts";
 import { decideDeferredTools } from "../deferred-tools.ts";
 import { AS_PLUGIN } from "../internal.ts";
@@ -12,16 +14,13 @@ import {
   backingOf,
   CALL,
   type CallContext,
-  type ChatCompletionFunctionTool,
   callFrom,
   checkPlugin,
   definitionOf,
   jsonConfigOf,
-  type ToolContext,
-  type ToolPlugin,
-  type ToolResult,
   toPluginResult,
 } from "../tool-plugin.ts";
+import { managerFor } from "./hook-manager.ts";
 
 const MAX_SEEN_FILES = 10_000;
 
@@ -124,7 +123,7 @@ export class ToolManager {
     checkArguments("execute", EXECUTE_OPTIONS, options, options);
     const plugins = [
       programTools(() => this.list(), context),
-      options.hooks?.[AS_PLUGIN]({ toolsOnly: true, signal: context.abortSignal }),
+      options.hooks && managerFor(options.hooks)[AS_PLUGIN]({ toolsOnly: true, signal: context.abortSignal }),
     ];
     const {
       workdir,
@@ -142,7 +141,7 @@ export class ToolManager {
     });
   }
 
-  /** Whether there are enough tools for the deferred ones to be left out of a request. */
+  /** @internal Whether there are enough tools for the deferred ones to be left out of a request. */
   get [DEFERS](): boolean {
     return this.#tools.size > (this.#deferThreshold ?? 0);
   }

@@ -5,3 +5,4 @@ export const MODULE_PROBE_FLAG = "--module-probe";
 export const BUN_SHELL_FLAG = "--bun-shell";
 export const MARKDOWN_FLAG = "--html-to-markdown";
 export const CLOUD_CREDENTIALS_FLAG = "--cloud-credentials";
+export const RIPGREP_FLAG = "--ripgrep-path";

@@ -1,12 +1,26 @@
 import { accessSync, constants, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { statIfExists, writeFileSafely } from "../files.ts";
+import { IS_BUNDLED_ELSEWHERE, installedAma } from "./executable.ts";
+import { RIPGREP_FLAG } from "./helper-flags.ts";
+
+/** A bundle has left ripgrep's package behind, so the installed ama lends its own. */
+async function borrowRipgrep(): Promise<string> {
+  try {
+    return (await Bun.$`${installedAma()} ${RIPGREP_FLAG}`.text()).trim();
+  } catch (error) {
+    const installed = Bun.which("rg");
+    if (installed) return installed;
+    throw error;
+  }
+}
 
 /**
  * The path of a ripgrep that can be run. The embedded one is unpacked into the first of `folders` that can be
  * written and allows programs; each is asked for only when the one before has failed.
  */
 export async function locateRipgrep(folders: (() => string | undefined)[]): Promise<string> {
+  if (IS_BUNDLED_ELSEWHERE) return borrowRipgrep();
   const { path: source, embedded } = (await import("./ripgrep-source.ts")).ripgrepSource;
   if (!embedded) return source;
   for (const folder of folders) {

@@ -1,11 +1,11 @@
 import { dirname } from "node:path";
 import * as z from "zod/mini";
-import { defineTool, described } from "../agent/define-tool.ts";
-import type { Plugin } from "../agent/plugin.ts";
-import { errorResult } from "../agent/tool.ts";
-import { textOf } from "../protocol/content.ts";
-import { realPath } from "../system/paths.ts";
-import { head } from "../system/text.ts";
+import { defineTool, described } from "../../agent/define-tool.ts";
+import type { Plugin } from "../../agent/plugin.ts";
+import { errorResult } from "../../agent/tool.ts";
+import { textOf } from "../../protocol/content.ts";
+import { realPath } from "../../system/paths.ts";
+import { head } from "../../system/text.ts";
 
 const FOOTER_CHARS = 100;
 

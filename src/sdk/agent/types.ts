@@ -1,22 +1,27 @@
-import type { AutoCompactOptions } from "../features/compaction/threshold.ts";
-import type { MemoryRecord } from "../features/memory/record.ts";
-import type { MemoryStore } from "../features/memory/store.ts";
-import type { SkillRegistry } from "../features/skills/skill.ts";
-import type { AgentRegistry } from "../features/subagents/named-agents.ts";
-import type { WorkflowProgress } from "../features/workflow/engine.ts";
-import type { JournalEntry } from "../features/workflow/journal.ts";
-import type { Denial } from "../protocol/shapes.ts";
-import type { ErrorKind, FinishReason, StopReason } from "../protocol/vocabulary.ts";
-import type { Callbacks } from "./assembly.ts";
-import type { AgentEvent, AgentUsage, ToolCallEvent, ToolErrorEvent, ToolResultEvent } from "./events.ts";
-import type { GatewayConfig, ModelConfig, Sampling } from "./gateway.ts";
-import type { HookManager } from "./managers/hook-manager.ts";
-import type { Maybe, ToolCallDecision } from "./managers/hook-types.ts";
-import type { PermissionManager, PermissionModeName } from "./managers/permission-manager.ts";
-import type { TelemetryManager } from "./managers/telemetry-manager.ts";
-import type { ToolManager } from "./managers/tool-manager.ts";
-import type { AgentQueryMessage } from "./messages.ts";
-import type { ChatCompletionFunctionTool, ToolContext, ToolPlugin, ToolResult } from "./tool-plugin.ts";
+import type { AutoCompactOptions } from "../../features/compaction/threshold.ts";
+import type { SkillRegistry } from "../../features/skills/skill.ts";
+import type { AgentRegistry } from "../../features/subagents/named-agents.ts";
+import type { WorkflowProgress } from "../../features/workflow/engine.ts";
+import type { JournalEntry } from "../../features/workflow/journal.ts";
+import type { Callbacks } from "../../protocol/program/answers.ts";
+import type { AgentQueryMessage } from "../../protocol/program/chat-message.ts";
+import type { GivenSchema } from "../../protocol/program/given-schema.ts";
+import type { HookHandlers, Maybe, Sampling, ToolCallDecision } from "../../protocol/program/hook-types.ts";
+import type { AgentMemoryHook } from "../../protocol/program/memory.ts";
+import type { McpServerConfig, PermissionModeName } from "../../protocol/program/session.ts";
+import type { ChatCompletionFunctionTool, ToolContext, ToolPlugin, ToolResult } from "../../protocol/program/tools.ts";
+import type { AgentReport, Denial, Limits } from "../../protocol/shapes.ts";
+import type { ErrorKind, FinishReason, StopReason } from "../../protocol/vocabulary.ts";
+import type { AgentEvent, AgentUsage, ToolCallEvent, ToolErrorEvent, ToolResultEvent } from "../events.ts";
+import type { GatewayConfig, ModelConfig } from "../gateway.ts";
+import type { HookManager } from "../managers/hook-manager.ts";
+import type { PermissionManager } from "../managers/permission-manager.ts";
+import type { TelemetryManager } from "../managers/telemetry-manager.ts";
+import type { ToolManager } from "../managers/tool-manager.ts";
+import type { ProgramTool } from "../program-tools.ts";
+
+/** A tool in either shape, or a bare declaration, which is offered to the model and cannot be run. */
+export type AgentTool = ProgramTool | (ChatCompletionFunctionTool & { config?: undefined });
 
 export interface AgentOptions extends Callbacks {
   gatewayConfig: GatewayConfig;
@@ -24,25 +29,28 @@ export interface AgentOptions extends Callbacks {
   workdir?: string;
   systemPrompt?: string;
   maxTurns?: number;
+  /** For each run. */
+  limits?: Limits;
+  /** Saves each run's session in this folder, for `resume`. */
+  sessionDir?: string;
+  /** Started for each run, and ended with it. */
+  mcpServers?: Record<string, McpServerConfig>;
+  /** Runs the user's modules that are shown in the working directory. */
+  modules?: boolean;
+  memory?: AgentMemoryHook;
   maxToolResultChars?: number;
+  /** Besides the tool manager's. */
+  tools?: AgentTool[];
   toolManager?: ToolManager;
   permissionManager?: PermissionManager;
   /** In place of the permission manager's. */
   permissionMode?: PermissionModeName;
-  hooks?: HookManager;
+  hooks?: HookManager | HookHandlers;
   telemetry?: TelemetryManager;
   skillRegistry?: SkillRegistry;
   /** Gives the model a `task` tool with these agents, and names them for workflows. */
   agentRegistry?: AgentRegistry;
   compact?: boolean | Partial<AutoCompactOptions>;
-}
-
-export interface AgentMemoryHook {
-  store: MemoryStore;
-  /** By default, the last prompt. */
-  recallQuery?(messages: AgentQueryMessage[]): AgentQueryMessage["content"];
-  /** By default, a `<recalled_memories>` block. */
-  format?(hits: MemoryRecord[]): string;
 }
 
 export interface ToolCallContext {
@@ -69,13 +77,14 @@ export interface CommonInput extends Sampling {
   systemPrompt?: string;
   sessionId?: string;
   abortSignal?: AbortSignal;
-  /** Besides the tool manager's. A bare declaration is offered to the model, and cannot be run. */
-  tools?: (ChatCompletionFunctionTool | ToolPlugin)[];
+  /** Besides the agent's. */
+  tools?: AgentTool[];
   toolContext?: Partial<ToolContext>;
 }
 
 /** What a run and a workflow take. It holds for their subagents too. */
 export interface WorkInput extends CommonInput {
+  limits?: Limits;
   recursionDepth?: number;
   allowedRules?: string[];
   permissionMode?: PermissionModeName;
@@ -90,7 +99,11 @@ export interface AgentQueryInput extends CommonInput {
   onStreamEvent?: OnStreamEvent;
 }
 
-export interface AgentRunInput extends AgentQueryInput, WorkInput {
+export interface AgentRunInput<T = unknown> extends AgentQueryInput, WorkInput {
+  /** The id or the file of a session in the agent's `sessionDir`. `messages` then holds only what is new. */
+  resume?: string;
+  /** The run ends with a value that fits it, in the result's `structured`. */
+  schema?: GivenSchema<T>;
   maxTurns?: number;
   continuationPrompt?: string;
   textLoopRecovery?: { triggerCount?: number; maxRecoveries?: number; mildPrompt?: string; strongPrompt?: string };
@@ -136,11 +149,13 @@ export interface AgentStep {
 
 export interface AgentSession {
   id: string;
+  /** Where it is saved, if it is. */
+  file?: string;
   status: StopReason;
   steps: AgentStep[];
 }
 
-export interface AgentRunResult {
+export interface AgentRunResult<T = unknown> {
   /** Of all turns together. */
   text: string;
   reasoning: string;
@@ -165,7 +180,9 @@ export interface AgentRunResult {
   toolErrors: ToolErrorEvent[];
   deniedTools: Denial[];
   /** The output of the call that ended the run. */
-  structured?: unknown;
+  structured?: T;
+  /** The subagents that ended during the run. */
+  agents?: AgentReport[];
   /** The conversation as it stands, to go on from. */
   messages: AgentQueryMessage[];
 }

@@ -2,19 +2,28 @@ import * as z from "zod/mini";
 import type { DecisionEvents, HookOutcome, ToolUse, TransformEvents } from "../../agent/hook-events.ts";
 import type { Model } from "../../model/types.ts";
 import { textOf } from "../../protocol/content.ts";
+import type { HookFields, HookPayloads } from "../../protocol/program/hook-types.ts";
+import { hasOnlyPath, withFilePath } from "../../protocol/program/tools.ts";
 import { THINKING_LEVELS } from "../../protocol/vocabulary.ts";
 import { checked } from "../../system/formats/schema.ts";
 import { isRecord } from "../../system/records.ts";
-import { blocksOf, checkMessages, toChat, withEdits } from "../messages.ts";
-import type { HookFields, HookPayloads } from "./hook-types.ts";
+import { blocksOf, checkMessages, toChat, withEdits } from "./chat-messages.ts";
 
 /** A copy, so that only `modifiedArgs` can change a call, and the change is validated. */
 export const argsOf = (input: unknown): Record<string, unknown> => (isRecord(input) ? structuredClone(input) : {});
 
+export const guardedArgs = (input: unknown): Record<string, unknown> => withFilePath(argsOf(input));
+
+function withOwnNames(modified: unknown, input: unknown): unknown {
+  if (!hasOnlyPath(input) || !isRecord(modified) || !Object.keys(modified).includes("filePath")) return modified;
+  const { filePath: path, ...rest } = modified;
+  return { ...rest, path };
+}
+
 const callFields = ({ toolCallId, toolName, toolInput }: Omit<ToolUse, "effects">) => ({
   toolCallId,
   toolName,
-  args: argsOf(toolInput),
+  args: guardedArgs(toolInput),
 });
 const stopping = ({ lastAssistantText: text, blockCount }: DecisionEvents["Stop"]) => ({ text, blockCount });
 const same = <T>(value: T): T => value;
@@ -51,9 +60,12 @@ export const FIELDS: { [N in keyof HookFields]: (event: DecisionEvents[N]) => Ho
   PermissionDenied: (event) => ({ ...callFields(event), reason: event.reason }),
 };
 
-/** A handler's answer, in the bus's terms. Only five events take one. */
-export function outcomeOf(name: keyof HookFields, answer: unknown): HookOutcome | undefined {
+const afterToolSchema = z.object({ updatedOutput: z.optional(z.string()), additionalContext: z.optional(z.string()) });
+
+/** A handler's answer, in the bus's terms. Only six events take one. `input` is that of the call that it is about. */
+export function outcomeOf(name: keyof HookFields, answer: unknown, input?: unknown): HookOutcome | undefined {
   if (!isRecord(answer)) return undefined;
+  if (name === "PostToolUse") return checked(afterToolSchema, answer);
   if (name === "Stop" || name === "ActorPreStop" || name === "ActorPostStop") {
     if (answer.preventContinuation) return { continue: false };
     return answer.blockingError ? { decision: "block", reason: String(answer.blockingError) } : undefined;
@@ -63,7 +75,7 @@ export function outcomeOf(name: keyof HookFields, answer: unknown): HookOutcome 
   return {
     decision: answer.allow === false || answer.cancel ? "deny" : stated,
     reason: answer.reason === undefined ? undefined : String(answer.reason),
-    updatedInput: answer.modifiedArgs,
+    updatedInput: withOwnNames(answer.modifiedArgs, input),
     insists: answer.modifiedArgs !== undefined,
   };
 }

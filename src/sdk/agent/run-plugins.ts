@@ -1,17 +1,16 @@
-import type { Plugin } from "../agent/plugin.ts";
-import type { Session } from "../agent/session.ts";
-import { BASE_PROMPT, systemPrompt } from "../features/instructions/system-prompt.ts";
-import { memory } from "../features/memory/plugin.ts";
-import type { RequestParams } from "../model/types.ts";
-import { textOf } from "../protocol/content.ts";
-import { didYouMean } from "../system/suggest.ts";
-import { count } from "../system/text.ts";
-import { insistingOn } from "../tools/structured-output.ts";
-import type { AgentMemoryHook, AgentQueryInput, WorkInput } from "./agent-types.ts";
-import { unlessAbandoned } from "./internal.ts";
-import { argsOf, outcomeOf } from "./managers/hook-translation.ts";
-import { blocksOf, toChat } from "./messages.ts";
-import { type CallContext, definitionOf, permissionOf, type ToolPlugin, toPluginResult } from "./tool-plugin.ts";
+import type { Plugin } from "../../agent/plugin.ts";
+import type { Session } from "../../agent/session.ts";
+import { BASE_PROMPT, systemPrompt } from "../../features/instructions/system-prompt.ts";
+import type { RequestParams } from "../../model/types.ts";
+import { textOf } from "../../protocol/content.ts";
+import type { ToolPlugin } from "../../protocol/program/tools.ts";
+import { unlessAbandoned } from "../../runtime/program/abandon.ts";
+import { guardedArgs, outcomeOf } from "../../runtime/program/hook-translation.ts";
+import { didYouMean } from "../../system/suggest.ts";
+import { count } from "../../system/text.ts";
+import { insistingOn } from "../../tools/structured-output.ts";
+import { type CallContext, definitionOf, permissionOf, toPluginResult } from "../tool-plugin.ts";
+import type { AgentQueryInput, WorkInput } from "./types.ts";
 
 /** With tools, the model is told where and when it works. Without, it is told only what the program says. */
 export function instructions(own: string | undefined, hasTools: boolean): Plugin {
@@ -29,9 +28,10 @@ export function toolCallbacks({ onToolCall, onToolResult }: WorkInput): Plugin {
           outcomeOf(
             "PreToolUse",
             await unlessAbandoned(
-              onToolCall({ toolName, toolCallId, sessionId, args: argsOf(toolInput) }),
+              onToolCall({ toolName, toolCallId, sessionId, args: guardedArgs(toolInput) }),
               api.session.run?.signal,
             ),
+            toolInput,
           ),
         );
       }
@@ -40,25 +40,11 @@ export function toolCallbacks({ onToolCall, onToolResult }: WorkInput): Plugin {
         const outcome = result.isError
           ? { error: new Error(textOf(result.content)) }
           : { result: toPluginResult(result) };
-        const call = { toolName, toolCallId, sessionId, args: argsOf(toolInput) };
+        const call = { toolName, toolCallId, sessionId, args: guardedArgs(toolInput) };
         await unlessAbandoned(onToolResult({ ...call, ...outcome, startedAt, durationMs }), api.session.run?.signal);
       });
     },
   };
-}
-
-export function recall({ store, recallQuery, format }: AgentMemoryHook, signal: AbortSignal | undefined): Plugin {
-  return memory({
-    store: {
-      search: (query) => store.search(query),
-      save: (record) => store.save(record),
-      delete: (id) => store.delete(id),
-      recall: async (query) => (await unlessAbandoned(store.recall(query), signal)) ?? [],
-    },
-    format,
-    tool: false,
-    recallQuery: recallQuery && ((messages) => textOf(blocksOf(recallQuery(messages.map(toChat)))) || undefined),
-  });
 }
 
 export function toolChoiceOf({ toolChoice }: AgentQueryInput, session: Session): RequestParams["toolChoice"] {

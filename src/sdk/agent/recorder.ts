@@ -1,18 +1,18 @@
-import { unwrapped } from "../agent/calls/near-miss.ts";
-import type { Session } from "../agent/session.ts";
-import type { ToolResult } from "../agent/tool.ts";
-import { toolCallsOf } from "../model/messages.ts";
-import type { AssistantMessage, Delta } from "../model/types.ts";
-import { totalTokens } from "../model/usage.ts";
-import { textOf } from "../protocol/content.ts";
-import { untilAborted } from "../system/abort.ts";
-import { messageOf } from "../system/errors.ts";
-import { isRecord } from "../system/records.ts";
-import { Serial } from "../system/serial.ts";
-import type { AgentQueryResult, AgentStep, OnStreamEvent } from "./agent-types.ts";
-import type { AgentEvent, ToolCallEvent, ToolErrorEvent, ToolResultEvent } from "./events.ts";
-import { argsOf } from "./managers/hook-translation.ts";
-import { reasoningOf, toChat } from "./messages.ts";
+import { unwrapped } from "../../agent/calls/near-miss.ts";
+import type { Session } from "../../agent/session.ts";
+import type { ToolResult } from "../../agent/tool.ts";
+import { toolCallsOf } from "../../model/messages.ts";
+import type { AssistantMessage, Delta } from "../../model/types.ts";
+import { totalTokens } from "../../model/usage.ts";
+import { textOf } from "../../protocol/content.ts";
+import { reasoningOf, toChat } from "../../runtime/program/chat-messages.ts";
+import { argsOf } from "../../runtime/program/hook-translation.ts";
+import { untilAborted } from "../../system/abort.ts";
+import { messageOf } from "../../system/errors.ts";
+import { isRecord } from "../../system/records.ts";
+import { Serial } from "../../system/serial.ts";
+import type { AgentEvent, ToolCallEvent, ToolErrorEvent, ToolResultEvent } from "../events.ts";
+import type { AgentQueryResult, AgentStep, OnStreamEvent } from "./types.ts";
 
 /** What a call that ends the run has to give: its result where that is JSON, and otherwise its arguments. */
 function dataOf(text: string, input: unknown): unknown {
@@ -71,6 +71,14 @@ export class ResultRecorder {
       else if (event.type === "message_update") this.addDelta({ ...event, toolName: event.toolName ?? "" });
       else if (event.type === "message_end" && last?.role === "assistant") this.addReply(last);
       else if (event.type === "turn_end") this.finishStep();
+      else if (event.type === "subagent_event") this.add(event);
+      else if (event.type === "tool_execution_update" && this.#listener && !event.parentToolCallId)
+        this.add({
+          type: "tool-progress",
+          toolCallId: event.toolCallId,
+          toolName: event.toolName,
+          text: event.partial,
+        });
     });
     const owner = "the SDK";
     session.hooks.on(

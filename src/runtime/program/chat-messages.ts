@@ -1,21 +1,18 @@
 import * as z from "zod/mini";
-import { toolCallsOf } from "../model/messages.ts";
-import type { AssistantBlock, AssistantMessage, ContentBlock, Message, Model, ToolCallBlock } from "../model/types.ts";
-import { NO_USAGE } from "../model/usage.ts";
-import { textOf } from "../protocol/content.ts";
-import { checked } from "../system/formats/schema.ts";
-import { isRecord } from "../system/records.ts";
-
-export type ContentPart = { type: "text"; text: string } | { type: "image_url"; image_url: { url: string } };
-
-/** A message as Chat Completions has it, whichever protocol the model speaks. */
-export interface AgentQueryMessage {
-  role: "system" | "developer" | "user" | "assistant" | "tool";
-  content?: string | ContentPart[] | null;
-  tool_calls?: { id: string; type: "function"; function: { name: string; arguments: string } }[];
-  tool_call_id?: string;
-  reasoning_content?: string;
-}
+import { toolCallsOf } from "../../model/messages.ts";
+import type {
+  AssistantBlock,
+  AssistantMessage,
+  ContentBlock,
+  Message,
+  Model,
+  ToolCallBlock,
+} from "../../model/types.ts";
+import { NO_USAGE } from "../../model/usage.ts";
+import { textOf } from "../../protocol/content.ts";
+import type { AgentQueryMessage, ContentPart } from "../../protocol/program/chat-message.ts";
+import { checked } from "../../system/formats/schema.ts";
+import { isRecord } from "../../system/records.ts";
 
 const DATA_URL = /^data:(image\/[\w.+-]+);base64,/;
 
@@ -102,13 +99,24 @@ export function fromChat(message: AgentQueryMessage, model: Model): Message {
   if (message.role === "assistant") return toAssistant(message, model);
   const content = blocksOf(message.content);
   if (message.role !== "tool") return { role: "user", content };
-  return { role: "tool", toolCallId: message.tool_call_id ?? "", toolName: "", content, isError: false };
+  return {
+    role: "tool",
+    toolCallId: message.tool_call_id ?? "",
+    toolName: "",
+    content,
+    isError: message.is_error === true,
+  };
 }
 
 export function toChat(message: Message): AgentQueryMessage {
   if (message.role === "user") return { role: "user", content: partsOf(message.content) };
   if (message.role === "tool")
-    return { role: "tool", tool_call_id: message.toolCallId, content: partsOf(message.content) };
+    return {
+      role: "tool",
+      tool_call_id: message.toolCallId,
+      content: partsOf(message.content),
+      ...(message.isError && { is_error: true }),
+    };
   const calls = toolCallsOf(message).map(({ id, name, input }) => ({
     id,
     type: "function" as const,

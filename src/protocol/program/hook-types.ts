@@ -1,9 +1,13 @@
-import type { TransformEvents } from "../../agent/hook-events.ts";
-import type { ToolDeclaration } from "../../model/types.ts";
-import type { ApprovalRequest, Usage } from "../../protocol/shapes.ts";
-import type { FinishReason, StopReason } from "../../protocol/vocabulary.ts";
-import type { Sampling } from "../gateway.ts";
-import type { AgentQueryMessage } from "../messages.ts";
+import type { ApprovalRequest, Usage } from "../shapes.ts";
+import type { FinishReason, StopReason, ThinkingLevel } from "../vocabulary.ts";
+import type { AgentQueryMessage } from "./chat-message.ts";
+
+export interface Sampling {
+  temperature?: number;
+  topP?: number;
+  maxTokens?: number;
+  thinking?: ThinkingLevel;
+}
 
 interface ToolCallFields {
   toolCallId: string;
@@ -37,15 +41,17 @@ export interface HookFields {
 }
 
 /** The `payload` of each event that transforms. */
-export interface HookPayloads
-  extends Pick<
-    TransformEvents,
-    "ChatHeaders" | "SystemTransform" | "SessionCompacting" | "TextComplete" | "ShellEnv" | "CommandExecuteBefore"
-  > {
+export interface HookPayloads {
+  ChatHeaders: { headers: Record<string, string> };
+  SystemTransform: { system: string[] };
+  SessionCompacting: { context: string[]; prompt: string };
+  TextComplete: { text: string };
+  ShellEnv: { env: Record<string, string | undefined>; cwd: string };
+  CommandExecuteBefore: { command: string; cwd: string };
   ChatParams: Sampling;
   ChatMessage: { message: AgentQueryMessage };
   MessagesTransform: { messages: AgentQueryMessage[] };
-  ToolDefinition: ToolDeclaration;
+  ToolDefinition: { name: string; description: string; parameters: Record<string, unknown>; strict?: boolean };
 }
 
 export interface ToolCallDecision {
@@ -60,6 +66,13 @@ interface StopDecision {
   blockingError?: string;
   /** Ends the run, whatever other handlers say. */
   preventContinuation?: boolean;
+}
+
+export interface PostToolUseAnswer {
+  /** In place of the result's text: in the log, for the model, and for later handlers. */
+  updatedOutput?: string;
+  /** Added to the result, for the model. */
+  additionalContext?: string;
 }
 
 interface HookDecisions {
@@ -87,6 +100,11 @@ export type AgentHookHandler<N extends AgentHookEventName> = (
   event: AgentHookEvent<N>,
 ) => N extends keyof HookPayloads
   ? Maybe<{ payload: Partial<HookPayloads[N]> }>
-  : N extends keyof HookDecisions
-    ? Maybe<HookDecisions[N]>
-    : unknown;
+  : N extends "PostToolUse"
+    ? Maybe<PostToolUseAnswer> | NonNullable<unknown> | null
+    : N extends keyof HookDecisions
+      ? Maybe<HookDecisions[N]>
+      : unknown;
+
+/** A handler for each event that the program cares about. */
+export type HookHandlers = { [N in AgentHookEventName]?: AgentHookHandler<N> };

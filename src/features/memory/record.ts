@@ -1,5 +1,0 @@
-export interface MemoryRecord {
-  id: string;
-  content: string;
-  metadata?: Record<string, unknown>;
-}
