@@ -1,17 +1,27 @@
 // Installs the package outside the checkout, from its tarball and from a git URL, with Bun and with npm. Each must give
-// a working `ama` command, and under Bun every entry point must import and type-check.
-import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+// a working `ama` command, entry points that import, and types that an ordinary project accepts.
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { $ } from "bun";
-import { exports, name, version } from "../package.json";
-import { root } from "./build.ts";
+import { exports, name, version } from "../../package.json";
+import { root } from "../build.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "ama-package-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
 
+const tool = (name: string) => [process.execPath, join(root, "node_modules/.bin", name)];
+
+await $`${process.execPath} ${join(import.meta.dir, "lib.ts")} ${scratch}/lib`;
+if ((await $`diff -rq ${scratch}/lib ${root}/lib`.nothrow()).exitCode)
+  throw new Error("lib/ is stale. Run: scripts/bun run build:lib");
+
 const tarball = join(scratch, "package.tgz");
 await $`${process.execPath} pm pack --quiet --filename ${tarball}`.cwd(root).quiet();
+
+await $`${tool("publint")} run ${tarball} --strict`;
+// The package is ESM only.
+await $`node ${join(root, "node_modules/.bin/attw")} ${tarball} --profile esm-only --format ascii --no-definitely-typed`.quiet();
 
 // A repository of what is tracked now, committed or not.
 const repository = join(scratch, "ama.git");
@@ -39,22 +49,12 @@ const consumer = entryPoints
       `import * as entry${i} from "${entry}";\n// @ts-expect-error It has types, so this name is known to be missing.\nentry${i}["no such export"]?.toString();`,
   )
   .join("\n");
-const compilerOptions = {
-  module: "preserve",
-  target: "esnext",
-  lib: ["esnext"],
-  strict: true,
-  noEmit: true,
-  skipLibCheck: true,
-  allowImportingTsExtensions: true,
-  types: ["bun-types"],
-};
 
 for (const installer of ["bun", "npm"]) {
   for (const source of [tarball, `git+file://${repository}`]) {
     const project = mkdtempSync(join(scratch, "project-"));
     const env = { ...process.env, PATH: pathFor(installer), XDG_CACHE_HOME: join(scratch, "cache") };
-    writeFileSync(join(project, "package.json"), '{"private": true}');
+    writeFileSync(join(project, "package.json"), '{"private": true, "type": "module"}');
     await $`${installer} ${installer === "bun" ? "add" : "install"} ${source}`.cwd(project).env(env).quiet();
 
     // The project's own Bun settings must not reach the agent.
@@ -65,9 +65,16 @@ for (const installer of ["bun", "npm"]) {
     rmSync(join(project, "bunfig.toml"));
 
     writeFileSync(join(project, "consumer.ts"), `${consumer}\nconsole.log(${entryPoints.map((_, i) => `entry${i}`)})`);
-    writeFileSync(join(project, "tsconfig.json"), JSON.stringify({ compilerOptions, files: ["consumer.ts"] }));
     await $`${process.execPath} consumer.ts`.cwd(project).quiet();
-    await $`${process.execPath} ${join(root, "node_modules/.bin/tsc")}`.cwd(project);
+    copyFileSync(join(root, "test/fixtures/consumer.ts"), join(project, "typed.ts"));
+    await $`${tool("tsc")} --init`.cwd(project).quiet();
+    // The libraries' own declarations are checked too, or a type that is missing would pass as any.
+    await $`${tool("tsc")} --noEmit --skipLibCheck false`.cwd(project);
+    const onNode = (entry: string) =>
+      $`node --input-type=module -e ${`import { defineTool } from "${entry}"`}`.cwd(project);
+    await onNode(`${name}/rpc`);
+    if (!(await onNode(name).nothrow().quiet()).stderr.includes("runs only on Bun"))
+      throw new Error("Node is not told why.");
     console.log(
       `${installer}, from ${source === tarball ? "the tarball" : "git"}: the command and ${entryPoints.length} entry points work.`,
     );

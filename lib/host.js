@@ -1,0 +1,3 @@
+// src/features/host/types.ts
+const HOST_API_VERSION = 1;
+export { HOST_API_VERSION };
