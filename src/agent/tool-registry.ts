@@ -20,11 +20,18 @@ const MAX_NAMES_TOLD = 30;
 
 export const TOOL_NAME = /^[a-zA-Z0-9_-]{1,64}$/;
 
-export const declarationOf = ({ name, description, parameters, strict }: ToolDeclaration): ToolDeclaration => ({
+export const declarationOf = ({
+  name,
+  description,
+  parameters,
+  strict,
+  grammar,
+}: ToolDeclaration): ToolDeclaration => ({
   name,
   description,
   parameters,
   ...(strict && { strict }),
+  ...(grammar && { grammar }),
 });
 
 /** The tools of one session. Gates are asked at each use, so a change in one takes effect at once. */

@@ -70,6 +70,8 @@ export interface ToolDefinition<I = unknown> {
   parameters: JsonSchema;
   /** Has the provider hold the model to `parameters`. */
   strict?: boolean;
+  /** @internal A Lark grammar for its one parameter, `input`. A provider that can has the model write that as plain text. */
+  grammar?: string;
   /** Validates the input in place of `parameters`. */
   schema?: z.core.$ZodType<I>;
   permission: PermissionClass;

@@ -13,6 +13,10 @@ import { printable } from "../tui/ansi.ts";
 
 const MAX_SUBJECT_CHARS = 400;
 
+const FILE_HEADERS = /^--- (.*)\n\+\+\+ \1$/gm;
+
+export const hasSeveralFiles = (diff: string): boolean => (diff.match(FILE_HEADERS)?.length ?? 0) > 1;
+
 export type ToolEnd = AgentEvent<"tool_execution_end">;
 
 /** What a call is about, in one line. */
@@ -57,7 +61,7 @@ export function outcomeOf(end: ToolEnd): { summary: string; lines: string[] } {
     const interrupted = /^\[?(?:Interrupted|Not run: the run was interrupted)/.test(lines.at(-1) ?? "");
     return interrupted ? { summary: "interrupted", lines: lines.slice(0, -1) } : { summary: "", lines };
   }
-  const diff = diffOf(end)?.split("\n").slice(2);
+  const diff = diffOf(end)?.replace(FILE_HEADERS, "").split("\n");
   const changed = (sign: string): number => diff?.filter((line) => line.startsWith(sign)).length ?? 0;
   const todos = todosOf(end);
   if (diff) return only(`+${changed("+")} −${changed("-")}`);

@@ -286,7 +286,8 @@ export const PROVIDERS: Readonly<Record<string, Provider>> = {
 
 /** What a model's id says about it, on whichever host it is served. */
 export function inferredInfo(api: Api, id: string): Partial<ModelInfo> {
-  if (/gpt-(?:6\.[2-9]|[7-9])/.test(id)) return { compat: { developerMessage: true } };
+  if (/gpt-(?:6\.[2-9]|[7-9])/.test(id)) return { compat: { developerMessage: true, customTools: true } };
+  if (/gpt-[56]/.test(id)) return { compat: { customTools: true } };
   if (!id.includes("claude")) return {};
   if (api === "openai-completions") return id.startsWith("anthropic/") ? { compat: { cacheControl: true } } : {};
   const predatesAdaptiveThinking = /claude-(?:3|\w+-4(?:-[015])?(?:-\d{8})?$)/.test(makersId(id));

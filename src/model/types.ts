@@ -78,6 +78,8 @@ export interface ToolDeclaration {
   description: string;
   parameters: JsonSchema;
   strict?: boolean;
+  /** In Lark, for its one parameter, `input`. With `compat.customTools`, the model writes that as plain text. */
+  grammar?: string;
 }
 
 /** US dollars for a million tokens. */
@@ -101,6 +103,7 @@ export interface Compat {
   assistantAfterToolResult?: boolean;
   cacheControl?: boolean;
   promptCacheKey?: boolean;
+  customTools?: boolean;
   authHeader?: "bearer" | "x-api-key" | "both";
   acceptUnfinishedStream?: boolean;
   developerMessage?: boolean;

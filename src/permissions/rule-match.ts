@@ -8,10 +8,13 @@ import { namesTool } from "./tool-names.ts";
 
 export type MatchesPath = (rule: Rule, path: string) => boolean;
 
+const namesCall = ({ tool }: Rule, { toolName, effects }: JudgedCall): boolean =>
+  namesTool(tool, toolName) || tool === effects?.actsAs;
+
 /** Whether a rule speaks of this kind of access, whichever tool makes it. */
 function coversAccess(rule: Rule, { kind }: FileNeed, call: JudgedCall): boolean {
   if (rule.tool === kind || (rule.tool === "edit" && kind === "write" && rule.pattern !== undefined)) return true;
-  return call.effects?.command === undefined && namesTool(rule.tool, call.toolName);
+  return call.effects?.command === undefined && namesCall(rule, call);
 }
 
 const fitsSubject = (pattern: string, subject: string | undefined, { input, effects }: JudgedCall): boolean =>
@@ -44,7 +47,7 @@ export function restricts(rule: Rule, need: Need, call: JudgedCall, matchesPath:
     if (hasShellOperator(pattern) && matchesWildcard(`*${pattern}*`, call.effects?.command ?? "")) return "yes";
     return restrictsCommand(pattern, need);
   }
-  if (pattern === undefined && namesTool(rule.tool, call.toolName)) return "yes";
+  if (pattern === undefined && namesCall(rule, call)) return "yes";
   if (!coversAccess(rule, need, call)) return "no";
   if (pattern === undefined) return "yes";
   if (need.path === undefined) return "maybe";
@@ -75,7 +78,7 @@ export function allows(
     return need.kind === "tool" ? fitsSubject(pattern, need.subject, call) : allowsCommand(pattern, need);
   }
   if (need.operandOf && allows(rule, need.operandOf, call, matchesPath, undefined)) return true;
-  if (pattern === undefined) return !guarded && (coversAccess(rule, need, call) || namesTool(rule.tool, call.toolName));
+  if (pattern === undefined) return !guarded && (coversAccess(rule, need, call) || namesCall(rule, call));
   if (need.path === undefined || !coversAccess(rule, need, call)) return false;
   return matchesPath(rule, need.path);
 }

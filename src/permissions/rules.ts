@@ -143,7 +143,7 @@ export function misspeltTool(name: string, known: readonly string[]): string {
 /** Every built-in tool, whether or not a session has it. */
 export const BUILT_IN_TOOLS = [
   ...["bash", ...FILE_TOOLS, "task", "tool_search", "tool_call", "todo", "skill", "ask_user", "memory", "codemode"],
-  ...["web_fetch", "web_search", "workflow", "history_search", "structuredoutput"],
+  ...["apply_patch", "terminal", "lsp", "web_fetch", "web_search", "workflow", "history_search", "structuredoutput"],
   ...["long_tasks_list", "long_tasks_output", "long_tasks_stop", "panels_show", "panels_hide"],
   ...["modules_list", "modules_install", "modules_install_needs", "modules_uninstall"],
   ...["diy_install", "diy_show", "diy_status"],

@@ -1,11 +1,14 @@
 import { isRecord } from "../system/records.ts";
 import { oneLine } from "../system/text.ts";
+import { patchHeaders } from "./patch-text.ts";
 
 const SUMMARY_LENGTH = 100;
 
 /** The one argument that says most about a call, for showing it in a row. */
 export function mainArgument(input: unknown): string | undefined {
   if (!isRecord(input)) return undefined;
+  const patched = typeof input.input === "string" && !input.name ? patchHeaders(input.input) : [];
+  if (patched.length) return patched.map(({ path }) => path).join(", ");
   const names = ["command", "pattern", "path", "query", "prompt", "question", "code", "script", "url", "name"];
   return names.map((name) => input[name]).find((value) => typeof value === "string");
 }

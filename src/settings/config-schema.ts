@@ -41,6 +41,7 @@ const compatSchema = () =>
     assistantAfterToolResult: flag,
     cacheControl: flag,
     promptCacheKey: flag,
+    customTools: flag,
     authHeader: choice(["bearer", "x-api-key", "both"]),
     acceptUnfinishedStream: flag,
     developerMessage: flag,

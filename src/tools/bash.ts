@@ -31,7 +31,7 @@ const ABOUT_BUN_SHELL =
 export const bashSchema = z.strictObject({
   command: z.string().check(z.minLength(1)),
   timeoutMs: z.optional(described(z.int().check(z.minimum(1)), `Default ${DEFAULT_TIMEOUT_MS}`)),
-  background: z.optional(described(z.boolean(), "Return now; you are told when it ends, so do not poll")),
+  background: z.optional(described(z.boolean(), "You are told when it ends; do not poll")),
 });
 
 export type BashInput = z.infer<typeof bashSchema>;
@@ -47,7 +47,7 @@ function howItEnded(
 }
 
 export const bashDescription = (shell: Shell | undefined): string =>
-  `Run a ${shell?.name ?? "Bun Shell"} command in the working directory, with no input and no state kept between calls. Long output keeps its end.${shell ? "" : ABOUT_BUN_SHELL}`;
+  `Run a ${shell?.name ?? "Bun Shell"} command in the working directory, with no input or kept state.${shell ? "" : ABOUT_BUN_SHELL}`;
 
 export function bashTool(session: PluginSession, shell: Shell | undefined): ToolDefinition<BashInput> {
   const { processes } = session.services;

@@ -2,6 +2,7 @@ import type { Plugin, PluginApi } from "../agent/plugin.ts";
 import { formatTodos } from "../protocol/todos.ts";
 import { statIfExists } from "../system/files.ts";
 import type { Shell } from "../system/processes/shell.ts";
+import { applyPatchTool, prefersPatches } from "./apply-patch.ts";
 import { bashTool } from "./bash.ts";
 import { editTool } from "./edit.ts";
 import { restoreSeenFiles } from "./file-access.ts";
@@ -36,7 +37,8 @@ export function builtInTools(shell: Shell | undefined): Plugin {
       const { session } = api;
       api.addTool(readTool);
       api.addTool(writeTool(session));
-      api.addTool(editTool(session));
+      api.addTool(editTool(session, () => prefersPatches(session.model)));
+      api.addTool(applyPatchTool(session));
       api.addTool(bashTool(session, shell));
       api.addTool(grepTool(session));
       api.addTool(globTool(session));
@@ -47,6 +49,11 @@ export function builtInTools(shell: Shell | undefined): Plugin {
       keepSpillsBounded(api);
 
       restoreSeenFiles(session);
+      let hadPatches = prefersPatches(session.model);
+      api.on("model_select", () => {
+        if (hadPatches !== prefersPatches(session.model)) session.context.refreeze("model");
+        hadPatches = prefersPatches(session.model);
+      });
       api.hook("SessionCompacting", (payload) => {
         const todos = formatTodos(session.state.get(TODOS) ?? []);
         return todos ? { ...payload, context: [...payload.context, `Your todo list:\n${todos}`] } : undefined;

@@ -16,7 +16,7 @@ export const GLOB = {
   name: "glob",
   category: "search",
   effects: searchEffects,
-  description: "List the files that match a pattern, such as src/**/*.ts. Skips ignored files.",
+  description: "List files by a pattern like src/**/*.ts. Skips ignored ones.",
   permission: "read",
   schema,
 } as const;

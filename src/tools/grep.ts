@@ -15,9 +15,9 @@ const NOTICE_CHARS = 200;
 const schema = z.strictObject({
   pattern: z.string().check(z.minLength(1)),
   path: z.optional(z.string()),
-  glob: z.optional(described(z.string(), "Only these files, such as *.ts")),
+  glob: z.optional(described(z.string(), "Such as *.ts")),
   ignoreCase: z.optional(z.boolean()),
-  context: z.optional(described(z.int().check(z.minimum(0), z.maximum(100)), "Lines around each match")),
+  context: z.optional(described(z.int().check(z.minimum(0), z.maximum(100)), "Lines around")),
 });
 
 const isMatch = (line: string): boolean => /^\d+:/.test(line);
@@ -42,7 +42,7 @@ export const GREP = {
   name: "grep",
   category: "search",
   effects: searchEffects,
-  description: "Search file contents with a ripgrep regex. Gives path:line:text, and skips ignored and secret files.",
+  description: "Search files with a ripgrep regex. Skips ignored and secret files.",
   permission: "read",
   schema,
 } as const;

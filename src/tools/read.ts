@@ -24,7 +24,7 @@ export const PAGE_NOTICE =
 
 const schema = z.strictObject({
   path: z.string().check(z.minLength(1)),
-  offset: z.optional(described(z.int().check(z.minimum(0)), "First line, from 1")),
+  offset: z.optional(described(z.int().check(z.minimum(0)), "Line, from 1")),
   limit: z.optional(z.int().check(z.minimum(1))),
   encoding: describedEncodingInput,
 });
@@ -129,7 +129,7 @@ export const readTool = defineTool({
   name: "read",
   category: "read",
   effects: readEffects,
-  description: `Read a text file (up to ${MAX_LINES} lines a call) or an image.`,
+  description: `Read a text file, ${MAX_LINES} lines a call, or an image.`,
   permission: "read",
   schema,
   async execute(input, ctx) {

@@ -32,7 +32,7 @@ interface Line {
 /** For each line of newText, the line of oldText that it keeps or takes the place of. */
 type Lineage = { body: string; from?: number; unchanged?: boolean }[];
 
-const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
+export const indentOf = (line: string): string => /^[ \t]*/.exec(line)?.[0] ?? "";
 
 function splitLines(text: string): Line[] {
   const parts = text.split(/(\r?\n)/);
@@ -59,7 +59,7 @@ function lineageOf(oldLines: string[], newLines: string[]): Lineage {
  * Turns indentation as the model wrote it into the file's, going by the lines that matched: a scale (four spaces to a
  * tab) and a shift. Undefined when no such rule fits them all, for then the structure is not the one the model meant.
  */
-function indentRule(pairs: { written: string; actual: string }[]): ((indent: string) => string) | undefined {
+export function indentRule(pairs: { written: string; actual: string }[]): ((indent: string) => string) | undefined {
   if (pairs.every(({ written, actual }) => written === actual)) return (indent) => indent;
   const byDepth = pairs.toSorted((a, b) => a.written.length - b.written.length);
   const [low, high] = [byDepth[0], byDepth.at(-1)];

@@ -6,6 +6,7 @@ import { declarationOf } from "../agent/tool-registry.ts";
 
 const MAX_RESULTS = 5;
 const MAX_NAME_LIST_CHARS = 600;
+const TASK_TOOLS = "long_tasks_list, long_tasks_output, long_tasks_stop";
 
 /** Every name while they are few. Past that, families such as one server's tools are counted instead. */
 export function nameList(names: string[]): string {
@@ -41,7 +42,7 @@ export function toolSearchTool(session: PluginSession): ToolDefinition<{ query: 
     instructs: true,
     get description() {
       const names = session.tools.callable().flatMap((tool) => (tool.deferred && !tool.unlisted ? [tool.name] : []));
-      return `Get the schemas of more tools, by name or purpose.${names.length ? ` There are: ${nameList(names)}.` : ""}`;
+      return `Find more tools, by name or purpose.${names.length ? ` There are: ${nameList(names).replace(TASK_TOOLS, "long_tasks_*")}.` : ""}`;
     },
     permission: "read",
     schema: z.strictObject({ query: z.string() }),

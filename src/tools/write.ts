@@ -15,14 +15,14 @@ const schema = z.strictObject({ path: z.string().check(z.minLength(1)), content:
 type WriteInput = z.infer<typeof schema>;
 
 /** `read` shows neither a BOM nor CRLF, so a file that had them keeps them. */
-function inTheStyleOf(old: string, content: string): string {
+export function inTheStyleOf(old: string, content: string): string {
   const allCrlf = old.includes("\r\n") && !/(?<!\r)\n/.test(old);
   const text = allCrlf ? content.replace(/\r?\n/g, "\r\n") : content;
   return old.startsWith(BOM) && !text.startsWith(BOM) ? BOM + text : text;
 }
 
 /** The text that a write would replace. It throws where the model has not seen all that would be lost. */
-function replacedText(target: Target, old: Buffer, encoding: string, content: string, ctx: ToolContext): string {
+export function replacedText(target: Target, old: Buffer, encoding: string, content: string, ctx: ToolContext): string {
   const before = decodeExactly(old, encoding);
   if (before === undefined) {
     const name = encoding === UTF8 ? "UTF-8" : encoding;
@@ -63,7 +63,7 @@ export const WRITE = {
   name: "write",
   category: "edit",
   effects: writeEffects,
-  description: "Create a file, or replace one that you have read. Makes parent folders.",
+  description: "Create a file and its folders, or replace one you have read.",
   permission: "write",
   schema,
 } as const;

@@ -32,7 +32,7 @@ export function toolResults({ protocol, body }: LoggedRequest): string[] {
     typeof content === "string" ? content : content.map((part: any) => part.text ?? "[image]").join("\n");
   if (protocol === "chat") return body.messages.filter((m: any) => m.role === "tool").map((m: any) => text(m.content));
   if (protocol === "responses")
-    return body.input.filter((m: any) => m.type === "function_call_output").map((m: any) => text(m.output));
+    return body.input.filter((m: any) => m.type?.endsWith("_call_output")).map((m: any) => text(m.output));
   return body.messages
     .flatMap((m: any) => m.content)
     .filter((b: any) => b.type === "tool_result")

@@ -12,6 +12,7 @@ import { listCommand } from "./list-command.ts";
 import { fileOf, matchOf } from "./matcher.ts";
 import { couldNotStart, interpret, type Reading } from "./outcome.ts";
 import { scriptOf } from "./script.ts";
+import { callsSeen, type Match } from "./stand-ins.ts";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
 /** These are about the user's session and the user's prompts, which a subagent has neither of. */
@@ -115,13 +116,8 @@ async function runHooks(
   payload: Payload,
   { timeoutMs = DEFAULT_TIMEOUT_MS, isTrusted, origin = session.root.cwd }: CommandHooksOptions,
 ): Promise<HookOutcome[]> {
-  const use = "toolName" in payload ? payload : undefined;
-  let input: string | undefined;
-  const run = async (hook: CommandHook): Promise<HookOutcome> => {
-    const { cwd, services } = session;
-    const match =
-      use && hook.matcher ? await matchOf(hook.matcher, use, cwd, services.env, folderOf(hook, cwd, origin)) : "whole";
-    if (!match) return {};
+  const { cwd, services } = session;
+  const run = async (hook: CommandHook, use: ToolUse | undefined, match: Match): Promise<HookOutcome> => {
     const name = `${event} hook \`${oneLine(hook.command, 80)}\``;
     if (hook.source === "project" && isTrusted?.(hook) === false) {
       // Otherwise a command could switch a guard off, just by touching .ama/.
@@ -129,7 +125,7 @@ async function runHooks(
         ? { decision: "ask", reason: `the ${name} cannot run, as the folder is no longer trusted` }
         : {};
     }
-    input ??= inputFor(session, event, payload);
+    const input = inputFor(session, event, { ...payload, ...use });
     const folder = workingFolder(hook, session, origin);
     const site = { cwd: folder, env: envFor(session, event, use, folder) };
     const { outcome, problems } = await execute(session, hook, input, site, hook.timeoutMs ?? timeoutMs);
@@ -137,7 +133,16 @@ async function runHooks(
     // A hook for one command does not vouch for what is chained to it.
     return match === "part" && outcome.decision === "allow" ? { ...outcome, decision: undefined } : outcome;
   };
-  return Promise.all(hooks.map(run));
+  const runEach = async (hook: CommandHook): Promise<HookOutcome[]> => {
+    const { matcher } = hook;
+    const given = "toolName" in payload ? payload : undefined;
+    if (!given || !matcher) return [await run(hook, given, "whole")];
+    const seen = await callsSeen(given, (use) => matchOf(matcher, use, cwd, services.env, folderOf(hook, cwd, origin)));
+    const outcomes: HookOutcome[] = [];
+    for (const { use, match } of seen) outcomes.push(await run(hook, use, match));
+    return outcomes;
+  };
+  return (await Promise.all(hooks.map(runEach))).flat();
 }
 
 /** Puts the commands of hooks.json on the hook bus. */

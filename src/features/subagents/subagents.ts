@@ -13,7 +13,7 @@ const MAX_DESCRIPTION_CHARS = 300;
 const schema = z.strictObject({
   prompt: z.string().check(z.minLength(1)),
   agent: z.optional(z.string()),
-  background: z.optional(described(z.boolean(), "Return now; you are told when it ends")),
+  background: z.optional(described(z.boolean(), "As in bash")),
 });
 
 export interface AgentSources {
@@ -60,7 +60,7 @@ export async function subagents({ configured, folders, tool = true, isTrusted }:
         defineTool({
           name: "task",
           category: "agent",
-          description: `Give a subagent a job that takes much reading or is independent. It sees only the prompt, and you only its answer. Several run side by side. Optional agent: ${listing.join("; ")}.`,
+          description: `Give a subagent an independent job, or much reading. It sees only the prompt, you only its answer. Several can run at once. Optional agent: ${listing.join("; ")}.`,
           // Each call that the subagent makes is judged.
           permission: "read",
           schema,

@@ -5,7 +5,7 @@ import { Editor } from "../../tui/components/editor.ts";
 import { createHighlighter } from "../../tui/highlight.ts";
 import { typedText } from "../../tui/keys.ts";
 import { hang, wrapTextWithAnsi } from "../../tui/wrap.ts";
-import { type ApprovalChoice, approvalChoices, approvalSubject, approvalTitle } from "../wording.ts";
+import { type ApprovalChoice, approvalChoices, approvalSubject, approvalTitle, hasSeveralFiles } from "../wording.ts";
 import { keyName, type Look } from "./look.ts";
 import { FRAME_WIDTH, framed, hintRows, type Panel } from "./panel.ts";
 import { Scroller } from "./scroller.ts";
@@ -101,7 +101,7 @@ export class ApprovalDialog implements Panel {
     const reasons = facts
       .map((fact) => revealControls(fact.replaceAll(` ${this.#cwd}/`, " ")))
       .flatMap((fact) => wrapTextWithAnsi(theme.muted(fact), width));
-    if (diff) return [...reasons, "", ...new Diff(diff, { theme, fileNames: false }).render(width)];
+    if (diff) return [...reasons, "", ...new Diff(diff, { theme, fileNames: hasSeveralFiles(diff) }).render(width)];
     const { text, language } = approvalSubject(this.#request);
     const highlight = createHighlighter(language, theme);
     const code = text.split("\n").map((line) => highlight(revealControls(line)));

@@ -9,7 +9,7 @@ import { Diff } from "../../tui/components/diff.ts";
 import { formatElapsed } from "../../tui/components/loader.ts";
 import { hang, wrapTextWithAnsi } from "../../tui/wrap.ts";
 import type { ToolDrawing } from "../launch.ts";
-import { diffOf, outcomeOf, outputLines, subjectOf, type ToolEnd, todosOf } from "../wording.ts";
+import { diffOf, hasSeveralFiles, outcomeOf, outputLines, subjectOf, type ToolEnd, todosOf } from "../wording.ts";
 import type { Detail } from "./details.ts";
 import { keyName, type Look } from "./look.ts";
 
@@ -86,7 +86,7 @@ export class ToolRow implements Detail {
     const { input } = this.#call;
     const wrapped = (lines: string[]): string[] => wrapTextWithAnsi(lines.join("\n"), width, { words: false });
     const diff = this.end && diffOf(this.end);
-    if (diff) return new Diff(diff, { theme, fileNames: false }).render(width);
+    if (diff) return new Diff(diff, { theme, fileNames: hasSeveralFiles(diff) }).render(width);
     const given = mainArgument(input) ?? JSON.stringify(input, null, 2) ?? "";
     const fitsTitle = !given.includes("\n") && visibleWidth(given) < width - 20;
     const output = this.end ? textOf(this.end.result.content) : this.partial;
@@ -125,7 +125,7 @@ export class ToolRow implements Detail {
     const own = this.#ownResult(width, false);
     if (own) return [...callRows, ...head(own, SHOWN.diff)];
     const [diff, todos] = [diffOf(end), todosOf(end)];
-    if (diff) return head(new Diff(diff, { theme, fileNames: false }).render(width), SHOWN.diff);
+    if (diff) return head(new Diff(diff, { theme, fileNames: hasSeveralFiles(diff) }).render(width), SHOWN.diff);
     if (todos) return todos.flatMap((item) => this.#todoRows(item, width));
     const { lines = [] } = this.#outcome ?? {};
     const isUsers = end.toolName === USER_SHELL;

@@ -121,7 +121,7 @@ export const chatAdapter: Adapter = {
       model: model.id,
       messages: encodeMessages(request, messages),
       ...(tools.length && {
-        tools: tools.map((tool) => ({ type: "function", function: tool })),
+        tools: tools.map(({ grammar: _, ...tool }) => ({ type: "function", function: tool })),
         tool_choice: typeof toolChoice === "object" ? { type: "function", function: toolChoice } : toolChoice,
       }),
       stream: true,

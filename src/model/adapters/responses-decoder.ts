@@ -14,6 +14,9 @@ interface Slot {
 
 type Locator = { item_id?: string; output_index?: number };
 
+const isCall = (item: ResponseOutputItem | undefined) =>
+  item?.type === "function_call" || item?.type === "custom_tool_call";
+
 export class ResponsesDecoder implements Decoder {
   readonly #onDelta: (delta: Delta) => void;
   readonly #slots: Slot[] = [];
@@ -36,7 +39,7 @@ export class ResponsesDecoder implements Decoder {
         return false;
       case "response.output_item.done": {
         const { item, output_index } = event;
-        const callId = item.type === "function_call" ? item.call_id : undefined;
+        const callId = isCall(item) ? item.call_id : undefined;
         const slot =
           this.#find(item.type, { item_id: item.id ?? callId, output_index }) ?? this.#open(item, output_index);
         Object.assign(slot, { item, done: true });
@@ -53,10 +56,12 @@ export class ResponsesDecoder implements Decoder {
       case "response.reasoning_text.delta":
         this.#stream("reasoning", event, { kind: "thinking", delta: event.delta });
         return false;
+      case "response.custom_tool_call_input.delta":
       case "response.function_call_arguments.delta": {
-        const item = this.#find("function_call", event)?.item;
-        const { name: toolName = "", call_id: toolCallId } = item?.type === "function_call" ? item : {};
-        this.#stream("function_call", event, { kind: "toolInput", delta: event.delta, toolName, toolCallId });
+        const type = event.type === "response.custom_tool_call_input.delta" ? "custom_tool_call" : "function_call";
+        const item = this.#find(type, event)?.item;
+        const { name: toolName = "", call_id: toolCallId } = isCall(item) ? item : {};
+        this.#stream(type, event, { kind: "toolInput", delta: event.delta, toolName, toolCallId });
         return false;
       }
       case "response.completed":
@@ -108,8 +113,7 @@ export class ResponsesDecoder implements Decoder {
   /** llama.cpp sends no output index, and some gateways change an item's id between events. */
   #find(type: string, { item_id, output_index }: Locator): Slot | undefined {
     const open = this.#slots.filter((slot) => slot.item.type === type && !slot.done);
-    const hasId = ({ item }: Slot): boolean =>
-      item.id === item_id || (item.type === "function_call" && item.call_id === item_id);
+    const hasId = ({ item }: Slot): boolean => item.id === item_id || (isCall(item) && item.call_id === item_id);
     const byId = item_id === undefined ? undefined : open.find(hasId);
     return byId ?? open.findLast((slot) => slot.outputIndex === output_index);
   }
@@ -124,6 +128,11 @@ export class ResponsesDecoder implements Decoder {
 function toBlock(item: ResponseOutputItem, streamed: string, maybeCutOff: boolean): AssistantBlock[] {
   if (item.type === "function_call")
     return [toolCall(item.call_id ?? "", item.name, item.arguments || streamed, maybeCutOff)];
+  if (item.type === "custom_tool_call") {
+    // Plain text does not show that it was cut off, as JSON does.
+    const text = maybeCutOff ? "" : JSON.stringify({ input: item.input || streamed });
+    return [toolCall(item.call_id ?? "", item.name, text, maybeCutOff)];
+  }
   if (item.type === "message") {
     const text = item.content?.map((part) => (part.type === "refusal" ? part.refusal : part.text)).join("") || streamed;
     return text ? [{ type: "text", text, ...(item.phase && { replay: { phase: item.phase } }) }] : [];

@@ -24,7 +24,10 @@ function outputOf(reply: Reply, body: Json): Json[] {
     output.push({ type: "message", id: `msg_${reply.id}`, role: "assistant", status, content });
   }
   for (const [i, { id, name, args }] of reply.calls.entries()) {
-    output.push({ type: "function_call", id: `fc_${reply.id}${i}`, call_id: id, name, arguments: args, status });
+    if (body.tools?.some((tool: Json) => tool.type === "custom" && tool.name === name)) {
+      const input = args.startsWith("{") ? JSON.parse(args).input : args;
+      output.push({ type: "custom_tool_call", id: `ctc_${reply.id}${i}`, call_id: id, name, input, status });
+    } else output.push({ type: "function_call", id: `fc_${reply.id}${i}`, call_id: id, name, arguments: args, status });
   }
   return output;
 }
@@ -47,7 +50,7 @@ export const responses: Protocol = {
     for (const [i, tool] of (body.tools ?? []).entries()) {
       if (tool.type === "function" || tool.type === "custom") checkToolName(tool.name, `tools[${i}].name`);
     }
-    const seen = new Set<string>();
+    const seen = new Map<string, string>();
     const open = new Set<string>();
     const requireAnswered = () => {
       for (const id of open) reject(`No tool output found for function call ${id}.`, "input");
@@ -56,10 +59,10 @@ export const responses: Protocol = {
       if (item.type === "function_call" || item.type === "custom_tool_call") {
         checkToolName(item.name, `input[${i}].name`);
         if (seen.has(item.call_id)) reject(`Duplicate item found with call_id ${item.call_id}.`, "input");
-        seen.add(item.call_id);
+        seen.set(item.call_id, item.type);
         open.add(item.call_id);
       } else if (item.type === "function_call_output" || item.type === "custom_tool_call_output") {
-        if (!open.delete(item.call_id))
+        if (!open.delete(item.call_id) || `${seen.get(item.call_id)}_output` !== item.type)
           reject(`No tool call found for function call output with call_id ${item.call_id}.`, "input");
       } else if (
         item.type === "item_reference" ||
@@ -145,6 +148,10 @@ export const responses: Protocol = {
       } else if (item.type === "message") {
         emit("output_item.added", { output_index, item: { ...item, status: "in_progress", content: [] } });
         streamPart("content_part", "output_text", item.content[0], { content_index: 0 });
+      } else if (item.type === "custom_tool_call") {
+        emit("output_item.added", { output_index, item: { ...item, status: "in_progress", input: "" } });
+        for (const delta of reply.chunks(item.input)) emit("custom_tool_call_input.delta", { ...at, delta });
+        emit("custom_tool_call_input.done", { ...at, input: item.input });
       } else {
         emit("output_item.added", { output_index, item: { ...item, status: "in_progress", arguments: "" } });
         for (const delta of reply.chunks(item.arguments)) emit("function_call_arguments.delta", { ...at, delta });
