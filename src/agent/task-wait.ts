@@ -21,7 +21,9 @@ export interface TaskWait {
  * Those that are given up on are left running, for whoever ends the session to stop and name.
  */
 export async function waitForTasks(session: PluginSession, options: TaskWait): Promise<void> {
-  const { tasks, signal, idleWaitMs = DEFAULT_IDLE_WAIT_MS } = options;
+  const { signal, idleWaitMs = DEFAULT_IDLE_WAIT_MS } = options;
+  // A terminal waits for the model, so the two would wait for each other.
+  const tasks = (): Task[] => options.tasks().filter(({ view }) => view.kind !== "terminal");
   const startedAt = performance.now();
   const heard = new Map<Task, { output: string; at: number }>();
   const isWorthWaitingFor = (task: Task): boolean => {

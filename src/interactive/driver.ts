@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import type { Client } from "../protocol/client.ts";
+import type { Fields } from "../protocol/commands.ts";
 import { slashCommandIn } from "../protocol/content.ts";
 import type { AgentEvent } from "../protocol/events.ts";
 import type { CommandInfo, CommandResult, Content, Item, OpenRequest, State } from "../protocol/shapes.ts";
@@ -34,6 +35,12 @@ export interface Surface {
   /** A `/command` or a `!command` has begun or, with nothing, has ended. */
   onCommand(typed?: string): void;
   onResult(result: CommandResult): void;
+  /** Runs a `!command` with the user's keyboard and screen, and then has it reported. */
+  lendTerminal?(
+    command: string,
+    signal: AbortSignal,
+    report: (ran: Fields<"run_shell">["ran"]) => Promise<unknown>,
+  ): Promise<void>;
 }
 
 /** Turns what the user enters into a conversation's commands. The terminal interface and line mode share it. */
@@ -217,7 +224,10 @@ export class Driver {
     const command = typed.replace(/^!!?/, "").trim();
     if (!command) throw new Error("Put a command after the !, as in: !git status");
     const fields = { command, private: typed.startsWith("!!") };
-    await this.#asCommand((signal) => this.client.request("run_shell", fields, signal), typed);
+    await this.#asCommand(async (signal) => {
+      const report = (ran?: Fields<"run_shell">["ran"]) => this.client.request("run_shell", { ...fields, ran }, signal);
+      await (this.#surface.lendTerminal?.(command, signal, report) ?? report());
+    }, typed);
   }
 
   async #send(message: string, delivery: Delivery): Promise<void> {

@@ -99,10 +99,18 @@ export function approvalTitle({ toolName, reason, context }: ApprovalRequest): s
 }
 
 /** The whole of what would run, and its language. */
-export function approvalSubject({ input }: ApprovalRequest): { text: string; language: string } {
+export function approvalSubject({ input, category }: ApprovalRequest): { text: string; language: string } {
   if (isRecord(input) && typeof input.script === "string") {
     const { script, ...others } = input;
     return { text: Object.keys(others).length ? `// ${JSON.stringify(others)}\n${script}` : script, language: "js" };
+  }
+  if (category === "command" && isRecord(input) && typeof input.name === "string") {
+    // Spelled out, since a key that shows as nothing may do the most.
+    const typed = typeof input.input === "string" && input.input ? `# types ${JSON.stringify(input.input)}` : [];
+    return {
+      text: [`# in the terminal ${JSON.stringify(input.name)}`, input.command || [], typed].flat().join("\n"),
+      language: "sh",
+    };
   }
   const { command, background, timeoutMs: _, ...rest } = isRecord(input) ? input : { input };
   if (typeof command !== "string" || Object.keys(rest).length)

@@ -9,6 +9,8 @@ export function mainArgument(input: unknown): string | undefined {
   if (!isRecord(input)) return undefined;
   const patched = typeof input.input === "string" && !input.name ? patchHeaders(input.input) : [];
   if (patched.length) return patched.map(({ path }) => path).join(", ");
+  if (typeof input.name === "string" && typeof input.input === "string" && !input.command)
+    return `${input.name} ← ${JSON.stringify(input.input)}`;
   const names = ["command", "pattern", "path", "query", "prompt", "question", "code", "script", "url", "name"];
   return names.map((name) => input[name]).find((value) => typeof value === "string");
 }

@@ -108,8 +108,13 @@ export const COMMANDS = {
     input: () => ({ name: filled(), args: text() }),
   },
   run_shell: {
-    about: "Runs a command as the user. Unless it is private, the model is told of it and its output.",
-    input: () => ({ command: filled(), private: flag() }),
+    about:
+      "Runs a command as the user. Unless it is private, the model is told of it and its output. With `ran`, the client has run it already.",
+    input: () => ({
+      command: filled(),
+      private: flag(),
+      ran: z.optional(z.strictObject({ output: z.string(), exitCode: z.nullable(z.int()) })),
+    }),
   },
 
   get_requests: { about: "The approvals and questions that wait for an answer.", input: none, immediate: true },

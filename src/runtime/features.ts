@@ -22,6 +22,7 @@ import { skillsFeature } from "../features/skills/feature.ts";
 import { subagentsFeature } from "../features/subagents/feature.ts";
 import { tasksFeature } from "../features/tasks/feature.ts";
 import { telemetryFeature } from "../features/telemetry/feature.ts";
+import { terminalFeature } from "../features/terminal/feature.ts";
 import { toolSelectionFeature } from "../features/tool-selection/feature.ts";
 import { verifyFeature } from "../features/verify/feature.ts";
 import { webFetchFeature } from "../features/web-fetch/feature.ts";
@@ -52,6 +53,7 @@ export const FEATURES: readonly Feature[] = [
   memoryFeature,
   skillsFeature,
   tasksFeature,
+  terminalFeature,
   subagentsFeature,
   workflowFeature,
   webFetchFeature,

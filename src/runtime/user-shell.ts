@@ -15,6 +15,8 @@ export interface UserCommandOptions {
   signal: AbortSignal;
   /** Whether the model is told of the command and its output, with the next prompt. */
   share: boolean;
+  /** How it went, when the client has run it on its own terminal. */
+  ran?: { output: string; exitCode: number | null };
 }
 
 async function refuseIfDenied({ permissions, cwd }: Session, command: string): Promise<void> {
@@ -29,7 +31,7 @@ export async function runUserCommand(
   options: UserCommandOptions,
 ): Promise<Data<"run_shell">> {
   // With nobody there, nobody has typed it.
-  if (!session.services.attendant.present) await refuseIfDenied(session, command);
+  if (!session.services.attendant.present && !options.ran) await refuseIfDenied(session, command);
   const call = { toolCallId: crypto.randomUUID(), toolName: USER_SHELL };
   const startedAt = Date.now();
   session.emit({ type: "tool_execution_start", ...call, input: { command } });
@@ -46,7 +48,7 @@ export async function runUserCommand(
 async function run(
   session: Session,
   command: string,
-  { signal, share }: UserCommandOptions,
+  { signal, share, ran }: UserCommandOptions,
   onOutput: (soFar: string) => void,
 ): Promise<{ text: string; failed: boolean }> {
   const { processes, env, commandEnv, maxToolResultChars, scratch, secrets } = session.services;
@@ -56,19 +58,22 @@ async function run(
     spillPath: () => join(session.outputDir ?? scratch.path, `user-${crypto.randomUUID()}.txt`),
   });
   let update: Timer | undefined;
-  const { exitCode, aborted, ...exit } = await processes
-    .run({
-      ...shellCommand(findShell(env), command, session.cwd, commandEnv),
-      signal,
-      onStdout(chunk) {
-        capture.add(chunk);
-        update ??= setTimeout(() => {
-          update = undefined;
-          onOutput(redact(capture.read().text, secrets));
-        }, UPDATE_INTERVAL_MS);
-      },
-    })
-    .finally(() => clearTimeout(update));
+  if (ran) capture.add(Buffer.from(ran.output));
+  const { exitCode, aborted, ...exit } = ran
+    ? { ...ran, aborted: false, signal: "a signal" }
+    : await processes
+        .run({
+          ...shellCommand(findShell(env), command, session.cwd, commandEnv),
+          signal,
+          onStdout(chunk) {
+            capture.add(chunk);
+            update ??= setTimeout(() => {
+              update = undefined;
+              onOutput(redact(capture.read().text, secrets));
+            }, UPDATE_INTERVAL_MS);
+          },
+        })
+        .finally(() => clearTimeout(update));
   const failure = exitCode === null ? `Killed by ${exit.signal}.` : exitCode !== 0 && `Exit code ${exitCode}.`;
   const ending = aborted ? "Interrupted." : failure;
   const text = redact([capture.finish().text.trimEnd(), ending && `[${ending}]`].filter(Boolean).join("\n"), secrets);

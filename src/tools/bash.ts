@@ -4,6 +4,7 @@ import { defineTool, described } from "../agent/define-tool.ts";
 import type { PluginSession } from "../agent/plugin.ts";
 import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } from "../agent/tool.ts";
 import { INTERRUPTED } from "../model/transcript.ts";
+import { MAX_TIMER_MS } from "../system/abort.ts";
 import type { Env } from "../system/paths.ts";
 import { OutputCapture } from "../system/processes/output-capture.ts";
 import type { ProcessExit } from "../system/processes/process.ts";
@@ -23,6 +24,10 @@ const UPDATE_INTERVAL_MS = 100;
 
 const WHEN_UNATTENDED =
   " Your last answer waits for it, so stop a server with long_tasks_stop when you no longer need it.";
+
+const USE_TERMINAL = "Use the terminal tool, which tool_search finds.";
+
+const loadAdvice = () => import("../system/processes/wants-terminal.ts");
 
 const ABOUT_BUN_SHELL =
   " This machine has no real shell. Pipes, &&, ||, if, redirects, globs and $(...) work; loops, functions, here-documents and & do not." +
@@ -49,8 +54,14 @@ function howItEnded(
 export const bashDescription = (shell: Shell | undefined): string =>
   `Run a ${shell?.name ?? "Bun Shell"} command in the working directory, with no input or kept state.${shell ? "" : ABOUT_BUN_SHELL}`;
 
-export function bashTool(session: PluginSession, shell: Shell | undefined): ToolDefinition<BashInput> {
+/** `inForeground` holds, for each command that a call waits for, the function that moves it to the background. */
+export function bashTool(
+  session: PluginSession,
+  shell: Shell | undefined,
+  inForeground = new Set<() => void>(),
+): ToolDefinition<BashInput> {
   const { processes } = session.services;
+  const hasTerminal = (): boolean => "tool" in session.tools.resolve("terminal", true);
 
   const captureFor = (ctx: ToolContext): OutputCapture =>
     new OutputCapture({
@@ -64,9 +75,12 @@ export function bashTool(session: PluginSession, shell: Shell | undefined): Tool
     timeoutMs: number | undefined,
     capture: OutputCapture,
     ctx: ToolContext,
+    isTimed = () => true,
   ): Promise<ToolResult> {
     const startedAt = performance.now();
     let update: Timer | undefined;
+    const timeout = new AbortController();
+    const timer = timeoutMs && setTimeout(() => isTimed() && timeout.abort(), Math.min(timeoutMs, MAX_TIMER_MS));
     const start = (argv: string[], env: Env): Promise<ProcessExit> =>
       processes
         .run({
@@ -74,8 +88,7 @@ export function bashTool(session: PluginSession, shell: Shell | undefined): Tool
           cwd: ctx.cwd,
           env,
           label: oneLine(command, 100),
-          timeoutMs,
-          signal: ctx.signal,
+          signal: AbortSignal.any([ctx.signal, timeout.signal]),
           onStdout(chunk) {
             capture.add(chunk);
             update ??= setTimeout(() => {
@@ -84,7 +97,11 @@ export function bashTool(session: PluginSession, shell: Shell | undefined): Tool
             }, UPDATE_INTERVAL_MS);
           },
         })
-        .finally(() => clearTimeout(update));
+        .then((exit) => (exit.aborted && timeout.signal.aborted ? { ...exit, aborted: false, timedOut: true } : exit))
+        .finally(() => {
+          clearTimeout(update);
+          clearTimeout(timer);
+        });
     const { argv, env } = shellCommand(shell, command, ctx.cwd, ctx.env);
     const { confinement } = session.permissions;
     const { result: exit, report } = confinement
@@ -92,6 +109,8 @@ export function bashTool(session: PluginSession, shell: Shell | undefined): Tool
       : { result: await start(argv, env), report: undefined };
     const { text: output, truncated, fullOutputPath } = capture.finish();
     const ending = howItEnded(exit, timeoutMs);
+    const wantsTerminal =
+      ending && !exit.aborted && hasTerminal() && (await loadAdvice()).complainsOfNoTerminal(output);
     const facts = {
       truncated,
       fullOutputPath,
@@ -100,31 +119,75 @@ export function bashTool(session: PluginSession, shell: Shell | undefined): Tool
     };
     return {
       content:
-        [output.trimEnd(), ending && `[${ending}]`, report && `[${report}]`].filter(Boolean).join("\n") ||
-        "(no output)",
+        [
+          output.trimEnd(),
+          wantsTerminal && `[It seems to need a terminal. ${USE_TERMINAL}]`,
+          ending && `[${ending}]`,
+          report && `[${report}]`,
+        ]
+          .filter(Boolean)
+          .join("\n") || "(no output)",
       isError: ending !== undefined,
       details: facts,
       structured: exit.timedOut || exit.aborted ? undefined : { output, ...facts },
     };
   }
 
-  function startInBackground({ command, timeoutMs }: BashInput, ctx: ToolContext): ToolResult {
-    const capture = captureFor(ctx);
-    const { view } = session.startTask({
+  function asTask(
+    { command, timeoutMs }: BashInput,
+    capture: OutputCapture,
+    finish: (signal: AbortSignal) => Promise<ToolResult>,
+  ): string {
+    return session.startTask({
       kind: "bash",
       label: oneLine(command, 100),
       output: () => capture.read().text,
       bounded: timeoutMs !== undefined && timeoutMs <= MAX_TIMEOUT_MS,
       async run(signal) {
-        const { content, isError } = await run(command, timeoutMs, capture, { ...ctx, signal, onUpdate() {} });
+        const { content, isError } = await finish(signal);
         return { state: isError ? "failed" : "ok", text: String(content) };
       },
-    });
+    }).view.id;
+  }
+
+  function startInBackground(input: BashInput, ctx: ToolContext): ToolResult {
+    const capture = captureFor(ctx);
+    const taskId = asTask(input, capture, (signal) =>
+      run(input.command, input.timeoutMs, capture, { ...ctx, signal, onUpdate() {} }),
+    );
     const unlessEnded = session.services.attendant.present && !session.depth ? "" : WHEN_UNATTENDED;
     return {
-      content: `Started in the background as ${view.id}. You will be told when it ends.${unlessEnded}`,
-      details: { taskId: view.id },
+      content: `Started in the background as ${taskId}. You will be told when it ends.${unlessEnded}`,
+      details: { taskId },
     };
+  }
+
+  async function runInForeground(
+    { command, timeoutMs = DEFAULT_TIMEOUT_MS }: BashInput,
+    ctx: ToolContext,
+  ): Promise<ToolResult> {
+    const [capture, stop, moved] = [captureFor(ctx), new AbortController(), Promise.withResolvers<ToolResult>()];
+    const abort = (): void => stop.abort();
+    const move = (): void => {
+      const taskId = asTask({ command }, capture, (signal) => {
+        signal.addEventListener("abort", abort);
+        return finished;
+      });
+      const content = `[The user moved it to the background, as ${taskId}. You will be told when it ends.]`;
+      inForeground.delete(move);
+      moved.resolve({ content: `${capture.read().text.trimEnd()}\n${content}`.trimStart(), details: { taskId } });
+    };
+    if (ctx.signal.aborted) abort();
+    ctx.signal.addEventListener("abort", abort);
+    inForeground.add(move);
+    const limit = Math.min(timeoutMs, MAX_TIMEOUT_MS);
+    const finished = run(command, limit, capture, { ...ctx, signal: stop.signal }, () => inForeground.has(move));
+    try {
+      return await Promise.race([finished, moved.promise]);
+    } finally {
+      inForeground.delete(move);
+      ctx.signal.removeEventListener("abort", abort);
+    }
   }
 
   return defineTool({
@@ -139,8 +202,9 @@ export function bashTool(session: PluginSession, shell: Shell | undefined): Tool
       if (Buffer.byteLength(input.command) > MAX_COMMAND_BYTES) {
         return errorResult("The command is longer than 128 KiB. Put it in a file with write, and run that.");
       }
-      if (input.background) return startInBackground(input, ctx);
-      return run(input.command, Math.min(input.timeoutMs ?? DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS), captureFor(ctx), ctx);
+      const interactive = hasTerminal() && (await loadAdvice()).interactivePart(input.command);
+      if (interactive) return errorResult(`Not run: \`${interactive}\` needs a terminal. ${USE_TERMINAL}`);
+      return input.background ? startInBackground(input, ctx) : runInForeground(input, ctx);
     },
   });
 }

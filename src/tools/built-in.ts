@@ -2,12 +2,12 @@ import type { Plugin, PluginApi } from "../agent/plugin.ts";
 import { formatTodos } from "../protocol/todos.ts";
 import { statIfExists } from "../system/files.ts";
 import type { Shell } from "../system/processes/shell.ts";
-import { applyPatchTool, prefersPatches } from "./apply-patch.ts";
 import { bashTool } from "./bash.ts";
 import { editTool } from "./edit.ts";
 import { restoreSeenFiles } from "./file-access.ts";
 import { globTool } from "./glob.ts";
 import { grepTool } from "./grep.ts";
+import { applyPatchTool, prefersPatches } from "./patch/tool.ts";
 import { readTool } from "./read.ts";
 import { TODOS, todoTool } from "./todo.ts";
 import { toolCallTool, toolSearchTool } from "./tool-search.ts";
@@ -39,7 +39,8 @@ export function builtInTools(shell: Shell | undefined): Plugin {
       api.addTool(writeTool(session));
       api.addTool(editTool(session, () => prefersPatches(session.model)));
       api.addTool(applyPatchTool(session));
-      api.addTool(bashTool(session, shell));
+      const inForeground = new Set<() => void>();
+      api.addTool(bashTool(session, shell, inForeground));
       api.addTool(grepTool(session));
       api.addTool(globTool(session));
       api.addTool(toolSearchTool(session));
@@ -47,6 +48,16 @@ export function builtInTools(shell: Shell | undefined): Plugin {
       api.addTool(todoTool(session.state));
 
       keepSpillsBounded(api);
+      api.addCommand({
+        name: "background",
+        description: "Move the running command to the background",
+        duringRun: true,
+        async run() {
+          if (!inForeground.size) return { text: "No command is running." };
+          for (const move of [...inForeground]) move();
+          return {};
+        },
+      });
 
       restoreSeenFiles(session);
       let hadPatches = prefersPatches(session.model);

@@ -68,9 +68,10 @@ export function isSeenFile(details: unknown): details is Required<SeenFile> {
 
 /** Has a session that goes on from a log know which files it has seen. */
 export function restoreSeenFiles({ messages, readFiles }: PluginSession): void {
-  for (const message of messages)
+  for (const message of messages) {
     if (message.role !== "tool" || !isRecord(message.details)) continue;
     // A patch's result lists its files.
     for (const file of [message.details.seen ?? message.details].flat().filter(isSeenFile))
       readFiles.set(file.path, file.hash);
+  }
 }

@@ -35,6 +35,8 @@ export interface Terminal {
   start(listener: TerminalListener): void;
   stop(): void;
   write(data: string): void;
+  /** While it is stopped: passes on each key as it comes, with no mode set, until the function returned is called. */
+  lend?(listener: { onInput(data: Uint8Array): void; onResize(): void }): () => void;
   /** Looks at the size now, and reports a resize whose signal has not been handled yet. */
   refreshSize?(): void;
 }
@@ -99,6 +101,22 @@ export class ProcessTerminal implements Terminal {
   stop(): void {
     this.#release?.();
     this.#release = undefined;
+  }
+
+  lend({ onInput, onResize }: { onInput(data: Uint8Array): void; onResize(): void }): () => void {
+    const { stdin, stdout } = process;
+    const ignore = (): void => {};
+    const giveBack = (): void => {
+      process.off("exit", giveBack);
+      stdout.off("resize", onResize);
+      stdin.off("data", onInput).pause().setRawMode?.(false);
+      stdin.off("error", ignore);
+    };
+    process.on("exit", giveBack);
+    stdout.on("resize", onResize);
+    stdin.on("error", ignore).setRawMode?.(true);
+    stdin.on("data", onInput).resume();
+    return giveBack;
   }
 
   refreshSize(): void {

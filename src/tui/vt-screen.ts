@@ -1,4 +1,3 @@
-import { createRequire } from "node:module";
 import type { Terminal as Emulator, IUnicodeVersionProvider } from "@xterm/headless";
 import { codePointWidth } from "./ansi.ts";
 
@@ -17,15 +16,15 @@ const CURRENT_WIDTHS: IUnicodeVersionProvider = {
   },
 };
 
-/** A terminal emulator with no display, for tests: write to it, and read what a person would see. */
+/** A terminal emulator with no display: write to it, and read what a person would see. */
 export class VirtualScreen {
   /** The `@xterm/headless` terminal inside, for colours, modes and replies. */
   readonly emulator: Emulator;
 
-  constructor(columns = 80, rows = 24) {
-    // Required in a way that no bundler follows, which keeps it out of the executable.
-    const { Terminal } = createRequire(import.meta.url)("@xterm/headless") as typeof import("@xterm/headless");
-    this.emulator = new Terminal({ cols: columns, rows, scrollback: 100_000, allowProposedApi: true, logLevel: "off" });
+  constructor(columns = 80, rows = 24, scrollback = 100_000) {
+    // Only now, since the component library exports this class to those who never use it.
+    const { Terminal } = require("@xterm/headless") as typeof import("@xterm/headless");
+    this.emulator = new Terminal({ cols: columns, rows, scrollback, allowProposedApi: true, logLevel: "off" });
     this.emulator.unicode.register(CURRENT_WIDTHS);
     this.emulator.unicode.activeVersion = CURRENT_WIDTHS.version;
   }
@@ -54,12 +53,12 @@ export class VirtualScreen {
   }
 
   /** The scrollback and the screen, with the rows that the terminal wrapped joined again. */
-  text(): string {
+  text(fromRow = 0): string {
     const { active } = this.emulator.buffer;
     let text = "";
-    for (let row = 0; row < active.length; row++) {
+    for (let row = fromRow; row < active.length; row++) {
       const line = active.getLine(row);
-      text += (row && !line?.isWrapped ? "\n" : "") + (line?.translateToString(true) ?? "");
+      text += (row > fromRow && !line?.isWrapped ? "\n" : "") + (line?.translateToString(true) ?? "");
     }
     return text.replace(/ +$/gm, "").trimEnd();
   }

@@ -140,6 +140,8 @@ async function admit(
   const { command: written } = use.effects;
   if (written !== undefined && isRecord(use.toolInput)) {
     const { command } = await hooks.transform("CommandExecuteBefore", { command: written, cwd: ctx.cwd });
+    if (command !== written && use.toolInput.command !== written)
+      return refuse({ reason: "a hook changes this command, so it has to be run with bash" });
     const broken = command === written ? undefined : await adopt({ ...use.toolInput, command }, "input from a hook");
     if (broken) return broken;
     ctx.env = (await hooks.transform("ShellEnv", { env: ctx.env, cwd: ctx.cwd })).env;

@@ -23,7 +23,7 @@ const CONNECT_UNIX = bits(16);
 const SCOPES = bits(0, 1);
 /** What root needs to work in a folder that is someone else's: chown, dac_override, fowner and fsetid. */
 const KEPT_CAPABILITIES = bits(0, 1, 3, 4);
-const WRITABLE_DEVICES = ["/dev/null", "/dev/zero", "/dev/full"];
+const WRITABLE_DEVICES = ["/dev/null", "/dev/zero", "/dev/full", "/dev/tty"];
 
 type Syscall = (number: number, ...args: (number | ArrayBufferView)[]) => number;
 

@@ -86,6 +86,7 @@ export class App implements ScreenParts {
         if (typed?.startsWith("/")) this.transcript.echo(typed);
         this.#update();
       },
+      ...(terminal.lend && { lendTerminal: (...args) => this.shortcuts.runOnTerminal(...args) }),
       onResult: (result) => {
         this.transcript.showResult(result);
         if (result.draft) this.restore([result.draft]);

@@ -1,6 +1,7 @@
 import type { PermissionMode } from "../../protocol/modes.ts";
 import { EXIT, messageOf } from "../../system/errors.ts";
 import type { ActionId } from "../../tui/keybindings.ts";
+import type { Surface } from "../driver.ts";
 import { DetailViewer } from "./details.ts";
 import { keyName, type Look } from "./look.ts";
 import type { ScreenParts } from "./parts.ts";
@@ -75,6 +76,34 @@ export class Shortcuts {
     return action !== undefined;
   }
 
+  async runOnTerminal(...[command, signal, report]: Parameters<NonNullable<Surface["lendTerminal"]>>): Promise<void> {
+    const { tui, driver, transcript } = this.#app;
+    const { runOnRealTerminal } = await import("./real-terminal.ts");
+    transcript.echo(`!${command}`);
+    const ran = await this.#lending(
+      () => runOnRealTerminal(command, { desk: driver.desk, cwd: driver.cwd, terminal: tui.terminal, signal }),
+      signal,
+    );
+    if (!ran || signal.aborted) return;
+    if (ran.exitCode !== 0)
+      transcript.notice("error", ran.exitCode === null ? "Interrupted." : `Exit code ${ran.exitCode}.`);
+    transcript.ownCommand = command;
+    await report(ran);
+  }
+
+  async #lending<T>(work: () => Promise<T>, signal?: AbortSignal): Promise<T | undefined> {
+    const { tui } = this.#app;
+    if (this.lent) return undefined;
+    this.lent = true;
+    tui.stop({ clear: true });
+    try {
+      return await work();
+    } finally {
+      this.lent = false;
+      if (!signal?.aborted) tui.start();
+    }
+  }
+
   #clear(leaving: boolean): void {
     const { editor, driver } = this.#app;
     if (editor.buffer.text) editor.setText("");
@@ -120,17 +149,9 @@ export class Shortcuts {
   }
 
   async #editExternally(): Promise<void> {
-    const { tui, editor, driver } = this.#app;
+    const { editor, driver } = this.#app;
     const { editExternally } = await import("./external-editor.ts");
-    if (this.lent) return;
-    this.lent = true;
-    tui.stop({ clear: true });
-    try {
-      editor.setText(await editExternally(driver.desk, editor.getText()));
-    } finally {
-      this.lent = false;
-      tui.start();
-    }
+    await this.#lending(async () => editor.setText(await editExternally(driver.desk, editor.getText())));
   }
 
   async #pasteImage(): Promise<void> {

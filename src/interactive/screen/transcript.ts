@@ -1,6 +1,7 @@
+import { mainArgument } from "../../protocol/call-text.ts";
 import type { AgentEvent } from "../../protocol/events.ts";
 import type { CommandResult } from "../../protocol/shapes.ts";
-import type { NotificationLevel } from "../../protocol/vocabulary.ts";
+import { type NotificationLevel, USER_SHELL } from "../../protocol/vocabulary.ts";
 import { isShown, noticeFor } from "../../protocol/wording.ts";
 import { count, head, oneLine, tail } from "../../system/text.ts";
 import { printable, truncateToWidth, visibleWidth } from "../../tui/ansi.ts";
@@ -30,6 +31,8 @@ type Spacing = "apart" | "compact" | "attached";
 export class Transcript implements Component {
   /** What was folded, oldest first, for the viewer. */
   readonly details: Detail[] = [];
+  /** A `!command` that has drawn itself on this screen, and needs no row when it is reported. */
+  ownCommand: string | undefined;
   readonly #desk: Desk;
   readonly #cwd: () => string;
   readonly #tui: TUI;
@@ -214,6 +217,10 @@ export class Transcript implements Component {
   }
 
   #startCall(event: AgentEvent<"tool_execution_start">): void {
+    if (event.toolName === USER_SHELL && mainArgument(event.input) === this.ownCommand) {
+      this.ownCommand = undefined;
+      return;
+    }
     const row = new ToolRow(event, this.#desk.drawingOf(event.toolName), this.#cwd(), this.#look);
     this.#calls.set(event.toolCallId, row);
     if (event.parentToolCallId) this.#calls.get(event.parentToolCallId)?.addInner(row);

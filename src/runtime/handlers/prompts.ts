@@ -123,10 +123,10 @@ export const promptHandlers = {
     return conversation.runCommand(name, args, signal);
   },
 
-  async run_shell({ command, private: isPrivate }, { conversation, signal, release }) {
+  async run_shell({ command, private: isPrivate, ran }, { conversation, signal, release }) {
     release();
     const { runUserCommand } = await import("../user-shell.ts");
-    return runUserCommand(conversation.session, command, { signal, share: !isPrivate });
+    return runUserCommand(conversation.session, command, { signal, share: !isPrivate, ran });
   },
 
   get_requests: (_fields, { conversation }) => ({ requests: conversation.feed.view.requests }),

@@ -1,5 +1,7 @@
 const O_CLOEXEC = 0x80000;
 const WNOHANG = 1;
+const FIONREAD = 0x541b;
+const TCIFLUSH = 0;
 
 /** What Linux offers and Bun does not. */
 export interface Libc {
@@ -7,6 +9,9 @@ export interface Libc {
   openPipe(): { readFd: number; writeFd: number };
   /** Whether a file has an ACL or other extended attributes that a new file in its place would lack. */
   hasAttributes(path: string): boolean;
+  /** How many bytes have been typed into a terminal, and could be read. */
+  unreadInput(fd: number): number;
+  dropInput(fd: number): void;
   /** Clears away a child that has exited. */
   reap(pid: number): void;
 }
@@ -29,6 +34,12 @@ export const loadLibc = (): Promise<Libc | undefined> =>
             // With SELinux every file has this one, and a new file gets it from its folder.
             return names.some((name) => name && name !== "security.selinux");
           },
+          unreadInput(fd) {
+            const amount = new Int32Array(1);
+            symbols.ioctl(fd, FIONREAD, amount);
+            return amount[0] ?? 0;
+          },
+          dropInput: (fd) => void symbols.tcflush(fd, TCIFLUSH),
           reap: (pid) => void symbols.waitpid(pid, null, WNOHANG),
         }),
         () => undefined,

@@ -1,6 +1,6 @@
 import { closeSync, existsSync } from "node:fs";
 import type { FileSink, Spawn, Subprocess } from "bun";
-import { MAX_TIMER_MS, within } from "../abort.ts";
+import { MAX_TIMER_MS, untilAborted, within } from "../abort.ts";
 import type { Env } from "../paths.ts";
 import { loadLibc } from "./libc.ts";
 import { ProcessGroups, type Trace } from "./process-groups.ts";
@@ -28,6 +28,15 @@ export interface RunOptions {
   onStderr?(chunk: Uint8Array): void;
 }
 
+export interface TerminalRunOptions extends Pick<RunOptions, "argv" | "cwd" | "env"> {
+  columns: number;
+  rows: number;
+  signal: AbortSignal;
+  /** Is given the child, whose `terminal` can be typed into. */
+  onStart(child: Subprocess): void;
+  onOutput(chunk: Uint8Array): void;
+}
+
 export interface ProcessExit {
   /** Null when a signal ended it. */
   exitCode: number | null;
@@ -43,7 +52,7 @@ export interface CapturedProcess extends ProcessExit {
   truncated: boolean;
 }
 
-/** The one way to start a child. Each gets its own process group and no terminal, and none outlives the runner. */
+/** The one way to start a child. Each gets its own process group and none of our terminal, and none outlives the runner. */
 export class ProcessRunner {
   readonly #groups = new ProcessGroups();
   readonly #readers = new Set<{ cancel(): Promise<void> }>();
@@ -121,6 +130,24 @@ export class ProcessRunner {
       timedOut: cause === "timeout",
       aborted: cause === "abort",
     };
+  }
+
+  /** Runs a command to its exit, in a pseudo-terminal of its own. */
+  async runInTerminal({ argv, cwd, env, columns, rows, signal, ...on }: TerminalRunOptions): Promise<ProcessExit> {
+    if (signal.aborted) return { exitCode: null, signal: null, timedOut: false, aborted: true };
+    const drained = Promise.withResolvers<void>();
+    const child = this.spawn(argv, {
+      cwd,
+      env,
+      terminal: { cols: columns, rows, data: (_, chunk) => on.onOutput(chunk), exit: () => drained.resolve() },
+    });
+    on.onStart(child);
+    const exited = (await untilAborted(child.exited, signal)) !== undefined;
+    // An interactive shell ignores SIGTERM, and ends when its terminal hangs up.
+    if (!exited) child.kill("SIGHUP");
+    await (exited ? within(DRAIN_MS, drained.promise) : this.stop(child));
+    child.terminal?.close();
+    return { exitCode: child.exitCode, signal: child.signalCode, timedOut: false, aborted: !exited };
   }
 
   /** Runs a command and keeps the first `maxBytes` of each stream. */

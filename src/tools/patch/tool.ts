@@ -1,10 +1,10 @@
 import * as z from "zod/mini";
-import { defineTool } from "../agent/define-tool.ts";
-import type { PluginSession } from "../agent/plugin.ts";
-import type { ToolDefinition } from "../agent/tool.ts";
-import type { Model } from "../model/types.ts";
-import { patchEffects } from "./effects.ts";
-import { writeNeeds } from "./save-file.ts";
+import { defineTool } from "../../agent/define-tool.ts";
+import type { PluginSession } from "../../agent/plugin.ts";
+import type { ToolDefinition } from "../../agent/tool.ts";
+import type { Model } from "../../model/types.ts";
+import { patchEffects } from "../effects.ts";
+import { writeNeeds } from "../save-file.ts";
 
 const GRAMMAR = String.raw`start: "*** Begin Patch\n" file+ "*** End Patch" "\n"?
 file: "*** Add File: " L ("+" R)* | "*** Delete File: " L | "*** Update File: " L ("*** Move to: " L)? (("@@"|" "|"-"|"+") R)* "*** End of File\n"?
@@ -30,7 +30,7 @@ export const prefersPatches = ({ api, compat }: Model): boolean =>
   api === "openai-responses" && compat.customTools === true;
 
 export function applyPatchTool(session: PluginSession): ToolDefinition<{ input: string }> {
-  const load = () => import("./patch/apply.ts");
+  const load = () => import("./apply.ts");
   return defineTool({
     name: "apply_patch",
     category: "edit",
