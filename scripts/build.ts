@@ -1,7 +1,9 @@
 // Compiles src/main.ts into one executable for this machine: `bun scripts/build.ts [OUTFILE]`.
-import { mkdirSync, renameSync } from "node:fs";
+import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
+import { buildPage } from "../src/server/page/build.ts";
 
 export const root = join(import.meta.dir, "..");
 
@@ -16,6 +18,18 @@ const embedRipgrep = (path: string): Bun.BunPlugin => ({
       loader: "ts",
       contents: `import path from ${JSON.stringify(path)} with { type: "file" };
         export const ripgrepSource = { path, embedded: true };`,
+    }));
+  },
+});
+
+/** Replaces the module that builds the page on first use with one that embeds it. */
+const embedPage = (path: string): Bun.BunPlugin => ({
+  name: "embed-page",
+  setup(build) {
+    build.onLoad({ filter: /page-source\.ts$/ }, () => ({
+      loader: "ts",
+      contents: `import path from ${JSON.stringify(path)} with { type: "file" };
+        export const loadPage = () => Bun.file(path).json();`,
     }));
   },
 });
@@ -48,6 +62,9 @@ export async function build(
   const suffix = target.startsWith("windows") ? ".exe" : "";
   const name = basename(outfile, suffix) + suffix;
   const unfinished = join(dirname(outfile), `${process.pid}.${name}`);
+  const page = await buildPage();
+  const pageFile = join(mkdtempSync(join(tmpdir(), "ama-page-")), "page.data");
+  writeFileSync(pageFile, JSON.stringify(page.files));
   const { metafile } = await Bun.build({
     entrypoints: [join(root, "src/main.ts"), join(root, "src/sandbox/worker.ts")],
     define: { AMA_BUILD: JSON.stringify({ target, releaseUrl }) },
@@ -56,7 +73,7 @@ export async function build(
     bytecode: true,
     splitting: true,
     metafile: true,
-    plugins: [embedRipgrep(ripgrep), withoutOpenAIResources],
+    plugins: [embedRipgrep(ripgrep), embedPage(pageFile), withoutOpenAIResources],
     compile: {
       outfile: unfinished,
       ...(target !== HOST_TARGET && { target: `bun-${target}` as Bun.Build.CompileTarget }),
@@ -70,9 +87,9 @@ export async function build(
       trim: true,
       bytecodeOrder,
     },
-  });
+  }).finally(() => rmSync(dirname(pageFile), { recursive: true }));
   renameSync(unfinished, join(dirname(outfile), name));
-  return Object.keys(metafile!.inputs).map((file) => resolve(file));
+  return [...Object.keys(metafile!.inputs), ...page.inputs].map((file) => resolve(file));
 }
 
 if (import.meta.main) await build(resolve(process.argv[2] ?? process.env.AMA_BIN ?? join(root, "dist/ama")));

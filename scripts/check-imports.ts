@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 
-const FRONT_ENDS = ["cli", "interactive", "rpc", "acp", "sdk", "server"];
+const FRONT_ENDS = ["cli", "interactive", "rpc", "acp", "sdk", "server", "web"];
 const LAYERS = [
   ["main.ts"],
   FRONT_ENDS,
@@ -18,6 +18,8 @@ const LAYERS = [
 /** They know a conversation only by its commands and events. */
 const CLIENTS = ["interactive/", "rpc/", "acp/", "cli/print/"];
 const OPEN_TO_CLIENTS = ["protocol", "system", "tui"];
+/** What runs in a browser, besides the protocol. */
+const OPEN_TO_THE_PAGE = ["system/text.ts", "system/records.ts", "system/errors.ts", "tui/tokens.ts"];
 const WHOLE_SESSION = ["agent/session.ts", "agent/core-session.ts"];
 const MAX_FLAT_FILES = 27;
 
@@ -31,10 +33,14 @@ export function importProblem(from: string, to: string): string | undefined {
   for (const folder of [fromFolder, toFolder]) if (layerOf(folder) < 0) return `${folder} is in no layer`;
   if ((fromFolder === "features" || fromFolder === "tools") && WHOLE_SESSION.includes(to))
     return "plugins know a session only by agent/plugin.ts";
+  if (from.startsWith("web/kit/") && toFolder === "web" && toFeature !== "kit")
+    return "the kit knows nothing of the page";
   if (fromFolder === toFolder) {
     const isAnothers = fromFolder === "features" && fromFeature !== toFeature && toFeature !== "feature.ts";
     return isAnothers ? "features do not import each other" : undefined;
   }
+  if (fromFolder === "web" && toFolder !== "protocol" && !OPEN_TO_THE_PAGE.includes(to))
+    return `the page may import only protocol, ${OPEN_TO_THE_PAGE.join(", ")}`;
   if (CLIENTS.some((client) => from.startsWith(client)) && !OPEN_TO_CLIENTS.includes(toFolder))
     return `a client may import only ${OPEN_TO_CLIENTS.join(", ")}`;
   // The command line starts the other front ends.
@@ -59,7 +65,7 @@ function circlesIn(imports: ReadonlyMap<string, string[]>): string[][] {
 export function problemsIn(src: string): string[] {
   // The text is searched, since a transpiler would drop the imports of types.
   const specifier = /(?:\bfrom\s+|\bimport\s*\(?\s*|\brequire\(\s*)"(\.\.?\/[^"]+)"/g;
-  const files = [...new Bun.Glob("**/*.ts").scanSync(src)].filter((file) => !file.endsWith(".d.ts")).sort();
+  const files = [...new Bun.Glob("**/*.{ts,tsx}").scanSync(src)].filter((file) => !file.endsWith(".d.ts")).sort();
   const importsOf = (file: string): string[] => {
     const named = [...readFileSync(join(src, file), "utf8").matchAll(specifier)];
     return [...new Set(named.map(([, path = ""]) => relative(src, resolve(src, dirname(file), path))))];

@@ -42,13 +42,13 @@ export class Attendant {
   }
 
   /** The value picked or the text typed. Undefined when it was dismissed, or nobody is there. */
-  async ask(question: Question, signal: AbortSignal): Promise<string | undefined> {
+  async ask(question: Question & { requestId?: string }, signal: AbortSignal): Promise<string | undefined> {
     if (this.host) return untilAborted(this.host(question, signal), signal);
     if (!this.present) return undefined;
     // A call's question keeps its id when a later process puts it again.
     const requestId = question.toolCallId
       ? `question-${shortHash(`${question.toolCallId} ${question.title}`)}`
-      : crypto.randomUUID();
+      : (question.requestId ?? crypto.randomUUID());
     const announce = (): void => this.#events.emit({ type: "question_request", requestId, ...question });
     const answer = await this.#await(this.#questions, requestId, announce, signal);
     this.#events.emit({ type: "question_resolved", requestId });

@@ -13,6 +13,7 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
     { summary: "See what is done, what failed and what waits for you", load: () => import("./commands/jobs.ts") },
   ],
   ["attach", { summary: "Watch and steer a job in the terminal", load: () => import("./commands/attach.ts") }],
+  ["web", { summary: "Watch, steer and review jobs in a browser", load: () => import("./commands/web.ts") }],
   ["schedule", { summary: "Run a prompt at set times", load: () => import("./commands/schedule.ts") }],
   [
     "serve",

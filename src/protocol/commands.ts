@@ -39,6 +39,27 @@ function modeInAnySpelling(): z.ZodMiniType<PermissionMode, PermissionMode> {
   return z.pipe(spelling, z.enum(PERMISSION_MODES)) as z.ZodMiniType<PermissionMode, PermissionMode>;
 }
 
+function jobSettings() {
+  return {
+    mode: z.optional(modeInAnySpelling()),
+    model: z.optional(filled()),
+    name: z.optional(filled()),
+    worktree: flag(),
+    limits: z.optional(
+      z.partial(
+        z.strictObject({
+          maxTurns: fromOne(),
+          maxCostUsd: aboveZero(),
+          maxTotalTokens: fromOne(),
+          maxTimeMs: aboveZero(),
+        }),
+      ),
+    ),
+    /** More of them, as on the command line. */
+    flags: z.optional(z.array(z.string())),
+  };
+}
+
 /** What any command may have besides its `id`: the conversation that it is for, and a key with which it runs only once. */
 export const commandEnvelope = () => ({
   sessionId: z.optional(filled()),
@@ -197,6 +218,10 @@ export const COMMANDS = {
   get_commands: { about: "The /commands that a prompt may begin with.", input: none },
   get_models: { about: "The models that there is a key for.", input: none },
   get_files: { about: "The workspace's files that are not ignored, for completing a path.", input: none },
+  get_image: {
+    about: "An image file as a prompt takes it, scaled down if need be. Nothing, where there is no such file.",
+    input: () => ({ path: filled() }),
+  },
   set_model: {
     about: "Switches to provider/id. With `duringRun`, a run goes on with it from its next request.",
     input: () => ({ model: filled(), duringRun: flag() }),
@@ -234,6 +259,10 @@ export const COMMANDS = {
     }),
   },
   get_diff: { about: "What this session has changed in files, as a unified diff.", input: none },
+  get_changes: {
+    about: "The files that the session, or one of its turns, has changed. With `path`, only that one.",
+    input: () => ({ turn: z.optional(fromOne()), path: z.optional(filled()) }),
+  },
   get_tree: { about: "The turns of every branch.", input: none },
   go_to_turn: {
     about: "Goes on from the end of a turn of get_tree. Files stay as they are.",
@@ -253,8 +282,30 @@ export const COMMANDS = {
   },
 
   get_jobs: {
-    about: "The unfinished jobs and the latest 50 or, with `all`, every one.",
-    input: () => ({ all: flag() }),
+    about:
+      "The unfinished jobs and the latest 50 or, with `all`, every one. With `changedFrom`, it answers once their `stamp` is another.",
+    input: () => ({ all: flag(), changedFrom: text() }),
+    server: true,
+  },
+  get_job: { about: "One job, if there is such a one.", input: () => ({ sessionId: filled() }), server: true },
+  get_matches: {
+    about: "The latest jobs whose name, folder or messages have all the words of a query.",
+    input: () => ({ query: filled().check(z.maxLength(500)) }),
+    server: true,
+  },
+  get_history: {
+    about: "The last part of a job's transcript or, with `before`, an earlier one. It works whoever has the job open.",
+    input: () => ({ sessionId: filled(), before: z.optional(fromOne()) }),
+    server: true,
+  },
+  get_folder: {
+    about: "The folders that a path may be the start of and, if it is one, what a job there could start with.",
+    input: () => ({ path: z.string() }),
+    server: true,
+  },
+  get_spending: {
+    about: "What every session has spent, by day, model and folder.",
+    input: () => ({ days: fromOne().check(z.maximum(366)) }),
     server: true,
   },
   start: {
@@ -264,22 +315,7 @@ export const COMMANDS = {
       ...message(),
       message: text(),
       literal: flag(),
-      mode: z.optional(modeInAnySpelling()),
-      model: z.optional(filled()),
-      name: z.optional(filled()),
-      worktree: flag(),
-      limits: z.optional(
-        z.partial(
-          z.strictObject({
-            maxTurns: fromOne(),
-            maxCostUsd: aboveZero(),
-            maxTotalTokens: fromOne(),
-            maxTimeMs: aboveZero(),
-          }),
-        ),
-      ),
-      /** More of them, as on the command line. */
-      flags: z.optional(z.array(z.string())),
+      ...jobSettings(),
       resume: z.optional(filled()),
       pickUp: flag(),
     }),
@@ -296,12 +332,49 @@ export const COMMANDS = {
     input: () => ({ sessionId: filled() }),
     server: true,
   },
+  rename_job: {
+    about: "Names a job. A blank name removes it.",
+    input: () => ({ sessionId: filled(), name: z.string() }),
+    server: true,
+  },
+  remove_job: {
+    about: "Deletes the log of a job that is not at work, and its worktree unless work would be lost.",
+    input: () => ({ sessionId: filled() }),
+    server: true,
+  },
   identify: {
     about: "Gives the environment that this client's jobs are to have, in place of the server's.",
     input: () => ({ env: z.record(z.string(), z.string()), pid: z.optional(z.int()) }),
     server: true,
   },
   get_server: { about: "The server's version and address, and what has gone wrong in it.", input: none, server: true },
+  open_page: {
+    about: "Serves the browser interface, also after a restart, and gives a code that signs one browser in.",
+    input: () => ({ listen: z.optional(filled()) }),
+    server: true,
+  },
+  get_schedules: { about: "The schedules, with their next and last runs.", input: none, server: true },
+  add_schedule: {
+    about: "Adds a schedule, whose runs get this client's environment or the server's.",
+    input: () => ({
+      cron: filled(),
+      timeZone: z.optional(filled()),
+      cwd: filled(),
+      message: filled(),
+      ...jobSettings(),
+    }),
+    server: true,
+  },
+  set_schedule: {
+    about: "Pauses a schedule, or has it go on.",
+    input: () => ({ scheduleId: filled(), paused: z.boolean() }),
+    server: true,
+  },
+  remove_schedule: {
+    about: "Removes a schedule. Its runs stay.",
+    input: () => ({ scheduleId: filled() }),
+    server: true,
+  },
   reload_schedules: { about: "Has the server read the schedules again.", input: none, server: true },
   run_schedule: { about: "Starts a run of a schedule now.", input: () => ({ scheduleId: filled() }), server: true },
 } satisfies Record<string, CommandSpec>;

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { describeCall } from "./call-text.ts";
-import { maybe, number, type OpenRequest, openRequest, text } from "./shapes.ts";
+import { flag, maybe, number, type OpenRequest, openRequest, text } from "./shapes.ts";
 import { JOB_STATES } from "./vocabulary.ts";
 
 export const job = z.object({
@@ -24,6 +24,23 @@ export const job = z.object({
 });
 /** A conversation seen from outside. */
 export type JobView = z.infer<typeof job>;
+
+export const schedule = z.object({
+  id: text,
+  name: maybe(text),
+  cron: text,
+  timeZone: text,
+  cwd: text,
+  prompt: text,
+  paused: flag,
+  nextRun: maybe(text),
+  lastRun: maybe(job),
+  /** The job that is in the way of its next run. */
+  blockedBy: maybe(text),
+  /** Why its last slot gave no run, or why it is paused. */
+  problem: maybe(text),
+});
+export type ScheduleView = z.infer<typeof schedule>;
 
 export const isUnfinished = ({ state }: Pick<JobView, "state">): boolean =>
   state !== "done" && state !== "failed" && state !== "stopped";

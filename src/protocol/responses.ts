@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import type { CommandType } from "./commands.ts";
 import { contentBlock, textBlock } from "./content-block.ts";
-import { job } from "./jobs.ts";
+import { job, schedule } from "./jobs.ts";
 import {
   card,
   commandInfo,
@@ -11,16 +11,32 @@ import {
   maybe,
   number,
   openRequest,
+  permissionMode,
   result,
   state,
   task,
   text,
+  usage,
 } from "./shapes.ts";
 
 const nothing = z.object({});
 const delivered = z.object({ status: z.enum(["started", "queued"]) });
 const takenBack = z.object({ unsent: z.array(text) });
 const pathNotes = z.array(z.object({ path: text, reason: text }));
+
+const models = z.array(z.object({ model: text, contextWindow: maybe(number), description: text }));
+
+const changedFile = z.object({
+  path: text,
+  status: z.enum(["added", "deleted", "changed"]),
+  added: number,
+  removed: number,
+  /** The hunks of a unified diff. */
+  diff: maybe(text),
+  /** Why there are none: it is no text or too large, or the answer is full and it has to be asked for by its path. */
+  omitted: maybe(z.enum(["content", "room"])),
+  notes: z.array(text),
+});
 
 const assistantBlock = z.union([
   textBlock,
@@ -88,8 +104,9 @@ export const RESPONSES = {
   get_messages: z.object({ messages: z.array(publicMessage) }),
   get_transcript: z.object({ items: z.array(item) }),
   get_commands: z.object({ commands: z.array(commandInfo) }),
-  get_models: z.object({ models: z.array(z.object({ model: text, contextWindow: maybe(number), description: text })) }),
+  get_models: z.object({ models }),
   get_files: z.object({ paths: z.array(text) }),
+  get_image: z.object({ image: maybe(z.object({ mimeType: text, data: text })) }),
   set_model: state,
   set_thinking: state,
   set_mode: state,
@@ -123,6 +140,7 @@ export const RESPONSES = {
     gaps: z.array(text),
   }),
   get_diff: z.object({ diff: text, gaps: z.array(text) }),
+  get_changes: z.object({ files: z.array(changedFile), more: number, gaps: z.array(text) }),
   get_tree: z.object({
     turns: z.array(z.object({ number, parent: maybe(number), prompt: text, time: text, active: flag })),
   }),
@@ -138,13 +156,38 @@ export const RESPONSES = {
     facts: maybe(z.array(text)),
   }),
 
-  get_jobs: z.object({ jobs: z.array(job) }),
+  get_jobs: z.object({ jobs: z.array(job), stamp: text }),
+  get_job: z.object({ job: maybe(job) }),
+  get_matches: z.object({ matches: z.array(z.object({ job, snippet: maybe(text) })) }),
+  get_history: z.object({ items: z.array(item), before: maybe(number) }),
+  get_folder: z.object({
+    folders: z.array(text),
+    workspace: maybe(z.object({ cwd: text, models, model: maybe(text), mode: permissionMode, isRepository: flag })),
+  }),
+  get_spending: z.object({
+    days: z.array(text),
+    rows: z.array(z.extend(usage, { day: text, model: text, cwd: text, requests: number, costUsd: maybe(number) })),
+  }),
   start: z.extend(state, { warnings: z.array(text) }),
   unsubscribe: nothing,
   resume_job: state,
   stop_job: z.object({ job }),
+  rename_job: nothing,
+  remove_job: z.object({ kept: z.array(text) }),
   identify: nothing,
-  get_server: z.object({ pid: number, version: text, url: maybe(text), loaded: number, problems: z.array(text) }),
+  get_server: z.object({
+    pid: number,
+    version: text,
+    url: maybe(text),
+    loaded: number,
+    problems: z.array(text),
+    demo: maybe(flag),
+  }),
+  open_page: z.object({ url: text, publicUrl: maybe(text), code: text }),
+  get_schedules: z.object({ schedules: z.array(schedule) }),
+  add_schedule: z.object({ scheduleId: text, nextRun: text, warnings: z.array(text) }),
+  set_schedule: nothing,
+  remove_schedule: nothing,
   reload_schedules: nothing,
   run_schedule: z.object({ sessionId: text }),
 } satisfies Record<CommandType, z.ZodMiniType>;

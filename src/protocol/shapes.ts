@@ -147,6 +147,8 @@ export const question = z.object({
   secret: maybe(flag),
   /** The call that asks it. */
   toolCallId: maybe(text),
+  /** It puts a finished plan to the user. */
+  kind: maybe(z.literal("plan")),
   /** The value of the option to start on. */
   current: maybe(text),
 });
@@ -268,6 +270,8 @@ export const view = z.object({
   requests: z.array(openRequest),
   tasks: z.array(task),
   cards: z.array(card),
+  /** The agent's checklist, once it has one. */
+  todos: maybe(z.array(z.object({ content: text, status: z.enum(["pending", "in_progress", "completed"]) }))),
   /** The status line's items, by key. */
   status: z.record(text, text),
 });

@@ -1,4 +1,5 @@
 // The one way from events to what is shown. It is pure, and the conversation runs it too, to have a snapshot at hand.
+import { isRecord } from "../system/records.ts";
 import type { AgentEvent } from "./events.ts";
 import type { Item, OpenRequest, View } from "./shapes.ts";
 import { isShown, noticeFor } from "./wording.ts";
@@ -102,7 +103,12 @@ function withStanding(view: View, event: AgentEvent): View {
     case "snapshot":
       return event.view;
     case "session_start":
-      return { ...view, items: [], earlier: 0 };
+      return { ...view, items: [], earlier: 0, todos: undefined };
+    case "tool_execution_end": {
+      const { details } = event.result;
+      const todos = event.category === "plan" && isRecord(details) ? details.todos : undefined;
+      return Array.isArray(todos) ? { ...view, todos } : view;
+    }
     case "state_update":
       return { ...view, state: event.state, commands: event.commands ?? view.commands };
     case "permission_request":

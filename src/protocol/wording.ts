@@ -12,6 +12,9 @@ export function formatTokens(amount: number): string {
   return amount < 1000 ? `${Math.round(amount)}` : `${Number((amount / 1000).toFixed(amount < 10_000 ? 1 : 0))}k`;
 }
 
+/** Stands in a transcript for what compaction has dropped. */
+export const SUMMARISED = "Earlier turns were summarised. /export saves them all.";
+
 /** What a run is waiting for, and for how long. */
 export function describeRetry({
   model,

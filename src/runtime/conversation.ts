@@ -29,6 +29,7 @@ import { ProcessRunner } from "../system/processes/process.ts";
 import { ScratchDir } from "../system/scratch.ts";
 import { didYouMean } from "../system/suggest.ts";
 import { redact } from "../system/text.ts";
+import { TODOS } from "../tools/todo.ts";
 import { ANSWER_SCHEMA, expectAnswer } from "./answer-schema.ts";
 import { Assembly, type AssemblyOptions } from "./assembly.ts";
 import { Engine, type Membership } from "./engine.ts";
@@ -75,7 +76,8 @@ export class Conversation implements ConversationContext {
       const { messages } = this.session;
       const items = [...itemsOf(this.session, messages.slice(-MAX_ITEMS))].slice(-MAX_ITEMS);
       const [tasks, cards] = [this.tasks().map(({ view }) => ({ ...view })), this.services.cards.list()];
-      return { items, earlier: Math.max(0, messages.length - MAX_ITEMS), tasks, cards };
+      const todos = this.session.state.get(TODOS);
+      return { items, earlier: Math.max(0, messages.length - MAX_ITEMS), tasks, cards, todos };
     },
     firstSeq: () => (this.session.log.file ? Date.now() * SEQS_PER_MS : 1),
   });

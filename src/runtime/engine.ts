@@ -1,5 +1,6 @@
 import { RateLimiter } from "../model/rate-limiter.ts";
 import { httpTransport } from "../model/transport.ts";
+import type { Transport } from "../model/types.ts";
 import type { Overrides, Settings } from "../settings/settings.ts";
 import type { Env } from "../system/paths.ts";
 import { redact } from "../system/text.ts";
@@ -10,6 +11,8 @@ export interface EngineOptions {
   env: Env;
   /** Called before any of the user's code is loaded. */
   onUserCode?(): void;
+  /** In place of the network. */
+  transport?: Transport;
 }
 
 /** One conversation's place in a workspace. */
@@ -24,7 +27,7 @@ const keyOf = ({ cwd, dirs }: Settings): string => JSON.stringify([cwd, dirs.con
 
 /** What one process has once: the way to the providers, their rate limits, and the workspaces that are open. */
 export class Engine {
-  readonly transport = httpTransport();
+  readonly transport: Transport;
   readonly limiter = new RateLimiter();
   readonly #options: EngineOptions;
   /** Each with the members that are not about to end. */
@@ -33,6 +36,7 @@ export class Engine {
 
   constructor(options: EngineOptions) {
     this.#options = options;
+    this.transport = options.transport ?? httpTransport();
   }
 
   /** What loads host adapters and modules under these settings, where that can be done. */

@@ -11,7 +11,7 @@ export interface FeedSource {
   /** Undefined until a session is open. */
   standing(): Pick<Required<View>, "state" | "commands"> | undefined;
   /** What the session that has just been opened held already. */
-  history(): Pick<View, "items" | "earlier" | "tasks" | "cards">;
+  history(): Pick<View, "items" | "earlier" | "tasks" | "cards" | "todos">;
   /** A number that no earlier process has given an event of that session. */
   firstSeq(): number;
 }
@@ -60,6 +60,16 @@ export class Feed {
   /** For after whatever may have changed the state without an event. */
   refresh(): void {
     this.#inOrder(() => this.#sendChanges());
+  }
+
+  /** For after the session has moved to another branch: the transcript is what the log now has. */
+  redraw(): void {
+    this.#inOrder(() =>
+      this.#deliver({
+        type: "snapshot",
+        view: { ...this.#view, ...this.#source.history(), ...this.#source.standing() },
+      }),
+    );
   }
 
   close(): void {

@@ -7,7 +7,7 @@ export const PURPOSES = {
   print: { mode: "print", endsWithRun: true },
   rpc: { mode: "rpc" },
   acp: { mode: "rpc" },
-  job: { mode: "rpc", endsWithRun: true, isJob: true },
+  job: { mode: "rpc", endsWithRun: true, isJob: true, reviewsPlans: true },
   sdk: { mode: "rpc", endsWithRun: true, isEmbedded: true },
 } as const satisfies Record<string, Purpose>;
 

@@ -3,23 +3,17 @@ import type { PluginSession } from "../agent/plugin.ts";
 import type { Message, ToolCallBlock } from "../model/types.ts";
 import { textOf } from "../protocol/content.ts";
 import type { Item } from "../protocol/shapes.ts";
-import { isShown } from "../protocol/wording.ts";
-
-const SUMMARISED: Item = {
-  kind: "notice",
-  level: "info",
-  message: "Earlier turns were summarised. /export saves them all.",
-};
+import { isShown, SUMMARISED } from "../protocol/wording.ts";
 
 /** Logged messages as the items that their events made, so that they are shown just as when they happened. */
-export function* itemsOf(session: PluginSession, messages: Iterable<Message>): Generator<Item> {
+export function* itemsOf(session: PluginSession | undefined, messages: Iterable<Message>): Generator<Item> {
   const calls = new Map<string, ToolCallBlock>();
   for (const message of messages) {
     const text = textOf(message.content);
     if (message.role === "user") {
       const { origin, content } = message;
       const images = content.filter(({ type }) => type === "image").length;
-      if (origin === "compaction") yield SUMMARISED;
+      if (origin === "compaction") yield { kind: "notice", level: "info", message: SUMMARISED };
       else if (isShown({ text, origin })) yield { kind: "prompt", text, images, origin };
     } else if (message.role === "assistant") {
       for (const block of message.content) if (block.type === "toolCall") calls.set(block.id, block);
@@ -29,8 +23,8 @@ export function* itemsOf(session: PluginSession, messages: Iterable<Message>): G
       const { toolCallId, content, details, isError } = message;
       const call = calls.get(toolCallId);
       if (!call) continue;
-      const { name: toolName, input } = unwrapped(session, call);
-      const { category, label } = session.tools.get(toolName) ?? {};
+      const { name: toolName, input } = session ? unwrapped(session, call) : call;
+      const { category, label } = session?.tools.get(toolName) ?? {};
       yield {
         kind: "call",
         toolCallId,

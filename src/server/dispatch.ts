@@ -1,14 +1,18 @@
+import { isAbsolute } from "node:path";
 import { type Fields, isServerCommand, type ServerCommand } from "../protocol/commands.ts";
 import { CodedError } from "../protocol/errors.ts";
 import { failureOf } from "../protocol/failure.ts";
 import type { Command, ProtocolMessage, Response } from "../protocol/messages.ts";
 import { readCommand, readLine, Unreadable } from "../protocol/reading.ts";
 import type { Data } from "../protocol/responses.ts";
+import { idOfLog } from "../session/jobs/job-index.ts";
+import { statIfExists } from "../system/files.ts";
 import type { Env } from "../system/paths.ts";
 import { handedOn } from "./environments.ts";
 import { FROM_INSIDE, isInsideJob } from "./inside-job.ts";
-import type { Jobs } from "./jobs.ts";
+import { checkedId, flagsOf, type Jobs } from "./jobs.ts";
 import type { Scheduler } from "./scheduler.ts";
+import type { Schedules } from "./schedules.ts";
 import type { Peer, Surroundings } from "./surroundings.ts";
 
 const MAX_UNANSWERED = 1000;
@@ -19,6 +23,7 @@ export interface ServerParts {
   jobs: Jobs;
   scheduler: Scheduler;
   describe(): Data<"get_server">;
+  openPage(listen: string | undefined): Promise<Data<"open_page">>;
 }
 
 type ServerHandlers = {
@@ -31,6 +36,7 @@ export class ServerPeer implements Peer {
   readonly #parts: ServerParts;
   readonly #deliver: (message: ProtocolMessage) => void;
   readonly #used = new Set<string>();
+  readonly #presence = new AbortController();
   #isInsideJob = false;
   #unanswered = 0;
 
@@ -40,11 +46,30 @@ export class ServerPeer implements Peer {
       this.env = handedOn(env);
       return {};
     },
-    get_jobs: ({ all }) => ({ jobs: this.#parts.around.list.list(all) }),
+    get_jobs: ({ all, changedFrom }) => {
+      const { list, changes } = this.#parts.around;
+      return changes.next(() => list.list(all), changedFrom, this.#presence.signal);
+    },
+    get_job: ({ sessionId }) => {
+      const { list } = this.#parts.around;
+      const file =
+        list.index.openRun(checkedId(sessionId))?.file ??
+        list.store.files().find((each) => idOfLog(each) === sessionId);
+      return { job: file === undefined ? undefined : list.readable(file) };
+    },
+    get_matches: async ({ query }) =>
+      (await import("./queries/matches.ts")).matchesFor(this.#parts.around.list, query, this.#presence.signal),
+    get_history: async ({ sessionId, before }) => {
+      const file = this.#parts.around.list.fileOf(checkedId(sessionId), "/");
+      return (await import("./queries/history.ts")).historyOf(file, this.#parts.jobs.sessionOf(file), before);
+    },
+    get_folder: async ({ path }) =>
+      (await import("./queries/folder.ts")).folderAt(path, this.env ?? this.#parts.around.env, this.#parts.around),
+    get_spending: async ({ days }) => (await import("./queries/spending.ts")).spendingOver(days, this.#parts.around),
     get_server: () => this.#parts.describe(),
     start: (fields, key) => this.#parts.jobs.start(fields, this.env, key),
-    unsubscribe: ({ sessionId }) => {
-      this.#parts.jobs.get(sessionId).unsubscribe(this);
+    unsubscribe: async ({ sessionId }) => {
+      await this.#parts.jobs.get(sessionId).unsubscribe(this);
       return {};
     },
     resume_job: ({ sessionId }) => this.#parts.jobs.get(sessionId).resume(this.env),
@@ -52,6 +77,37 @@ export class ServerPeer implements Peer {
       const { jobs, around } = this.#parts;
       await jobs.get(sessionId).stop();
       return { job: around.list.read(around.list.fileOf(sessionId, "/")) };
+    },
+    rename_job: async ({ sessionId, name }) => {
+      await this.#parts.jobs.get(sessionId).rename(name);
+      return {};
+    },
+    remove_job: async ({ sessionId }) => ({ kept: await this.#parts.jobs.get(sessionId).remove() }),
+    open_page: async ({ listen }) => {
+      const page = await this.#parts.openPage(listen);
+      if (this.env) this.#parts.around.env = this.env;
+      return page;
+    },
+    get_schedules: async () => ({ schedules: (await this.#schedules()).list(this.#parts.around.report) }),
+    add_schedule: async ({ cron, timeZone, name, ...fields }, key) => {
+      const { around, scheduler } = this.#parts;
+      const { cwd, message } = fields;
+      const [env, flags] = [this.env ?? around.env, flagsOf(fields)];
+      if (!isAbsolute(cwd) || !statIfExists(cwd)?.isDirectory())
+        throw new CodedError("invalid", `${cwd} is not a folder.`);
+      const settings = await around.loadSettings(cwd, env, flagsOf({ ...fields, name }));
+      const schedules = await this.#schedules();
+      const added = schedules.add(await schedules.check({ cron, timeZone, message, name, flags }, settings), key);
+      await scheduler.look();
+      return { ...added, warnings: [...settings.warnings] };
+    },
+    set_schedule: async ({ scheduleId, paused }) => {
+      await (await this.#schedules()).setPaused(scheduleId, paused);
+      return this.#handlers.reload_schedules({}, undefined);
+    },
+    remove_schedule: async ({ scheduleId }) => {
+      await (await this.#schedules()).remove(scheduleId);
+      return this.#handlers.reload_schedules({}, undefined);
     },
     reload_schedules: async () => {
       await this.#parts.scheduler.look();
@@ -77,7 +133,13 @@ export class ServerPeer implements Peer {
   }
 
   leave(): void {
+    this.#presence.abort();
     this.#parts.jobs.leave(this, this.#used);
+  }
+
+  async #schedules(): Promise<Schedules> {
+    const { places, list } = this.#parts.around;
+    return new (await import("./schedules.ts")).Schedules(places, list);
   }
 
   async #carryOut(command: Command | Unreadable): Promise<void> {
@@ -89,6 +151,7 @@ export class ServerPeer implements Peer {
     if (type === "set_attendance") throw new CodedError("invalid", "In the server, requests always wait.");
     if (isServerCommand(type)) {
       const data = await this.#handlers[type](fields as never, key);
+      if (!ONLY_LOOKS.test(type)) this.#parts.around.changes.announce();
       return this.send({ id, type: "response", command: type, success: true, data } as Response);
     }
     const job = this.#parts.jobs.get(command.sessionId);

@@ -26,14 +26,18 @@ export const tokenProtocolOf = ({ headers }: Request): string | undefined =>
     ?.split(/\s*,\s*/)
     .find((each) => each.startsWith(TOKEN_PROTOCOL));
 
-/** The answer to a request from the network that may go no further. */
-export function refusalOf(request: Request, urls: readonly URL[], token: string): Response | undefined {
+/** The answer to a request that was meant for another server, or comes from another's page. */
+export function refusalOfStranger(request: Request, urls: readonly URL[]): Response | undefined {
   const [host, origin] = [request.headers.get("host")?.toLowerCase(), request.headers.get("origin")];
   if (!urls.some((url) => url.host === host) || (origin !== null && !urls.some((url) => url.origin === origin)))
     return new Response(
       "This Host or Origin is not the server's own. Behind a proxy or a tunnel, add it to server.publicUrls in config.json.\n",
       { status: 403 },
     );
+  return undefined;
+}
+
+export function refusalWithoutToken(request: Request, token: string): Response | undefined {
   const given =
     /^Bearer +(\S+)$/i.exec(request.headers.get("authorization") ?? "")?.[1] ??
     tokenProtocolOf(request)?.slice(TOKEN_PROTOCOL.length) ??

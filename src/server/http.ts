@@ -4,7 +4,7 @@ import { MAX_LINE_CHARS, PROTOCOL_VERSION } from "../protocol/vocabulary.ts";
 import { type ServerParts, ServerPeer } from "./dispatch.ts";
 import { tokenProtocolOf } from "./guard.ts";
 
-const RPC_PATH = "/api/rpc";
+export const RPC_PATH = "/api/rpc";
 const MAX_BACKLOG_BYTES = 16 * 1024 * 1024;
 
 export interface SocketData {
@@ -22,16 +22,16 @@ async function answerOne(parts: ServerParts, request: Request): Promise<Response
   return Response.json(response ?? null, { headers: { "cache-control": "no-store" } });
 }
 
-/** RPC over POST and WebSocket. One handler takes every request, so that nothing gets past `refusalOf`. */
-export function rpcOverHttp(parts: ServerParts, refusalOf: (request: Request) => Promise<Response | undefined>) {
+/** RPC over POST and WebSocket. One handler takes every request, so that nothing gets past `gate`, which may answer it. */
+export function rpcOverHttp(parts: ServerParts, gate: (request: Request) => Promise<Response | undefined>) {
   return {
     maxRequestBodySize: MAX_LINE_CHARS,
     development: false,
     error: () => new Response("The request could not be read.\n", { status: 400 }),
     async fetch(request: Request, server: Server<SocketData>): Promise<Response | undefined> {
-      const refusal = await refusalOf(request);
-      if (refusal) return refusal;
-      if (URL.parse(request.url, "http://localhost")?.pathname !== RPC_PATH)
+      const answer = await gate(request);
+      if (answer) return answer;
+      if (!URL.parse(request.url, "http://localhost")?.pathname.endsWith(RPC_PATH))
         return new Response(`There is only ${RPC_PATH} here.\n`, { status: 404 });
       if (request.method === "POST") {
         server.timeout(request, 0);

@@ -11,12 +11,15 @@ import { type JobFile, jobFileIfWhole, readJobFile, updateJobFile, writeJobFile 
 import { hasWorkLeft, lastEnd } from "../session/jobs/progress.ts";
 import { SessionLog } from "../session/log.ts";
 import { hasWriter } from "../session/log-file.ts";
+import { writeName } from "../session/names.ts";
+import { sessionFolder } from "../session/store.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
 import { statIfExists } from "../system/files.ts";
 import type { Env } from "../system/paths.ts";
 import { redact } from "../system/text.ts";
 import { JOB_VARIABLE } from "./environments.ts";
 import type { LoadedJob } from "./loaded-job.ts";
+import { withinSize } from "./snapshot-size.ts";
 import { stopUnloaded } from "./stopping.ts";
 import type { Peer, Surroundings } from "./surroundings.ts";
 
@@ -26,6 +29,9 @@ const EMPTY_JOB_KEPT_MS = 600_000;
 const STARTS_WORK = /^(?:prompt|steer|follow_up|run_command|run_shell|compact)$/;
 /** The log has what they came to. Given again, they would undo later changes, or need a file that has gone. */
 const ONLY_AT_THE_START = /^--(?:name|worktree|base|model|thinking|(?:append-)?system-prompt)(?:=|$)/;
+
+const SHOWS_IN_THE_LIST = /^(?:agent_start|agent_settled|message_end|retry|\w+_request|\w+_resolved)$/;
+const MOVES_THE_BRANCH = /^(?:rewind|tree)$/;
 
 /** How a job begins, or is taken over with new flags. */
 export interface Beginning extends Pick<JobFile, "cwd" | "flags" | "schedule"> {
@@ -58,6 +64,11 @@ export class Job {
 
   get isLoaded(): boolean {
     return this.#loaded !== undefined;
+  }
+
+  /** Undefined unless it is in memory. */
+  get session(): Conversation["openSession"] {
+    return this.#loaded?.conversation.session;
   }
 
   /** Starts it or takes it over, and sends its first prompt. A key that it has seen before only gives the state. */
@@ -104,7 +115,7 @@ export class Job {
       if (command.type === "subscribe") {
         const snapshot = feed.snapshot();
         const missed = command.after === undefined ? undefined : loaded.recent.after(command.after, snapshot.seq);
-        for (const event of missed ?? [snapshot]) peer.send(event);
+        for (const event of missed ?? [withinSize(snapshot)]) peer.send(event);
         this.#subscribers.add(peer);
         reply({});
       } else if (command.type === "open") reply(stateOf(session));
@@ -151,9 +162,35 @@ export class Job {
     });
   }
 
-  unsubscribe(peer: Peer): void {
-    this.#subscribers.delete(peer);
-    this.#review();
+  rename(name: string): Promise<void> {
+    return this.#exclusively(async () => {
+      const log = this.session?.log ?? this.#read();
+      log?.rename(name);
+      if (!this.#loaded && log?.file) writeName(sessionFolder(log.file), log.name);
+      this.#loaded?.conversation.feed.refresh();
+    });
+  }
+
+  /** Gives a sentence for each thing that stays. Whoever watches it is told. */
+  remove(): Promise<string[]> {
+    return this.#exclusively(async () => {
+      const { list, env } = this.#around;
+      const file = this.#file ?? "";
+      const job = list.read(file);
+      if (isUnfinished(job) && job.state !== "interrupted")
+        throw new CodedError("busy", `The job is ${job.state}. Stop it first.`);
+      this.#loaded?.conversation.warn("This job is being deleted.");
+      this.#subscribers.clear();
+      await this.#unload();
+      if (hasWriter(file)) throw new CodedError("busy", "The session is open in a terminal. Close that first.");
+      if (isUnfinished(job)) await stopUnloaded(file, this.#around);
+      return (await import("./removal.ts")).removeJobFiles(list.store, file, env);
+    });
+  }
+
+  /** It waits its turn, or it could overtake the `subscribe` that it is meant to end. */
+  unsubscribe(peer: Peer): Promise<void> {
+    return this.#exclusively(async () => void this.#subscribers.delete(peer));
   }
 
   leave(peer: Peer): void {
@@ -282,8 +319,10 @@ export class Job {
 
   #hear(loaded: LoadedJob, event: NumberedEvent): void {
     loaded.recent.add(event);
-    for (const peer of this.#subscribers) peer.send(event);
-    const { session } = loaded.conversation;
+    for (const peer of this.#subscribers) peer.send(event.type === "snapshot" ? withinSize(event) : event);
+    const { session, feed } = loaded.conversation;
+    if (SHOWS_IN_THE_LIST.test(event.type)) this.#around.changes.announce();
+    if (event.type === "context_rewrite" && MOVES_THE_BRANCH.test(event.cause)) feed.redraw();
     if (event.type === "agent_start") {
       try {
         this.#around.environments.keep(this.id, loaded.env, this.#file);

@@ -14,7 +14,13 @@ import type { Peer, Surroundings } from "./surroundings.ts";
 /** The same key always gives the same job, so that nothing has to remember it. */
 const idFor = (key: string): string => Bun.randomUUIDv5(key, "oid");
 
-function flagsOf({ mode, model, name, worktree, limits = {}, flags = [] }: Fields<"start">): string[] {
+/** A path would name any file as a log. */
+export function checkedId(sessionId: string): string {
+  if (/^[\w-]+$/.test(sessionId)) return sessionId;
+  throw new CodedError("invalid", `"${oneLine(sessionId, 60)}" is no session's id.`);
+}
+
+export function flagsOf({ mode, model, name, worktree, limits = {}, flags = [] }: Fields<"start">): string[] {
   const values = {
     "permission-mode": mode,
     model,
@@ -36,6 +42,10 @@ export class Jobs {
 
   constructor(around: Surroundings) {
     this.#around = around;
+    around.list.openLog = (file) => {
+      const log = this.#inUse.get(idOfLog(file))?.session?.log;
+      return log?.isSaved ? log : undefined;
+    };
   }
 
   get loaded(): number {
@@ -50,8 +60,12 @@ export class Jobs {
       throw new CodedError("invalid", 'A command for a job needs its "sessionId". See get_jobs, and start.');
     const known = this.#inUse.get(sessionId);
     if (known) return known;
-    if (!/^[\w-]+$/.test(sessionId)) throw new CodedError("invalid", `"${oneLine(sessionId, 60)}" is no session's id.`);
-    return this.of(this.#around.list.fileOf(sessionId, "/"));
+    return this.of(this.#around.list.fileOf(checkedId(sessionId), "/"));
+  }
+
+  /** The session of a job that is in memory. */
+  sessionOf(file: string): Job["session"] {
+    return this.#inUse.get(idOfLog(file))?.session;
   }
 
   of(file: string): Job {

@@ -4,8 +4,9 @@ import { basename, dirname, join } from "node:path";
 import type { Server } from "bun";
 import { AmaError, codeOf, EXIT, messageOf } from "../system/errors.ts";
 import type { ServerParts } from "./dispatch.ts";
-import { ownUrls, refusalOf } from "./guard.ts";
-import { rpcOverHttp, type SocketData } from "./http.ts";
+import { ownUrls, refusalOfStranger, refusalWithoutToken } from "./guard.ts";
+import { RPC_PATH, rpcOverHttp, type SocketData } from "./http.ts";
+import type { Site } from "./page/site.ts";
 import { tokenIn } from "./token.ts";
 
 const SOCKET_FOLDER = "ama-server-";
@@ -33,6 +34,7 @@ export class Listeners {
   readonly #onMoved: () => void;
   readonly #servers: Server<SocketData>[] = [];
   #watcher: FSWatcher | undefined;
+  #site: Promise<Site> | undefined;
 
   constructor(parts: ServerParts, onMoved: () => void) {
     this.#parts = parts;
@@ -57,8 +59,13 @@ export class Listeners {
 
   openPort({ host, port }: ListenAddress, publicUrls: () => Promise<readonly string[]>): void {
     const token = tokenIn(this.#parts.around.places.token);
-    const guard = async (request: Request): Promise<Response | undefined> =>
-      refusalOf(request, ownUrls(host, server.port ?? port, await publicUrls()), token);
+    const guard = async (request: Request): Promise<Response | undefined> => {
+      const urls = ownUrls(host, server.port ?? port, await publicUrls());
+      const refusal = refusalOfStranger(request, urls);
+      if (refusal) return refusal;
+      if (URL.parse(request.url)?.pathname.endsWith(RPC_PATH)) return refusalWithoutToken(request, token);
+      return (await this.site()).answer(request, urls, token);
+    };
     let server: Server<SocketData>;
     try {
       server = Bun.serve({ hostname: host, port, reusePort: false, ...rpcOverHttp(this.#parts, guard) });
@@ -71,6 +78,12 @@ export class Listeners {
     this.#servers.push(server);
     this.url = server.url.origin;
     this.listen = `${server.url.hostname}:${server.port}`;
+  }
+
+  /** The browser interface, which is loaded when it is first wanted. */
+  site(): Promise<Site> {
+    this.#site ??= import("./page/site.ts").then(({ Site }) => new Site());
+    return this.#site;
   }
 
   close(): void {

@@ -56,10 +56,12 @@ export class LoadedJob {
   get isAtRest(): boolean {
     const { session } = this.conversation;
     const hasTasks = this.conversation.tasks().some(({ view }) => view.state === "running");
-    const asksNothing = this.conversation.feed.view.requests.length === 0;
+    const canAskAgain = this.conversation.feed.view.requests.every(
+      (request) => "kind" in request && request.kind === "plan",
+    );
     return (
       !hasTasks &&
-      (session.run ? onlyWaits(session) : asksNothing) &&
+      (session.run ? onlyWaits(session) : canAskAgain) &&
       this.#connections.values().every(({ isIdle }) => isIdle)
     );
   }

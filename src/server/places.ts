@@ -19,6 +19,10 @@ const addressSchema = z.object({
 /** Where the server that last started can be found. Every version keeps these fields, so that any can stop any other. */
 export type ServerAddress = z.infer<typeof addressSchema>;
 
+/** Whether a server that listens as `now` says is where `--listen` asks for. */
+export const listensAt = (now: string | undefined, wanted: string): boolean =>
+  now !== undefined && (wanted === "0" || now === wanted || now === `127.0.0.1:${wanted}`);
+
 /** The files of the one server that a data folder has. */
 export class Places {
   readonly dirs: Required<Dirs>;
@@ -28,6 +32,8 @@ export class Places {
   readonly log: string;
   readonly spend: string;
   readonly schedules: string;
+  /** Where `ama web` had it listen. */
+  readonly page: string;
   readonly token: string;
   /** Apart from the configuration, which people commit, and from the logs, which they share. */
   readonly environments: string;
@@ -50,6 +56,7 @@ export class Places {
     this.log = join(folder, "server.log");
     this.spend = join(folder, "spend.json");
     this.schedules = join(folder, "schedules");
+    this.page = join(folder, "web.json");
     this.token = join(config, "server-token");
     this.environments = join(state, "ama", "environments", shortHash(realPath(data)));
   }

@@ -1,5 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
+import * as z from "zod/mini";
+import type { Transport } from "../model/types.ts";
 import { Engine } from "../runtime/engine.ts";
 import { JobList } from "../session/jobs/job-list.ts";
 import { loadConfigLayers, mergeLayers } from "../settings/config.ts";
@@ -7,7 +9,7 @@ import type { Config } from "../settings/config-schema.ts";
 import { untilAborted } from "../system/abort.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
 import { readTextFile } from "../system/files.ts";
-import { writeRecord } from "../system/formats/record-file.ts";
+import { readRecord, writeRecord } from "../system/formats/record-file.ts";
 import type { Lock } from "../system/lock.ts";
 import { tryLock } from "../system/lock.ts";
 import type { Env } from "../system/paths.ts";
@@ -16,9 +18,10 @@ import type { ServerParts } from "./dispatch.ts";
 import { handedOn, KeptEnvironments } from "./environments.ts";
 import { Jobs } from "./jobs.ts";
 import { serverLimits } from "./limits.ts";
-import { type ListenAddress, Listeners } from "./listeners.ts";
+import { ListChanges } from "./list-changes.ts";
+import { type ListenAddress, Listeners, parseListen } from "./listeners.ts";
 import { Notices } from "./notices.ts";
-import { Places } from "./places.ts";
+import { listensAt, Places } from "./places.ts";
 import { recoverJobs } from "./recovery.ts";
 import { Scheduler } from "./scheduler.ts";
 import type { SettingsLoader, Surroundings } from "./surroundings.ts";
@@ -33,6 +36,8 @@ export interface ServeOptions {
   env: Env;
   listen?: ListenAddress;
   loadSettings: SettingsLoader;
+  /** For `ama demo`: the scripted model that answers in place of every provider. */
+  demo?: Transport;
   log(line: string): void;
   onReady(server: { url?: string; report(message: string): void }): void;
   stopped: AbortSignal;
@@ -53,10 +58,10 @@ async function takeLock(places: Places): Promise<Lock> {
 }
 
 /** `ama serve`: the one engine with many conversations, until it is told to stop. */
-export async function serve({ env, listen, loadSettings, log, onReady, stopped }: ServeOptions): Promise<void> {
+export async function serve({ env, listen, loadSettings, demo, log, onReady, stopped }: ServeOptions): Promise<void> {
   const places = new Places(env);
   const lock = await takeLock(places);
-  const engine = new Engine({ env });
+  const engine = new Engine({ env, transport: demo });
   const problems: string[] = [];
   const report = (message: string): void => {
     const line = `${new Date().toISOString()} ${engine.withoutSecrets(message)}`;
@@ -73,6 +78,7 @@ export async function serve({ env, listen, loadSettings, log, onReady, stopped }
     env: handedOn(env),
     places,
     list: new JobList(places.dirs.data, report),
+    changes: new ListChanges(),
     environments: new KeptEnvironments(places.environments),
     loadFeatures: async () => [limits, ...(await import("../runtime/features.ts")).FEATURES],
     async loadSettings(cwd, own, flags) {
@@ -96,22 +102,40 @@ export async function serve({ env, listen, loadSettings, log, onReady, stopped }
     url: listeners.url,
     loaded: jobs.loaded,
     problems,
+    demo: demo && true,
   });
   const announce = (): void => {
     const { socket, url, listen } = listeners;
     writeRecord(places.address, { pid: process.pid, host: places.host, amaVersion: AMA_VERSION, socket, url, listen });
   };
-  const listeners: Listeners = new Listeners({ around, jobs, scheduler, describe }, announce);
+  const publicUrls = (): Promise<string[]> =>
+    config().then(
+      ({ server }) => server?.publicUrls ?? [],
+      () => [],
+    );
+  const openPage: ServerParts["openPage"] = async (wanted) => {
+    if (wanted && !listensAt(listeners.listen, wanted)) listeners.openPort(parseListen(wanted), publicUrls);
+    else if (!listeners.url) listeners.openPort(parseListen("0"), publicUrls);
+    writeRecord(places.page, { listen: listeners.listen });
+    announce();
+    const [publicUrl] = await publicUrls();
+    return { url: listeners.url ?? "", publicUrl, code: (await listeners.site()).newCode() };
+  };
+  /** Open tabs know the port. If it has been taken, the jobs must go on all the same. */
+  const reopenPage = (): void => {
+    try {
+      const last = readRecord(places.page, z.object({ listen: z.string() }));
+      if (last) listeners.openPort(parseListen(last.listen), publicUrls);
+    } catch (error) {
+      report(`The page is not served. ${messageOf(error)} Run: ama web`);
+    }
+  };
+  const listeners: Listeners = new Listeners({ around, jobs, scheduler, describe, openPage }, announce);
   try {
     await config();
     const former = places.readAddress();
-    if (listen)
-      listeners.openPort(listen, () =>
-        config().then(
-          ({ server }) => server?.publicUrls ?? [],
-          () => [],
-        ),
-      );
+    if (listen) listeners.openPort(listen, publicUrls);
+    else reopenPage();
     listeners.openSocket(former?.host === places.host ? former.socket : undefined);
     recoverJobs(jobs, around, stopped).catch((error: unknown) =>
       report(`Jobs could not be recovered: ${messageOf(error)}`),
@@ -120,9 +144,9 @@ export async function serve({ env, listen, loadSettings, log, onReady, stopped }
     onReady({ url: listeners.url, report });
     void scheduler.look();
     await untilAborted(new Promise(() => {}), stopped);
-    log("The server is stopping. Calls that are running may finish.");
+    if (!demo) log("The server is stopping. Calls that are running may finish.");
   } finally {
-    await Promise.all([scheduler.close(), jobs.suspendAll(AbortSignal.timeout(STOP_GRACE_MS))]);
+    await Promise.all([scheduler.close(), jobs.suspendAll(AbortSignal.timeout(demo ? 0 : STOP_GRACE_MS))]);
     listeners.close();
     await notices.close(LAST_NOTICES_MS);
     lock.release();

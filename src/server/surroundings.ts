@@ -6,6 +6,7 @@ import type { JobList } from "../session/jobs/job-list.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Env } from "../system/paths.ts";
 import type { KeptEnvironments } from "./environments.ts";
+import type { ListChanges } from "./list-changes.ts";
 import type { Places } from "./places.ts";
 
 /** Reads the files and the flags as the command line would, in that folder and environment. */
@@ -21,10 +22,11 @@ export interface Peer {
 /** What the jobs of one server share. */
 export interface Surroundings {
   engine: Engine;
-  /** That of whoever started the server. */
+  /** That of whoever last ran `ama serve` or `ama web`. */
   env: Env;
   places: Places;
   list: JobList;
+  changes: ListChanges;
   environments: KeptEnvironments;
   loadFeatures(): Promise<readonly Feature[]>;
   loadSettings: SettingsLoader;

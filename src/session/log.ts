@@ -138,6 +138,11 @@ export class SessionLog {
     return this.#headerWritten ? this.path : undefined;
   }
 
+  /** Whether the file says all that it does. */
+  get isSaved(): boolean {
+    return this.#headerWritten && !this.#unwritten.length;
+  }
+
   /** The newest entry of the active branch. */
   get leafId(): number | null {
     return this.#leafId;

@@ -10,8 +10,9 @@ import { AmaError, EXIT } from "../../system/errors.ts";
 import { findGit, runGit } from "../../system/processes/git.ts";
 import { isRecord } from "../../system/records.ts";
 import { ScratchDir } from "../../system/scratch.ts";
+import { usageError } from "../arguments.ts";
 import type { Command } from "../command.ts";
-import { DEMO_FILES, DEMO_PROMPT, DEMO_TURNS } from "../demo-project.ts";
+import { DEMO_FILES, DEMO_PROMPT, DEMO_TURNS } from "../demo/project.ts";
 import { watchSignals, withConversation } from "../signals.ts";
 import { excerpt } from "../transcript-text.ts";
 
@@ -36,10 +37,17 @@ export const command: Command = {
   about:
     "Makes a small repository with a failing test, and plays scripted model turns through the real loop and tools.",
   usage: ["demo"],
-  flags: [],
-  examples: ["ama demo"],
-  async run({ args, console, env }) {
+  flags: [
+    ["--web", "Show a few scripted jobs in the browser, until Ctrl+C"],
+    ["--print", "With --web: only print the link"],
+    ["--listen <[host:]port>", "With --web: serve it there, in place of a free port on 127.0.0.1"],
+  ],
+  examples: ["ama demo", "ama demo --web"],
+  async run(invocation) {
+    const { args, console, env } = invocation;
     args.refuseWordsAfter("demo", 0);
+    if (args.has("web")) return void (await (await import("../demo/web.ts")).runWebDemo(invocation));
+    if (args.has("print") || args.has("listen")) throw usageError("--print and --listen go with --web.");
     const project = new ScratchDir();
     const interruption = watchSignals();
     try {

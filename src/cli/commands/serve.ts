@@ -1,4 +1,5 @@
 import { ServerControl } from "../../server/control.ts";
+import { listensAt } from "../../server/places.ts";
 import { tokenIn } from "../../server/token.ts";
 import type { Command, Invocation } from "../command.ts";
 
@@ -58,8 +59,7 @@ export const command: Command = {
     const now = control.isRunning ? control.places.readAddress()?.listen : undefined;
     if (action === "install")
       return (await import("../jobs/installing.ts")).installService(invocation, control, listen ?? now);
-    const listensThere =
-      listen === undefined || now === listen || now?.endsWith(`127.0.0.1:${listen}`) || (now && listen === "0");
+    const listensThere = listen === undefined || listensAt(now, listen);
     if (action === "restart" || !listensThere) await control.stop();
     const { pid, url } = await control.ensure(listen ?? now);
     return void console.print(`The server is running (pid ${pid}${url ? `, ${url}` : ""}).`);

@@ -23,15 +23,22 @@ export const emptyHistory = (): FileHistory => ({
   isLate: false,
 });
 
-function stretchesAfter(log: PluginLog, entryId: number): (LoggedStretch | Rewound)[] {
+function stretchesAfter(
+  log: PluginLog,
+  entryId: number,
+  untilEntryId = Number.POSITIVE_INFINITY,
+): (LoggedStretch | Rewound)[] {
   const stretches: (LoggedStretch | Rewound)[] = [];
   let open: LoggedStretch | undefined;
   for (const record of recordsOf(log)) {
     if (record.entryId <= entryId) continue;
-    if (record.step === "rewind") stretches.push(record);
-    else if (record.step === "before") {
+    if (record.entryId > untilEntryId && !open) break;
+    if (record.step === "rewind") {
+      if (record.entryId <= untilEntryId) stretches.push(record);
+    } else if (record.step === "before") {
       const tree = record.workspace === open?.before.workspace ? record.tree : undefined;
       if (open) Object.assign(open, { after: { step: "after", tree, paths: {}, late: true } });
+      if (record.entryId > untilEntryId) break;
       open = { before: record, paths: new Map(), startedAt: Date.parse(record.time) };
       stretches.push(open);
     } else if (open && record.step === "paths") {
@@ -52,8 +59,13 @@ export async function closingOfUnfinished(log: PluginLog, workspace: SnapshotSit
   return isOpen ? closeLate(workspace, last) : undefined;
 }
 
-/** What the session, and its rewinds, have done to files since an entry of its log. */
-export async function fileHistory(log: PluginLog, workspace: SnapshotSite, sinceEntryId: number): Promise<FileHistory> {
+/** What the session, and its rewinds, have done to files since an entry of its log, and perhaps only until another. */
+export async function fileHistory(
+  log: PluginLog,
+  workspace: SnapshotSite,
+  sinceEntryId: number,
+  untilEntryId?: number,
+): Promise<FileHistory> {
   const history = emptyHistory();
   const net = new Map<string, NetChange>();
   const gaps = new Set<string>();
@@ -77,7 +89,7 @@ export async function fileHistory(log: PluginLog, workspace: SnapshotSite, since
     });
   };
 
-  for (const stretch of stretchesAfter(log, sinceEntryId)) {
+  for (const stretch of stretchesAfter(log, sinceEntryId, untilEntryId)) {
     const folder = ("step" in stretch ? stretch : stretch.before).workspace;
     if (folder !== workspace.path) {
       gaps.add(`What the session changed while it worked in ${folder} is covered only from there.`);

@@ -1,4 +1,5 @@
 import { dirname, join, sep } from "node:path";
+import { Pace } from "../../system/pace.ts";
 import { isInside } from "../../system/paths.ts";
 import { MAX_FILE_BYTES, MIB } from "../../system/snapshot-limits.ts";
 import type { Intent } from "./intent.ts";
@@ -8,7 +9,6 @@ import { ALWAYS_IGNORED } from "./store/ignored.ts";
 import { listFolder } from "./store/names.ts";
 import { isFolder, isLeftOut, isListed, isSame, leftOut, type PathState } from "./store/nodes.ts";
 import type { ObjectStore } from "./store/objects.ts";
-import { Pace } from "./store/pace.ts";
 import { leftOutOf, readerOf, type Trees } from "./store/trees.ts";
 
 /** What is saved for one command, beyond the snapshots. */

@@ -13,7 +13,7 @@ const MAX_DIFF_CHARS = 400_000;
 const MAX_COMPARED_BYTES = 2 * 1024 * 1024;
 
 /** Undefined for what cannot be shown as text. */
-function textOfState(store: ObjectStore, state: PathState): string | undefined {
+export function textOfState(store: ObjectStore, state: PathState): string | undefined {
   if (!state || isFolder(state)) return "";
   if (isLeftOut(state)) return undefined;
   try {
@@ -26,17 +26,21 @@ function textOfState(store: ObjectStore, state: PathState): string | undefined {
   }
 }
 
-function describe(workspace: SnapshotSite, { path, before, after, interleaved, contested }: NetChange): string {
-  const name = spelledOut(displayPath(workspace.path, path));
+/** What there is to say of a change besides its lines. */
+export function notesOn({ before, after, interleaved, contested }: NetChange): string[] {
   const permissions = (state: PathState): string => ((state?.mode ?? 0) & 0o7777).toString(8);
   const sameKind = (isFile(before) && isFile(after)) || (isFolder(before) && isFolder(after));
-  const facts = [
-    !before && "added",
-    !after && "deleted",
+  return [
     sameKind && before?.mode !== after?.mode && `mode ${permissions(before)} to ${permissions(after)}`,
     interleaved && "with changes by someone else in between",
     contested,
-  ].filter(Boolean);
+  ].flatMap((note) => note || []);
+}
+
+function describe(workspace: SnapshotSite, change: NetChange): string {
+  const { path, before, after } = change;
+  const name = spelledOut(displayPath(workspace.path, path));
+  const facts = [!before && "added", !after && "deleted", ...notesOn(change)].filter(Boolean);
   const [old, now] = [textOfState(workspace.store, before), textOfState(workspace.store, after)];
   const comparable = old !== undefined && now !== undefined;
   if (!comparable) facts.push("content not shown");

@@ -1,10 +1,10 @@
+import { Pace } from "../../system/pace.ts";
 import { isInside } from "../../system/paths.ts";
 import { MAX_FILE_BYTES } from "../../system/snapshot-limits.ts";
 import { BUDGET, walk } from "./named-paths.ts";
 import { contentAt, stateAt, statsAt } from "./store/disk.ts";
 import { type Change, isFolder } from "./store/nodes.ts";
 import { blobId } from "./store/objects.ts";
-import { Pace } from "./store/pace.ts";
 
 /**
  * What a command copies from beyond the snapshots, by path. Null is too much to read. They are only noted, and never

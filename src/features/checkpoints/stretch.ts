@@ -1,3 +1,4 @@
+import { Pace } from "../../system/pace.ts";
 import { type Claim, claimOf, claimsBeside } from "./activity.ts";
 import { commitsSince } from "./commits.ts";
 import { stateSince } from "./named-paths.ts";
@@ -10,7 +11,6 @@ import { Camera, type Shot } from "./store/camera.ts";
 import { stateAt, statsAt } from "./store/disk.ts";
 import { type Change, isFolder, isLeftOut, isSame, type PathState } from "./store/nodes.ts";
 import { MissingObject, type ObjectStore } from "./store/objects.ts";
-import { Pace } from "./store/pace.ts";
 import { folderOf, readerOf, treeChanges } from "./store/trees.ts";
 
 const BY_EITHER = "another session was at work too, and may have changed it";

@@ -9,7 +9,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { untilAborted } from "../../system/abort.ts";
 import { codeOf } from "../../system/errors.ts";
-import type { Env } from "../../system/paths.ts";
+import { openBrowser } from "../../system/processes/browser.ts";
 import { oneLine } from "../../system/text.ts";
 import type { ServerConfig } from "./config.ts";
 import { type ConnectOptions, connectServer } from "./connect.ts";
@@ -23,18 +23,6 @@ export interface LoginDialog {
   signal: AbortSignal;
   /** Shows the address to open. It may give back the address that the browser ended at, where that is another machine. */
   show(url: string, over: AbortSignal): Promise<string | undefined>;
-}
-
-function openBrowser(url: string, env: Env): void {
-  const byPlatform: Record<string, string[]> = { darwin: ["open"], win32: ["rundll32", "url.dll,FileProtocolHandler"] };
-  const desktop = env.DISPLAY || env.WAYLAND_DISPLAY ? ["xdg-open"] : undefined;
-  const opener = env.BROWSER ? [env.BROWSER] : (byPlatform[process.platform] ?? desktop);
-  try {
-    // Not through the process runner: the browser is the user's, and has to outlive ama.
-    if (opener) Bun.spawn([...opener, url], { env, stdio: ["ignore", "ignore", "ignore"], detached: true }).unref();
-  } catch {
-    // The address is shown as well.
-  }
 }
 
 /** How the server refuses a visitor with no token. Some refuse only later, at a call. */

@@ -80,6 +80,11 @@ export const sessionHandlers = {
     return sessionDiff(session.log, workspaceOf(session));
   },
 
+  async get_changes(fields, { conversation: { session }, release }) {
+    release();
+    return (await import("../../features/checkpoints/changed-files.ts")).changedFiles(session, fields);
+  },
+
   async get_tree(_fields, { conversation }) {
     const turns = (await import("../../features/session-tree/tree.ts")).sessionTree(conversation.session.log);
     return { turns: turns.map(({ endId: _endId, ...turn }) => turn) };

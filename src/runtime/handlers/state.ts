@@ -1,5 +1,8 @@
 import { commandsOf, stateOf, toolsOf } from "../../agent/session-state.ts";
 import { modelName } from "../../protocol/content.ts";
+import { messageOf } from "../../system/errors.ts";
+import { statIfExists } from "../../system/files.ts";
+import { resolvePath } from "../../system/paths.ts";
 import { transcriptOf } from "../transcript-items.ts";
 import { type Handlers, requireIdle } from "./handler.ts";
 
@@ -46,6 +49,23 @@ export const stateHandlers = {
       () => {},
     );
     return { paths };
+  },
+
+  async get_image({ path }, { conversation: { session, services } }) {
+    const { MAX_IMAGE_FILE_BYTES, prepareImage } = await import("../../system/image.ts");
+    const file = resolvePath(session.cwd, path, services.env);
+    if (!statIfExists(file)?.isFile()) return {};
+    try {
+      return {
+        image: await prepareImage(
+          await Bun.file(file)
+            .slice(0, MAX_IMAGE_FILE_BYTES + 1)
+            .bytes(),
+        ),
+      };
+    } catch (error) {
+      throw new Error(`${path} cannot be attached: ${messageOf(error)}. Give a PNG, JPEG, GIF or WebP file.`);
+    }
   },
 
   async set_model({ model, duringRun }, { conversation }) {

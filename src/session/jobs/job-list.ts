@@ -7,19 +7,24 @@ import { messageOf } from "../../system/errors.ts";
 import { statIfExists } from "../../system/files.ts";
 import { SessionLog } from "../log.ts";
 import { hasWriter } from "../log-file.ts";
-import { SessionStore } from "../store.ts";
+import { SessionStore, sessionFolder } from "../store.ts";
 import { endOf, factsOf } from "./facts.ts";
 import { jobFileIfWhole } from "./job-file.ts";
 import { idOfLog, JobIndex } from "./job-index.ts";
+import { openPlanOf } from "./open-plan.ts";
 import { hasWorkLeft, lastEnd, lastingRequests } from "./progress.ts";
 
 const LATEST_LISTED = 50;
+const MAX_REMEMBERED = 2000;
 const ORDER: JobView["state"][] = ["waiting", "interrupted", "retrying", "running"];
 /** Conversations as seen from outside, by their files alone. */
 export class JobList {
   readonly index: JobIndex;
   readonly store: SessionStore;
+  /** Gives a log that this process has open, which then need not be read. */
+  openLog: (file: string) => SessionLog | undefined = () => undefined;
   readonly #onUnreadable: (message: string) => void;
+  readonly #remembered = new Map<string, { stamp: string; job: JobView }>();
 
   constructor(dataDir: string, onUnreadable: (message: string) => void = () => {}) {
     this.index = new JobIndex(dataDir);
@@ -80,7 +85,7 @@ export class JobList {
   list(all = false): JobView[] {
     const files = new Set(all ? [...this.openFiles(), ...this.store.files()] : this.openFiles());
     const jobs = [...files].flatMap((file) => {
-      const job = this.#readable(file);
+      const job = this.readable(file);
       const isStale = job ? !isUnfinished(job) : !statIfExists(file);
       if (isStale && this.index.openRun(idOfLog(file)) && !hasWriter(file)) this.index.end(file);
       return job ?? [];
@@ -89,19 +94,31 @@ export class JobList {
     let latest = 0;
     for (const file of all ? [] : this.index.recent()) {
       const schedule = jobFileIfWhole(file)?.schedule;
-      const job = files.has(file) || (schedule && schedules.has(schedule)) ? undefined : this.#readable(file);
+      const job = files.has(file) || (schedule && schedules.has(schedule)) ? undefined : this.readable(file);
       if (!job) continue;
       if (schedule) schedules.add(schedule);
       jobs.push(job);
       if (++latest === LATEST_LISTED) break;
     }
-    const rank = ({ state }: JobView): number => (ORDER.includes(state) ? ORDER.indexOf(state) : ORDER.length);
+    const rank = ({ state, requests }: JobView): number =>
+      requests.length ? 0 : ORDER.includes(state) ? ORDER.indexOf(state) : ORDER.length;
     return jobs.sort((a, b) => rank(a) - rank(b) || b.updatedAt.localeCompare(a.updatedAt));
   }
 
-  #readable(file: string): JobView | undefined {
+  /** Undefined for a log that is gone or damaged. One that has not changed is not read again. */
+  readable(file: string): JobView | undefined {
     try {
-      return statIfExists(file)?.size ? this.read(file) : undefined;
+      const stats = statIfExists(file);
+      if (!stats?.size) return undefined;
+      const run = this.index.openRun(idOfLog(file));
+      const folder = statIfExists(sessionFolder(file));
+      const stamp = [stats.size, stats.mtimeMs, folder?.mtimeMs, run && hasWriter(file), run?.retry?.at].join();
+      const known = this.#remembered.get(file);
+      if (known?.stamp === stamp) return known.job;
+      const job = this.read(file);
+      if (this.#remembered.size >= MAX_REMEMBERED) this.#remembered.clear();
+      this.#remembered.set(file, { stamp, job });
+      return job;
     } catch (error) {
       return void this.#onUnreadable(messageOf(error));
     }
@@ -109,7 +126,7 @@ export class JobList {
 
   #rebuild(): void {
     const found = this.store.files().flatMap((file) => {
-      const job = this.#readable(file);
+      const job = this.readable(file);
       return job ? [{ file, job }] : [];
     });
     found.sort((a, b) => b.job.updatedAt.localeCompare(a.job.updatedAt));
@@ -121,7 +138,7 @@ export class JobList {
   #look(file: string): { job: JobView; log: SessionLog } {
     // Asked before and after, so that a run which ends or begins while its log is read is not taken for a dead one.
     const wasLive = hasWriter(file);
-    const log = SessionLog.open(file, { readOnly: true });
+    const log = this.openLog(file) ?? SessionLog.open(file, { readOnly: true });
     const { header, state } = log;
     const own = jobFileIfWhole(file);
     const known = {
@@ -130,7 +147,10 @@ export class JobList {
       schedule: own?.schedule,
       host: own?.host,
     };
-    if (!hasWorkLeft(log)) return { log, job: { ...known, ...endOf(lastEnd(log) ?? {}), requests: [] } };
+    if (!hasWorkLeft(log)) {
+      const plan = own && openPlanOf(log);
+      return { log, job: { ...known, ...endOf(lastEnd(log) ?? {}), requests: plan ? [plan] : [] } };
+    }
     if (wasLive || hasWriter(file)) {
       const { requests = [] } = state.standing;
       const { retry } = this.index.openRun(header.id) ?? {};

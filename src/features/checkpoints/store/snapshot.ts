@@ -1,12 +1,12 @@
 import type { Stats } from "node:fs";
 import { dirname, join } from "node:path";
+import { Pace } from "../../../system/pace.ts";
 import { homeDir, isInside, realPath } from "../../../system/paths.ts";
 import { findGit } from "../../../system/processes/git.ts";
 import type { SnapshotSite } from "../site.ts";
 import { readNode } from "./disk.ts";
 import { LISTED } from "./nodes.ts";
 import type { Tree } from "./objects.ts";
-import { Pace } from "./pace.ts";
 import { readStatCache, type StatCache, writeStatCache } from "./stat-cache.ts";
 import { type Found, survey, type Verdicts, WorkspaceTooLarge } from "./survey.ts";
 import { treeReader } from "./trees.ts";

@@ -2,9 +2,9 @@ import { readFileSync, renameSync, statSync, writeFileSync } from "node:fs";
 import { uptime } from "node:os";
 import { join } from "node:path";
 import { shortHash } from "../../../system/hash.ts";
+import type { Pace } from "../../../system/pace.ts";
 import type { SnapshotSite } from "../site.ts";
 import { hasContent } from "./nodes.ts";
-import type { Pace } from "./pace.ts";
 
 const VERSION = 2;
 

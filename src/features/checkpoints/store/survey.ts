@@ -1,12 +1,12 @@
 import { lstatSync, type Stats } from "node:fs";
 import { isBuildOutput } from "../../../system/build-output.ts";
+import { Pace } from "../../../system/pace.ts";
 import { MAX_FILE_BYTES, MAX_IGNORED_FILE_BYTES, MIB } from "../../../system/snapshot-limits.ts";
 import type { SnapshotSite } from "../site.ts";
 import { statsAt } from "./disk.ts";
 import { ignoreOracle, trackedAmong } from "./ignored.ts";
 import { listFolder, onDisk } from "./names.ts";
 import { isLeftOut, isListed, leftOut, type Node, type PathState } from "./nodes.ts";
-import { Pace } from "./pace.ts";
 
 const LIMITS = { paths: 100_000, bytes: 512 * MIB };
 /** What is taken in of all that is new, once a turn has outgrown the limits. */

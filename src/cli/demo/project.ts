@@ -1,4 +1,4 @@
-import type { AssistantBlock } from "../model/types.ts";
+import type { AssistantBlock } from "../../model/types.ts";
 
 /** In POSIX shell, so that the demo needs no other language on the machine. */
 export const DEMO_FILES: Readonly<Record<string, string>> = {

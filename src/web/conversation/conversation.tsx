@@ -1,0 +1,28 @@
+import "./conversation.css";
+import type { ReactNode } from "react";
+import { Composer } from "../composer/composer.tsx";
+import type { LiveJob, Shown } from "../link/live-job.ts";
+import { Requests } from "../requests/requests.tsx";
+import { Transcript } from "./transcript.tsx";
+
+/** `readOnly` stands in the editor's place, for a job that nothing can be sent to. */
+export function Conversation({
+  live,
+  shown,
+  readOnly,
+}: {
+  live: LiveJob;
+  shown: Shown;
+  readOnly: ReactNode;
+}): ReactNode {
+  const { state, commands, requests } = shown.view;
+  return (
+    <div className="conversation">
+      <Transcript live={live} shown={shown} />
+      <div className="conversation-dock">
+        <Requests live={live} requests={requests} />
+        {readOnly || (state && <Composer live={live} state={state} commands={commands} />)}
+      </div>
+    </div>
+  );
+}
