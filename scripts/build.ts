@@ -48,6 +48,18 @@ const withoutOpenAIResources: Bun.BunPlugin = {
   },
 };
 
+/** BullMQ can use these, and ama has it use Bun's client. The first would load an addon from the build machine's path. */
+const withoutOtherBackends: Bun.BunPlugin = {
+  name: "without-other-backends",
+  setup(build) {
+    build.onResolve({ filter: /^(?:msgpackr-extract|ioredis|pg)$/ }, ({ path }) => ({ path, namespace: "absent" }));
+    build.onLoad({ filter: /./, namespace: "absent" }, ({ path }) => ({
+      loader: "js",
+      contents: `module.exports = undefined; throw new Error("${path} is not part of ama.");`,
+    }));
+  },
+};
+
 /** Gives the source files that went into the executable. */
 export async function build(
   outfile: string,
@@ -73,7 +85,7 @@ export async function build(
     bytecode: true,
     splitting: true,
     metafile: true,
-    plugins: [embedRipgrep(ripgrep), embedPage(pageFile), withoutOpenAIResources],
+    plugins: [embedRipgrep(ripgrep), embedPage(pageFile), withoutOpenAIResources, withoutOtherBackends],
     compile: {
       outfile: unfinished,
       ...(target !== HOST_TARGET && { target: `bun-${target}` as Bun.Build.CompileTarget }),

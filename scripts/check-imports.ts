@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, join, relative, resolve } from "node:path";
 
-const FRONT_ENDS = ["cli", "interactive", "rpc", "acp", "sdk", "server", "web"];
+const FRONT_ENDS = ["cli", "interactive", "rpc", "acp", "sdk", "server", "web", "worker"];
 const LAYERS = [
   ["main.ts"],
   FRONT_ENDS,

@@ -1,8 +1,23 @@
 import type { JsonSchema } from "../model/types.ts";
 import type { AgentReport, Denial, ModelRef, Usage } from "../protocol/shapes.ts";
-import type { ErrorKind, StopReason } from "../protocol/vocabulary.ts";
+import type { ErrorKind, StopReason, ThinkingLevel } from "../protocol/vocabulary.ts";
 import { head, oneLine } from "../system/text.ts";
 import type { Listener } from "./events.ts";
+
+/** A named agent. */
+export interface AgentConfig {
+  /** Tells the model when to use it. */
+  description?: string;
+  /** Added to the usual instructions. */
+  systemPrompt?: string;
+  model?: string;
+  thinking?: ThinkingLevel;
+  temperature?: number;
+  /** Narrows its parent's tools. */
+  tools?: string[];
+  maxTurns?: number;
+  worktree?: boolean;
+}
 
 /** One piece of work for an agent. It and its outcome are plain JSON, so they can be journalled or sent elsewhere. */
 export interface AgentCall {
@@ -11,6 +26,8 @@ export interface AgentCall {
   prompt: string;
   /** A named agent. */
   agent?: string;
+  /** What that name means where the call was made, for a runner that may not know. */
+  definition?: AgentConfig;
   model?: string;
   /** The result is then a value that fits it, and not text. */
   schema?: JsonSchema;

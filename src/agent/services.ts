@@ -1,8 +1,10 @@
 import type { RateLimiter } from "../model/rate-limiter.ts";
 import type { Model, Transport } from "../model/types.ts";
+import type { Permissions } from "../permissions/permissions.ts";
 import type { Env } from "../system/paths.ts";
 import type { ProcessRunner } from "../system/processes/process.ts";
 import type { ScratchDir } from "../system/scratch.ts";
+import type { AgentConfig } from "./agent-call.ts";
 import type { Attendant } from "./attendant.ts";
 import type { Budget } from "./budget.ts";
 import type { Approvals } from "./calls/approvals.ts";
@@ -33,6 +35,8 @@ export interface PluginServices extends WorkspaceServices {
   attendant: Pick<Attendant, "host" | "present" | "ask" | "confirm">;
   /** The id of the host adapter, once one is active. */
   hostId?: string;
+  /** Throws for a name that no agent has. */
+  agentNamed?(name: string): AgentConfig;
   /** The model for `provider/id`, with its key. */
   resolveModel(reference: string): Promise<Model>;
 }
@@ -53,6 +57,8 @@ export interface Services extends PluginServices {
   warnings: Warnings;
   /** The providers that have answered this conversation, and so are worth waiting for. */
   answered: Set<string>;
+  /** The policy of someone elsewhere for whom the work is done. A call needs its leave too. */
+  narrowedBy?: Permissions;
   /** What takes over for the rest of a run when its model cannot be had. */
   fallbackModel?: Model;
   /** After `refused` was turned down, runs the commands that its key and headers came from again. False without any. */

@@ -362,7 +362,7 @@ export class Session implements CoreSession, ChildSession {
     if (!runner) throw new Error("This session has no subagents.");
     const booked = new Set<string>();
     const onSpend = (spending: Spending): void => {
-      if (!booked.has(spending.requestId)) this.#book(spending);
+      if (!booked.has(spending.requestId)) this.book(spending);
       booked.add(spending.requestId);
     };
     const outcome = await runner({ ...call, id: call.id ?? crypto.randomUUID() }, { signal, onEvent, onSpend });
@@ -376,7 +376,7 @@ export class Session implements CoreSession, ChildSession {
     const { onSpend } = this.#options;
     this.#run?.charge(usage, costUsd);
     if (onSpend) onSpend({ requestId, model, usage, costUsd });
-    else if (this.parent) this.parent.#book({ requestId, model, usage, costUsd });
+    else if (this.parent) this.parent.book({ requestId, model, usage, costUsd });
     else this.services.budget.charge(usage, costUsd);
   }
 
@@ -400,7 +400,8 @@ export class Session implements CoreSession, ChildSession {
     return this.#disposed;
   }
 
-  #book({ requestId, ...spending }: Spending): void {
+  /** Logs and counts what an agent has spent for this session. */
+  book({ requestId, ...spending }: Spending): void {
     this.log.append({ type: "usage", purpose: "subagent", ...spending });
     this.charge(spending, requestId);
   }

@@ -37,6 +37,10 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
     { summary: "Run a script that hands work to many agents", load: () => import("./commands/workflow.ts") },
   ],
   [
+    "worker",
+    { summary: "Do a workflow's calls on this machine, from a queue", load: () => import("./commands/worker.ts") },
+  ],
+  [
     "module",
     { summary: "Make, check and install modules: tools of your own", load: () => import("./commands/module.ts") },
   ],

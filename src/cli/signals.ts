@@ -13,7 +13,7 @@ export interface Interruption {
 }
 
 /** Turns the first SIGINT, SIGTERM or SIGHUP into an abort. A second one ends the process at once. */
-export function watchSignals(): Interruption {
+export function watchSignals(graceMs = 0): Interruption {
   const controller = new AbortController();
   const interruption: Interruption = { signal: controller.signal };
   for (const [name, exitCode] of [
@@ -27,7 +27,7 @@ export function watchSignals(): Interruption {
       if (name === "SIGHUP" && controller.signal.aborted) return;
       if (interruption.exitCode !== undefined) process.exit(interruption.exitCode);
       interruption.exitCode = exitCode;
-      setTimeout(() => process.exit(exitCode), SHUTDOWN_MS).unref();
+      setTimeout(() => process.exit(exitCode), graceMs + SHUTDOWN_MS).unref();
       controller.abort();
     });
   }

@@ -47,12 +47,12 @@ export async function obtainConsent(
     effects: confirm ? { ...effects, consent: "given" } : effects,
     hook: decision === "allow" || decision === "ask" ? { decision, reason } : undefined,
   };
-  const judge = (): Promise<Verdict> =>
-    session.permissions.judge(call, {
-      cwd: session.cwd,
-      readable: session.readableDirs,
-      processes: session.services.processes,
-    });
+  const judge = async (): Promise<Verdict> => {
+    const { processes, narrowedBy } = session.services;
+    const site = { cwd: session.cwd, readable: session.readableDirs, processes };
+    const own = await session.permissions.judge(call, site);
+    return own.verdict === "allow" && narrowedBy ? narrowedBy.judge(call, site) : own;
+  };
   const settled = (verdict: Verdict): Refusal | undefined =>
     verdict.verdict === "allow" ? undefined : { reason: verdict.reason };
 

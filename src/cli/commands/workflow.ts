@@ -12,6 +12,7 @@ import { usageError } from "../arguments.ts";
 import type { Command, Invocation } from "../command.ts";
 import { table } from "../console.ts";
 import { HOST_FLAGS, LIMIT_FLAGS, MODEL_FLAGS, PERMISSION_FLAGS, TOOL_FLAGS } from "../session-flags.ts";
+import { QUEUE_FLAGS } from "../workflow/queue-flags.ts";
 
 const UNFINISHED = "unfinished";
 
@@ -74,6 +75,7 @@ export const command: Command = {
     ["--resume <id>", "run: go on with an earlier run"],
     ["--args <json|@file>", "run: the script's args"],
     ["--max-concurrency <n>", "run: how many agents work at once"],
+    ...QUEUE_FLAGS,
     ["--output-format <format>", "text or json"],
     ["--all", "list: the runs of every folder"],
     ...MODEL_FLAGS,
@@ -91,7 +93,7 @@ export const command: Command = {
     const [action, word, surplus] = invocation.args.action("workflow", ["run", "list", "show", "delete"], "list");
     if (surplus !== undefined)
       throw usageError(`ama workflow ${action} takes one name. A script's input goes in --args.`);
-    if (action === "run") return (await import("../workflow-run.ts")).runWorkflowFile(invocation, word);
+    if (action === "run") return (await import("../workflow/run.ts")).runWorkflowFile(invocation, word);
     if (action === "list") return void list(invocation);
     if (!word) throw usageError("Name a run by its id. See: ama workflow list");
     const file = runs(invocation).find(word, invocation.cwd);

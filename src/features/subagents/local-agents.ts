@@ -74,7 +74,7 @@ export class LocalAgents {
     let ran: RunResult;
     try {
       signal.throwIfAborted();
-      const config = call.agent === undefined ? {} : findAgent(this.#registry, call.agent);
+      const config = call.definition ?? (call.agent === undefined ? {} : findAgent(this.#registry, call.agent));
       if (call.worktree ?? config.worktree) {
         if (parent.permissions.mode === "plan") throw new Error("Plan mode allows no worktree.");
         worktree = await (await import("./worktree.ts")).openWorktree(parent.services, {

@@ -1,19 +1,7 @@
-import type { ThinkingLevel } from "../../protocol/vocabulary.ts";
+import type { AgentConfig } from "../../agent/agent-call.ts";
 import { didYouMean } from "../../system/suggest.ts";
 
-export interface AgentConfig {
-  /** Tells the model when to use it. */
-  description?: string;
-  /** Added to the usual instructions. */
-  systemPrompt?: string;
-  model?: string;
-  thinking?: ThinkingLevel;
-  temperature?: number;
-  /** Narrows its parent's tools. */
-  tools?: string[];
-  maxTurns?: number;
-  worktree?: boolean;
-}
+export type { AgentConfig };
 
 export const EXPLORE: AgentConfig = {
   description: "searches and reads, and changes nothing",

@@ -5,7 +5,13 @@ import { defineTool, described } from "../../agent/define-tool.ts";
 import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import { oneLine } from "../../system/text.ts";
 import type { LocalAgents } from "./local-agents.ts";
-import { type AgentConfig, type AgentRegistry, createAgentRegistryFromConfig, EXPLORE } from "./named-agents.ts";
+import {
+  type AgentConfig,
+  type AgentRegistry,
+  createAgentRegistryFromConfig,
+  EXPLORE,
+  findAgent,
+} from "./named-agents.ts";
 import type { TaskCounts } from "./task-call.ts";
 
 const MAX_DESCRIPTION_CHARS = 300;
@@ -51,6 +57,7 @@ export async function subagents({ configured, folders, tool = true, isTrusted }:
       for (const warning of warnings.splice(0)) session.warn(warning);
       api.addAgentRunner((call, watch) => run(session, call, watch));
       if (!session.parent) {
+        session.services.agentNamed = (name) => findAgent(registry, name);
         api.on("before_agent_start", () => {
           counts.started = 0;
         });

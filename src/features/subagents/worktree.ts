@@ -4,7 +4,7 @@ import type { PluginServices } from "../../agent/services.ts";
 import { worktreesFolder } from "../../settings/worktree.ts";
 import { messageOf } from "../../system/errors.ts";
 import { realPath } from "../../system/paths.ts";
-import { Checkout, keptText, startingPoint } from "../../system/worktrees/checkout.ts";
+import { Checkout, keptText, newBranchId, startingPoint } from "../../system/worktrees/checkout.ts";
 
 export interface Worktree {
   /** The folder in it that stands for the one that it was made from. */
@@ -22,7 +22,7 @@ export async function openWorktree(
   { cwd, name, runsFilters }: { cwd: string; name: string; runsFilters(): boolean },
 ): Promise<Worktree> {
   const access = { processes, env: commandEnv, runsFilters };
-  const id = `${name.replace(/[^\w-]+/g, "-").slice(0, 40)}-${crypto.randomUUID().slice(0, 8)}`;
+  const id = newBranchId(name, crypto.randomUUID());
   const branch = `ama/${id}`;
   // Beside the scratch folder and not in it, since that goes at exit with all that it holds.
   const folder = dataDir ? join(worktreesFolder(dataDir), id) : join(dirname(scratch.path), `ama-${id}`);

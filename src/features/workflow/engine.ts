@@ -19,6 +19,8 @@ import { asFunctionBody, syntaxHint } from "./source.ts";
 
 const DEFAULT_CONCURRENCY = 8;
 export const MAX_CONCURRENCY = 100;
+/** For agents that run on other machines. */
+export const REMOTE_CONCURRENCY = { byDefault: 256, atMost: 5000 };
 const MAX_CALLS = 10_000;
 const MAX_LOG_CHARS = 10_000;
 /** A script that goes this long with no agent at work is in an endless loop. */
@@ -38,20 +40,22 @@ const callSchema = z.strictObject({
 const metaSchema = z.object({
   name: text,
   description: text,
-  maxConcurrency: z.optional(z.int().check(z.minimum(1), z.maximum(MAX_CONCURRENCY))),
+  maxConcurrency: z.optional(z.int().check(z.minimum(1), z.maximum(REMOTE_CONCURRENCY.atMost))),
 });
 const failureSchema = z.object({ message: z.string(), stack: text });
 
 export type WorkflowProgress =
   | { type: "phase"; phase: Phase }
   | { type: "agent_start"; label: string; phase?: string }
-  | { type: "agent_end"; label: string; phase?: string; reused: boolean; outcome: AgentOutcome };
+  /** By now, the call is in the journal if it is finished. */
+  | { type: "agent_end"; id: string; label: string; phase?: string; reused: boolean; outcome: AgentOutcome };
 
 export interface WorkflowOptions {
   script: string;
   args?: unknown;
   /** In place of the script's own `meta.maxConcurrency`. */
   maxConcurrency?: number;
+  isRemote?: boolean;
   resumeFrom?: Iterable<JournalEntry>;
   /** Told of each finished call before the script is. */
   onCheckpoint?(entry: JournalEntry): unknown;
@@ -91,7 +95,10 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
   const { budget, runAgent, onProgress, maxIdleMs = DEFAULT_MAX_IDLE_MS } = options;
   const journal = new Journal(options.resumeFrom ?? []);
   const phases = new Phases((phase) => onProgress?.({ type: "phase", phase }));
-  const slots = pLimit(Math.min(options.maxConcurrency ?? DEFAULT_CONCURRENCY, MAX_CONCURRENCY));
+  const { byDefault, atMost } = options.isRemote
+    ? REMOTE_CONCURRENCY
+    : { byDefault: DEFAULT_CONCURRENCY, atMost: MAX_CONCURRENCY };
+  const slots = pLimit(Math.min(options.maxConcurrency ?? byDefault, atMost));
   const running = new Set<Promise<unknown>>();
   const stopper = new AbortController();
   const warnings = new Warnings();
@@ -136,20 +143,21 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
     const { phase, ...call } = checked(callSchema, argument, "agent()");
     const label = oneLine(call.label ?? call.prompt, 60);
     const { key, occurrence, outcome: known } = journal.next(call);
+    const id = `${key.slice(0, 32)}-${occurrence}`;
     const countEnd = phases.addCall(phase);
     const outcome =
       known ??
       (await slots(async () => {
         if (signal.aborted || budget.exhausted()) return undefined;
         onProgress?.({ type: "agent_start", label, phase });
-        const outcome = await runAgent(call, signal);
+        const outcome = await runAgent({ ...call, id }, signal);
         spent = addSpend(spent, outcome.diagnostics.usage, outcome.diagnostics.costUsd);
         unanswered ||= outcome.diagnostics.unanswered;
         if (isFinished(outcome)) await options.onCheckpoint?.({ version: 1, key, occurrence, label, phase, outcome });
         return outcome;
       }));
     countEnd(outcome, known !== undefined);
-    if (outcome) onProgress?.({ type: "agent_end", label, phase, reused: known !== undefined, outcome });
+    if (outcome) onProgress?.({ type: "agent_end", id, label, phase, reused: known !== undefined, outcome });
     const { stopReason = "aborted", error = stopReason, errorKind = "other" } = outcome?.diagnostics ?? {};
     if (stopReason === "completed") succeeded++;
     else if (stopReason !== "error") limit ??= budget.exhausted();
@@ -178,7 +186,8 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
       meta(value) {
         const meta = checked(metaSchema, value, "meta");
         name = meta.name;
-        if (meta.maxConcurrency && options.maxConcurrency === undefined) slots.concurrency = meta.maxConcurrency;
+        if (meta.maxConcurrency && options.maxConcurrency === undefined)
+          slots.concurrency = Math.min(meta.maxConcurrency, atMost);
       },
       branchFailed(value) {
         const { message, stack } = failureSchema.parse(value);

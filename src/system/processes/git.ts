@@ -49,6 +49,8 @@ export interface GitOptions {
   env: Env;
   /** A git directory of ama's own, with `cwd` as its work tree. By default, git finds the repository of `cwd`. */
   gitDir?: string;
+  /** In place of the repository's index. */
+  indexFile?: string;
   input?: string | Uint8Array;
   signal?: AbortSignal;
   timeoutMs?: number;
@@ -86,6 +88,7 @@ export async function runGit(processes: ProcessRunner, args: string[], options: 
   const env = {
     ...Object.fromEntries(inherited),
     ...(gitDir && { GIT_DIR: gitDir, GIT_WORK_TREE: cwd }),
+    ...(options.indexFile && { GIT_INDEX_FILE: options.indexFile }),
     GIT_ALLOW_PROTOCOL: options.remote ? "https:http:ssh:git:file" : "none",
     GIT_TERMINAL_PROMPT: "0",
     GIT_OPTIONAL_LOCKS: "0",
@@ -108,7 +111,7 @@ export async function runGit(processes: ProcessRunner, args: string[], options: 
   const unwanted = named.split("\0").filter((key) => key && !(options.filters && key.startsWith("filter.")));
   const credentials = options.remote && subcommand === "clone" ? [] : NO_CREDENTIALS;
   // When a filter that is not required fails, git stores the file as it is.
-  const cleaning = options.filters && subcommand === "add" ? named.split("\0") : [];
+  const cleaning = options.filters && ["add", "update-index"].includes(subcommand) ? named.split("\0") : [];
   const required = cleaning.flatMap(
     (key) => key.match(/^filter\.[^=]*\.(?=clean$|process$)/)?.[0].concat("required=true") ?? [],
   );

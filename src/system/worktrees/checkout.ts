@@ -20,7 +20,7 @@ const HALF_DONE = {
   "rebase-merge": "rebase",
   "rebase-apply": "rebase",
 };
-const IDENTITY = {
+export const IDENTITY = {
   GIT_AUTHOR_NAME: "ama",
   GIT_AUTHOR_EMAIL: "ama@localhost",
   GIT_COMMITTER_NAME: "ama",
@@ -60,11 +60,15 @@ export const describeWork = (work: Uncommitted[]): string =>
 export const keptText = (folder: string, work: Uncommitted[]): string =>
   `The worktree ${folder} stays, for what is not on its branch: ${describeWork(work)}.`;
 
+export const newBranchId = (name: string, unique: string): string =>
+  `${name.replace(/[^\w-]+/g, "-").slice(0, 40)}-${unique.slice(0, 8)}`;
+
 /** The repository that `cwd` is in, the way down from its top, and the commit that `ref` names. */
 export async function startingPoint(
   { processes, env }: GitAccess,
   cwd: string,
   ref?: string,
+  needs = "A worktree needs a git repository with a commit.",
 ): Promise<{ repository: string; prefix: string; base: string }> {
   const ask = async (args: string[], problem: string): Promise<string[]> => {
     const ran = await runGit(processes, ["rev-parse", ...args], { cwd, env }).catch((error: unknown) =>
@@ -72,7 +76,6 @@ export async function startingPoint(
     );
     return ran.stdout.split("\n");
   };
-  const needs = "A worktree needs a git repository with a commit.";
   const [top = "", prefix = ""] = await ask(["--show-toplevel", "--show-prefix"], needs);
   const problem = ref === undefined ? needs : `"${ref}" names no commit of ${top}.`;
   const [base = ""] = await ask(["--verify", "--end-of-options", `${ref ?? "HEAD"}^{commit}`], problem);

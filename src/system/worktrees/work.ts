@@ -83,7 +83,7 @@ async function repositoriesWithWork(git: Git, top: string, base: string): Promis
 }
 
 /** Committed without its filter, a file that git-crypt should encrypt would be stored as plain text. */
-async function unfiltered(git: Git, top: string, paths: string[], runsFilters: boolean): Promise<Uncommitted[]> {
+export async function unfiltered(git: Git, top: string, paths: string[], runsFilters: boolean): Promise<Uncommitted[]> {
   if (!paths.length) return [];
   const answers = (await git(top, ["check-attr", "-z", "--stdin", "filter"], { input: `${paths.join("\0")}\0` })).split(
     "\0",
