@@ -17,6 +17,8 @@ export interface AgentConfig {
   tools?: string[];
   maxTurns?: number;
   worktree?: boolean;
+  /** @internal What Claude Code's file says beyond these. Its model is an alias or an id, of the parent's provider. */
+  limits?: { withoutTools: string[]; mode?: "plan" | "dont-ask"; claudeModel?: string };
 }
 
 /** One piece of work for an agent. It and its outcome are plain JSON, so they can be journalled or sent elsewhere. */

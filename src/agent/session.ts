@@ -305,6 +305,8 @@ export class Session implements CoreSession, ChildSession {
   }
 
   setMode(mode: PermissionMode): void {
+    const refusal = this.permissions.whyNot(mode);
+    if (refusal) throw new Error(refusal);
     this.permissions.mode = mode;
     this.root.#logMode();
     this.emit({ type: "mode_select", mode });

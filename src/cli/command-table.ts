@@ -29,6 +29,7 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
   ],
 
   ["sessions", { summary: "List, search and export saved sessions", load: () => import("./commands/sessions.ts") }],
+  ["import", { summary: "Go on with a session of Claude Code or Codex", load: () => import("./commands/import.ts") }],
   ["rewind", { summary: "Undo a session's turns, in files too", load: () => import("./commands/rewind.ts") }],
   ["memory", { summary: "Keep notes that last across sessions", load: () => import("./commands/memory.ts") }],
   ["mcp", { summary: "Add MCP servers, list them and log in to them", load: () => import("./commands/mcp.ts") }],

@@ -1,7 +1,7 @@
 import { normalizeMode, PERMISSION_MODES } from "../protocol/modes.ts";
 import { THINKING_LEVELS } from "../protocol/vocabulary.ts";
 import { loadSettings, type Overrides, type Settings } from "../settings/settings.ts";
-import { CODEMODE_MODES, TOOL_PRESETS } from "../settings/setup.ts";
+import { CODEMODE_MODES, OTHER_AGENTS, TOOL_PRESETS } from "../settings/setup.ts";
 import { messageOf } from "../system/errors.ts";
 import { readTextFile, statIfExists } from "../system/files.ts";
 import { resolvePath } from "../system/paths.ts";
@@ -21,6 +21,7 @@ export const PERMISSION_FLAGS: readonly Flag[] = [
   ["--allow <rule>", "Run matching calls without asking, as in 'bash(npm test*)' (repeatable)"],
   ["--deny <rule>", "Refuse matching calls in every mode (repeatable)"],
   ["--add-dir <dir>", "Add a folder to the workspace (repeatable)"],
+  ["--use-setup <claude|codex>", "Read that agent's rules, hooks and instructions where they are (repeatable)"],
   ["--trust", "Load this folder's hooks, skills and MCP servers"],
   ["--no-trust", "Do not load them, whatever trust.json says"],
   ["--locked-down", "For strangers' input: obey nothing in the folder, and only read unless --tools says more"],
@@ -104,6 +105,21 @@ function overridesFrom(invocation: Invocation): Overrides {
 
     permissionMode: args.choice("permission-mode", PERMISSION_MODES, normalizeMode),
     rules: { allow: args.list("allow"), deny: args.list("deny") },
+    useSetup: args
+      .list("use-setup")
+      .flatMap((list) => list.split(","))
+      .map((given) => {
+        const agent = OTHER_AGENTS.find(
+          (each) =>
+            each ===
+            given
+              .trim()
+              .toLowerCase()
+              .replace(/[- ]?code$/, ""),
+        );
+        if (!agent) throw usageError(`--use-setup takes ${OTHER_AGENTS.join(" or ")}, not "${given}".`);
+        return agent;
+      }),
     sandbox: args.has("sandbox") || undefined,
     trust: args.has("trust") || (args.has("no-trust") ? false : undefined),
     lockedDown: args.has("locked-down") || undefined,

@@ -3,7 +3,7 @@ import { AMA_VERSION } from "../system/version.ts";
 import { connectionError, ModelError, providerError } from "./errors.ts";
 import type { Model } from "./types.ts";
 
-export type Endpoint = Pick<Model, "api" | "baseUrl" | "apiKey" | "headers" | "compat" | "proxies" | "route">;
+export type Endpoint = Pick<Model, "api" | "baseUrl" | "apiKey" | "headers" | "compat" | "proxies" | "route" | "query">;
 
 const OLD_ANTHROPIC_VERSION = "2023-06-01";
 
@@ -57,7 +57,9 @@ export async function send(
   // Following a redirect would hand the key and the conversation to a host that nobody chose.
   const fetchFrom = (address: string | URL, more: RequestInit): Promise<Response> => {
     const options = { ...init, ...more, redirect: "manual", timeout: false } as const;
-    return routedFetch(endpoint.proxies ?? {}, address, options).catch((error: unknown) => {
+    const target = new URL(address);
+    for (const [name, value] of Object.entries(endpoint.query ?? {})) target.searchParams.set(name, value);
+    return routedFetch(endpoint.proxies ?? {}, target, options).catch((error: unknown) => {
       throw connectionError(error);
     });
   };

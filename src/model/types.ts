@@ -150,6 +150,8 @@ export interface Model extends ModelInfo {
   baseUrl: string;
   apiKey?: string;
   headers?: Record<string, string>;
+  /** Added to each request's address. */
+  query?: Record<string, string>;
   route?: Route;
   /** The proxy variables of whoever chose it. */
   proxies?: Env;

@@ -19,6 +19,8 @@ export interface Places {
   secrets: Secrets;
   home?: string;
   planFile?: string;
+  /** For a path in the workspace, in parts: the name that makes another agent ask before it writes there. */
+  sensitiveName?(parts: readonly string[]): string | undefined;
 }
 
 /** Why one need asks, in the modes in which it does. */
@@ -36,7 +38,7 @@ export interface Consent {
 }
 
 const MAX_SHOWN_CHARS = 200;
-const SETTINGS_NAMES = [".ama", ".mcp.json"];
+const SETTINGS_NAMES = [".ama", ".mcp.json", ".claude", ".claude.json", ".codex"];
 
 export function describe(need: Need): string {
   const shown = `\`${oneLine(need.shown, MAX_SHOWN_CHARS)}\``;
@@ -83,11 +85,19 @@ function writeConsent(need: FileNeed, places: Places): Consent | undefined {
   const { path } = need;
   const settings = namesOf(need, (each) => settingsName(each, places));
   if (settings) {
-    const reason = `${describe(need)}, which is part of ama's own settings`;
+    const reason = `${describe(need)}, which is part of ${/^\.c(?:laude|odex)/.test(settings) ? "settings that ama obeys" : "ama's own settings"}`;
     return { need, reason, freeIn: "bypass", guarded: settings, widensRights: true };
   }
-  if (need.guessed) return undefined;
   const { root, parts = [] } = path ? locate(path, places) : {};
+  const sensitive = root && namesOf(need, (each) => places.sensitiveName?.(locate(each, places).parts));
+  if (sensitive)
+    return {
+      need,
+      reason: `${describe(need)}, which other programs run or obey`,
+      freeIn: "full-auto",
+      guarded: sensitive,
+    };
+  if (need.guessed) return undefined;
   if (!path || !root) {
     const reason = path === undefined ? describe(need) : `${describe(need)}, which is outside the workspace`;
     return { need, reason, freeIn: "full-auto", guarded: "outside", confinable: true };

@@ -67,6 +67,8 @@ export interface CommandNeed extends BaseNeed {
   loss?: string;
   /** How it changes what the model may do. `full-auto` asks, unless a rule names it. */
   widensRights?: string;
+  /** Another agent would not take its own rules' word for this command. */
+  doubted?: boolean;
 }
 
 /** A git command that prints files which only git can name. */

@@ -10,8 +10,22 @@ import { FILE_TOOLS, parseRule, type Rule } from "./rules.ts";
 import { Secrets } from "./secrets.ts";
 import type { AskVerdict, Verdict } from "./verdict.ts";
 
+/** What another agent asks about, beyond its rules, where ama would not. */
+export interface Caution {
+  /** Marks the commands of a line that it would not run unasked, or would not trust its rules with, and those that it takes for edits. */
+  review(
+    line: string,
+    needs: readonly Need[],
+    site: { cwd: string; roots: readonly string[]; mode: PermissionMode },
+  ): void;
+  sensitiveName(parts: readonly string[]): string | undefined;
+}
+
 export interface PermissionsOptions {
   mode: PermissionMode;
+  loadCaution?(): Promise<Caution>;
+  /** The file that rules out the modes in which commands run unasked. */
+  askingRequiredBy?: string;
   cwd: string;
   /** When `cwd` is in a worktree: the folder that it stands for. Rules that restrict hold in both. */
   origin?: string;
@@ -69,7 +83,6 @@ const restrictsReading = ({ tool, action }: Rule): boolean => tool === "read" &&
 
 /** The policy that a session and its subagents are under, with what the user has granted along the way. */
 export class Permissions {
-  mode: PermissionMode;
   rules: readonly Rule[];
   confinement: Confinement | undefined;
   rewindable: boolean;
@@ -84,6 +97,8 @@ export class Permissions {
   #resolved:
     | { own: string[]; worktree?: string; settings: string[]; secrets: Secrets; home?: string; planFile?: string }
     | undefined;
+  #mode: PermissionMode = "default";
+  #caution: Caution | undefined;
   #verdict: typeof import("./verdict.ts") | undefined;
   #shell: typeof import("./shell/analyze.ts") | undefined;
   #paths: typeof import("./path-match.ts") | undefined;
@@ -95,6 +110,20 @@ export class Permissions {
     this.planFile = options.planFile;
     this.rewindable = options.rewindable ?? false;
     this.roots = [options.cwd, ...(options.addedDirs ?? [])].map((folder) => realPath(folder));
+  }
+
+  get mode(): PermissionMode {
+    return this.#mode;
+  }
+
+  set mode(mode: PermissionMode) {
+    this.#mode = this.whyNot(mode) ? "default" : mode;
+  }
+
+  /** Why a mode cannot be had. */
+  whyNot(mode: PermissionMode): string | undefined {
+    const file = mode === "bypass" || mode === "full-auto" ? this.#options.askingRequiredBy : undefined;
+    return file && `${file} sets disableBypassPermissionsMode, which rules out ${mode} mode.`;
   }
 
   async judge(call: JudgedCall, site: Site): Promise<Verdict> {
@@ -114,6 +143,7 @@ export class Permissions {
   /** Loads the shell parser and the path matcher. After it, `judgeNow` may be used for any call. */
   async load(parts = { shell: true, paths: true }): Promise<void> {
     this.#verdict ??= await import("./verdict.ts");
+    this.#caution ??= await this.#options.loadCaution?.();
     if (parts.shell) this.#shell ??= await import("./shell/analyze.ts");
     if (parts.paths) this.#paths ??= await import("./path-match.ts");
   }
@@ -129,6 +159,7 @@ export class Permissions {
     const verdict = this.#verdict.judge(call, needs, {
       ...places,
       settings: [...places.settings, ...this.guardScripts],
+      sensitiveName: this.#caution?.sensitiveName,
       mode: this.mode,
       rules: this.rules,
       matchesPath: (rule, path) => this.#matcher(rule, site.cwd)(path),
@@ -139,6 +170,15 @@ export class Permissions {
     });
     const granted = verdict.verdict === "ask" && verdict.cause !== "dangerous" && this.#granted.has(keyOf(call));
     return granted ? { verdict: "allow", reason: "it was allowed for this session" } : verdict;
+  }
+
+  /** Whether any of these rules, which need not be in force, covers a call or may once it runs. */
+  async mayFallUnder(rules: readonly Rule[], call: JudgedCall, cwd: string): Promise<boolean> {
+    const [{ restricts }] = await Promise.all([import("./rule-match.ts"), this.load()]);
+    const matchesPath = (rule: Rule, path: string): boolean => this.#matcher(rule, cwd)(path);
+    return this.#needsOf(call, { cwd }, true).some((need) =>
+      rules.some((rule) => restricts(rule, need, call, matchesPath) !== "no"),
+    );
   }
 
   /** Whether a call can be told beforehand to change nothing, as `git log | head` can. */
@@ -242,11 +282,12 @@ export class Permissions {
   }
 
   #matcher(rule: Rule, cwd: string): PathMatcher {
-    const key = `${rule.action}\0${rule.pattern}\0${rule.folder}\0${cwd}`;
+    const key = `${rule.action}\0${rule.pattern}\0${rule.folder}\0${cwd}\0${rule.foreign && rule.source}`;
     let matcher = this.#matchers.get(key);
     if (!matcher) {
       if (!this.#paths) throw new Error("Permissions.load() has not been called.");
-      matcher = this.#paths.pathMatcher(rule, this.#anchors(rule, cwd), this.#options.env);
+      const anchors = this.#anchors(rule, cwd);
+      matcher = rule.foreign?.paths?.(anchors) ?? this.#paths.pathMatcher(rule, anchors, this.#options.env);
       this.#matchers.set(key, matcher);
     }
     return matcher;
@@ -295,6 +336,8 @@ export class Permissions {
       isGuarded: this.#guardAt(cwd),
       secrets: this.#asksAboutReading && !everyFile ? secrets : undefined,
     });
+    if (this.#asksAboutReading && !everyFile)
+      this.#caution?.review(command, ofCommand, { cwd, roots: this.#rootsAt(cwd), mode: this.mode });
     return [...ofCommand, ...toolNeeds(call, cwd, env)];
   }
 

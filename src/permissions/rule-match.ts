@@ -35,7 +35,8 @@ const fitsField = (pattern: string, { input }: JudgedCall): boolean =>
 
 /** Whether a deny or ask rule covers a need. */
 export function restricts(rule: Rule, need: Need, call: JudgedCall, matchesPath: MatchesPath): Match {
-  const { pattern } = rule;
+  const { pattern, foreign } = rule;
+  if (foreign?.covers) return foreign.covers(need, call) ? "yes" : "no";
   if (rule.writtenAs === call.toolName.toLowerCase() && rule.writtenAs !== rule.tool)
     return restricts({ ...rule, tool: rule.writtenAs }, need, call, matchesPath);
   if (need.kind === "command" || need.kind === "tool") {
@@ -66,12 +67,17 @@ export function allows(
   matchesPath: MatchesPath,
   guarded: string | undefined,
 ): boolean {
-  const { pattern } = rule;
+  const { pattern, foreign } = rule;
+  // Other agents' rules open no guarded place for writing, and let no command write outside the workspace.
+  if (foreign && guarded && need.kind !== "read" && (guarded !== "outside" || call.effects?.command !== undefined))
+    return false;
   if (guarded && guarded !== "outside") {
     const written = pattern?.toLowerCase().replace(/\\(?=\W)/g, "") ?? "";
     const file = isFileNeed(need) && need.path ? basename(need.path).toLowerCase() : guarded;
     if (!written.includes(guarded) && !written.endsWith(file)) return false;
   }
+  if (foreign?.covers)
+    return foreign.covers(need, call) || (isFileNeed(need) && !!need.operandOf && foreign.covers(need.operandOf, call));
   if (need.kind === "command" || need.kind === "tool") {
     if (!speaksOf(rule, need, call)) return false;
     if (pattern === undefined) return true;

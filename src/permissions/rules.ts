@@ -1,5 +1,6 @@
 import { AmaError, EXIT } from "../system/errors.ts";
 import { didYouMean } from "../system/suggest.ts";
+import type { JudgedCall, Need } from "./needs.ts";
 import { namesTool } from "./tool-names.ts";
 
 export const RULE_ACTIONS = ["deny", "ask", "allow"] as const;
@@ -28,6 +29,15 @@ export interface Rule {
   source: string;
   /** Where its paths start, for a rule of a project's folder above the workspace. */
   folder?: string;
+  /** Set on another agent's rule. What it leaves out is judged as for ama's own. */
+  foreign?: ForeignMeaning;
+}
+
+export interface ForeignMeaning {
+  /** In place of all matching by tool and pattern. */
+  covers?(need: Need, call: JudgedCall): boolean;
+  /** In place of the pattern, for a path. `anchors` are the folders that ama's own rule would start from. */
+  paths?(anchors: readonly string[]): (path: string) => boolean;
 }
 
 export const FILE_TOOLS = ["read", "write", "edit", "grep", "glob"];
@@ -152,7 +162,8 @@ export const BUILT_IN_TOOLS = [
 /** A warning for each rule whose tool is misspelt, and for each deny or ask rule whose tool is not there. */
 export function idleRules(rules: readonly Rule[], loaded: readonly string[]): string[] {
   const known = [...loaded, ...BUILT_IN_TOOLS];
-  return rules.flatMap(({ action, tool, text, source }) => {
+  return rules.flatMap(({ action, tool, text, source, foreign }) => {
+    if (foreign) return [];
     const hint = misspeltTool(tool, known);
     if (hint) return `The rule ${text} from ${source} names no tool, and has no effect.${hint}`;
     if (action === "allow" || /^mcp__|^[*?]/.test(tool) || known.some((name) => namesTool(tool, name))) return [];
@@ -161,7 +172,11 @@ export function idleRules(rules: readonly Rule[], loaded: readonly string[]): st
 }
 
 /** Why a rule stops the start: it denies or asks, its tool is misspelt, and the one that was meant would run unchecked. */
-export function whyRefused({ action, tool, text, source }: Rule, loaded: readonly string[]): string | undefined {
+export function whyRefused(
+  { action, tool, text, source, foreign }: Rule,
+  loaded: readonly string[],
+): string | undefined {
+  if (foreign) return undefined;
   const known = [...loaded, ...BUILT_IN_TOOLS];
   const asMcp = /^mcp(?:-|_(?!_))/.test(tool) && !known.some((name) => namesTool(tool, name));
   const hint = asMcp ? " An MCP tool is named mcp__SERVER__TOOL." : misspeltTool(tool, known);

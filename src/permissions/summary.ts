@@ -8,5 +8,5 @@ export function summarize({ mode, roots, rules }: Pick<Permissions, "mode" | "ro
       .filter((rule) => rule.action === action)
       .map(({ text, source }) => `${action.padEnd(5)} ${text}  (${source})`),
   );
-  return [`Mode: ${mode}`, `Workspace: ${roots.join(", ")}`, ...(listed.length ? listed : ["No rules."])];
+  return [`Mode: ${mode}`, `Workspace: ${roots.join(", ")}`, ...(listed.length ? new Set(listed) : ["No rules."])];
 }

@@ -2,7 +2,7 @@ import { builtInToolsFeature } from "../features/built-in-tools/feature.ts";
 import { cacheFeature } from "../features/cache/feature.ts";
 import { checkpointsFeature } from "../features/checkpoints/feature.ts";
 import { codemodeFeature } from "../features/codemode/feature.ts";
-import { commandHooksFeature } from "../features/command-hooks/feature.ts";
+import { adoptedHooksFeature, commandHooksFeature } from "../features/command-hooks/feature.ts";
 import { commandsFeature } from "../features/commands/feature.ts";
 import { compactionFeature } from "../features/compaction/feature.ts";
 import type { Feature } from "../features/feature.ts";
@@ -13,6 +13,7 @@ import { mcpFeature } from "../features/mcp/feature.ts";
 import { memoryFeature } from "../features/memory/feature.ts";
 import { modulesFeature } from "../features/modules/feature.ts";
 import { osSandboxFeature } from "../features/os-sandbox/feature.ts";
+import { otherAgentsFeature } from "../features/other-agents/feature.ts";
 import { planFeature } from "../features/plan/feature.ts";
 import { policyFeature } from "../features/policy/feature.ts";
 import { profileFeature } from "../features/profile/feature.ts";
@@ -39,9 +40,11 @@ export const FEATURES: readonly Feature[] = [
   questionsFeature,
   planFeature,
   commandHooksFeature,
+  adoptedHooksFeature,
   osSandboxFeature,
   worktreeFeature,
   policyFeature,
+  otherAgentsFeature,
   codemodeFeature,
   cacheFeature,
   compactionFeature,

@@ -4,7 +4,7 @@ import { RULE_ACTIONS } from "../permissions/rules.ts";
 import { normalizeMode, PERMISSION_MODES } from "../protocol/modes.ts";
 import { THINKING_LEVELS } from "../protocol/vocabulary.ts";
 import { isRecord } from "../system/records.ts";
-import { CODEMODE_MODES, TOOL_PRESETS } from "./setup.ts";
+import { CODEMODE_MODES, OTHER_AGENTS, TOOL_PRESETS } from "./setup.ts";
 
 /** An object in which every key may be left out, and none may be misspelt. */
 const section = <Shape extends z.core.$ZodLooseShape>(shape: Shape) => z.partial(z.strictObject(shape));
@@ -79,6 +79,7 @@ export const providerSchema = (compat = compatSchema()) =>
     baseUrl: text.check(z.refine(isHttpUrl, "must be an address that starts with http:// or https://")),
     apiKey: text,
     headers: z.record(text, text),
+    query: z.record(text, text),
     extraBody: z.record(text, z.unknown()),
     models: z.array(modelSchema(compat)),
     idleTimeoutMs: positive,
@@ -112,6 +113,7 @@ const KEYS = {
 
   permission: (rules = ruleList()) =>
     section({ mode: choice(PERMISSION_MODES, normalizeMode), allow: rules, ask: rules, deny: rules }),
+  useSetup: () => z.union([z.literal(false), z.array(choice(OTHER_AGENTS))]),
   hooks: () => section({ timeoutMs: positive.check(z.maximum(600_000)) }),
   sandbox,
 

@@ -25,7 +25,7 @@ import type { Dirs } from "./dirs.ts";
 /** A built-in provider as the user's settings leave it, or one of the user's own. */
 export interface KnownProvider
   extends Provider,
-    Pick<ProviderConfig, "headers" | "idleTimeoutMs" | "maxRetries" | "maxWaitMs"> {
+    Pick<ProviderConfig, "headers" | "query" | "idleTimeoutMs" | "maxRetries" | "maxWaitMs"> {
   id: string;
   /** Whether the user has named it or its address, which shows that they mean to use it, key or no key. */
   configured: boolean;
@@ -276,6 +276,7 @@ export class ModelCatalog {
       baseUrl,
       apiKey,
       headers,
+      query: provider.query,
       route: await this.#routeOf(provider),
       proxies: proxyVariables(this.#env),
       extraBody,

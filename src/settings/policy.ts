@@ -12,7 +12,7 @@ export function permissionsFor(
   mode?: PermissionMode,
   worktreeCwd?: string,
 ): Permissions {
-  const { cwd, env, dirs, config, overrides } = settings;
+  const { cwd, env, dirs, config, overrides, adopted } = settings;
   const { profile } = overrides;
   const inConfig = (...names: string[]): string[] =>
     names.flatMap((name) => (dirs.config ? join(dirs.config, name) : []));
@@ -23,7 +23,9 @@ export function permissionsFor(
     origin: worktreeCwd && cwd,
     env,
     rules: settings.rules,
-    addedDirs: overrides.addedDirs,
+    loadCaution: adopted?.loadCaution,
+    askingRequiredBy: adopted?.askingRequiredBy,
+    addedDirs: [...(overrides.addedDirs ?? []), ...(adopted?.addedDirs ?? [])],
     planFile: overrides.planFile ?? (dirs.data && join(dirs.data, "plans", `${sessionId}.md`)),
     ownDirs: [dirs.config, dirs.data, profile?.sessionDir, profile?.authFile].flatMap((path) => path ?? []),
     keyFiles: [...inConfig("auth.json", "mcp-auth.json"), ...(profile?.authFile ? [profile.authFile] : [])],
@@ -32,6 +34,7 @@ export function permissionsFor(
       ...inConfig("config.json", "hooks.json", "permissions.json", "trust.json", "mcp.json"),
       ...[profile?.file, profile?.hooksFile].flatMap((file) => (file ? resolvePath(cwd, file, env) : [])),
       ...settings.layers.map(({ file }) => file),
+      ...(adopted?.guardedPaths ?? []),
     ],
     rewindable: config.checkpoints?.enabled !== false && isSaved,
     save: (rules) => updateSavedRules(dirs, cwd, (saved) => [...saved, ...rules]),
@@ -41,6 +44,8 @@ export function permissionsFor(
 export interface SandboxChoice {
   /** False when only the project asks for it. */
   byUser: boolean;
+  /** Only another agent's setup asks for it, which must not stop the start where there is no sandbox. */
+  isOptional: boolean;
   network: boolean;
   /** Folders besides the workspace. */
   writable: string[];
@@ -52,6 +57,7 @@ export function sandboxChoice({ cwd, env, config, layers, overrides }: Settings)
   const own = layers.findLast(({ source, config }) => source !== "project" && config.sandbox?.enabled !== undefined);
   return {
     byUser: overrides.sandbox ?? own?.config.sandbox?.enabled ?? false,
+    isOptional: !overrides.sandbox && !layers.some(({ config }) => config.sandbox?.enabled),
     network: config.sandbox?.network ?? false,
     writable: (config.sandbox?.writable ?? []).map((folder) => resolvePath(cwd, folder, env)),
   };

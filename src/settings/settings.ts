@@ -8,8 +8,10 @@ import { type ConfigLayer, loadConfigLayers, mergeLayers, type Profile } from ".
 import type { Config } from "./config-schema.ts";
 import { Credentials } from "./credentials.ts";
 import { type Dirs, userDirs } from "./dirs.ts";
+import type { Adopted } from "./other-agents/adopted.ts";
+import { type FoundSetup, findSetups, siteOf, untold } from "./other-agents/finding.ts";
 import { loadSavedRules, savedRulesFile } from "./saved-rules.ts";
-import type { CodemodeMode, ToolPreset } from "./setup.ts";
+import type { CodemodeMode, OtherAgent, ToolPreset } from "./setup.ts";
 import { type AskTrust, hooksFileIn, resolveTrust, type Trust } from "./trust.ts";
 import { type WorktreeRequest, worktreeItems } from "./worktree.ts";
 
@@ -35,6 +37,10 @@ export interface Overrides {
   lockedDown?: boolean;
   /** Called only when the folder holds something that needs trust, and nothing else has decided. */
   askTrust?: AskTrust;
+  /** The other agents whose setups are read, besides those that config.json names. */
+  useSetup?: OtherAgent[];
+  /** Called once for a setup that is found and not in use. A yes is saved. */
+  offerSetup?(found: FoundSetup[]): Promise<boolean>;
   profile?: Profile;
   /** The path of a host adapter, in place of the profile's. */
   host?: string;
@@ -69,6 +75,10 @@ export type Settings = Readonly<{
   /** Whether the workspace's hooks, skills, prompts, agents and MCP servers could be loaded at the start. */
   trusted: boolean;
   trust: Readonly<Omit<Trust, "trusted">>;
+  /** What is taken from other agents' setups. Undefined when there is nothing. */
+  adopted?: Readonly<Adopted>;
+  /** Other agents' setups that are there, and not in use. */
+  unusedSetups?: readonly FoundSetup[];
   /** What was skipped while loading. The first session says it. */
   warnings: readonly string[];
   credentials: Credentials;
@@ -84,17 +94,33 @@ export async function withSavedRules(settings: Settings): Promise<Settings> {
   };
 }
 
+/** Finds other agents' setups, and reads those that count. A start that finds none loads nothing more. */
+async function otherSetups(cwd: string, env: Env, dirs: Dirs, { useSetup }: Config, overrides: Overrides) {
+  const site = { ...siteOf(cwd, env, dirs), ...(overrides.lockedDown && { folders: [] }) };
+  const found = findSetups(site);
+  const inUse = [...(useSetup || []), ...(overrides.useSetup ?? [])];
+  const offered = useSetup === false ? [] : untold(found, dirs).filter(({ agent }) => !inUse.includes(agent));
+  if (overrides.offerSetup && offered.length)
+    inUse.push(
+      ...(await (await import("./other-agents/offer.ts")).offer(offered, useSetup || [], dirs, overrides.offerSetup)),
+    );
+  const holdsDenials = useSetup !== false && found.some(({ agent, ofProject }) => agent === "claude" && ofProject);
+  const adoption = inUse.length || holdsDenials ? await import("./other-agents/adoption.ts") : undefined;
+  const readings = (await adoption?.readSetups(site, inUse, holdsDenials)) ?? [];
+  return { adoption, readings, unusedSetups: found.filter(({ agent }) => !inUse.includes(agent)) };
+}
+
 /** Reads the user's files and the project's. With empty `dirs` it reads none of the user's, and nothing is saved. */
 export async function loadSettings(
   folder: string,
-  env: Env,
+  ownEnv: Env,
   given: Overrides = {},
-  dirs: Dirs = given.profile?.userFiles === false ? {} : userDirs(env),
+  dirs: Dirs = given.profile?.userFiles === false ? {} : userDirs(ownEnv),
 ): Promise<Settings> {
   const cwd = realPath(folder);
   const overrides = given.lockedDown ? { ...given, trust: false, tools: given.tools ?? [...LOCKED_DOWN_TOOLS] } : given;
   const layers = await loadConfigLayers(given.lockedDown ? undefined : cwd, dirs, overrides.profile);
-  const config = mergeLayers(layers);
+  const own = { config: mergeLayers(layers), env: ownEnv };
   const rules = [
     ...layers.flatMap(({ file, config, above }) =>
       parseRuleLists(config.permission, file, "permission").map((rule) => (above ? { ...rule, folder: above } : rule)),
@@ -105,14 +131,23 @@ export async function loadSettings(
     ),
   ];
   const authFile = overrides.profile?.authFile ?? (dirs.config && join(dirs.config, "auth.json"));
-  const credentials = await Credentials.load(config, env, authFile);
   const warnings = layers.flatMap(({ file, ignored = [] }) =>
     ignored.length ? `${file}: ignored ${ignored.join(", ")}. A project can only tighten your settings.` : [],
   );
   const forWorktree = overrides.worktree ? worktreeItems(cwd, layers) : [];
-  const { trusted, ...trust } = await resolveTrust({ cwd, env, dirs }, { ...overrides, forWorktree }, (message) =>
-    warnings.push(message),
+  const { adoption, readings, unusedSetups } = await otherSetups(cwd, ownEnv, dirs, own.config, overrides);
+  const ofOtherAgents = readings.flatMap(({ needsTrust }) => needsTrust);
+  const { trusted, ...trust } = await resolveTrust(
+    { cwd, env: ownEnv, dirs },
+    { ...overrides, forWorktree, ofOtherAgents },
+    (message) => warnings.push(message),
   );
+  const taken = await adoption?.adopt(readings, trusted, own, overrides);
+  const { config, env } = taken ?? own;
+  const adopted = taken?.adopted;
+  rules.push(...(adopted?.rules ?? []));
+  warnings.push(...(taken?.warnings ?? []));
+  const credentials = await Credentials.load(config, env, authFile);
   if (!trusted && trust.items.length && overrides.trust === undefined) {
     warnings.push(
       `Skipped ${trust.items.join(", ")}: this folder is not trusted. To load what it holds, pass --trust.`,
@@ -123,5 +158,19 @@ export async function loadSettings(
       `Skipped ${hooksFileIn(folder)}: ${folder} is not trusted. To load it, run "ama permissions trust" there.`,
     );
   }
-  return { cwd, env, dirs, config, layers, rules, trusted, trust, warnings, credentials, overrides };
+  return {
+    cwd,
+    env,
+    dirs,
+    config,
+    layers,
+    rules,
+    trusted,
+    trust,
+    adopted,
+    unusedSetups,
+    warnings,
+    credentials,
+    overrides,
+  };
 }

@@ -89,10 +89,12 @@ export async function resolveTrust(
     profile?: { file: string; trustProject?: boolean };
     askTrust?: AskTrust;
     forWorktree?: string[];
+    /** What needs trust in the other agents' setups that are read. */
+    ofOtherAgents?: string[];
   },
   warn: (message: string) => void,
 ): Promise<Trust> {
-  const items = itemsNeedingTrust(cwd, env);
+  const items = [...itemsNeedingTrust(cwd, env), ...(given.ofOtherAgents ?? [])];
   if (given.trust === false) return { trusted: false, decidedBy: "--no-trust", items };
   const withHooks = projectFolders(cwd).filter((folder) => folder !== cwd && existsSync(hooksFileIn(folder)));
   const ofThisRepository = withHooks.filter((folder) => isInside(repositoryRoot(cwd) ?? cwd, folder));

@@ -72,6 +72,11 @@ export const jobSchema = z.object({
           temperature: number,
           tools: texts,
           maxTurns: number,
+          limits: z.object({
+            withoutTools: texts,
+            mode: maybe(z.enum(["plan", "dont-ask"])),
+            claudeModel: maybe(text),
+          }),
         }),
       ),
     ),

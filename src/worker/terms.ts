@@ -21,13 +21,14 @@ export function termsOf(
   warn: (message: string) => void,
 ): Terms {
   const { config, overrides, trusted } = settings;
-  // Another agent's rule means what no text of ama's can say. Those that are committed, each worker reads for itself.
+  // Another agent's rule means what no text of ama's can say. The denials that are committed, each worker reads for itself.
   const [own, foreign] = [
-    settings.rules.filter((rule) => !("foreign" in rule)),
-    settings.rules.filter((rule) => "foreign" in rule),
+    settings.rules.filter((rule) => !rule.foreign),
+    settings.rules.filter((rule) => rule.foreign),
   ];
   const lost = foreign.find(
-    ({ action, source }) => action !== "allow" && source !== join(settings.cwd, ".claude", "settings.json"),
+    ({ action, source }) =>
+      action === "ask" || (action === "deny" && source !== join(settings.cwd, ".claude", "settings.json")),
   );
   if (lost)
     throw new AmaError(EXIT.usage, `Workers cannot be given ${describeRule(lost)}. Write it as a rule of ama's.`);
@@ -35,6 +36,7 @@ export function termsOf(
     ...[...hookSources(settings), ...mcpSources(settings)].flatMap(({ file }) =>
       relative(repository, file).startsWith("..") ? file : [],
     ),
+    ...new Set(settings.adopted?.hooks.map(({ file }) => `the hooks of ${file}`)),
     ...(overrides.addedDirs?.length ? ["--add-dir"] : []),
     ...((overrides.host ?? overrides.profile?.host) ? ["the host adapter"] : []),
   ];

@@ -11,7 +11,10 @@ import { sandboxProblem } from "../../features/os-sandbox/os-sandbox.ts";
 import { FILE_TOOLS, idleRules, misspeltTool, whyRefused } from "../../permissions/rules.ts";
 import { summarize } from "../../permissions/summary.ts";
 import { modelName } from "../../protocol/content.ts";
+import { projectFolders } from "../../settings/config.ts";
 import { ModelCatalog } from "../../settings/model-catalog.ts";
+import { UNTRUSTED } from "../../settings/other-agents/adopted.ts";
+import { describeUnused } from "../../settings/other-agents/offer.ts";
 import { permissionsFor, sandboxChoice } from "../../settings/policy.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
@@ -135,19 +138,22 @@ const hooks: Check = async (settings) => {
       return hint ? `${file}: a matcher names "${tool}", which is no tool.${hint}` : [];
     }),
   );
-  return [...(listed.length ? listed : ["None"]), ...[...loaded.warnings, ...misspelt].map((problem) => ({ problem }))];
+  return [
+    ...(listed.length ? listed : [settings.adopted?.hooks.length ? "None of ama's own" : "None"]),
+    ...[...loaded.warnings, ...misspelt].map((problem) => ({ problem })),
+  ];
 };
 
 const mcpServers: Check = async (settings) => {
   const { cwd, env, credentials } = settings;
   const warnings: Finding[] = [];
-  const servers = await loadServers(mcpSources(settings), (problem) => warnings.push({ problem }));
+  const servers = await loadServers(mcpSources(settings), (problem) => warnings.push({ problem }), settings.adopted);
   const listed = servers.flatMap(({ name, config, source }): Finding[] => {
     const fact = `${name}: ${targetOf(config)} (${config.disabled ? "disabled in " : ""}${source?.file})`;
     if (config.disabled) return [fact];
     try {
       const visible = source?.scope === "user" ? env : credentials.commandEnv();
-      const resolved = expandVariables(config, visible, credentials.secrets);
+      const resolved = source?.isLiteral ? config : expandVariables(config, visible, credentials.secrets);
       for (const secret of secretsIn(resolved)) credentials.secrets.add(secret);
       const folder = resolvePath(cwd, resolved.cwd ?? ".", env);
       const program = resolved.command?.includes("/") ? resolvePath(folder, resolved.command, env) : resolved.command;
@@ -190,7 +196,39 @@ const sandbox: Check = (settings) => {
         : `Off, and not available. ${support.problem}`,
     ];
   const problem = sandboxProblem([...permissionsFor(settings, "").roots, ...choice.writable], settings.dirs);
-  return [problem ? { problem, exitCode: EXIT.config } : `On, ${choice.network ? "with" : "without"} network`];
+  return [
+    problem
+      ? { problem, exitCode: choice.isOptional ? undefined : EXIT.config }
+      : `On, ${choice.network ? "with" : "without"} network`,
+  ];
+};
+
+const otherAgents: Check = ({ adopted, unusedSetups = [], config, cwd }) => {
+  const byFile = Map.groupBy(adopted?.findings ?? [], ({ file }) => file);
+  const read = [...byFile].flatMap(([file, findings]): Finding[] => {
+    const inForce = findings.flatMap(({ item, why }) => (why ? [] : item));
+    const others = findings.flatMap(({ item, why, weight }): Finding[] => {
+      if (!why) return [];
+      return weight === "meant" || why === UNTRUSTED
+        ? [`  not in force: ${item}: ${why}`]
+        : [{ problem: `${item}: ${why}.` }];
+    });
+    if (findings.length === 1 && inForce.length) return [`${file}: ${inForce[0]}`];
+    return [file, ...inForce.map((item) => `  in force: ${item}`), ...others];
+  });
+  const unused = [...Map.groupBy(unusedSetups, ({ agent }) => agent).values()].map(describeUnused);
+  const instructions = (adopted?.instructions ?? []).flatMap(({ userFiles, filesIn }) => [
+    ...userFiles,
+    ...projectFolders(cwd).flatMap(filesIn),
+  ]);
+  const findings = [
+    ...unused.map((text) =>
+      config.useSetup === undefined ? { problem: `${text} To be rid of this, set it to [].` } : text,
+    ),
+    ...read,
+    ...[...new Set(instructions)].map((file) => `${file}: instructions`),
+  ];
+  return findings.length ? findings : ["None"];
 };
 
 const CHECKS: Readonly<Record<string, Check>> = {
@@ -206,6 +244,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
     }),
   ],
   Trust: trust,
+  "Other agents' setups": otherAgents,
   Hooks: hooks,
   "MCP servers": mcpServers,
   Proxy: proxy,

@@ -107,7 +107,7 @@ async function withServers<T>(
   work: (servers: McpServer[]) => Promise<T>,
 ): Promise<T> {
   const warn = (message: string): void => console.note(message);
-  const counted = await loadServers(mcpSources(settings), warn);
+  const counted = await loadServers(mcpSources(settings), warn, settings.adopted);
   const skipped = settings.trusted
     ? []
     : mcpSources({ ...settings, trusted: true }).filter(({ scope }) => scope === "project");
@@ -226,7 +226,7 @@ export const command: Command = {
     ["--transport <stdio|http|sse>", "add: how to reach it; sse is the older protocol"],
     ["--client-id <id>", "add: an OAuth client that is registered already"],
     ["--json", "list: print JSON"],
-    ...PERMISSION_FLAGS.filter(([spelling]) => spelling.endsWith("trust")),
+    ...PERMISSION_FLAGS.filter(([spelling]) => /trust$|use-setup/.test(spelling)),
   ],
   examples: [
     "ama mcp add everything -- npx -y @modelcontextprotocol/server-everything",

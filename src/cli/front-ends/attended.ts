@@ -12,6 +12,7 @@ import { JOB_FLAGS, settingsFor } from "../session-flags.ts";
 import { clientOf } from "./connect.ts";
 import { deskFor } from "./desk.ts";
 import { imagesFromFlags, pipedText, sessionChoice, typedPrompt } from "./prompt-input.ts";
+import { setupAsker } from "./setup-question.ts";
 import { trustAsker } from "./trust-question.ts";
 
 /** Within the time that a closed terminal's process gives itself to end. */
@@ -34,7 +35,10 @@ async function liveJobChosen(invocation: Invocation): Promise<string | undefined
 
 function connector(invocation: Invocation, frontEnd: "interactive" | "line", inChild: boolean): Launch["connect"] {
   return async (ask) => {
-    const settings = await settingsFor(invocation, { askTrust: ask && trustAsker(ask) });
+    const settings = await settingsFor(invocation, {
+      askTrust: ask && trustAsker(ask),
+      offerSetup: ask && frontEnd === "interactive" ? setupAsker(ask) : undefined,
+    });
     const attendance = ask ? "ask" : "deny";
     if (inChild) {
       const { startConversationProcess } = await import("./conversation-process.ts");

@@ -5,13 +5,12 @@ import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import { misspeltTool } from "../../permissions/rules.ts";
 import { messageOf } from "../../system/errors.ts";
 import { type Env, realPath, resolvePath } from "../../system/paths.ts";
-import { findShell } from "../../system/processes/shell.ts";
 import { oneLine } from "../../system/text.ts";
 import { type CommandEvent, type CommandHook, describeHook, type LoadedHooks } from "./hooks-file.ts";
 import { listCommand } from "./list-command.ts";
 import { fileOf, matchOf } from "./matcher.ts";
 import { couldNotStart, interpret, type Reading } from "./outcome.ts";
-import { scriptOf } from "./script.ts";
+import { scriptOf, shellFor } from "./script.ts";
 import { callsSeen, type Match } from "./stand-ins.ts";
 
 const DEFAULT_TIMEOUT_MS = 60_000;
@@ -24,17 +23,13 @@ export interface CommandHooksOptions {
   /** The folder that the hooks were found from, which a worktree is a copy of. */
   origin?: string;
   timeoutMs?: number;
+  /** More lines for `/hooks`. */
+  alsoListed?: string[];
   /** Asked before each use of a project's hook, since trust can be withdrawn. */
   isTrusted?(hook: CommandHook): boolean;
 }
 
 type Payload = DecisionEvents[CommandEvent];
-
-function shellFor(env: Env): string[] {
-  if (process.platform !== "win32") return ["/bin/sh", "-c"];
-  const bash = env.AMA_HOOK_SHELL || findShell(env)?.path;
-  return bash ? [bash, "-c"] : [env.ComSpec ?? "cmd", "/d", "/s", "/c"];
-}
 
 function inputFor(session: PluginSession, event: CommandEvent, payload: Payload): string {
   const { file } = session.log;
@@ -175,7 +170,7 @@ export function commandHooks({ hooks, warnings }: LoadedHooks, options: CommandH
           }
         }
       });
-      api.addCommand(listCommand(hooks.map(describeHook)));
+      api.addCommand(listCommand([...hooks.map(describeHook), ...(options.alsoListed ?? [])]));
     },
   };
 }

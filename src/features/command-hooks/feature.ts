@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Plugin } from "../../agent/plugin.ts";
 import type { Settings } from "../../settings/settings.ts";
 import { hooksFileIn } from "../../settings/trust.ts";
+import { oneLine } from "../../system/text.ts";
 import type { Feature } from "../feature.ts";
 import type { HookSource } from "./hooks-file.ts";
 import { listCommand } from "./list-command.ts";
@@ -21,19 +22,35 @@ export function hookSources({ cwd, dirs, trusted, trust, overrides }: Settings):
   return sources;
 }
 
-const noHooks: Plugin = { name: "command hooks", attach: (api) => void api.addCommand(listCommand([])) };
+const onlyListing = (lines: string[]): Plugin => ({
+  name: "command hooks",
+  attach: (api) => void api.addCommand(listCommand(lines)),
+});
+
+export const adoptedHooksFeature: Feature = {
+  reachesOut: true,
+  async perConversation({ settings: { adopted, cwd }, isTrusted }) {
+    if (!adopted?.hooks.length) return undefined;
+    return (await import("./adopted/plugin.ts")).adoptedHooks(adopted.hooks, { origin: cwd, isTrusted });
+  },
+};
 
 export const commandHooksFeature: Feature = {
   reachesOut: true,
   async perConversation({ settings, isTrusted }) {
     const sources = hookSources(settings);
-    if (!sources.length) return noHooks;
+    const alsoListed = (settings.adopted?.hooks ?? []).map(
+      ({ event, matcherText, command = "asks", file }) =>
+        `${event}${matcherText && ` ${matcherText}`}: ${oneLine(command, 120)}  (${file})`,
+    );
+    if (!sources.length) return onlyListing(alsoListed);
     const [{ loadHooks }, { commandHooks }] = await Promise.all([
       import("./hooks-file.ts"),
       import("./command-hooks.ts"),
     ]);
     return commandHooks(await loadHooks(sources), {
       origin: settings.cwd,
+      alsoListed,
       timeoutMs: settings.config.hooks?.timeoutMs,
       isTrusted: ({ above }) => isTrusted(above),
     });

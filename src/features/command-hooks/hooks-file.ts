@@ -67,7 +67,10 @@ export function parseHooks(content: unknown, origin: HookSource): LoadedHooks {
   const foreign = claudeFileProblems(content);
   if (foreign.length) {
     const steps = [...foreign.slice(0, 10), `Check each script too: ${HOW_TO_CONVERT_INPUT}`];
-    throw new AmaError(EXIT.config, `${file} is in Claude Code's shape. To convert it:\n  ${steps.join("\n  ")}`);
+    throw new AmaError(
+      EXIT.config,
+      `${file} is in Claude Code's shape. --use-setup claude reads such hooks in .claude/ as they are. To convert it:\n  ${steps.join("\n  ")}`,
+    );
   }
   const config = checkSettings(file, content, hooksSchema);
   const loaded: LoadedHooks = { hooks: [], warnings: [] };

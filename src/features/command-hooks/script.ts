@@ -1,4 +1,11 @@
 import { type Env, resolvePath } from "../../system/paths.ts";
+import { findShell } from "../../system/processes/shell.ts";
+
+export function shellFor(env: Env): string[] {
+  if (process.platform !== "win32") return ["/bin/sh", "-c"];
+  const bash = env.AMA_HOOK_SHELL || findShell(env)?.path;
+  return bash ? [bash, "-c"] : [env.ComSpec ?? "cmd", "/d", "/s", "/c"];
+}
 
 const INTERPRETER = /^(?:\S*\/)?(?:(?:ba|da|z)?sh|python[\d.]*|node|bun|ruby|perl|php)\s+/;
 

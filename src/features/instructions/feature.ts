@@ -3,8 +3,8 @@ import { projectInstructions, userInstructions } from "./project-instructions.ts
 import { systemPrompt } from "./system-prompt.ts";
 
 export const instructionsFeature: Feature = {
-  perSession: ({ settings: { dirs } }, { lockedDown }) =>
-    lockedDown ? userInstructions(dirs.config) : projectInstructions(dirs.config),
+  perSession: ({ settings: { dirs, adopted } }, { lockedDown }) =>
+    lockedDown ? userInstructions(dirs.config) : projectInstructions(dirs.config, adopted?.instructions),
 };
 
 export const systemPromptFeature: Feature = {

@@ -1,69 +1,43 @@
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import * as z from "zod/mini";
-import type { Plugin, PluginSession } from "../../agent/plugin.ts";
+import type { Plugin } from "../../agent/plugin.ts";
 import { stateSlot } from "../../agent/stored-state.ts";
-import { messageOf } from "../../system/errors.ts";
-import { namesIn, readTextFile } from "../../system/files.ts";
-import { ancestors, displayPath, isInside, realPath, repositoryRoot, resolvePath } from "../../system/paths.ts";
-import { head } from "../../system/text.ts";
+import type { InstructionStyle } from "../../settings/other-agents/adopted.ts";
+import { ancestors, isInside, realPath, repositoryRoot, resolvePath } from "../../system/paths.ts";
+import { InstructionFiles } from "./instruction-files.ts";
 
-const FILE_NAMES = ["AGENTS.md", "CLAUDE.md"];
-const MAX_FILE_CHARS = 40_000;
+/** Folders, and the files of rules for paths. */
 const SHOWN_FOLDERS = stateSlot("ama.instruction-folders", () => z.array(z.string()));
-
-function instructionFile(folder: string): string | undefined {
-  const names = namesIn(folder);
-  for (const wanted of FILE_NAMES) {
-    const name = names.includes(wanted) ? wanted : names.find((each) => each.toLowerCase() === wanted.toLowerCase());
-    if (name) return join(folder, name);
-  }
-  return undefined;
-}
-
-/** A folder's instructions, labelled with their file. With `within`, a link that leads out of it is not followed. */
-function instructionsIn(session: PluginSession, folder: string, within?: string): string | undefined {
-  const file = instructionFile(folder);
-  if (!file) return undefined;
-  try {
-    // A repository could otherwise have any file of the user's sent to the model.
-    if (within && !isInside(realPath(within), realPath(file)))
-      throw new Error("it is a link to a file outside the project");
-    const text = readTextFile(file)?.trim();
-    if (!text) return undefined;
-    const cut = text.length > MAX_FILE_CHARS;
-    if (cut) session.warnOnce(`${file} is longer than ${MAX_FILE_CHARS} characters. The model is given its start.`);
-    return `Instructions from ${displayPath(session.cwd, file)}:\n${head(text, MAX_FILE_CHARS)}${cut ? "\n[Cut. Read the file for the rest.]" : ""}`;
-  } catch (error) {
-    session.warnOnce(`${file} is skipped: ${messageOf(error)}`);
-    return undefined;
-  }
-}
 
 /** The user's AGENTS.md alone. */
 export const userInstructions = (configDir: string | undefined): Plugin => ({
   name: "user instructions",
   attach(api) {
-    api.addInstructions({ section: "project", text: (configDir && instructionsIn(api.session, configDir)) ?? "" });
+    api.addInstructions({ section: "project", text: new InstructionFiles(api.session).ofUser(configDir).join("\n\n") });
   },
 });
 
 /** AGENTS.md: the user's, those from the repository's root down to the working directory, and a subfolder's on first touch. */
-export function projectInstructions(configDir: string | undefined): Plugin {
+export function projectInstructions(configDir: string | undefined, styles: readonly InstructionStyle[] = []): Plugin {
   return {
     name: "project instructions",
-    attach(api) {
+    async attach(api) {
       const { session } = api;
+      const claudes = styles.find(({ isClaudes }) => isClaudes);
+      const readAsClaude =
+        claudes && (await (await import("./adopted.ts")).claudeFileReader(session, claudes.importsFromOutside));
+      const files = new InstructionFiles(session, styles, readAsClaude);
       const top = repositoryRoot(session.cwd) ?? session.cwd;
       const atStart = ancestors(session.cwd)
         .filter((folder) => isInside(top, folder))
         .reverse();
-      const load = (): string =>
+      const above = claudes ? ancestors(top).slice(1).reverse() : [];
+      const load = (seen = new Set<string>()): string =>
         [
-          configDir && instructionsIn(session, configDir),
-          ...atStart.map((folder) => instructionsIn(session, folder, top)),
-        ]
-          .filter(Boolean)
-          .join("\n\n");
+          ...files.ofUser(configDir, seen),
+          ...above.flatMap((folder) => files.ofFolderAbove(folder, seen)),
+          ...atStart.flatMap((folder) => files.ofFolder(folder, top, seen)),
+        ].join("\n\n");
       let text = load();
       let firstRun = true;
       api.addInstructions({ section: "project", text: () => text });
@@ -80,17 +54,19 @@ export function projectInstructions(configDir: string | undefined): Plugin {
         checked.clear();
         for (const folder of atStart) checked.add(folder);
       });
+      const show = (place: string, found: string): void => {
+        if (!found || shown().includes(place)) return;
+        // A notice and not part of the result, which a script could swallow and pruning would drop.
+        session.notice(found);
+        session.state.set(SHOWN_FOLDERS, [...shown(), place]);
+      };
       const showDownTo = (deepest: string): void => {
         const root = rootOf(deepest);
         if (!root || checked.has(deepest)) return;
         for (const folder of ancestors(deepest).reverse()) {
           if (!isInside(root, folder) || checked.has(folder)) continue;
           checked.add(folder);
-          const found = shown().includes(folder) ? undefined : instructionsIn(session, folder, root);
-          if (!found) continue;
-          // A notice and not part of the result, which a script could swallow and pruning would drop.
-          session.notice(found);
-          session.state.set(SHOWN_FOLDERS, [...shown(), folder]);
+          show(folder, files.ofFolder(folder, root).join("\n\n"));
         }
       };
       api.hook("ToolSettled", ({ effects: { reads = [], writes = [], searches = [] }, executed }) => {
@@ -98,9 +74,13 @@ export function projectInstructions(configDir: string | undefined): Plugin {
         const real = (path: string): string => realPath(resolvePath(session.cwd, path, session.services.env));
         for (const path of [...reads, ...writes]) showDownTo(dirname(real(path)));
         for (const path of searches) showDownTo(real(path));
+        for (const [file, { holdsFor, text }] of files.waiting)
+          if ([...reads, ...writes].some((path) => holdsFor(real(path)))) show(file, text);
       });
       api.hook("SessionCompacting", (payload) => {
-        const kept = shown().flatMap((folder) => instructionsIn(session, folder, rootOf(folder) ?? folder) ?? []);
+        const kept = shown().flatMap(
+          (place) => files.waiting.get(place)?.text ?? files.ofFolder(place, rootOf(place) ?? place),
+        );
         return { ...payload, context: [...payload.context, ...kept] };
       });
     },

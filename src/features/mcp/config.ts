@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import * as z from "zod/mini";
+import type { Adopted } from "../../settings/other-agents/adopted.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
 import { check, keysAt } from "../../system/formats/schema.ts";
 import type { SettingsChange } from "../../system/formats/settings-edit.ts";
@@ -65,6 +66,10 @@ export interface McpSource {
   /** A project's servers need trust. */
   scope: "user" | "project";
   file: string;
+  /** The file is another agent's, and is never changed. */
+  isForeign?: boolean;
+  /** Its values hold no variables. */
+  isLiteral?: boolean;
 }
 
 export interface ConfiguredServer {
@@ -72,6 +77,7 @@ export interface ConfiguredServer {
   config: ServerConfig;
   /** Undefined for one that a program has handed over, whose values are taken as they are. */
   source?: McpSource;
+  takesTool?(name: string): boolean;
 }
 
 export function checkServerConfig(name: string, value: unknown): ServerConfig {
@@ -108,12 +114,22 @@ function withoutUnusableEntries(value: unknown, file: string, warn: (message: st
   return { ...value, mcpServers: Object.fromEntries(usable) };
 }
 
-/** The servers of these files. Of two with one name, the later file's counts. */
+function adoptedServers({ servers }: Readonly<Adopted>, warn: (message: string) => void): ConfiguredServer[] {
+  return servers.toReversed().flatMap(({ name, entry, file, ofProject, isLiteral, takesTool }) => {
+    const checked = check(serverSchema, withoutForeignKeys(entry, file, warn, ["mcpServers", name]));
+    if (!checked.ok) warn(`${file}: skipped the server ${name}: ${checked.problems.join(" ")}`);
+    const source: McpSource = { scope: ofProject ? "project" : "user", file, isForeign: true, isLiteral };
+    return checked.ok ? { name, config: checked.value, source, takesTool } : [];
+  });
+}
+
+/** The servers of these files, over those of other agents' setups. Of two with one name, the later file's counts. */
 export async function loadServers(
   sources: readonly McpSource[],
   warn: (message: string) => void,
+  adopted?: Readonly<Adopted>,
 ): Promise<ConfiguredServer[]> {
-  const servers = new Map<string, ConfiguredServer>();
+  const servers = new Map((adopted ? adoptedServers(adopted, warn) : []).map((server) => [server.name, server]));
   for (const source of sources) {
     const { file, scope } = source;
     const written = (await readJsonFile(file)) ?? {};
@@ -122,11 +138,21 @@ export async function loadServers(
     for (const [name, config] of Object.entries(checkSettings(file, value, mcpFileSchema).mcpServers ?? {}))
       servers.set(name, { name, config, source });
   }
-  return [...servers.values()];
+  return [...servers.values()].map((server) => {
+    const { name, source, config } = server;
+    const ofMcpJson = source?.scope === "project" && !source.isForeign;
+    const isBanned = adopted?.serverBans.some((bans) => bans(name, ofMcpJson));
+    return isBanned ? { ...server, config: { ...config, disabled: true } } : server;
+  });
 }
 
 /** Adds an entry to a file, or with undefined removes it. The rest of the text stays as it is. */
-export function saveServer({ file, scope }: McpSource, name: string, entry: ServerConfig | undefined): Promise<void> {
+export function saveServer(
+  { file, scope, isForeign }: McpSource,
+  name: string,
+  entry: ServerConfig | undefined,
+): Promise<void> {
+  if (isForeign) throw new AmaError(EXIT.usage, `${name} is in ${file}, which is another agent's. Change it there.`);
   const isShared = scope === "project";
   const changesFor = ({ mcpServers }: Record<string, unknown>): SettingsChange[] => {
     if (entry && isRecord(mcpServers) && Object.hasOwn(mcpServers, name))

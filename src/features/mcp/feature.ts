@@ -45,9 +45,10 @@ export const mcpFeature: Feature = {
     const sources = lockedDown && !offersTools ? [] : mcpSources({ ...settings, trusted: isTrusted() });
     const chosen = Object.entries(profile?.mcpServers ?? {}).map(([name, config]) => ({ name, config }));
     const given = [...chosen, ...mcpServers];
-    if (!sources.length && !given.length) return noServers;
+    const adopted = lockedDown && !offersTools ? undefined : settings.adopted;
+    if (!sources.length && !given.length && !adopted?.servers.length) return noServers;
     const [{ loadServers }, { mcp }] = await Promise.all([import("./config.ts"), import("./plugin.ts")]);
-    const configured = await loadServers(sources, warn);
+    const configured = await loadServers(sources, warn, adopted);
     const servers = [...new Map([...configured, ...given].map((server) => [server.name, server])).values()];
     if (!servers.length) return noServers;
     const context = await serverContext(settings, services);

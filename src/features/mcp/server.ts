@@ -253,7 +253,12 @@ export class McpServer {
           callTool: (params, options) =>
             this.use((live) => live.callTool(params, options), options?.signal ?? this.#life.signal),
         },
-        { serverName: this.name, timeoutMs: this.entry.config.timeoutMs, warn: (message) => this.#warnOnce(message) },
+        {
+          serverName: this.name,
+          timeoutMs: this.entry.config.timeoutMs,
+          takesTool: this.entry.takesTool,
+          warn: (message) => this.#warnOnce(message),
+        },
       ),
       client.listPrompts(undefined, { cacheMode: "refresh" }).then(noteLifetime, (error: unknown) => {
         if (client.transport)
@@ -280,7 +285,7 @@ export class McpServer {
     const { services, secrets } = this.#context;
     // A project's file cannot name a provider's key.
     const env = source?.scope === "user" ? services.env : services.commandEnv;
-    const resolved = source ? expandVariables(config, env, secrets) : config;
+    const resolved = source && !source.isLiteral ? expandVariables(config, env, secrets) : config;
     for (const secret of secretsIn(resolved)) secrets.add(secret);
     return resolved;
   }

@@ -32,6 +32,8 @@ export interface AdapterOptions {
   serverName: string;
   /** How long a call may go without an answer or a sign of progress. */
   timeoutMs?: number;
+  /** @internal By the server's own name for it. */
+  takesTool?(name: string): boolean;
   /** Told of each tool that is left out. */
   warn?(message: string): void;
 }
@@ -102,6 +104,7 @@ export async function mcpTools(client: McpToolClient, options: AdapterOptions): 
     listed.map(({ name }) => name),
   );
   return listed.flatMap((tool) => {
+    if (options.takesTool?.(tool.name) === false) return [];
     const name = names.get(tool.name);
     if (!name) return skip(tool, "it is listed twice");
     names.delete(tool.name);

@@ -10,6 +10,8 @@ const WATCHED = [
   ".ama",
   ".agents/skills",
   ".mcp.json",
+  ".codex",
+  ...["settings.json", "settings.local.json", "hooks", "agents", "commands", "skills"].map((name) => `.claude/${name}`),
 ];
 /** The same among the files that git keeps for a worktree. */
 export const WATCHED_OF_WORKTREE = ["commondir", "gitdir", "config.worktree"];

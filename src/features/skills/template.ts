@@ -19,7 +19,7 @@ export function parseTemplate(fileStem: string, text: string): PromptTemplate {
 }
 
 /** Quotes group words. An apostrophe inside a word, as in "don't", is no quote. */
-const wordsOf = (args: string): string[] =>
+export const wordsOf = (args: string): string[] =>
   [...args.matchAll(/"([^"]*)"(?!\S)|'([^']*)'(?!\S)|\S+/g)].map(([word, double, single]) => double ?? single ?? word);
 
 const PLACEHOLDER = /\\?\$(?:ARGUMENTS\b|@|([1-9])(?!\d|[.,]\d))/g;

@@ -5,6 +5,8 @@ import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import { Run, type RunResult } from "../../agent/run.ts";
 import { namesTool } from "../../permissions/tool-names.ts";
 import { describeRetry } from "../../protocol/wording.ts";
+import { modelUnder } from "../../settings/other-agents/claude/models.ts";
+import { AGENT_NAME } from "../../settings/setup.ts";
 import { messageOf } from "../../system/errors.ts";
 import { count } from "../../system/text.ts";
 import { type AgentConfig, type AgentRegistry, findAgent } from "./named-agents.ts";
@@ -20,17 +22,28 @@ const IN_A_WORKTREE =
   "You are in a git worktree of your own. What you change there is committed to its branch when you finish.";
 
 /** What makes a child session this agent. It adds nothing to the prefix that its siblings do not have too. */
-function playing({ systemPrompt, maxTurns, tools }: AgentConfig, parent: PluginSession): Plugin {
+function playing({ systemPrompt, maxTurns, tools, limits }: AgentConfig, parent: PluginSession): Plugin {
   return {
     name: "subagent",
     attach(api) {
       if (systemPrompt) api.addInstructions({ section: "agent", text: systemPrompt });
       api.addGate(({ name, chosen }) => {
-        if (chosen && tools && !tools.some((each) => namesTool(each, name)))
+        const isTakenAway = limits?.withoutTools.some((each) => namesTool(each, name));
+        if (isTakenAway || (chosen && tools && !tools.some((each) => namesTool(each, name))))
           return { reason: `Tool ${name} is not enabled in this session.` };
         const found = parent.tools.get(name) && parent.tools.resolve(name, true);
         return found && "refusal" in found ? { reason: found.refusal } : undefined;
       });
+      if (limits?.mode === "dont-ask")
+        api.hook("PermissionAsk", () => ({ decision: "deny", reason: "this agent may not ask" }));
+      if (limits?.mode === "plan")
+        api.hook("PreToolUse", async ({ toolName, toolInput: input, effects }) => {
+          const { permissions, tools, cwd } = api.session;
+          const call = { toolName, input, effects, permission: tools.get(toolName)?.permission ?? "execute" };
+          return (await permissions.onlyReads(call, { cwd }))
+            ? {}
+            : { decision: "deny", reason: "this agent is in plan mode, and changes nothing" };
+        });
       if (!maxTurns) return;
       api.hook("StepStart", ({ step }) => {
         if (step > maxTurns)
@@ -136,7 +149,9 @@ export class LocalAgents {
     { signal, onEvent, onSpend }: Required<AgentWatch>,
   ): Promise<RunResult> {
     const { services } = parent;
-    const reference = call.model ?? config.model;
+    const claudeModel = config.limits?.claudeModel;
+    const reference =
+      call.model ?? config.model ?? (claudeModel && modelUnder(claudeModel, services.env)(parent.model));
     const child = await parent.openChild({
       onSpend,
       cwd: worktree?.cwd,
@@ -162,6 +177,7 @@ export class LocalAgents {
       );
       if (missing?.length)
         child.warnOnce(`The agent ${call.agent} names tools that do not exist: ${missing.join(", ")}.`);
+      if (call.agent) child.state.set(AGENT_NAME, this.#registry.get(call.agent)?.name ?? call.agent);
       child.subscribe(onEvent);
       child.notice(worktree ? `${BRIEFING} ${IN_A_WORKTREE}` : BRIEFING);
       return await child.prompt(call.prompt);

@@ -53,6 +53,8 @@ export function findAgent(registry: AgentRegistry, name: string): AgentConfig {
   if (found) return found;
   const refusal = registry.refusalOf(name);
   if (refusal) throw new Error(`The agent "${name}" cannot be used. ${refusal}`);
+  // Claude Code's name for an agent with no definition, which its commands and models use.
+  if (name === "general-purpose") return {};
   const names = registry.list().map((agent) => agent.name);
   throw new Error(`There is no agent "${name}".${didYouMean(name, names) || ` There are: ${names.join(", ")}.`}`);
 }

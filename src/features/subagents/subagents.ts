@@ -3,6 +3,7 @@ import * as z from "zod/mini";
 import type { AgentCall, AgentOutcome, AgentWatch } from "../../agent/agent-call.ts";
 import { defineTool, described } from "../../agent/define-tool.ts";
 import type { Plugin, PluginSession } from "../../agent/plugin.ts";
+import type { Adopted } from "../../settings/other-agents/adopted.ts";
 import { oneLine } from "../../system/text.ts";
 import type { LocalAgents } from "./local-agents.ts";
 import {
@@ -24,6 +25,8 @@ const schema = z.strictObject({
 
 export interface AgentSources {
   configured?: Record<string, AgentConfig>;
+  /** Other agents' own, from the highest in rank. Any of ama's replaces one. */
+  adopted?: Readonly<Adopted>["agents"];
   /** Folders of `*.md`, from the lowest in rank. */
   folders: string[];
   /** False leaves out the `task` tool. */
@@ -33,8 +36,20 @@ export interface AgentSources {
 }
 
 /** The `task` tool, and the means to run an agent call. */
-export async function subagents({ configured, folders, tool = true, isTrusted }: AgentSources): Promise<Plugin> {
-  const registry: AgentRegistry = createAgentRegistryFromConfig({ agents: { explore: EXPLORE, ...configured } });
+export async function subagents({
+  configured = {},
+  adopted = [],
+  folders,
+  tool = true,
+  isTrusted,
+}: AgentSources): Promise<Plugin> {
+  const registry: AgentRegistry = createAgentRegistryFromConfig({ agents: { explore: EXPLORE } });
+  for (const agent of adopted.toReversed()) {
+    if (!("refusal" in agent)) registry.register(agent.name, agent);
+    else
+      for (const { name } of [agent, ...registry.list()]) if (agent.isNamed(name)) registry.refuse(name, agent.refusal);
+  }
+  for (const [name, config] of Object.entries(configured)) registry.register(name, config);
   const warnings: string[] = [];
   for (const folder of folders.filter((each) => existsSync(each))) {
     (await import("./agent-files.ts")).loadAgentFiles(registry, folder, (message) => warnings.push(message));

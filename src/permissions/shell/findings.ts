@@ -16,7 +16,8 @@ const MAX_PATH_DEPTH = 100;
 const MAX_SEARCHES = 20;
 const MAX_VIEWS = 50;
 /** In a path that cannot be worked out, these show that it leads to ama's own settings. */
-const NAMES_SETTINGS = /\.ama\b|\.mcp\.json|\/ama\/|AMA_(?:CONFIG|DATA)_DIR|\bama config path/;
+const NAMES_SETTINGS =
+  /\.(?:ama|claude|codex)\b|CLAUDE_CONFIG_DIR|CODEX_HOME|\.mcp\.json|\/ama\/|AMA_(?:CONFIG|DATA)_DIR|\bama config path/;
 
 const NOT_A_FILE = /^\/dev\/(?:null|zero|u?random|std(?:in|out|err)|fd\/\d+)$/;
 export const DISK_DEVICE = /^\/dev\/(?:[shv]d[a-z]|xvd|nvme|mmcblk|r?disk|mapper\/|md\d|dm-|loop\d|mem$)/;
