@@ -103,6 +103,7 @@ export async function checkCalls(invocation: Invocation, settings: Settings, giv
     settings: {
       ...settings,
       config: { ...settings.config, tools: undefined },
+      unusedSetups: [],
       overrides: { saveSessions: false, codemode: "on" },
     },
     features: FEATURES.filter(({ reachesOut }) => !reachesOut),

@@ -101,6 +101,13 @@ describe("commands and skills", () => {
     expect(await Bun.file(join(world.cwd, "made")).exists()).toBe(false);
   });
 
+  test("an argument stays text inside a command", async () => {
+    const text = "!`echo $ARGUMENTS`\n!`echo \"$ARGUMENTS\"`\n!`echo '$ARGUMENTS'`";
+    const { conversation } = await switching("claude", command(text), { permissionMode: "full-auto" });
+    const typed = "a;b$(pwd)'c\"d";
+    expect((await conversation.runCommand("git:ship", typed, signal)).prompt).toBe(Array(3).fill(typed).join("\n"));
+  });
+
   test("allowed-tools and disallowed-tools hold for that run, and no other", async () => {
     const text = markdown({ "allowed-tools": "Bash(touch:*)", "disallowed-tools": "Read" }, "Go !`touch early`");
     const turn = {

@@ -2,7 +2,8 @@ import { describe, expect, test } from "bun:test";
 import { join } from "node:path";
 import { Adopted } from "../../src/settings/other-agents/adopted.ts";
 import { readClaude } from "../../src/settings/other-agents/claude/setup.ts";
-import { tempDir, writeFiles } from "../support/files.ts";
+import { readText, tempDir, writeFiles } from "../support/files.ts";
+import { startAma } from "../support/interface.ts";
 import { createWorld } from "../support/world.ts";
 import { hooked, markdown, project, switching } from "./support.ts";
 
@@ -26,6 +27,8 @@ describe("rules mean what they mean there", () => {
     [allow("Edit(/src/**)"), "write", { path: "src/a" }, "allow"],
     [allow("Edit(../home/**)"), "write", { path: "../home/a" }, "ask"],
     [deny("Bash(make a && make b)"), "bash", { command: "command 'make' a && make b # why" }, "deny"],
+    [allow("Edit(src/**)", "Edit(!src/keep/**)"), "write", { path: "src/keep/a" }, "ask"],
+    [deny("Bsah(git\u00a0push *)"), "bash", { command: "git push" }, "deny"],
     [allow("Edit(/tmp/**)"), "write", { path: "/tmp/a" }, "ask"],
     [allow("WebFetch(domain:a.invalid)"), "web_fetch", { url: "https://a.invalid/x" }, "allow"],
     [allow("WebFetch(domain:*.a.invalid)"), "web_fetch", { url: "https://b.c.a.invalid" }, "allow"],
@@ -256,8 +259,23 @@ describe("a setup that is not in use", () => {
   });
 });
 
+test("the terminal offers a setup, and then asks for trust in what the project holds", async () => {
+  const world = await createWorld({
+    files: { ".claude/commands/git/ship.md": "Ship $0 now." },
+    script: [{ text: "Shipped." }],
+  });
+  const ama = startAma(world, ["/git:ship it"]);
+  await ama.see(/Use your Claude Code setup\?.*❯ 2\./s);
+  ama.press("1");
+  await ama.see(/Do you trust.*\.claude\/commands.*❯ 3\./s);
+  ama.press("1");
+  await ama.see("Shipped.");
+  expect(JSON.stringify(world.requests[0]!.body)).toContain("Ship it now.");
+  expect(JSON.parse(readText(world.configDir, "config.json")).useSetup).toEqual(["claude"]);
+});
+
 test("doctor lists what it found, what is in force and what is not, with the reason", async () => {
-  const settings = { permissions: { allow: ["Bash(make)", "Write(src/**)"], deny: ["Read(.env)"] }, statusLine: {} };
+  const settings = { permissions: { allow: ["Bash(make)", "Write(src/**)"], deny: ["Read(.env)"] }, madeUp: {} };
   const world = await createWorld({
     files: { ...project(settings), ".claude/agents/a.md": markdown({ name: "a", description: "A" }) },
   });
@@ -272,7 +290,7 @@ test("doctor lists what it found, what is in force and what is not, with the rea
   for (const line of [
     "in force: allow Bash(make)",
     "! allow Write(src/**): Claude Code takes paths only",
-    "! statusLine:",
+    "! madeUp:",
     "a.md: agent a",
   ])
     expect(on).toContain(line);

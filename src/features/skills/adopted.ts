@@ -6,6 +6,7 @@ import { textOf } from "../../protocol/content.ts";
 import type { AdoptedPrompt } from "../../settings/other-agents/adopted.ts";
 import { statIfExists } from "../../system/files.ts";
 import { resolvePath } from "../../system/paths.ts";
+import { shellQuote } from "../../system/processes/shell.ts";
 import { redact } from "../../system/text.ts";
 import { type SkillDefinition, skillText } from "./skill.ts";
 import { wordsOf } from "./template.ts";
@@ -16,12 +17,24 @@ const MENTION = /(?<!\S)@([^\s`]*[^\s`.,;:!?)])/g;
 const MAX_MENTIONS = 20;
 
 /** `$0` is the first word. A place with no word stays as it is written. */
-function withArguments(text: string, args: string): string {
+function withArguments(
+  text: string,
+  args: string,
+  escaped = (value: string, _before: string): string => value,
+): string {
   const words = wordsOf(args);
-  return text.replace(ARGUMENT, (whole, indexed?: string, position?: string) => {
+  return text.replace(ARGUMENT, (whole, indexed: string | undefined, position: string | undefined, at: number) => {
     if (whole.startsWith("\\")) return whole.slice(1);
-    return (indexed ?? position) === undefined ? args : (words[Number(indexed ?? position)] ?? whole);
+    const value = (indexed ?? position) === undefined ? args : words[Number(indexed ?? position)];
+    return value === undefined ? whole : escaped(value, text.slice(0, at));
   });
+}
+
+/** An argument as words of a command, and never as its code, inside whichever quotes are open. */
+function forShell(value: string, before: string): string {
+  const open = /["']/.exec(before.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"/gs, ""))?.[0];
+  if (open === "'") return value.replaceAll("'", "'\\''");
+  return open ? value.replace(/["$`\\]/g, "\\$&") : wordsOf(value).map(shellQuote).join(" ");
 }
 
 /** What a call prints. It must be allowed as it is: nobody is asked for a prompt's sake. */
@@ -59,7 +72,7 @@ async function expand(
   const pieces: string[] = [];
   let from = 0;
   for (const { 0: whole, 1: block, 2: inline, index } of body.matchAll(COMMAND)) {
-    const command = withArguments(block ?? inline ?? "", args).trim();
+    const command = withArguments(block ?? inline ?? "", args, forShell).trim();
     const { isError, text } = await outputOf(session, "bash", { command }, signal);
     if (isError) throw new Error(`/${name} needs the output of \`${command}\`, and cannot have it: ${text}`);
     pieces.push(withArguments(body.slice(from, index), args), text);
@@ -138,7 +151,7 @@ export function adoptedPrompts(prompts: readonly AdoptedPrompt[], isOwn: (name: 
       if (session.depth) return;
       let waiting: { text: string; rules: Rule[] } | undefined;
       api.on("before_agent_start", ({ prompt }) => {
-        if (waiting && prompt.trim() === waiting.text.trim()) loans.push(lend(session, waiting.rules));
+        if (waiting && prompt.includes(waiting.text.trim())) loans.push(lend(session, waiting.rules));
         waiting = undefined;
       });
       api.on("session_start", () => {

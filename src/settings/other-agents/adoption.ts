@@ -49,6 +49,11 @@ export async function adopt(
       "disableBypassPermissionsMode",
       `it rules out ${wanted} mode, so the mode is default`,
     );
+  for (const finding of adopted.findings) {
+    const server = /^MCP server (.*)/.exec(finding.why ? "" : finding.item)?.[1];
+    const bannedBy = server && adopted.serverBans.map((bans) => bans(server, false)).find(Boolean);
+    if (bannedBy) Object.assign(finding, { why: `${bannedBy} turns it off`, weight: "meant" });
+  }
   if (chosen.lockedDown) adopted.addedDirs.length = 0;
   return { adopted, config, env: { ...own.env, ...adopted.env }, warnings: warningsOf(adopted) };
 }

@@ -10,7 +10,7 @@ import {
 } from "../../../permissions/rules.ts";
 import { escapeWildcard, matchesWildcard } from "../../../system/wildcard.ts";
 import { claudePaths, type PathBase } from "./paths.ts";
-import { claudeInput, mcpName, toolCalled, toolMeantBy } from "./tools.ts";
+import { claudeInput, mcpName, toolCalled, toolMeantBy, toolRestrictedBy } from "./tools.ts";
 
 export interface RuleOrigin extends PathBase {
   file: string;
@@ -129,8 +129,8 @@ function restricting(
 ): Part[] | string {
   if (/^mcp__/i.test(name)) return [{ tool: mcpName(name) }];
   if (name.includes("*")) return [{ tool: name.toLowerCase().replace(/^web(?!_)/, "web_") }];
-  const tool = toolMeantBy(name);
-  if (!tool) return "ama has no such tool";
+  const tool = toolRestrictedBy(name);
+  if (!tool) return /^[A-Z]/.test(name) ? "ama has no such tool" : "it names no tool. A command is written as Bash(…)";
   const [, field, value = ""] = INPUT_FIELD.exec(written ?? "") ?? [];
   if (field) {
     const fits = ({ toolName, input }: JudgedCall): boolean => {
@@ -183,7 +183,7 @@ function restricting(
 
 /** One entry of `allow`, `ask` or `deny`. */
 export function translateRule(given: string, action: RuleAction, origin: RuleOrigin): Translation {
-  const text = given.trim();
+  const text = (action === "allow" ? given : given.replaceAll("\u00a0", " ")).trim();
   const asRule = ({ tool, pattern, ...foreign }: Part): Rule => ({
     ...{ action, tool, pattern, text, foreign },
     source: origin.file,
@@ -205,12 +205,19 @@ export function translateRule(given: string, action: RuleAction, origin: RuleOri
       : { rules: [], problem: "it is too long" };
   }
   const written = inBrackets?.trim() === "*" ? undefined : inBrackets?.trim().replace(/\\([()])/g, "$1");
+  if (written?.startsWith("!") && /^(?:Read|Edit)$/.test(name)) {
+    const exception = action === "allow" ? translateRule(`${name}(${written.slice(1)})`, "ask", origin).rules : [];
+    return {
+      rules: exception,
+      problem: `ama makes no exceptions to a rule${exception.length ? ", so that path asks" : ""}`,
+    };
+  }
   const parts = action === "allow" ? granting(name, written, origin) : restricting(name, written, action, origin);
   if (typeof parts === "string") return { rules: [], problem: parts };
   const rules = [parts].flat().map(asRule);
   if (!exact) return { rules, problem: `it does not parse, and is read as ${name}(${inBrackets})` };
   const isIdleThere =
-    (!toolCalled(name) && toolMeantBy(name)) ||
+    (!toolCalled(name) && toolRestrictedBy(name)) ||
     (name === "Write" && written) ||
     (/^(?:Read|Edit)$/.test(name) && IDLE_PATH.test(written ?? ""));
   return { rules, remark: action !== "allow" && isIdleThere ? "which Claude Code passes over" : undefined };

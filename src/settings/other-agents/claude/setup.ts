@@ -21,10 +21,13 @@ const MANAGED_FOLDERS: Partial<Record<NodeJS.Platform, string>> = {
 };
 const FOLDERS = ["agents", "commands", "skills"];
 const READ_KEYS =
-  `$schema permissions hooks env model effortLevel sandbox enabledPlugins disableAllHooks disableBypassPermissionsMode
+  `$schema permissions hooks env model effortLevel apiKeyHelper sandbox enabledPlugins disableAllHooks disableBypassPermissionsMode
   disabledMcpjsonServers enabledMcpjsonServers enableAllProjectMcpServers allowedMcpServers deniedMcpServers
   allowManagedHooksOnly allowManagedPermissionRulesOnly`.split(/\s+/);
 const READ_PERMISSION_KEYS = "allow ask deny defaultMode additionalDirectories disableBypassPermissionsMode".split(" ");
+/** Settings that change nothing of what an agent does. */
+const OF_ITS_INTERFACE =
+  /^(?:statusLine|theme|verbose|editorMode|cleanupPeriodDays|companyAnnouncements|extraKnownMarketplaces|(?:spinner|autoUpdate|feedbackSurvey|show|skip|terminal|preferredNotif|voice)\w*)$/;
 /** They say where ama's own files are. */
 const OWN_VARIABLE = /^(?:AMA_|XDG_|BUN_)|^(?:HOME|CLAUDE_CONFIG_DIR|CODEX_HOME)$/;
 
@@ -85,11 +88,18 @@ class Translator {
           READ_PERMISSION_KEYS.includes(key) ? [] : `permissions.${key}`,
         ),
       ];
-      for (const key of settings.broken ? [] : unknown) adopted.skipped(settings.file, key, "ama has no such setting");
+      for (const key of settings.broken ? [] : unknown) {
+        if (OF_ITS_INTERFACE.test(key)) adopted.leftOff(settings.file, key, "it is for Claude Code's own interface");
+        else adopted.skipped(settings.file, key, "ama has no such setting");
+      }
     }
     if (this.#mode) adopted.mode = stricter(adopted.mode, this.#mode);
     const env = { ...this.#site.env, ...adopted.env };
-    const provider = chosenCloud(env) ?? (env.ANTHROPIC_API_KEY || env.ANTHROPIC_AUTH_TOKEN ? "anthropic" : undefined);
+    const provider =
+      chosenCloud(env) ??
+      (env.ANTHROPIC_API_KEY || env.ANTHROPIC_AUTH_TOKEN || adopted.config.providers?.anthropic
+        ? "anthropic"
+        : undefined);
     const model = env.ANTHROPIC_MODEL || this.#model;
     if (provider && (model || provider !== "anthropic"))
       adopted.config.defaultModel = modelOn(provider, model ?? "sonnet", env);
@@ -217,6 +227,11 @@ class Translator {
       if (refusal) adopted.skipped(file, `plugin ${id}`, refusal);
       else if (isOn === true) this.enabledPlugins.set(id, { file, ofProject: scope === "project" });
       else this.enabledPlugins.delete(id);
+    }
+    const [helper] = textsIn(content.apiKeyHelper);
+    if (helper) {
+      const use = (): unknown => Object.assign(adopted.config, { providers: { anthropic: { apiKey: `!${helper}` } } });
+      granted("apiKeyHelper", use, refusal ?? (scope === "project" ? "a project cannot set it" : undefined));
     }
     if (refusal) return;
     this.#model = textsIn(content.model)[0] ?? this.#model;

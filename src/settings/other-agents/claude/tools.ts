@@ -1,4 +1,5 @@
 import { isRecord } from "../../../system/records.ts";
+import { misspelt } from "../../../system/suggest.ts";
 
 /** Claude Code's tools, retired ones too, each with its counterpart. */
 const COUNTERPARTS: Readonly<Record<string, string>> = {
@@ -37,6 +38,10 @@ export const toolCalled = (name: string): string | undefined =>
 /** What a name that Claude Code would pass over was meant to be: one that is retired, or in other letters. */
 export const toolMeantBy = (name: string): string | undefined =>
   Object.entries({ ...COUNTERPARTS, ...RETIRED }).find(([each]) => each.toLowerCase() === name.toLowerCase())?.[1];
+
+/** For a restriction, a slip of the keyboard counts too. */
+export const toolRestrictedBy = (name: string): string | undefined =>
+  toolMeantBy(name) ?? toolCalled(misspelt(name, Object.keys(COUNTERPARTS)) ?? "");
 
 export const claudeName = (tool: string): string =>
   Object.entries(COUNTERPARTS).find(([, ours]) => ours === tool)?.[0] ?? tool;

@@ -22,6 +22,8 @@ const READ_KEYS =
   `model model_provider model_providers model_reasoning_effort model_context_window mcp_servers approval_policy
   sandbox_mode default_permissions sandbox_workspace_write shell_environment_policy developer_instructions web_search
   project_doc_fallback_filenames hooks projects notice`.split(/\s+/);
+const OF_ITS_INTERFACE =
+  "tui analytics feedback history file_opener check_for_update_on_startup hide_agent_reasoning".split(" ");
 const ONLY_THE_USERS = ["model_provider", "model_providers"];
 const CORE_VARIABLE = /^(?:PATH|HOME|SHELL|USER|USERNAME|LOGNAME|TMPDIR|TEMP|TMP|LANG|LC_\w+)$/;
 
@@ -107,7 +109,7 @@ function adoptAutonomy(adopted: Adopted, layers: Layer[], { cwd, env }: Site): v
     adopted.unkept(
       file,
       "workspace-write",
-      `ama's sandbox cannot keep .git and .codex read-only, so commands ${never ? "are refused" : "ask"} unless a rule allows them. To have them run, pass --sandbox --permission-mode auto-edit`,
+      `ama's sandbox cannot keep .git and .codex read-only, so commands ${never ? "are refused" : "ask"} unless a rule or a flag allows them, as --sandbox --permission-mode auto-edit does`,
     );
 }
 
@@ -207,6 +209,7 @@ export function readCodex(site: Site): Reading {
         adoptRestrictions(adopted, layer);
         for (const key of Object.keys(config)) {
           if (layer.ofProject && ONLY_THE_USERS.includes(key)) adopted.skipped(file, key, "a project cannot set it");
+          else if (OF_ITS_INTERFACE.includes(key)) adopted.leftOff(file, key, "it is for Codex's own interface");
           else if (!READ_KEYS.includes(key)) adopted.skipped(file, key, "ama has no such setting");
         }
         for (const [name, table] of Object.entries(tableOf(config.mcp_servers))) {
