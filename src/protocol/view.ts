@@ -2,6 +2,7 @@
 import { isRecord } from "../system/records.ts";
 import type { AgentEvent } from "./events.ts";
 import type { Item, OpenRequest, View } from "./shapes.ts";
+import { USER_SHELL } from "./vocabulary.ts";
 import { isShown, noticeFor } from "./wording.ts";
 
 export const MAX_ITEMS = 200;
@@ -140,6 +141,13 @@ export function reduce(view: View, event: AgentEvent): View {
   const next = withStanding(withTranscript(view, event), event);
   const notice = noticeFor(event);
   return notice ? withItem(next, { kind: "notice", level: notice.level, message: notice.message }) : next;
+}
+
+/** What an item is known by in the log. Not every item is there. */
+export function markOf(item: Item): string | undefined {
+  if (item.kind === "prompt") return `prompt ${item.text}`;
+  const isLogged = item.kind === "call" && item.end && !item.parentToolCallId && item.toolName !== USER_SHELL;
+  return isLogged ? `call ${item.toolCallId}` : undefined;
 }
 
 /** Items as the events that would make them, for a client that prints events as they come. */

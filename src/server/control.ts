@@ -3,6 +3,7 @@
 import { closeSync, mkdirSync, openSync, renameSync } from "node:fs";
 import { dirname } from "node:path";
 import { Client } from "../protocol/client.ts";
+import type { Link } from "../protocol/messages.ts";
 import type { Data } from "../protocol/responses.ts";
 import { type ServerLinkOptions, serverLink } from "../protocol/server-link.ts";
 import { within } from "../system/abort.ts";
@@ -45,10 +46,12 @@ export class ServerControl {
 
   /** A client that brings this process's environment. It is for one job where `sessionId` is given. */
   connect(options: Partial<ServerLinkOptions> = {}): Client {
+    return new Client(this.link(options));
+  }
+
+  link(options: Partial<ServerLinkOptions>): Link {
     const greeting = { type: "identify", env: handedOn(this.#env), pid: process.pid } as const;
-    return new Client(
-      serverLink({ address: () => this.places.readAddress()?.socket, greeting, retryMs: START_MS, ...options }),
-    );
+    return serverLink({ address: () => this.places.readAddress()?.socket, greeting, retryMs: START_MS, ...options });
   }
 
   /** What the server says of itself. Undefined when it does not answer. */

@@ -1,4 +1,3 @@
-import { isAbsolute } from "node:path";
 import { type Fields, isServerCommand, type ServerCommand } from "../protocol/commands.ts";
 import { CodedError } from "../protocol/errors.ts";
 import { failureOf } from "../protocol/failure.ts";
@@ -6,11 +5,10 @@ import type { Command, ProtocolMessage, Response } from "../protocol/messages.ts
 import { readCommand, readLine, Unreadable } from "../protocol/reading.ts";
 import type { Data } from "../protocol/responses.ts";
 import { idOfLog } from "../session/jobs/job-index.ts";
-import { statIfExists } from "../system/files.ts";
 import type { Env } from "../system/paths.ts";
 import { handedOn } from "./environments.ts";
 import { FROM_INSIDE, isInsideJob } from "./inside-job.ts";
-import { checkedId, flagsOf, type Jobs } from "./jobs.ts";
+import { checkedId, type Jobs } from "./jobs.ts";
 import type { Scheduler } from "./scheduler.ts";
 import type { Schedules } from "./schedules.ts";
 import type { Peer, Surroundings } from "./surroundings.ts";
@@ -89,17 +87,11 @@ export class ServerPeer implements Peer {
       return page;
     },
     get_schedules: async () => ({ schedules: (await this.#schedules()).list(this.#parts.around.report) }),
-    add_schedule: async ({ cron, timeZone, name, ...fields }, key) => {
+    add_schedule: async (fields, key) => {
       const { around, scheduler } = this.#parts;
-      const { cwd, message } = fields;
-      const [env, flags] = [this.env ?? around.env, flagsOf(fields)];
-      if (!isAbsolute(cwd) || !statIfExists(cwd)?.isDirectory())
-        throw new CodedError("invalid", `${cwd} is not a folder.`);
-      const settings = await around.loadSettings(cwd, env, flagsOf({ ...fields, name }));
-      const schedules = await this.#schedules();
-      const added = schedules.add(await schedules.check({ cron, timeZone, message, name, flags }, settings), key);
+      const added = await (await this.#schedules()).addFor(fields, this.env ?? around.env, around.loadSettings, key);
       await scheduler.look();
-      return { ...added, warnings: [...settings.warnings] };
+      return added;
     },
     set_schedule: async ({ scheduleId, paused }) => {
       await (await this.#schedules()).setPaused(scheduleId, paused);

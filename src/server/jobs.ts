@@ -9,6 +9,7 @@ import type { Env } from "../system/paths.ts";
 import { realPath } from "../system/paths.ts";
 import { oneLine } from "../system/text.ts";
 import { Job } from "./job.ts";
+import { flagsOf } from "./start-flags.ts";
 import type { Peer, Surroundings } from "./surroundings.ts";
 
 /** The same key always gives the same job, so that nothing has to remember it. */
@@ -18,20 +19,6 @@ const idFor = (key: string): string => Bun.randomUUIDv5(key, "oid");
 export function checkedId(sessionId: string): string {
   if (/^[\w-]+$/.test(sessionId)) return sessionId;
   throw new CodedError("invalid", `"${oneLine(sessionId, 60)}" is no session's id.`);
-}
-
-export function flagsOf({ mode, model, name, worktree, limits = {}, flags = [] }: Fields<"start">): string[] {
-  const values = {
-    "permission-mode": mode,
-    model,
-    name,
-    "max-turns": limits.maxTurns,
-    "max-cost": limits.maxCostUsd,
-    "max-total-tokens": limits.maxTotalTokens,
-    "max-time": limits.maxTimeMs && limits.maxTimeMs / 1000,
-  };
-  const given = Object.entries(values).flatMap(([flag, value]) => (value === undefined ? [] : `--${flag}=${value}`));
-  return [...flags, ...given, ...(worktree ? ["--worktree"] : [])];
 }
 
 /** The server's jobs. Only those that are in use are in memory. */

@@ -33,6 +33,7 @@ export class Listeners {
   readonly #parts: ServerParts;
   readonly #onMoved: () => void;
   readonly #servers: Server<SocketData>[] = [];
+  #port: Server<SocketData> | undefined;
   #watcher: FSWatcher | undefined;
   #site: Promise<Site> | undefined;
 
@@ -75,9 +76,21 @@ export class Listeners {
         `Cannot listen on ${host}:${port}: ${codeOf(error) === "EADDRINUSE" ? "the port is in use" : messageOf(error)}.`,
       );
     }
-    this.#servers.push(server);
+    this.#port = server;
     this.url = server.url.origin;
     this.listen = `${server.url.hostname}:${server.port}`;
+  }
+
+  /** The old port closes, since it may be open to more than the new one. If the new one cannot be had, it stays. */
+  movePort(to: ListenAddress, publicUrls: () => Promise<readonly string[]>): void {
+    const from = this.listen;
+    void this.#port?.stop(true);
+    try {
+      this.openPort(to, publicUrls);
+    } catch (error) {
+      if (from) this.openPort(parseListen(from), publicUrls);
+      throw error;
+    }
   }
 
   /** The browser interface, which is loaded when it is first wanted. */
@@ -87,7 +100,7 @@ export class Listeners {
   }
 
   close(): void {
-    for (const server of this.#servers) void server.stop(true);
+    for (const server of [...this.#servers, this.#port]) void server?.stop(true);
     this.#removeSocket(this.socket);
   }
 

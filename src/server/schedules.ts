@@ -1,4 +1,8 @@
+import { isAbsolute } from "node:path";
+import type { Fields } from "../protocol/commands.ts";
+import { CodedError } from "../protocol/errors.ts";
 import { isUnfinished, type ScheduleView } from "../protocol/jobs.ts";
+import type { Data } from "../protocol/responses.ts";
 import { SHORT_ID_LENGTH } from "../protocol/vocabulary.ts";
 import type { JobList } from "../session/jobs/job-list.ts";
 import { ModelCatalog } from "../settings/model-catalog.ts";
@@ -12,6 +16,8 @@ import { Checkout, startingPoint } from "../system/worktrees/checkout.ts";
 import { KeptEnvironments } from "./environments.ts";
 import type { Places } from "./places.ts";
 import { environmentIdOf, type Schedule, ScheduleStore, slotAfter } from "./schedule-store.ts";
+import { flagsOf } from "./start-flags.ts";
+import type { SettingsLoader } from "./surroundings.ts";
 
 type Wanted = Pick<Schedule, "cron" | "message" | "flags" | "name"> & { timeZone?: string };
 
@@ -116,6 +122,21 @@ export class Schedules {
       this.#store.add({ id, ...schedule, claimedUntil: new Date().toISOString(), failures: 0, runs: [] });
     }
     return { scheduleId: id, nextRun: first.toISOString() };
+  }
+
+  /** Checks and adds one that a client has sent. */
+  async addFor(
+    { cron, timeZone, name, ...fields }: Fields<"add_schedule">,
+    env: Env,
+    loadSettings: SettingsLoader,
+    key: string | undefined,
+  ): Promise<Data<"add_schedule">> {
+    const { cwd, message } = fields;
+    if (!isAbsolute(cwd) || !statIfExists(cwd)?.isDirectory())
+      throw new CodedError("invalid", `${cwd} is not a folder.`);
+    const settings = await loadSettings(cwd, env, flagsOf({ ...fields, name }));
+    const checked = await this.check({ cron, timeZone, message, name, flags: flagsOf(fields) }, settings);
+    return { ...this.add(checked, key), warnings: [...settings.warnings] };
   }
 
   async setPaused(reference: string, pauses: boolean): Promise<void> {

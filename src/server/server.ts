@@ -114,9 +114,10 @@ export async function serve({ env, listen, loadSettings, demo, log, onReady, sto
       () => [],
     );
   const openPage: ServerParts["openPage"] = async (wanted) => {
-    if (wanted && !listensAt(listeners.listen, wanted)) listeners.openPort(parseListen(wanted), publicUrls);
+    if (wanted && !listensAt(listeners.listen, wanted)) listeners.movePort(parseListen(wanted), publicUrls);
     else if (!listeners.url) listeners.openPort(parseListen("0"), publicUrls);
-    writeRecord(places.page, { listen: listeners.listen });
+    // A port that was opened to the network for one run is not kept unasked.
+    if (wanted || listeners.listen?.startsWith("127.0.0.1:")) writeRecord(places.page, { listen: listeners.listen });
     announce();
     const [publicUrl] = await publicUrls();
     return { url: listeners.url ?? "", publicUrl, code: (await listeners.site()).newCode() };

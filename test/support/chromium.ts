@@ -7,5 +7,10 @@ export const CHROMIUM = process.env.CHROMIUM ?? Bun.which("chromium") ?? Bun.whi
 export const launchChromium = () =>
   chromium.launch({
     executablePath: CHROMIUM,
-    args: ["--host-resolver-rules=MAP other.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server"],
+    args: [
+      "--host-resolver-rules=MAP other.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+      "--no-proxy-server",
+      "--disable-gpu",
+      "--disable-software-rasterizer",
+    ],
   });

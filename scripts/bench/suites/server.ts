@@ -1,49 +1,18 @@
 // What the server costs while nothing happens, and whether it gets slower with more stored. It reads /proc, so it needs Linux.
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { SessionLog } from "../../../src/session/log.ts";
 import { runCleanups } from "../../../test/support/cleanup.ts";
 import { IDLE, startAma } from "../../../test/support/interface.ts";
-import { byPrompt, serverWorld } from "../../../test/support/server.ts";
 import { until } from "../../../test/support/wait.ts";
-import { call } from "../../../test/support/wire.ts";
-import { type Figure, median } from "../figure.ts";
+import type { Figure } from "../figure.ts";
+import { jobOfTurns, newWorld, ratio, timed, type World } from "../long-jobs.ts";
 
 const WAITING = 1000;
 const REST_MS = 15_000;
 const IDLE_MINUTES = 2;
-const RUNS = 9;
-/** As many as fill a window of 200,000 tokens. */
-const TURNS_IN_WINDOW = 250;
-
-const script = byPrompt({
-  Ask: [call("bash", { command: "touch made" })],
-  Read: [call("read", { path: "note.txt" }), { text: "The note has **plain** words in it. ".repeat(8) }],
-});
-const newWorld = () => serverWorld({ script, files: { "note.txt": "".padEnd(2048, "Some plain words.\n") } });
-type World = Awaited<ReturnType<typeof newWorld>>;
 
 const residentMiB = (pid: number): number =>
   Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, "latin1"))![1]) / 1024;
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const startedAt = performance.now();
-  await work();
-  return performance.now() - startedAt;
-}
-
-/** The two cases take turns. */
-async function ratio(
-  name: string,
-  atMost: number | undefined,
-  small: () => Promise<number>,
-  large: () => Promise<number>,
-) {
-  const runs = [];
-  for (let run = 0; run < RUNS; run++) runs.push({ few: await small(), many: await large() });
-  const [few, many] = [median(runs.map((run) => run.few)), median(runs.map((run) => run.many))];
-  return { name, value: many / few, unit: "×", atMost, detail: `${many.toFixed(0)} ms; ${few.toFixed(0)} ms` };
-}
 
 async function waitingJobs(): Promise<Figure[]> {
   const world = await newWorld();
@@ -118,26 +87,6 @@ async function listing(): Promise<Figure[]> {
     await ratio("ama jobs, 10,000 sessions over 100", 3, list(few), list(many)),
     { name: "Rebuilding the index of those 10,000", value: rebuilding, unit: "ms" },
   ];
-}
-
-/** A finished job. Each turn is a prompt, a read of 2 KB and a reply. */
-async function jobOfTurns(world: World, turns: number, compactsAfter = TURNS_IN_WINDOW): Promise<string> {
-  const id = await world.detach("Read");
-  await world.jobIn("done", id);
-  await world.unloaded();
-  const log = SessionLog.open(world.sessionFiles().find((file) => file.includes(id))!);
-  const entries = [...log.entries()].map(({ id: _id, parentId: _parent, time: _time, ...body }) => body);
-  const turn = entries.filter(({ type }) => type === "message" || type === "began" || type === "end");
-  for (let i = 2; i <= turns; i++) {
-    if (i % compactsAfter === 1) {
-      const snapshot = { ...log.state.snapshot(), messages: log.state.messages.slice(-4) };
-      log.append({ type: "rewrite", cause: "compaction", snapshot });
-    }
-    const text = JSON.stringify(turn).replaceAll(/"call_\w+/g, `$&_${i}`);
-    for (const body of JSON.parse(i < turns ? text : text.replaceAll("The note has", "The last has"))) log.append(body);
-  }
-  log.close();
-  return id;
 }
 
 async function attaching(): Promise<Figure[]> {

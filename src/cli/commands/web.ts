@@ -7,7 +7,10 @@ import { offerLink } from "../jobs/page-link.ts";
 
 async function stopServing(control: ServerControl): Promise<string> {
   rmSync(control.places.page, { force: true });
-  if (control.isRunning && control.places.readAddress()?.url && (await control.stop())) await control.ensure();
+  const listens = control.isRunning && control.places.readAddress()?.url;
+  const { url } = listens && (await control.stop()) ? await control.ensure() : {};
+  if (url)
+    throw new Error(`The installed service has the server listen at ${url}. Stop it, and run: ama serve install`);
   return "The page is not served any more.";
 }
 

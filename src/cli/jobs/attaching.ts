@@ -1,5 +1,6 @@
 import { describeTasks } from "../../agent/tasks.ts";
 import type { Connected, Desk } from "../../interactive/launch.ts";
+import { Client } from "../../protocol/client.ts";
 import { isUnfinished } from "../../protocol/jobs.ts";
 import type { Conversation } from "../../runtime/conversation.ts";
 import { haltBetweenCalls } from "../../runtime/suspending.ts";
@@ -12,6 +13,7 @@ import { loadSettings } from "../../settings/settings.ts";
 import { statIfExists } from "../../system/files.ts";
 import type { Invocation } from "../command.ts";
 import { deskFor } from "../front-ends/desk.ts";
+import { onlyNews } from "./only-news.ts";
 
 /** Whether a log is a job that its server has, or will have, at work. */
 export function isLiveJob({ env }: Invocation, file: string): boolean {
@@ -30,7 +32,8 @@ export async function attachTo(invocation: Invocation, file: string): Promise<Co
   await control.ensure();
   const desk: Desk = { ...deskFor(settings), isAttached: true };
   const onStatus = (status: "lost" | "back"): void => desk.onStatus?.(status);
-  return { client: control.connect({ sessionId, retryMs: Number.POSITIVE_INFINITY, onStatus }), desk };
+  const link = control.link({ sessionId, retryMs: Number.POSITIVE_INFINITY, onStatus });
+  return { client: new Client(onlyNews(link)), desk };
 }
 
 /** Stops a conversation of this process between two calls, and has the server pick it up from its log. */

@@ -87,16 +87,17 @@ export function Transcript({
       if (from - first < ROWS && hasEarlier) await live.fetchEarlier();
       setHeldFrom(from - ROWS);
     });
-  const onTopNear = useEffectEvent(() => void (isAway && showEarlier()));
+  const onTopNear = useEffectEvent(() => void showEarlier());
+  const mayFetch = hasMore && isAway && !busy && !error;
   useEffect(() => {
-    if (!hasMore || !top.current) return;
+    if (!mayFetch || !top.current) return;
     const observer = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && onTopNear(), {
       root: scroller.current,
       rootMargin: "400px",
     });
     observer.observe(top.current);
     return () => observer.disconnect();
-  }, [hasMore]);
+  }, [mayFetch]);
 
   // It is laid out from the bottom, so it follows what is added by itself, and `scrollTop` counts down from 0.
   const onScroll = (): void => {

@@ -73,7 +73,7 @@ export function Diff({ text, path = "", layout = "unified", fold, lazy, onCommen
       if (!line) return <div className="ama-diff-line" />;
       const isOld = line.kind === "removed" || !sides.includes("now");
       const tokens = (isOld ? oldTokens : newTokens)?.(line.text) ?? [{ text: line.text }];
-      const numbers = sides.map((side) => <span key={side}>{line[side]}</span>);
+      const numbers = sides.map((side) => <span key={side} data-number={line[side]} />);
       const label =
         line.kind === "removed"
           ? t(`Comment on removed line ${line.old}`, `评论已删除的第 ${line.old} 行`)

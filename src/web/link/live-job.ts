@@ -1,8 +1,7 @@
 import type { Client } from "../../protocol/client.ts";
 import type { NumberedEvent } from "../../protocol/events.ts";
 import type { Item, View } from "../../protocol/shapes.ts";
-import { EMPTY_VIEW } from "../../protocol/view.ts";
-import { USER_SHELL } from "../../protocol/vocabulary.ts";
+import { EMPTY_VIEW, markOf } from "../../protocol/view.ts";
 import { SUMMARISED } from "../../protocol/wording.ts";
 import { messageOf } from "../../system/errors.ts";
 import { createStore } from "../kit/index.ts";
@@ -20,13 +19,6 @@ export interface Shown {
   /** The number of the first of them. An item keeps its number while others come and go. */
   first: number;
   hasEarlier: boolean;
-}
-
-/** What an item is known by in the log. Not every item is there. */
-function markOf(item: Item): string | undefined {
-  if (item.kind === "prompt") return `prompt ${item.text}`;
-  const isLogged = item.kind === "call" && item.end && !item.parentToolCallId && item.toolName !== USER_SHELL;
-  return isLogged ? `call ${item.toolCallId}` : undefined;
 }
 
 /** One job as this tab shows it. However fast events come, it is drawn once a frame. */
