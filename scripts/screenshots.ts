@@ -25,7 +25,7 @@ const browser = await launchChromium();
 async function openJob(page: Page, base: string, name: string): Promise<void> {
   await page.goto(`${base}#/`);
   await page.locator(".job-row-link", { hasText: name }).click();
-  await page.locator(".composer").waitFor();
+  await page.locator(".composer textarea").waitFor();
 }
 
 async function everyView(page: Page, base: string, shoot: (view: string) => Promise<unknown>): Promise<void> {

@@ -295,7 +295,7 @@ export const COMMANDS = {
   },
   get_history: {
     about: "The last part of a job's transcript or, with `before`, an earlier one. It works whoever has the job open.",
-    input: () => ({ sessionId: filled(), before: z.optional(fromOne()) }),
+    input: () => ({ sessionId: filled(), before: z.optional(fromOne()), last: z.optional(fromOne()) }),
     server: true,
   },
   get_folder: {

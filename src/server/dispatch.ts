@@ -9,8 +9,8 @@ import type { Env } from "../system/paths.ts";
 import { handedOn } from "./environments.ts";
 import { FROM_INSIDE, isInsideJob } from "./inside-job.ts";
 import { checkedId, type Jobs } from "./jobs.ts";
-import type { Scheduler } from "./scheduler.ts";
-import type { Schedules } from "./schedules.ts";
+import type { Scheduler } from "./schedules/scheduler.ts";
+import type { Schedules } from "./schedules/schedules.ts";
 import type { Peer, Surroundings } from "./surroundings.ts";
 
 const MAX_UNANSWERED = 1000;
@@ -57,9 +57,9 @@ export class ServerPeer implements Peer {
     },
     get_matches: async ({ query }) =>
       (await import("./queries/matches.ts")).matchesFor(this.#parts.around.list, query, this.#presence.signal),
-    get_history: async ({ sessionId, before }) => {
+    get_history: async ({ sessionId, ...part }) => {
       const file = this.#parts.around.list.fileOf(checkedId(sessionId), "/");
-      return (await import("./queries/history.ts")).historyOf(file, this.#parts.jobs.sessionOf(file), before);
+      return (await import("./queries/history.ts")).historyOf(file, this.#parts.jobs.sessionOf(file), part);
     },
     get_folder: async ({ path }) =>
       (await import("./queries/folder.ts")).folderAt(path, this.env ?? this.#parts.around.env, this.#parts.around),
@@ -131,7 +131,7 @@ export class ServerPeer implements Peer {
 
   async #schedules(): Promise<Schedules> {
     const { places, list } = this.#parts.around;
-    return new (await import("./schedules.ts")).Schedules(places, list);
+    return new (await import("./schedules/schedules.ts")).Schedules(places, list);
   }
 
   async #carryOut(command: Command | Unreadable): Promise<void> {

@@ -23,7 +23,7 @@ import { type ListenAddress, Listeners, parseListen } from "./listeners.ts";
 import { Notices } from "./notices.ts";
 import { listensAt, Places } from "./places.ts";
 import { recoverJobs } from "./recovery.ts";
-import { Scheduler } from "./scheduler.ts";
+import { Scheduler } from "./schedules/scheduler.ts";
 import type { SettingsLoader, Surroundings } from "./surroundings.ts";
 
 /** How long the calls that are running when it is told to stop have to finish. */

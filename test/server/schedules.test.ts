@@ -1,6 +1,6 @@
 import { expect, test } from "bun:test";
 import { join } from "node:path";
-import { slotAfter } from "../../src/server/schedule-store.ts";
+import { slotAfter } from "../../src/server/schedules/schedule-store.ts";
 import { readText } from "../support/files.ts";
 import { byPrompt, serverWorld, startReceiver } from "../support/server.ts";
 import { until } from "../support/wait.ts";

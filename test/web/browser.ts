@@ -51,7 +51,10 @@ export function withBrowser() {
     const link = (...id: string[]) => world.ama(["web", "--print", ...id]);
     const open = async (id?: string, more?: Parameters<typeof openTab>[1]) => {
       const page = await openTab(await (id ? link(id) : link()), more);
-      await page.locator(id ? ".transcript" : ".shell").waitFor();
+      await page
+        .locator(id ? ".conversation-dock :is(textarea, .ama-callout)" : ".shell")
+        .first()
+        .waitFor();
       return page;
     };
     /** Starts a job, in full-auto mode unless the flags name another, and opens it. */

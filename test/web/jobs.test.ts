@@ -152,6 +152,33 @@ test("a conversation that a terminal has open is followed, but only read", async
   expect(await editor(page).count()).toBe(0);
 });
 
+test("an interrupted run is shown from its log, and is resumed and approved by the keyboard alone", async () => {
+  let tries = 0;
+  const world = await pageWorld({
+    Go: [() => (tries++ ? call("bash", { command: "touch a" }) : { fault: { type: "stall" } })],
+  });
+  const { child } = world.spawn(["-p", "Go"]);
+  await until(() => tries);
+  child.kill("SIGKILL");
+  await child.exited;
+  const [{ sessionId }] = await world.jobs();
+  const page = await world.open();
+  const tabTo = async (name: string) => {
+    await page.locator("main").getByText(name, { exact: true }).first().waitFor();
+    await until(async () => {
+      await page.keyboard.press("Tab");
+      return (await page.evaluate("document.activeElement.textContent")) === name;
+    });
+    await page.keyboard.press("Enter");
+  };
+  await tabTo("Go");
+  await see(page, "This job was interrupted.");
+  await tabTo("Resume");
+  await tabTo("Allow once");
+  await world.jobIn("done", sessionId);
+  expect(world.read("a")).toBe("");
+});
+
 test("a link works once, a used one says how to get another, and a changed token signs the tab out", async () => {
   const world = await pageWorld();
   const link = await world.link();

@@ -10,23 +10,24 @@ const TOKENS = 150;
 const TOKEN_MS = 20;
 const STREAMED = { text: `[${"word, ".repeat(TOKENS)}]`, chunkSize: 6, delayMs: TOKEN_MS };
 
-/** Resolves in the page, with the frame that first has the text at the transcript's end. */
-const drawn = (text: string) => `new Promise(function look(resolve) {
+/** Resolves in the page, with the frame that first has the text at the transcript's end, and that element. */
+const drawn = (text: string, element = "main") => `new Promise(function look(resolve) {
   const rows = document.querySelector(".transcript-rows");
-  const isThere = rows && [...rows.children].slice(-2).some((row) => row.textContent.includes(${JSON.stringify(text)}));
+  const isThere = rows && document.querySelector("${element}") && [...rows.children].slice(-2).some((row) => row.textContent.includes(${JSON.stringify(text)}));
   requestAnimationFrame(() => (isThere ? resolve() : look(resolve)));
 })`;
 
-const opening = (page: Page, id: string, before?: () => Promise<void>) => async (): Promise<number> => {
-  await page.evaluate(`location.hash = "#/settings"`);
-  await page.locator(".setting").first().waitFor();
-  await before?.();
-  return page.evaluate(`{
+const opening =
+  (page: Page, id: string, before?: () => Promise<void>, element?: string) => async (): Promise<number> => {
+    await page.evaluate(`location.hash = "#/settings"`);
+    await page.locator(".setting").first().waitFor();
+    await before?.();
+    return page.evaluate(`{
     const startedAt = performance.now();
     location.hash = "#/jobs/${id}";
-    ${drawn("The last has")}.then(() => performance.now() - startedAt);
+    ${drawn("The last has", element)}.then(() => performance.now() - startedAt);
   }`);
-};
+  };
 
 /** The processor time of the page's thread and of the server's, for each token of one reply. */
 async function tokenCost(page: Page, world: World, id: string): Promise<number> {
@@ -68,11 +69,17 @@ export async function measure(): Promise<Figure[]> {
     const bytes: number = await page.evaluate(
       "performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0)",
     );
-    const fromDisk = (id: string) => opening(page, id, world.unloaded);
+    const fromDisk = (id: string, element?: string) => opening(page, id, world.unloaded, element);
     const figures: Figure[] = [
       { name: "The page's first load, gzipped", value: bytes / 1000, unit: "kB", atMost: 250 },
       await ratio("Opening a job on the disk, 2,000 turns over 20", 2, fromDisk(short), fromDisk(long)),
       await ratio("The same, if it was never compacted", 2, fromDisk(short), fromDisk(whole)),
+      await ratio(
+        "The same, until the editor is there too",
+        undefined,
+        fromDisk(short, "textarea"),
+        fromDisk(whole, "textarea"),
+      ),
     ];
     for (const id of [short, whole]) await world.connect(id).request("subscribe");
     const streaming = (id: string) => () => tokenCost(page, world, id);

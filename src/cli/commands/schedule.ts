@@ -1,6 +1,6 @@
 import type { ScheduleView } from "../../protocol/jobs.ts";
 import { ServerControl } from "../../server/control.ts";
-import { Schedules } from "../../server/schedules.ts";
+import { Schedules } from "../../server/schedules/schedules.ts";
 import { JobList } from "../../session/jobs/job-list.ts";
 import { oneLine } from "../../system/text.ts";
 import { usageError } from "../arguments.ts";

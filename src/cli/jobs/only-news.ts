@@ -2,6 +2,9 @@ import type { Link } from "../../protocol/messages.ts";
 import type { Item, View } from "../../protocol/shapes.ts";
 import { EMPTY_VIEW, markOf, reduce } from "../../protocol/view.ts";
 
+/** Replies such as "Done." come again and again, so one item alone proves little. */
+const SURE_AFTER = 3;
+
 const marked = (items: Item[]): { mark: string; place: number }[] =>
   items.flatMap((item, place) => {
     const mark = item.kind === "reply" && !item.streaming ? `reply ${item.text}` : markOf(item);
@@ -15,7 +18,8 @@ function countShown(shown: Item[], now: Item[]): number {
   for (const [end, { place }] of after.entries()) {
     let run = 0;
     while (run <= end && after[end - run]?.mark === before.at(-1 - run)?.mark) run++;
-    if (run > longest) [count, longest] = [place + 1, run];
+    const isNoChance = run >= Math.min(SURE_AFTER, end + 1, before.length);
+    if (isNoChance && run > longest) [count, longest] = [place + 1, run];
   }
   return count;
 }

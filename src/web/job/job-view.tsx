@@ -94,7 +94,7 @@ function Body({
 }): ReactNode {
   const shown = useStore(live.shown);
   const { phase, problem = "", view } = shown;
-  if (phase === "opening") return <Loading />;
+  if (phase === "opening" && (tab || !shown.items.length)) return <Loading />;
   if (phase === "failed") return <Failed error={problem} retry={() => live.open()} />;
   const readOnly = phase === "read" && <ReadOnly job={job} live={live} problem={problem} />;
   if (tab === "changes")

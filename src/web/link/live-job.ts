@@ -8,6 +8,10 @@ import { createStore } from "../kit/index.ts";
 import { Draft } from "./draft.ts";
 import type { Server } from "./server.ts";
 
+/** A job that takes longer to load, for its log's size or its servers, shows the end of its log meanwhile. */
+const PREVIEW_AFTER_MS = 50;
+const PREVIEW_MESSAGES = 20;
+
 export interface Shown {
   /** `read` is for a job that the server cannot take up, whose log is shown as it stands. */
   phase: "opening" | "live" | "read" | "failed";
@@ -54,6 +58,7 @@ export class LiveJob {
     this.#client = client;
     client.listen((event) => this.#take(client.view, event));
     client.onEnd = () => void this.open();
+    if (this.shown.get().phase === "opening") void this.#preview();
     try {
       await client.request("subscribe");
     } catch (error) {
@@ -99,6 +104,15 @@ export class LiveJob {
       if (end >= 0 || !part.before) return { items: part.items.slice(0, Math.max(0, end)), before: part.before };
       before = part.before;
     }
+  }
+
+  async #preview(): Promise<void> {
+    const [part] = await Promise.all([
+      this.#server.client.request("get_history", { sessionId: this.id, last: PREVIEW_MESSAGES }).catch(() => undefined),
+      new Promise((resolve) => setTimeout(resolve, PREVIEW_AFTER_MS)),
+    ]);
+    const shown = this.shown.get();
+    if (part && shown.phase === "opening") this.shown.set({ ...shown, items: part.items });
   }
 
   async #readLog(client: Client, problem: string): Promise<void> {

@@ -1,18 +1,18 @@
 import pLimit from "p-limit";
-import { CodedError, STOPPING } from "../protocol/errors.ts";
-import type { JobView } from "../protocol/jobs.ts";
-import { isUnfinished } from "../protocol/jobs.ts";
-import { noticeOf } from "../protocol/notice.ts";
-import { SHORT_ID_LENGTH } from "../protocol/vocabulary.ts";
-import { idOfLog } from "../session/jobs/job-index.ts";
-import { messageOf } from "../system/errors.ts";
-import { statIfExists } from "../system/files.ts";
-import type { Env } from "../system/paths.ts";
-import { oneLine } from "../system/text.ts";
-import type { Jobs } from "./jobs.ts";
-import type { Notices } from "./notices.ts";
+import { CodedError, STOPPING } from "../../protocol/errors.ts";
+import type { JobView } from "../../protocol/jobs.ts";
+import { isUnfinished } from "../../protocol/jobs.ts";
+import { noticeOf } from "../../protocol/notice.ts";
+import { SHORT_ID_LENGTH } from "../../protocol/vocabulary.ts";
+import { idOfLog } from "../../session/jobs/job-index.ts";
+import { messageOf } from "../../system/errors.ts";
+import { statIfExists } from "../../system/files.ts";
+import type { Env } from "../../system/paths.ts";
+import { oneLine } from "../../system/text.ts";
+import type { Jobs } from "../jobs.ts";
+import type { Notices } from "../notices.ts";
+import type { Surroundings } from "../surroundings.ts";
 import { environmentIdOf, type Schedule, ScheduleStore, slotAfter } from "./schedule-store.ts";
-import type { Surroundings } from "./surroundings.ts";
 
 /** A timer stands still while the machine sleeps, so the clock is looked at this often. */
 const MAX_SLEEP_MS = 60_000;
@@ -146,7 +146,7 @@ export class Scheduler {
   async #forget(file: string, env: Env): Promise<void> {
     const { list, report } = this.#around;
     if (!statIfExists(file) || isUnfinished(list.read(file))) return;
-    const { removeJobFiles } = await import("./removal.ts");
+    const { removeJobFiles } = await import("../removal.ts");
     for (const kept of await removeJobFiles(list.store, file, env)) report(kept);
   }
 

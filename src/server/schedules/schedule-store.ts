@@ -2,10 +2,10 @@ import { mkdirSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { Cron } from "croner";
 import * as z from "zod/mini";
-import { AmaError, EXIT, messageOf } from "../system/errors.ts";
-import { namesIn } from "../system/files.ts";
-import { readRecord, writeRecord } from "../system/formats/record-file.ts";
-import { withLock } from "../system/lock.ts";
+import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
+import { namesIn } from "../../system/files.ts";
+import { readRecord, writeRecord } from "../../system/formats/record-file.ts";
+import { withLock } from "../../system/lock.ts";
 
 const text = z.string();
 const schema = z.object({
