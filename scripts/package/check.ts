@@ -50,6 +50,24 @@ const consumer = entryPoints
   )
   .join("\n");
 
+/** An installed package builds the page when it is first asked for. */
+async function checkPage(cwd: string, env: NodeJS.ProcessEnv): Promise<void> {
+  const demo = Bun.spawn([join(cwd, "node_modules/.bin/ama"), "demo", "--web", "--print"], {
+    cwd,
+    env,
+    stderr: "ignore",
+  });
+  try {
+    const link = new TextDecoder().decode((await demo.stdout.getReader().read()).value).trim();
+    const html = await (await fetch(link)).text();
+    const script = /assets\/main-\w+\.js/.exec(html)?.[0];
+    if (!script || !(await fetch(new URL(script, link))).ok) throw new Error(`The page is not served: ${html}`);
+  } finally {
+    demo.kill();
+    await demo.exited;
+  }
+}
+
 for (const installer of ["bun", "npm"]) {
   for (const source of [tarball, `git+file://${repository}`]) {
     const project = mkdtempSync(join(scratch, "project-"));
@@ -62,6 +80,7 @@ for (const installer of ["bun", "npm"]) {
     const ama = (...args: string[]) => $`node_modules/.bin/ama ${args}`.cwd(project).env(env).text();
     if ((await ama("--version")).trim() !== version || !(await ama("demo")).includes("The tests pass."))
       throw new Error("The ama command does not work.");
+    await checkPage(project, env);
     rmSync(join(project, "bunfig.toml"));
 
     writeFileSync(join(project, "consumer.ts"), `${consumer}\nconsole.log(${entryPoints.map((_, i) => `entry${i}`)})`);

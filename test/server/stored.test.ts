@@ -20,6 +20,7 @@ test("what a server stored in version 1 is listed, and goes on with its starter'
   expect(jobs.map(({ title, state }) => `${title} ${state}`)).toEqual(["Ask waiting", "Finish done"]);
   await world.ama(["jobs", "approve", "asker"]);
   await world.jobIn("done", jobs[0].sessionId);
+  expect(world.address().url).toStartWith("http://127.0.0.1:");
   expect(world.read("ran")).toBe("starter\n");
   expect(await world.ama(["schedule", "list"])).toMatch(/yearly/);
   await world.jobIn("done", await world.ama(["schedule", "run", "yearly"]));

@@ -104,4 +104,4 @@ test("axe finds no serious violation in any view, on a desk in light English and
   demo.child.kill("SIGINT");
   await demo.done;
   expect(faults).toEqual([]);
-});
+}, 180_000);

@@ -164,7 +164,7 @@ test("an interrupted run is shown from its log, and is resumed and approved by t
   const [{ sessionId }] = await world.jobs();
   const page = await world.open();
   const tabTo = async (name: string) => {
-    await page.locator("main").getByText(name, { exact: true }).first().waitFor();
+    await page.locator("main").getByText(name, { exact: true }).last().waitFor();
     await until(async () => {
       await page.keyboard.press("Tab");
       return (await page.evaluate("document.activeElement.textContent")) === name;
