@@ -26,7 +26,7 @@ describe("rules mean what they mean there", () => {
     [allow("Edit"), "write", { path: "src/a" }, "ask"],
     [allow("Edit(/src/**)"), "write", { path: "src/a" }, "allow"],
     [allow("Edit(../home/**)"), "write", { path: "../home/a" }, "ask"],
-    [deny("Bash(make a && make b)"), "bash", { command: "command 'make' a && make b # why" }, "deny"],
+    [deny("Bash(make a && make b)"), "bash", { command: "command 'make' a && make b | head # why" }, "deny"],
     [allow("Edit(src/**)", "Edit(!src/keep/**)"), "write", { path: "src/keep/a" }, "ask"],
     [deny("Bsah(git\u00a0push *)"), "bash", { command: "git push" }, "deny"],
     [allow("Edit(/tmp/**)"), "write", { path: "/tmp/a" }, "ask"],

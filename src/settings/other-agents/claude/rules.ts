@@ -44,13 +44,17 @@ function commandPattern(written: string): string {
 const undressed = (line: string): string =>
   line.trim().replace(/^(?:time|nice|timeout \d+|NODE_ENV=\w+) +| +(?:2>&1|2?> ?\/dev\/null)$/g, "");
 
-/** A line as a restriction on a whole line sees it, whatever stands before it. */
-const bare = (line: string): string =>
-  line
-    .replace(/["']/g, "")
-    .replace(/(?: +(?:#.*|&|\d?[<>]+ ?\S+))+\s*$/, "")
-    .trim()
-    .replace(/ +/g, " ");
+/** Whether a line has these commands in it as they are written, however they are quoted or spaced. */
+function holdsLine(line: string, commands: string): boolean {
+  const bare = (text: string): string =>
+    ` ${text
+      .replace(/["']/g, "")
+      .trim()
+      .replace(/[ \t]+/g, " ")}`;
+  return new RegExp(`(?:\\s|[;&|])${RegExp.escape(bare(commands).slice(1))} ?(?:$|\\d?[<>]|[|&;#\\n])`).test(
+    bare(line),
+  );
+}
 
 function allowsCommand(written: string, need: CommandNeed, line: string): boolean {
   const pattern = commandPattern(written);
@@ -150,8 +154,7 @@ function restricting(
   if (tool === "bash") {
     const pattern = commandPattern(written.replace(/^command:(?!\*$)/, ""));
     if (hasShellOperator(pattern)) {
-      const isLine = ({ effects }: JudgedCall): boolean =>
-        ` ${bare(effects?.command ?? "")}`.endsWith(` ${bare(written)}`);
+      const isLine = ({ effects }: JudgedCall): boolean => holdsLine(effects?.command ?? "", written);
       return [{ tool, pattern, covers: written.includes("*") ? undefined : (_need, call) => isLine(call) }];
     }
     const spellings = [pattern, pattern.replace(/["']/g, "")].map((each) => each.replace(/ {2,}/g, " "));
