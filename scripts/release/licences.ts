@@ -21,6 +21,9 @@ function mitText(author: string): string {
 function noticeOf(folder: string, { inlined = false } = {}): string {
   const { name, version, license, author } = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
   const texts = licenceTexts(folder);
+  // Some of the packages of AWS's one repository leave its licence out.
+  if (!texts.length && name.startsWith("@aws-sdk/") && license === "Apache-2.0")
+    texts.push(...licenceTexts(join(root, "node_modules/@aws-sdk/credential-provider-node")));
   if (!texts.length && (license !== "MIT" || typeof author !== "string"))
     throw new Error(`${name} has no licence text.`);
   const title = `## ${inlined ? name : `${name} ${version}`} (${license ?? "see below"})`;

@@ -24,6 +24,10 @@ const frame = (headers: Record<string, string>, payload: object) =>
 const framed = (frames: Uint8Array[]) =>
   new Response(Buffer.concat(frames), { headers: { "content-type": "application/vnd.amazon.eventstream" } });
 
+const ASSUMED_ROLE = `<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>ASIAROLE</AccessKeyId>
+<SecretAccessKey>secret-of-the-role</SecretAccessKey><SessionToken>token-of-the-role</SessionToken>
+<Expiration>2099-01-01T00:00:00Z</Expiration></Credentials></AssumeRoleResult></AssumeRoleResponse>`;
+
 /** A cloud in front of the strict model server. `faults` answer the first requests. */
 async function startCloud(variables: (url: string) => Record<string, string>, faults: Response[] = []) {
   const world = await createWorld({ script: () => ({ text: "Hi" }) });
@@ -37,6 +41,7 @@ async function startCloud(variables: (url: string) => Record<string, string>, fa
       const [{ pathname: path }, text] = [new URL(request.url), await request.text()];
       if (path === "/token")
         return Response.json({ access_token: `ya29.token-number-${tokens.push(text)}`, expires_in: 3600 });
+      if (path.startsWith("/sts")) return new Response(ASSUMED_ROLE);
       const body = JSON.parse(text);
       seen.push({ path, headers: request.headers.toJSON(), text, body });
       if (faults.length) return faults.shift()!;
@@ -188,6 +193,30 @@ test("the binary signs with the profile that its environment names, and retries 
   expect(seen.map((request) => isSignedWith(AWS.secret, request))).toEqual([true, true]);
   const missing = await world.print("Go", [], { env: { AWS_PROFILE: "none" } });
   expect(missing.result).toMatchObject({ errorKind: "auth", error: expect.stringContaining("No AWS credentials") });
+});
+
+test("the binary takes on a role, and uses a person's Google login", async () => {
+  const { world, url, seen } = await startCloud((url) => ({
+    ANTHROPIC_BEDROCK_BASE_URL: url,
+    AWS_ENDPOINT_URL: `${url}/sts`,
+    AWS_PROFILE: "role",
+    ANTHROPIC_VERTEX_BASE_URL: `${url}/v1`,
+    ANTHROPIC_VERTEX_PROJECT_ID: "acme",
+  }));
+  const login = { client_id: "id", client_secret: "secret", refresh_token: "refresh", quota_project_id: "billed" };
+  writeFiles(world.home, {
+    ".aws/credentials": `[own]\naws_access_key_id=${AWS.accessKeyId}\naws_secret_access_key=${AWS.secret}\n`,
+    ".aws/config": "[profile role]\nrole_arn=arn:aws:iam::1:role/r\nsource_profile=own\n",
+    "login.json": { type: "authorized_user", ...login, token_uri: `${url}/token` },
+  });
+  expect((await world.print("Go")).result.text).toBe("Hi");
+  expect(isSignedWith("secret-of-the-role", seen[0]!)).toBe(true);
+  const env = { GOOGLE_APPLICATION_CREDENTIALS: join(world.home, "login.json") };
+  expect((await world.print("Go", ["--model", "vertex/claude-opus-5-5"], { env })).result.text).toBe("Hi");
+  expect(seen[1]!.headers).toMatchObject({
+    authorization: "Bearer ya29.token-number-1",
+    "x-goog-user-project": "billed",
+  });
 });
 
 test("Vertex gets a token for a service account, keeps it, renews it once it is refused, and never logs it", async () => {
