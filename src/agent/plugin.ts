@@ -123,6 +123,8 @@ export interface PluginSession {
   prepareRequest(prefix: Prefix, history: readonly Message[]): Promise<PreparedRequest>;
   /** A request outside the conversation, such as a summary. It is logged, and counts toward cost and budget. */
   sideRequest(purpose: string, prepared: PreparedRequest, signal: AbortSignal): Promise<AssistantMessage>;
+  /** Books what a service other than a model has charged. */
+  chargeFor(purpose: string, service: string, costUsd: number): void;
   /** Has a subagent do a call, and shows its events to `watch`. What it spends is booked here. */
   runAgent(call: AgentCall, signal: AbortSignal, watch?: Listener): Promise<AgentOutcome>;
   /** For a runner: a session with its own log and context, under this one's rules. The caller disposes of it. */

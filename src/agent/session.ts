@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { noticeMessage, toolCallsOf, userMessage } from "../model/messages.ts";
 import type { AssistantMessage, Message, Model, RequestParams, UserMessage } from "../model/types.ts";
+import { NO_USAGE } from "../model/usage.ts";
 import type { Permissions } from "../permissions/permissions.ts";
 import { textOf } from "../protocol/content.ts";
 import { busyError, CodedError } from "../protocol/errors.ts";
@@ -380,6 +381,12 @@ export class Session implements CoreSession, ChildSession {
     if (onSpend) onSpend({ requestId, model, usage, costUsd });
     else if (this.parent) this.parent.book({ requestId, model, usage, costUsd });
     else this.services.budget.charge(usage, costUsd);
+  }
+
+  chargeFor(purpose: string, service: string, costUsd: number): void {
+    const spending = { model: { provider: service, id: purpose }, usage: NO_USAGE, costUsd };
+    this.log.append({ type: "usage", purpose, ...spending });
+    this.charge(spending);
   }
 
   recordDenial(denial: Denial, unanswered: boolean): void {

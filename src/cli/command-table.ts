@@ -9,6 +9,11 @@ export const COMMANDS: ReadonlyMap<string, CommandEntry> = new Map<string, Comma
   ],
 
   [
+    "review",
+    { summary: "Have an agent review your changes", mayBePrompt: true, load: () => import("./commands/review.ts") },
+  ],
+
+  [
     "jobs",
     { summary: "See what is done, what failed and what waits for you", load: () => import("./commands/jobs.ts") },
   ],

@@ -28,5 +28,7 @@ export interface Command {
 
 export interface CommandEntry {
   summary: string;
+  /** It takes no words, and prompts begin with its name. With a word after it, or with `-p`, it is one. */
+  mayBePrompt?: true;
   load(): Promise<{ command: Command }>;
 }

@@ -9,7 +9,10 @@ export async function dispatch(given: string[]): Promise<number> {
   const console = new Console();
   const env = copyEnv(process.env);
   const argv = given[0] === "help" && given.length <= 2 ? [...given.slice(1), "--help"] : given;
-  const entry = COMMANDS.get(argv[0] ?? "");
+  const named = COMMANDS.get(argv[0] ?? "");
+  const isPrompt =
+    named?.mayBePrompt && (/^[^-]/.test(argv[1] ?? "") || argv.includes("-p") || argv.includes("--print"));
+  const entry = isPrompt ? undefined : named;
   let exitCode: number = EXIT.ok;
   try {
     const { command } = await (entry ? entry.load() : import("./agent-command.ts"));

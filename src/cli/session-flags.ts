@@ -92,7 +92,8 @@ function overridesFrom(invocation: Invocation): Overrides {
   const maxTime = args.positive("max-time", "number");
   if (args.has("trust") && args.has("no-trust")) throw usageError("Give either --trust or --no-trust, not both.");
   if (args.has("trust") && args.has("locked-down")) throw usageError("Give either --trust or --locked-down, not both.");
-  if (args.has("base") && !args.has("worktree")) throw usageError("--base needs --worktree.");
+  if (args.has("base") && !args.has("worktree") && invocation.argv[0] !== "review")
+    throw usageError("--base needs --worktree.");
   return {
     model: args.text("model"),
     thinking: args.choice("thinking", THINKING_LEVELS),

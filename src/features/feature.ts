@@ -40,6 +40,8 @@ export interface WorkspaceContext {
   /** The data folder whose modules run here, if any do. */
   readonly modulesDataDir: string | undefined;
   readonly services: WorkspaceServices;
+  /** The one value under this key for all its conversations, which the first to ask makes. */
+  shared<T>(key: string, make: () => T): T;
   /** Loads host adapters and modules, where that can be done. */
   readonly importUserCode: Overrides["importUserCode"];
 }
@@ -59,6 +61,7 @@ export interface ConversationContext {
   /** Trust, saved rules, memory and sessions stay with the settings' `cwd`, wherever the work is done. */
   readonly worktree: EnteredWorktree | undefined;
   readonly purpose: Purpose;
+  readonly workspace: WorkspaceContext;
   readonly services: PluginServices;
   readonly models: ModelCatalog;
   /** Undefined when there is no data folder. */

@@ -42,6 +42,10 @@ export function diffOf(end: ToolEnd): string | undefined {
   return typeof diff === "string" && !end.isError ? diff : undefined;
 }
 
+/** The errors that a language server has found an edit to cause. */
+export const newErrorsOf = ({ result }: ToolEnd): string[] =>
+  outputLines(/^Diagnostics: \d+ new error.*/ms.exec(textOf(result.content))?.[0] ?? "");
+
 export function todosOf(end: ToolEnd): TodoItem[] | undefined {
   const { todos } = detailsOf(end);
   return end.category === "plan" && Array.isArray(todos) ? todos : undefined;
@@ -64,7 +68,7 @@ export function outcomeOf(end: ToolEnd): { summary: string; lines: string[] } {
   const diff = diffOf(end)?.replace(FILE_HEADERS, "").split("\n");
   const changed = (sign: string): number => diff?.filter((line) => line.startsWith(sign)).length ?? 0;
   const todos = todosOf(end);
-  if (diff) return only(`+${changed("+")} −${changed("-")}`);
+  if (diff) return { summary: `+${changed("+")} −${changed("-")}`, lines: newErrorsOf(end) };
   if (todos) return only(`${todos.filter(({ status }) => status === "completed").length} of ${todos.length} done`);
   if (typeof files === "number") return only(count(files, "file"));
   if (typeof matches === "number") return only(matches === 1 ? "1 match" : `${matches} matches`);

@@ -58,6 +58,8 @@ export interface AssistantMessage {
   usage: Usage;
   costUsd?: number;
   responseId?: string;
+  /** Only in the reply to a side request that asked for it. */
+  search?: WebSearch;
   finishDetail?: string;
 }
 
@@ -181,6 +183,8 @@ export interface ModelRequest extends RequestParams {
   headers?: Record<string, string>;
   /** Requests with one key are routed to one prompt cache, where the provider offers that. */
   cacheKey?: string;
+  /** Has the provider search the web, at this price for each search. */
+  webSearch?: { costUsd: number };
   /** Asks for as little output as the protocol allows: the request only renews the cache. */
   warmOnly?: boolean;
   /** What this host's earlier refusals have taught (adjustments.ts). */
@@ -191,7 +195,21 @@ export type Delta =
   | { kind: "text" | "thinking"; delta: string }
   | { kind: "toolInput"; delta: string; toolName: string; toolCallId?: string };
 
+export interface Source {
+  url: string;
+  title?: string;
+  snippet?: string;
+}
+
+/** What a provider's own web search did for a reply. The sources that the reply cites come first. */
+export interface WebSearch {
+  count: number;
+  sources: Source[];
+  error?: string;
+}
+
 export interface Reply {
+  search?: WebSearch;
   content: AssistantBlock[];
   finishReason: FinishReason;
   /** The provider's reason for a refusal, or its name for an ending that ama does not know. */

@@ -10,7 +10,14 @@ import { commandsOf, stateOf } from "../agent/session-state.ts";
 import { describeUnfinished, type Task } from "../agent/tasks.ts";
 import type { Dispose } from "../agent/tool-registry.ts";
 import { Warnings } from "../agent/warnings.ts";
-import type { ConversationContext, EnteredWorktree, Opening, Purpose, SessionChoice } from "../features/feature.ts";
+import type {
+  ConversationContext,
+  EnteredWorktree,
+  Opening,
+  Purpose,
+  SessionChoice,
+  WorkspaceContext,
+} from "../features/feature.ts";
 import { CodedError } from "../protocol/errors.ts";
 import type { NumberedEvent } from "../protocol/events.ts";
 import type { CommandResult, TaskView } from "../protocol/shapes.ts";
@@ -165,6 +172,10 @@ export class Conversation implements ConversationContext {
     const { trusted, trust } = this.settings;
     return !this.#membership.workspace.trustIsWithdrawn && (above ? (trust.above?.includes(above) ?? false) : trusted);
   };
+
+  get workspace(): WorkspaceContext {
+    return this.#membership.workspace;
+  }
 
   withdrawTrust(): Dispose {
     return this.#membership.workspace.withdrawTrust();

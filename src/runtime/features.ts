@@ -9,6 +9,7 @@ import type { Feature } from "../features/feature.ts";
 import { hostFeature } from "../features/host/feature.ts";
 import { instructionsFeature, systemPromptFeature } from "../features/instructions/feature.ts";
 import { jobsFeature } from "../features/jobs/feature.ts";
+import { lspFeature } from "../features/lsp/feature.ts";
 import { mcpFeature } from "../features/mcp/feature.ts";
 import { memoryFeature } from "../features/memory/feature.ts";
 import { modulesFeature } from "../features/modules/feature.ts";
@@ -18,6 +19,7 @@ import { planFeature } from "../features/plan/feature.ts";
 import { policyFeature } from "../features/policy/feature.ts";
 import { profileFeature } from "../features/profile/feature.ts";
 import { questionsFeature } from "../features/questions/feature.ts";
+import { reviewFeature } from "../features/review/feature.ts";
 import { sessionTreeFeature } from "../features/session-tree/feature.ts";
 import { skillsFeature } from "../features/skills/feature.ts";
 import { subagentsFeature } from "../features/subagents/feature.ts";
@@ -27,6 +29,7 @@ import { terminalFeature } from "../features/terminal/feature.ts";
 import { toolSelectionFeature } from "../features/tool-selection/feature.ts";
 import { verifyFeature } from "../features/verify/feature.ts";
 import { webFetchFeature } from "../features/web-fetch/feature.ts";
+import { webSearchFeature } from "../features/web-search/feature.ts";
 import { workflowFeature } from "../features/workflow/feature.ts";
 import { worktreeFeature } from "../features/worktree/feature.ts";
 
@@ -59,7 +62,11 @@ export const FEATURES: readonly Feature[] = [
   terminalFeature,
   subagentsFeature,
   workflowFeature,
+  reviewFeature,
   webFetchFeature,
+  webSearchFeature,
+  // After command hooks, so that it checks what a formatter has left.
+  lspFeature,
   mcpFeature,
   profileFeature,
   telemetryFeature,

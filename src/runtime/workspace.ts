@@ -27,6 +27,7 @@ export class Workspace implements WorkspaceContext {
   readonly importUserCode: WorkspaceContext["importUserCode"];
   readonly members = new Set<Member>();
   readonly plugins = new OwnedPlugins();
+  readonly #shared = new Map<string, unknown>();
   readonly #withdrawals = new Set<object>();
 
   /** `env` is the engine's, so that no module is handed the environment of whichever conversation came first. */
@@ -51,6 +52,11 @@ export class Workspace implements WorkspaceContext {
       cards: new Cards(tell),
     };
     this.services.tasks.subscribe((task) => tell({ type: "task_update", task }));
+  }
+
+  shared<T>(key: string, make: () => T): T {
+    if (!this.#shared.has(key)) this.#shared.set(key, make());
+    return this.#shared.get(key) as T;
   }
 
   get trustIsWithdrawn(): boolean {

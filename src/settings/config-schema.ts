@@ -142,6 +142,28 @@ const KEYS = {
 
   worktree: () => section({ setup: text }),
 
+  lsp: () =>
+    z.union([
+      flag,
+      z.record(
+        text,
+        z.strictObject({
+          command: texts.check(z.minLength(1)),
+          extensions: texts.check(z.minLength(1)),
+          initializationOptions: z.optional(z.record(text, z.unknown())),
+        }),
+      ),
+    ]),
+
+  webSearch: () =>
+    section({
+      engine: choice(["provider", "searxng", "brave"]),
+      url: webAddress(),
+      apiKey: text,
+      model: text,
+      costUsd: amount,
+    }),
+
   bash: () => section({ passEnv: texts }),
 
   tasks: () => section({ idleWaitMs: amount }),

@@ -69,7 +69,7 @@ export class Credentials {
       ...OTHER_SECRET_VARIABLES,
     ]);
     for (const name of this.#keyVariables) this.#remember(env[name]);
-    for (const setting of settings) this.#rememberSetting(setting);
+    for (const setting of [...settings, config.webSearch?.apiKey ?? ""]) this.#rememberSetting(setting);
   }
 
   static async load(config: Config, env: Env, authFile: string | undefined): Promise<Credentials> {

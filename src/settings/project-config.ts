@@ -31,6 +31,7 @@ const TIGHTENINGS: Readonly<Record<string, Tightening>> = {
   "sandbox.network": onlyTo(false),
   "sandbox.writable": toASubset,
   "codemode.mode": onlyTo("off"),
+  lsp: onlyTo(false),
   "bash.passEnv": toASubset,
   // It runs only where the project is trusted.
   "worktree.setup": anything,

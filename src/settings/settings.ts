@@ -134,12 +134,15 @@ export async function loadSettings(
   const warnings = layers.flatMap(({ file, ignored = [] }) =>
     ignored.length ? `${file}: ignored ${ignored.join(", ")}. A project can only tighten your settings.` : [],
   );
-  const forWorktree = overrides.worktree ? worktreeItems(cwd, layers) : [];
+  const alsoRuns = [
+    ...(overrides.worktree ? worktreeItems(cwd, layers) : []),
+    ...(own.config.lsp ? ["its code, which language servers run (lsp)"] : []),
+  ];
   const { adoption, readings, unusedSetups } = await otherSetups(cwd, ownEnv, dirs, own.config, overrides);
   const ofOtherAgents = readings.flatMap(({ needsTrust }) => needsTrust);
   const { trusted, ...trust } = await resolveTrust(
     { cwd, env: ownEnv, dirs },
-    { ...overrides, forWorktree, ofOtherAgents },
+    { ...overrides, alsoRuns, ofOtherAgents },
     (message) => warnings.push(message),
   );
   const taken = await adoption?.adopt(readings, trusted, own, overrides);

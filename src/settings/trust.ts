@@ -88,7 +88,7 @@ export async function resolveTrust(
     trust?: boolean;
     profile?: { file: string; trustProject?: boolean };
     askTrust?: AskTrust;
-    forWorktree?: string[];
+    alsoRuns?: string[];
     /** What needs trust in the other agents' setups that are read. */
     ofOtherAgents?: string[];
   },
@@ -110,7 +110,7 @@ export async function resolveTrust(
   const record = recordOf(cwd);
   const isOpen = (folder: string): boolean => typeof recordOf(folder) !== "boolean";
   const openAbove = record === false ? [] : ofThisRepository.filter(isOpen);
-  const unsettled = [...openAbove.map(hooksFileIn), ...(isOpen(cwd) ? [...items, ...(given.forWorktree ?? [])] : [])];
+  const unsettled = [...openAbove.map(hooksFileIn), ...(isOpen(cwd) ? [...items, ...(given.alsoRuns ?? [])] : [])];
   const byRecord = isOpen(cwd) ? undefined : userFile(dirs, "trust.json");
   if (!unsettled.length || !given.askTrust) return decided(record === true, byRecord);
   const [folder = cwd] = openAbove;

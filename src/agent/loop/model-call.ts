@@ -132,7 +132,9 @@ async function exchangeWith(
   const estimate = options.estimatedTokens ?? estimatePrefix(request) + estimateMessages(request.messages);
   const usage = believableUsage(session, request, reply, estimate);
   const { hourCacheTokens = cachesForAnHour(model) ? usage.cacheWriteTokens : 0, costUsd: charged, ...said } = reply;
-  const priced = costOf(model.cost, usage, hourCacheTokens);
+  const forSearches = (reply.search?.count ?? 0) * (request.webSearch?.costUsd ?? 0);
+  const forTokens = costOf(model.cost, usage, hourCacheTokens);
+  const priced = forSearches ? (forTokens ?? 0) + forSearches : forTokens;
   if (reply.finishDetail && reply.finishReason !== "refusal")
     session.warnOnce(
       `${modelName(model)} ended a reply with "${reply.finishDetail}", which ama does not know. It may be incomplete.`,

@@ -2,6 +2,7 @@ import { accessSync, constants, existsSync } from "node:fs";
 import { isAbsolute, join } from "node:path";
 import { hookSources } from "../../features/command-hooks/feature.ts";
 import { describeHook, loadHooks } from "../../features/command-hooks/hooks-file.ts";
+import { chooseServers } from "../../features/lsp/servers.ts";
 import { loadServers } from "../../features/mcp/config.ts";
 import { mcpSources } from "../../features/mcp/feature.ts";
 import { secretsIn, targetOf } from "../../features/mcp/secrets.ts";
@@ -231,6 +232,17 @@ const otherAgents: Check = ({ adopted, unusedSetups = [], config, cwd }) => {
   return findings.length ? findings : ["None"];
 };
 
+const languageServers: Check = ({ config: { lsp }, cwd, env, trusted }) => [
+  ...(lsp ? [] : ["Off. Turn them on with: ama config set lsp true"]),
+  ...(lsp && !trusted
+    ? [{ problem: 'None is started, since this folder is not trusted. Run "ama permissions trust" or pass --trust.' }]
+    : []),
+  ...chooseServers(lsp || true, cwd, env).map(({ name, command, install }): Finding => {
+    const missing = `${name}: not installed. ${install}`;
+    return command ? `${name}: ${command.join(" ")}` : isRecord(lsp) ? { problem: missing } : missing;
+  }),
+];
+
 const CHECKS: Readonly<Record<string, Check>> = {
   Configuration: configuration,
   Storage: storage,
@@ -247,6 +259,7 @@ const CHECKS: Readonly<Record<string, Check>> = {
   "Other agents' setups": otherAgents,
   Hooks: hooks,
   "MCP servers": mcpServers,
+  "Language servers": languageServers,
   Proxy: proxy,
   Shell: shell,
   Sandbox: sandbox,

@@ -9,7 +9,16 @@ import { Diff } from "../../tui/components/diff.ts";
 import { formatElapsed } from "../../tui/components/loader.ts";
 import { hang, wrapTextWithAnsi } from "../../tui/wrap.ts";
 import type { ToolDrawing } from "../launch.ts";
-import { diffOf, hasSeveralFiles, outcomeOf, outputLines, subjectOf, type ToolEnd, todosOf } from "../wording.ts";
+import {
+  diffOf,
+  hasSeveralFiles,
+  newErrorsOf,
+  outcomeOf,
+  outputLines,
+  subjectOf,
+  type ToolEnd,
+  todosOf,
+} from "../wording.ts";
 import type { Detail } from "./details.ts";
 import { keyName, type Look } from "./look.ts";
 
@@ -125,7 +134,13 @@ export class ToolRow implements Detail {
     const own = this.#ownResult(width, false);
     if (own) return [...callRows, ...head(own, SHOWN.diff)];
     const [diff, todos] = [diffOf(end), todosOf(end)];
-    if (diff) return head(new Diff(diff, { theme, fileNames: hasSeveralFiles(diff) }).render(width), SHOWN.diff);
+    if (diff) {
+      const errors = newErrorsOf(end).flatMap((line) => wrapTextWithAnsi(theme.warning(line), width));
+      return [
+        ...head(new Diff(diff, { theme, fileNames: hasSeveralFiles(diff) }).render(width), SHOWN.diff),
+        ...errors.slice(0, SHOWN.error),
+      ];
+    }
     if (todos) return todos.flatMap((item) => this.#todoRows(item, width));
     const { lines = [] } = this.#outcome ?? {};
     const isUsers = end.toolName === USER_SHELL;

@@ -37,6 +37,8 @@ export class MessagesDecoder implements Decoder {
   #refusal: RefusalStopDetails | null | undefined;
   #hourCacheTokens: number | undefined;
   #id: string | undefined;
+  #searches: number | undefined;
+  readonly #cited: { url: string; title: string | null }[] = [];
   readonly #hasNotes: boolean;
   /** The block whose words were shown last. */
   #shown: ContentBlock | undefined;
@@ -107,10 +109,23 @@ export class MessagesDecoder implements Decoder {
         cacheWriteTokens: counts.cache_creation_input_tokens,
       },
       responseId: this.#id,
+      ...this.#search(),
     };
   }
 
-  #count(usage: Partial<Pick<MessageDeltaUsage, (typeof COUNTS)[number]>> | undefined): void {
+  #search(): Pick<Reply, "search"> {
+    const results = [...this.#blocks.values()].flatMap(({ block }) =>
+      block.type === "web_search_tool_result" ? [block.content] : [],
+    );
+    if (!results.length) return {};
+    const lists = results.filter((result) => Array.isArray(result));
+    const sources = [...this.#cited, ...lists.flat()].map(({ url, title }) => ({ url, title: title ?? undefined }));
+    const [error] = results.flatMap((result) => (Array.isArray(result) ? [] : result.error_code));
+    return { search: { count: this.#searches ?? lists.length, sources, error } };
+  }
+
+  #count(usage: Partial<Pick<MessageDeltaUsage, (typeof COUNTS)[number] | "server_tool_use">> | undefined): void {
+    this.#searches = usage?.server_tool_use?.web_search_requests || this.#searches;
     for (const name of COUNTS) this.#counts[name] = usage?.[name] || this.#counts[name];
   }
 
@@ -129,6 +144,8 @@ export class MessagesDecoder implements Decoder {
       block.thinking = (block.thinking ?? "") + delta.thinking;
       if (this.#hasNotes) this.#show(block, delta.thinking);
       else this.#onDelta({ kind: "thinking", delta: delta.thinking });
+    } else if (delta.type === "citations_delta" && delta.citation.type === "web_search_result_location") {
+      this.#cited.push(delta.citation);
     } else if (delta.type === "signature_delta" && block?.type === "thinking") {
       block.signature = (block.signature ?? "") + delta.signature;
     } else if (delta.type === "input_json_delta" && open && block?.type === "tool_use" && delta.partial_json) {

@@ -9,6 +9,8 @@ const DEFAULT_MAX_TOKENS = 32_000;
 const MIN_THINKING_BUDGET = 1024;
 const PROGRESS_NOTES_BETA = "thinking-display-updates-2026-08-18";
 
+const WEB_SEARCH = { type: "web_search_20260318", name: "web_search", max_uses: 3, allowed_callers: ["direct"] };
+
 type WireMessage = { role: "user" | "assistant"; content: ContentBlockParam[] };
 
 function encodeContent(block: ContentBlock): TextBlockParam | ImageBlockParam {
@@ -111,6 +113,7 @@ export const messagesAdapter: Adapter = {
       system: system.length ? system : undefined,
       messages: wire,
       ...(tools.length && { tools, tool_choice: encodeToolChoice(request.toolChoice) }),
+      ...(request.webSearch && { tools: [WEB_SEARCH] }),
       stream: !warmOnly,
       temperature: request.temperature,
       top_p: request.topP,

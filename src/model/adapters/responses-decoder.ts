@@ -95,7 +95,7 @@ export class ResponsesDecoder implements Decoder {
           cacheWriteTokens: counted.input_tokens_details?.cache_write_tokens ?? 0,
         }
       : undefined;
-    return { content, finishReason, usage, responseId: response?.id };
+    return { content, finishReason, usage, responseId: response?.id, ...searchIn(slots.map(({ item }) => item)) };
   }
 
   #end(response: Response): true {
@@ -123,6 +123,20 @@ export class ResponsesDecoder implements Decoder {
     if (slot) slot.streamed += delta.delta;
     if (delta.delta) this.#onDelta(delta);
   }
+}
+
+function searchIn(items: ResponseOutputItem[]): Pick<Reply, "search"> {
+  const calls = items.filter((item) => item.type === "web_search_call");
+  if (!calls.length) return {};
+  const cited = items
+    .flatMap((item) => (item.type === "message" ? (item.content ?? []) : []))
+    .flatMap((part) => (part.type === "output_text" ? (part.annotations ?? []) : []))
+    .flatMap((note) => (note.type === "url_citation" ? { url: note.url, title: note.title } : []));
+  // Opening a page is no search, and is not billed as one.
+  const searches = calls.filter(({ status, action }) => status !== "failed" && (action?.type ?? "search") === "search");
+  const seen = searches.flatMap(({ action }) => (action?.type === "search" ? (action.sources ?? []) : []));
+  const error = calls.some(({ status }) => status === "failed") ? "no reason was given" : undefined;
+  return { search: { count: searches.length, sources: [...cited, ...seen.map(({ url }) => ({ url }))], error } };
 }
 
 function toBlock(item: ResponseOutputItem, streamed: string, maybeCutOff: boolean): AssistantBlock[] {

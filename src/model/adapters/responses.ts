@@ -69,6 +69,7 @@ export const responsesAdapter: Adapter = {
       stream: true,
       store: false,
       include: ["reasoning.encrypted_content"],
+      ...(request.webSearch && { tools: [{ type: "web_search" }], include: ["web_search_call.action.sources"] }),
       reasoning: thinks ? { effort: thinking, summary: "auto" } : thinking && { effort: "none" },
       max_output_tokens: maxTokens && Math.max(maxTokens, MIN_OUTPUT_TOKENS),
       temperature: request.temperature,

@@ -104,6 +104,15 @@ const contentOf = ({ thinking, text, calls }: Reply, body: Json): Json[] => [
   ...calls.map(({ id, name, args }) => ({ type: "tool_use", id, name, input: inputOf(args) })),
 ];
 
+function searchOf({ id, sources }: Reply): Json[] {
+  if (!sources) return [];
+  const content = sources.map((source) => ({ type: "web_search_result", ...source, encrypted_content: sign(id) }));
+  return [
+    { type: "server_tool_use", id: `srvtoolu_${id}`, name: "web_search", input: {} },
+    { type: "web_search_tool_result", tool_use_id: `srvtoolu_${id}`, content },
+  ];
+}
+
 export const anthropic: Protocol = {
   name: "anthropic",
   callIdPrefix: "toolu_",
@@ -154,7 +163,7 @@ export const anthropic: Protocol = {
       type: "message",
       role: "assistant",
       model: body.model,
-      content: contentOf(reply, body),
+      content: [...searchOf(reply), ...contentOf(reply, body)],
       stop_reason: reply.truncated ? "max_tokens" : reply.calls.length ? "tool_use" : "end_turn",
       stop_sequence: null,
       usage: {
@@ -162,6 +171,7 @@ export const anthropic: Protocol = {
         cache_read_input_tokens: cached,
         cache_creation_input_tokens: written,
         output_tokens: output,
+        ...(reply.sources && { server_tool_use: { web_search_requests: 1 } }),
       },
     };
   },
@@ -185,7 +195,8 @@ export const anthropic: Protocol = {
       } else if (block.type === "text") {
         start({ text: "" });
         for (const text of reply.chunks(block.text)) delta({ type: "text_delta", text });
-      } else {
+      } else if (block.type !== "tool_use") start({});
+      else {
         start({ input: {} });
         for (const partial_json of ["", ...reply.chunks(argumentTexts.shift()!)])
           delta({ type: "input_json_delta", partial_json });

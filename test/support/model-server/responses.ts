@@ -19,8 +19,13 @@ function outputOf(reply: Reply, body: Json): Json[] {
       encrypted_content,
     });
   }
+  if (reply.sources) {
+    const sources = reply.sources.map(({ url }) => ({ type: "url", url }));
+    output.push({ type: "web_search_call", id: `ws_${reply.id}`, status, action: { type: "search", sources } });
+  }
   if (reply.text !== undefined) {
-    const content = [{ type: "output_text", text: reply.text, annotations: [], logprobs: [] }];
+    const annotations = (reply.sources ?? []).map((source) => ({ type: "url_citation", ...source }));
+    const content = [{ type: "output_text", text: reply.text, annotations, logprobs: [] }];
     output.push({ type: "message", id: `msg_${reply.id}`, role: "assistant", status, content });
   }
   for (const [i, { id, name, args }] of reply.calls.entries()) {
@@ -148,6 +153,8 @@ export const responses: Protocol = {
       } else if (item.type === "message") {
         emit("output_item.added", { output_index, item: { ...item, status: "in_progress", content: [] } });
         streamPart("content_part", "output_text", item.content[0], { content_index: 0 });
+      } else if (item.type === "web_search_call") {
+        emit("output_item.added", { output_index, item: { type: item.type, id: item.id, status: "in_progress" } });
       } else if (item.type === "custom_tool_call") {
         emit("output_item.added", { output_index, item: { ...item, status: "in_progress", input: "" } });
         for (const delta of reply.chunks(item.input)) emit("custom_tool_call_input.delta", { ...at, delta });

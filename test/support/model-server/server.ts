@@ -62,6 +62,7 @@ function toReply(turn: Turn, protocol: Protocol, usage: Omit<Reply["usage"], "ou
     thinking: turn.thinking,
     text: turn.text,
     calls,
+    sources: turn.sources,
     truncated: turn.finish === "length",
     usage: { ...usage, output },
     chunks,

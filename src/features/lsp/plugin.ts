@@ -1,0 +1,54 @@
+import * as z from "zod/mini";
+import { defineTool, described } from "../../agent/define-tool.ts";
+import type { Plugin } from "../../agent/plugin.ts";
+import type { ConversationContext } from "../feature.ts";
+import type { LanguageService } from "./language-service.ts";
+import type { LspSetting } from "./servers.ts";
+
+const lookupSchema = () =>
+  z.strictObject({
+    action: z.enum(["definition", "references", "hover", "symbols", "errors"]),
+    path: z.string().check(z.minLength(1)),
+    symbol: z.optional(described(z.string(), "A name in that file. With symbols, it is searched for in the project")),
+    line: z.optional(described(z.int().check(z.minimum(1)), "Where the name stands, if not its first use")),
+  });
+
+export type Lookup = z.infer<ReturnType<typeof lookupSchema>>;
+
+export const lspPlugin = (conversation: ConversationContext, setting: LspSetting): Plugin => ({
+  name: "language servers",
+  attach(api) {
+    const { session } = api;
+    let loading: Promise<LanguageService> | undefined;
+    const service = (): Promise<LanguageService> => {
+      loading ??= import("./language-service.ts").then(
+        ({ LanguageService }) => new LanguageService(conversation, session, setting),
+      );
+      return loading;
+    };
+    api.addTool(
+      defineTool({
+        name: "lsp",
+        category: "search",
+        description:
+          "Ask the language server for a symbol's definition, references or type (hover), or for a file's symbols or errors (diagnostics).",
+        permission: "read",
+        deferred: true,
+        get schema() {
+          return lookupSchema();
+        },
+        effects: ({ path }) => ({ reads: [path], subject: path }),
+        execute: async (input, ctx) => (await service()).lookUp(input, ctx),
+      }),
+    );
+    api.hook("BeforeToolExecute", async (use) => {
+      if (use.effects.onlyFiles && (use.effects.writes || use.effects.reads)) (await service()).before(use);
+    });
+    api.hook("PostToolUse", async (use) => {
+      if (!loading || use.toolResult.isError) return undefined;
+      return { additionalContext: await (await loading).afterEdit(use.toolCallId) };
+    });
+    api.hook("ToolSettled", async ({ toolCallId }) => void (await loading)?.forget(toolCallId));
+    api.onDetach(async () => (await loading)?.dispose());
+  },
+});
