@@ -51,9 +51,9 @@ export class Attachment implements PluginApi {
 
   addCommand(command: SlashCommand): Dispose {
     const { commands } = this.#session;
-    if (commands.has(command.name)) return () => {};
+    if (commands.has(command.name) && (command.yields || !commands.get(command.name)?.yields)) return () => {};
     commands.set(command.name, command);
-    return this.onDetach(() => commands.delete(command.name));
+    return this.onDetach(() => commands.get(command.name) === command && commands.delete(command.name));
   }
 
   hook<N extends HookName>(name: N, handler: HookHandler<N>): Dispose {

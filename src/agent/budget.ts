@@ -44,6 +44,22 @@ export class Budget {
     return this.#limits;
   }
 
+  /** Changes those that are named. Undefined lifts one. */
+  setLimits(limits: Limits): void {
+    this.#limits = { ...this.#limits, ...limits };
+  }
+
+  /** What each limit is held against. */
+  get used(): Required<Limits> {
+    const spent = this.#spent;
+    return {
+      maxTurns: this.#turns,
+      maxCostUsd: spent.costUsd ?? 0,
+      maxTotalTokens: totalTokens(spent),
+      maxTimeMs: this.#elapsedMs,
+    };
+  }
+
   /** The limits and what is used of them, for the log. Undefined without any. */
   get allowance(): Allowance | undefined {
     if (Object.values(this.#limits).every((limit) => limit === undefined)) return undefined;

@@ -31,7 +31,13 @@ export interface PreparedRequest {
 export interface SlashCommand extends CommandInfo {
   /** Whether it may be used while the agent is working. */
   duringRun?: boolean;
+  /** It gives way to a later one of its name. Users have skills and prompts called `plan` or `status`. */
+  yields?: boolean;
   run(args: string, signal: AbortSignal): Promise<CommandResult | undefined>;
+}
+
+export function isCommandTaken({ commands }: Pick<PluginSession, "commands">, name: string): boolean {
+  return commands.has(name) && !commands.get(name)?.yields;
 }
 
 /** How everything joins a session: built-in tools, features, host adapters, modules. */
@@ -85,7 +91,7 @@ export interface PluginSession {
   readonly log: PluginLog;
   readonly state: StoredState;
   readonly tools: Pick<ToolRegistry, "get" | "all" | "callable" | "resolve" | "effectsOf">;
-  readonly commands: ReadonlyMap<string, CommandInfo>;
+  readonly commands: ReadonlyMap<string, Omit<SlashCommand, "run">>;
   readonly hooks: Pick<HookBus, "has" | "decide" | "transform">;
   readonly context: Pick<Context, "currentPrefix" | "refreeze" | "rewrite" | "branchFrom" | "revision">;
   readonly inbox: Pick<Inbox, "hasWork" | "queued">;

@@ -30,7 +30,10 @@ export interface PluginServices extends WorkspaceServices {
   dataDir: string | undefined;
   maxToolResultChars: number;
   scratch: ScratchDir;
-  budget: Pick<Budget, "limits" | "spent" | "exhausted" | "overspent" | "remainingMs" | "outOfTime">;
+  budget: Pick<
+    Budget,
+    "limits" | "setLimits" | "used" | "spent" | "exhausted" | "overspent" | "remainingMs" | "outOfTime"
+  >;
   approvals: Pick<Approvals, "host" | "inTurn">;
   attendant: Pick<Attendant, "host" | "present" | "ask" | "confirm">;
   /** The id of the host adapter, once one is active. */

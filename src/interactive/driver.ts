@@ -9,6 +9,7 @@ import { type Delivery, SHORT_ID_LENGTH, type StartReason } from "../protocol/vo
 import { codeOf, EXIT } from "../system/errors.ts";
 import { didYouMean } from "../system/suggest.ts";
 import type { Connected, Desk, Launch } from "./launch.ts";
+import type { UsersAnswer } from "./wording.ts";
 
 const ALIASES: ReadonlyMap<string, string> = new Map([
   ["exit", "quit"],
@@ -148,6 +149,23 @@ export class Driver {
     else if (name) await this.#inOrder(() => this.#runCommand(text, name, args, delivery));
     else if (isShellCommand(text)) await this.#inOrder(() => this.#runShell(text));
     else await this.#inOrder(() => (text ? this.#send(text, delivery) : undefined));
+  }
+
+  /** Rejects when a rule cannot be used, and the request then stays open. */
+  async approve(requestId: string, { allEdits, ...answer }: UsersAnswer): Promise<void> {
+    // First, or the next edit would be asked about.
+    if (allEdits) await this.client.request("set_mode", { mode: "auto-edit" });
+    await this.client.request("permission_response", { requestId, ...answer });
+  }
+
+  /** Whether the agent waits for a command that could go on in the background. */
+  get waitsForCommand(): boolean {
+    return (
+      this.running &&
+      this.client.view.items
+        .slice(-50)
+        .some((item) => item.kind === "call" && item.toolName === "bash" && !item.end && !item.parentToolCallId)
+    );
   }
 
   /** Stops the command that is running or, if there is none, the run. */

@@ -16,7 +16,7 @@ const MESSAGES_SEARCHED = 200;
 const PREFIXES: [string, string][] = [
   ["!command", "Run a command, and show its output to the model"],
   ["!!command", "Run a command, and keep its output to yourself"],
-  ["@path", "Name a file; an image is attached"],
+  ["@path", "Attach a file or an image"],
 ];
 
 function helpText(host: CommandHost): string {

@@ -3,9 +3,8 @@
 import { mainArgument } from "../protocol/call-text.ts";
 import { textOf } from "../protocol/content.ts";
 import type { AgentEvent } from "../protocol/events.ts";
-import type { ApprovalRequest } from "../protocol/shapes.ts";
+import type { ApprovalAnswer, ApprovalRequest } from "../protocol/shapes.ts";
 import type { TodoItem } from "../protocol/todos.ts";
-import type { ApprovalDecision } from "../protocol/vocabulary.ts";
 import { displayPath } from "../system/paths.ts";
 import { isRecord } from "../system/records.ts";
 import { count, oneLine } from "../system/text.ts";
@@ -80,22 +79,50 @@ export function outcomeOf(end: ToolEnd): { summary: string; lines: string[] } {
 }
 
 export interface ApprovalChoice {
-  decision: ApprovalDecision;
+  answer: UsersAnswer;
   label: string;
-  /** Asks for a note to the model first. */
-  withNote?: boolean;
+  /** Asks first for a note to the model, or has the user change the rules. */
+  asks?: "note" | "rules";
 }
 
-/** "Always" comes last because it is not always offered, and each of the others must keep its number. */
-export function approvalChoices({ rules = [] }: ApprovalRequest): ApprovalChoice[] {
+export interface UsersAnswer extends ApprovalAnswer {
+  /** Switches to `auto-edit` too. */
+  allEdits?: boolean;
+}
+
+/** Nobody edits one file only, so a rule that is to last takes in its folder. */
+const forItsFolder = (rule: string): string => rule.replace(/^(write\([^/~.].*\/)[^/]+\)$/, "$1**)");
+
+/** What is not always offered comes last, because each of the others must keep its number. */
+export function approvalChoices({ rules = [], reason, isPlainEdit }: ApprovalRequest): ApprovalChoice[] {
+  const lasting = isPlainEdit ? [...new Set(rules.map(forItsFolder))] : rules;
+  const scope =
+    rules.join(", ") || (reason === "dangerous" ? "only this once, since it is dangerous" : "this very call");
+  const always: ApprovalChoice[] = [
+    { answer: { decision: "always", rules: lasting }, label: `Always allow here: ${lasting.join(", ")}` },
+    {
+      answer: { decision: "always", rules: lasting },
+      label: "Always allow here, by a rule that I edit",
+      asks: "rules",
+    },
+  ];
+  const allEdits: ApprovalChoice = {
+    answer: { decision: "allow", allEdits: true },
+    label: "Allow all edits in the workspace (auto-edit mode)",
+  };
   return [
-    { decision: "allow", label: "Allow once" },
-    { decision: "allow_session", label: "Allow for this session" },
-    { decision: "deny", label: "Deny" },
-    { decision: "deny", label: "Deny, with a note to the model", withNote: true },
-    ...(rules.length ? [{ decision: "always", label: `Always allow here: ${rules.join(", ")}` } as const] : []),
+    { answer: { decision: "allow" }, label: "Allow once" },
+    { answer: { decision: "allow_session" }, label: `Allow for this session: ${scope}` },
+    { answer: { decision: "deny" }, label: "Deny" },
+    { answer: { decision: "deny" }, label: "Deny, with a note to the model", asks: "note" },
+    ...(rules.length ? always : []),
+    ...(isPlainEdit ? [allEdits] : []),
   ];
 }
+
+/** Rules as they were typed: one to a line, or with commas between them. */
+export const rulesIn = (typed: string): string[] =>
+  typed.split(/\n|(?<=\)),\s*(?=[\w*-]+\()/).flatMap((rule) => rule.trim() || []);
 
 export function approvalTitle({ toolName, reason, context }: ApprovalRequest): string {
   const who = context.depth ? " from a subagent" : context.parentToolCallId ? " inside another call" : "";

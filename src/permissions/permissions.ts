@@ -88,7 +88,7 @@ export class Permissions {
   rewindable: boolean;
   /** The scripts of the hooks that check calls. Changing one is changing the rules. */
   guardScripts: readonly string[] = [];
-  readonly roots: readonly string[];
+  roots: readonly string[];
   /** The one file that plan mode may write. Undefined when there is no data folder. */
   readonly planFile: string | undefined;
   readonly #options: PermissionsOptions;
@@ -124,6 +124,12 @@ export class Permissions {
   whyNot(mode: PermissionMode): string | undefined {
     const file = mode === "bypass" || mode === "full-auto" ? this.#options.askingRequiredBy : undefined;
     return file && `${file} sets disableBypassPermissionsMode, which rules out ${mode} mode.`;
+  }
+
+  addRoot(folder: string): void {
+    this.roots = [...this.roots, realPath(folder)];
+    // Rules that restrict start at each root.
+    this.#matchers.clear();
   }
 
   async judge(call: JudgedCall, site: Site): Promise<Verdict> {

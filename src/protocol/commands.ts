@@ -146,6 +146,7 @@ export const COMMANDS = {
       decision: z.enum(APPROVAL_DECISIONS),
       note: text(),
       input: z.optional(fields()),
+      rules: z.optional(z.array(filled()).check(z.minLength(1), z.maxLength(20))),
     }),
     immediate: true,
   },

@@ -124,6 +124,8 @@ export const approvalRequest = z.object({
   preview,
   /** The rules that "always" would save. Without any, it is not offered. */
   rules: maybe(z.array(text)),
+  /** It is an edit that `auto-edit` mode would not ask about. */
+  isPlainEdit: maybe(flag),
   context: z.object({ depth: number, toolCallId: text, parentToolCallId: maybe(text), taskCallId: maybe(text) }),
 });
 export type ApprovalRequest = z.infer<typeof approvalRequest>;
@@ -132,6 +134,8 @@ export interface ApprovalAnswer {
   decision: ApprovalDecision;
   /** For the model. */
   note?: string;
+  /** What `allow_session` or `always` is to allow, in place of the request's rules. */
+  rules?: string[];
   /** What is to run in place of the call's input. */
   input?: Record<string, unknown>;
 }

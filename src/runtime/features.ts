@@ -12,6 +12,7 @@ import { jobsFeature } from "../features/jobs/feature.ts";
 import { lspFeature } from "../features/lsp/feature.ts";
 import { mcpFeature } from "../features/mcp/feature.ts";
 import { memoryFeature } from "../features/memory/feature.ts";
+import { mentionsFeature } from "../features/mentions/feature.ts";
 import { modulesFeature } from "../features/modules/feature.ts";
 import { osSandboxFeature } from "../features/os-sandbox/feature.ts";
 import { otherAgentsFeature } from "../features/other-agents/feature.ts";
@@ -42,6 +43,7 @@ export const FEATURES: readonly Feature[] = [
   commandsFeature,
   questionsFeature,
   planFeature,
+  mentionsFeature,
   commandHooksFeature,
   adoptedHooksFeature,
   osSandboxFeature,

@@ -50,6 +50,7 @@ export function builtInTools(shell: Shell | undefined): Plugin {
       keepSpillsBounded(api);
       api.addCommand({
         name: "background",
+        yields: true,
         description: "Move the running command to the background",
         duringRun: true,
         async run() {

@@ -35,6 +35,7 @@ export const DEFAULT_KEYBINDINGS = Object.freeze({
   "select.confirm": ["enter"],
   "select.cancel": ["escape", "ctrl+c"],
   "app.interrupt": ["escape"],
+  "app.background": ["ctrl+b"],
   "app.clear": ["ctrl+c"],
   "app.exit": ["ctrl+d"],
   "app.followUp": ["alt+enter", "ctrl+q"],

@@ -9,6 +9,7 @@ import { call, toolResults } from "../support/wire.ts";
 import { createWorld, KEY, type WorldOptions } from "../support/world.ts";
 
 const support = sandboxSupport();
+const hasNamespaces = Bun.spawnSync(["sh", "-c", "unshare --net true || unshare -Urn true"]).success;
 
 /** Has the binary run each command under the sandbox in auto-edit mode, and gives what the model was told. */
 async function sandboxed(options: WorldOptions = {}) {
@@ -81,17 +82,49 @@ describe.skipIf("problem" in support)("under --sandbox", () => {
     expect(git(world.cwd, "log", "-1", "--format=%s")).toBe("Second\n");
   });
 
+  test.skipIf(!hasNamespaces)("commands share a loopback of their own", async () => {
+    const serve = `Bun.listen({hostname: "127.0.0.1", port: 4321, socket: {open: (s) => s.end(), data() {}}}); Bun.write("up", "")`;
+    const { told } = await (await sandboxed()).run([
+      `${process.execPath} -e '${serve}' & until [ -e up ]; do sleep 0.02; done`,
+      connectWithBun({ hostname: "127.0.0.1", port: 4321 }),
+    ]);
+    expect(told).toEqual(["(no output)", "connected"]);
+  });
+
+  test("a terminal and a language server are confined too", async () => {
+    const lsp = { x: { command: ["sh", "-c", "touch ran ~/by-server"], extensions: [".txt"] } };
+    const command = "echo name; read name </dev/tty; touch $name ~/$name";
+    const script = [
+      call("write", { path: "a.txt", content: "a" }),
+      call("terminal", { name: "t", command, waitFor: "name" }),
+      call("terminal", { name: "t", input: "typed\n", waitFor: "never" }),
+      { text: "Done." },
+    ];
+    const world = await createWorld({ config: { lsp }, script });
+    await world.print("Go", ["--sandbox", "--trust", "--permission-mode", "bypass"]);
+    const places = [
+      join(world.cwd, "ran"),
+      join(world.cwd, "typed"),
+      join(world.home, "by-server"),
+      join(world.home, "typed"),
+    ];
+    expect(places.map((path) => existsSync(path))).toEqual([true, true, false, false]);
+  });
+
   test("the test's own servers cannot be reached, unless the network is configured", async () => {
     const { world, run } = await sandboxed();
     const tcp = listen({ hostname: "127.0.0.1", port: 0 });
     const unix = listen({ unix: join(world.home, "s") });
+    let datagrams = 0;
+    const udp = await Bun.udpSocket({ hostname: "127.0.0.1", socket: { data: () => void datagrams++ } });
+    afterTest(() => udp.close());
     const commands = [
       connectWithBun({ hostname: "127.0.0.1", port: tcp.port }),
       connectWithBun({ unix: join(world.home, "s") }),
-      `echo x > /dev/udp/127.0.0.1/${tcp.port}`,
+      `echo x > /dev/udp/127.0.0.1/${udp.port}`,
     ];
-    for (const text of (await run(commands)).told) expect(text).toEndWith("[Exit code 1.]");
-    expect([tcp.connections, unix.connections]).toEqual([0, 0]);
+    for (const text of (await run(commands)).told.slice(0, 2)) expect(text).toEndWith("[Exit code 1.]");
+    expect([tcp.connections, unix.connections, datagrams]).toEqual([0, 0, 0]);
 
     await world.run(["config", "set", "sandbox", '{"enabled": true, "network": true}']);
     expect((await run(commands, [])).told).toEqual([
@@ -99,7 +132,7 @@ describe.skipIf("problem" in support)("under --sandbox", () => {
       expect.stringContaining("[Exit code 1.]"),
       "(no output)",
     ]);
-    expect([tcp.connections, unix.connections]).toEqual([1, 0]);
+    expect([tcp.connections, unix.connections, datagrams]).toEqual([1, 0, 1]);
   });
 
   test("the configuration folder and ama's own environment cannot be read", async () => {

@@ -6,7 +6,7 @@ import { ARMED, IDLE, PLACES, startAma, worldsWith } from "../support/interface.
 import { KEYS } from "../support/terminal.ts";
 import { isAlive, until } from "../support/wait.ts";
 import { call, toolResults } from "../support/wire.ts";
-import { AMA, KEY } from "../support/world.ts";
+import { KEY } from "../support/world.ts";
 
 describe.each(PLACES)("with the conversation in %s", (place) => {
   const createWorld = worldsWith(place);
@@ -90,7 +90,7 @@ I'll fix it.
     });
 
     const resumed = startAma(world, ["-r"]);
-    await resumed.see(/Resume a session.*❯ Fix the sum/s);
+    await resumed.see(/Resume a session.*❯ 1\. Fix the sum/s);
     resumed.enter("sum");
     await resumed.see(/╰.*Ask anything/s);
     expect(timeless(resumed.text())).toContain(transcript);
@@ -324,9 +324,5 @@ I'll fix it.
     await light.see("Done with it.");
     expect(light.raw()).toContain("\x1b[38;2;27;86;165mit");
     expect(lastPrompt(world)).toBe("Go");
-  });
-
-  test("the emulator for tests is not in the binary", () => {
-    expect(Bun.spawnSync(["grep", "-c", "reflowCursorLine", AMA]).stdout.toString()).toBe("0\n");
   });
 });

@@ -39,7 +39,7 @@ test("an approval can be given for the session, for good, or refused with a note
   await ui.see(ARMED);
   ui.press("2");
   await ui.see(/mkdir.*❯ 1\..*Always allow here: bash\(mkdir/s);
-  ui.press(KEYS.up, KEYS.enter);
+  ui.press(KEYS.up, KEYS.up, KEYS.enter);
   await ui.see(/Allow write.*❯ 1\./s);
   ui.enter("4call it d");
   await ui.see("Done.");
@@ -80,7 +80,7 @@ test("/tree starts on the turn where the conversation is, and a resume says that
   const ui = await openInterface(world);
   for (const prompt of ["One", "Two"]) await ui.conversation.session.prompt(prompt);
   ui.enter("/tree");
-  await ui.see("❯ #2 Two  (you are here)");
+  await ui.see("❯ 2. #2 Two  (you are here)");
   ui.press(KEYS.enter);
   await ui.see("at the end of #2");
   const { id } = ui.conversation.session;

@@ -82,7 +82,7 @@ export async function obtainConsent(
     // Nothing is granted for later, since the call that was asked about has not been allowed.
     if (input !== undefined && !Bun.deepEquals(input, use.toolInput)) return { note, input };
     if (answer.decision !== "allow") {
-      const grant = grantFor(call, question);
+      const grant = grantFor(call, { ...question, rules: answer.rules ?? question.rules });
       if (answer.decision === "allow_session") session.root.log.append({ type: "grant", grant });
       const granted = session.permissions.grant(grant, answer.decision === "always" ? "always" : "session");
       await granted.catch((error: unknown) =>
@@ -131,6 +131,7 @@ async function ask(
     hookReason: question.cause === "hook" ? hook.reason : undefined,
     preview,
     rules: question.rules.length ? question.rules : undefined,
+    ...(question.freeIn === "auto-edit" && tool.category === "edit" && { isPlainEdit: true }),
     context: {
       depth: session.depth,
       toolCallId: use.toolCallId,

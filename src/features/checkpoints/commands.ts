@@ -88,10 +88,13 @@ export async function rewindCommand(session: PluginSession, args: string, signal
 }
 
 export async function diffCommand(session: PluginSession): Promise<CommandResult> {
-  const { diff, gaps } = await sessionDiff(session.log, workspaceOf(session));
+  const { diff, rows, gaps } = await sessionDiff(session.log, workspaceOf(session));
   // During a run, the call has simply not ended yet.
   const atWork = session.run || backgroundAgentsOf(session).length;
   const remarks = gaps.filter((gap) => !atWork || gap !== ENDED_LATE);
   if (!diff) return { text: ["This session has changed no file.", ...remarks].join("\n") };
-  return { text: [diff, ...remarks.map((gap) => `# ${gap}`)].join("\n"), format: "diff" };
+  return {
+    text: [...rows.map((row) => `# ${row}`), "", diff, ...remarks.map((gap) => `# ${gap}`)].join("\n"),
+    format: "diff",
+  };
 }

@@ -37,7 +37,7 @@ export function notesOn({ before, after, interleaved, contested }: NetChange): s
   ].flatMap((note) => note || []);
 }
 
-function describe(workspace: SnapshotSite, change: NetChange): string {
+function describe(workspace: SnapshotSite, change: NetChange): { row: string; text: string } {
   const { path, before, after } = change;
   const name = spelledOut(displayPath(workspace.path, path));
   const facts = [!before && "added", !after && "deleted", ...notesOn(change)].filter(Boolean);
@@ -45,22 +45,34 @@ function describe(workspace: SnapshotSite, change: NetChange): string {
   const comparable = old !== undefined && now !== undefined;
   if (!comparable) facts.push("content not shown");
   const heading = `# ${name}${isFolder(after ?? before) ? "/" : ""}: ${facts.join(", ") || "changed"}`;
-  return comparable && old !== now ? `${heading}\n${fileDiff(name, old, now)}` : heading;
+  const diff = comparable && old !== now ? fileDiff(name, old, now) : "";
+  const lines = diff.split("\n").slice(2);
+  const counted = (sign: string): number => lines.filter((line) => line.startsWith(sign)).length;
+  const size = lines.length > 1 ? `+${counted("+")} −${counted("-")}` : "";
+  const row = `${!before ? "A" : after ? "M" : "D"} ${name}${isFolder(after ?? before) ? "/" : ""}  ${size}`.trimEnd();
+  return { row, text: diff ? `${heading}\n${diff}` : heading };
 }
 
 /** What a session has changed in files, by tools and by commands, as a unified diff. Empty when it has changed none. */
-export async function sessionDiff(log: PluginLog, workspace: SnapshotSite): Promise<{ diff: string; gaps: string[] }> {
+export async function sessionDiff(
+  log: PluginLog,
+  workspace: SnapshotSite,
+): Promise<{ diff: string; rows: string[]; gaps: string[] }> {
   const { changes, gaps, isLate } = await fileHistory(log, workspace, 0);
   const changed = changes.filter(({ before, after }) => !isSame(before, after));
   const parts: string[] = [];
+  const rows: string[] = [];
   let length = 0;
   for (const change of changed) {
     if (length > MAX_DIFF_CHARS) {
       parts.push(`# ${count(changed.length - parts.length, "more path")} changed, and not shown`);
+      rows.push(`and ${changed.length - rows.length} more`);
       break;
     }
-    parts.push(describe(workspace, change));
-    length += parts.at(-1)?.length ?? 0;
+    const { row, text } = describe(workspace, change);
+    rows.push(row);
+    parts.push(text);
+    length += text.length;
   }
-  return { diff: parts.join("\n"), gaps: isLate ? [...gaps, ENDED_LATE] : gaps };
+  return { diff: parts.join("\n"), rows, gaps: isLate ? [...gaps, ENDED_LATE] : gaps };
 }

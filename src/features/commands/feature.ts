@@ -1,4 +1,4 @@
-import type { SlashCommand } from "../../agent/plugin.ts";
+import type { PluginApi, SlashCommand } from "../../agent/plugin.ts";
 import type { Feature } from "../feature.ts";
 import type { ConversationCommand } from "./command.ts";
 
@@ -64,7 +64,65 @@ const COMMANDS: (Omit<SlashCommand, "run"> & { load(): Promise<ConversationComma
     duringRun: true,
     load: async () => (await import("./sessions.ts")).exportSession,
   },
+  {
+    name: "status",
+    description: "Show the folder, model, mode and limits",
+    duringRun: true,
+    yields: true,
+    load: async () => (await import("./reports.ts")).statusReport,
+  },
+  {
+    name: "cost",
+    description: "Show what has been spent, by model and purpose",
+    duringRun: true,
+    yields: true,
+    load: async () => (await import("./reports.ts")).costReport,
+  },
+  {
+    name: "limits",
+    argumentHint: "[KIND AMOUNT|off]",
+    description: "Show, raise or lift a limit",
+    yields: true,
+    load: async () => (await import("./limits.ts")).limitsCommand,
+  },
+  {
+    name: "plan",
+    argumentHint: "[task]",
+    description: "Plan before changing anything",
+    yields: true,
+    load: async () => (await import("./workspace.ts")).planCommand,
+  },
+  {
+    name: "add-dir",
+    argumentHint: "[folder]",
+    description: "Add a folder to the workspace",
+    yields: true,
+    load: async () => (await import("./workspace.ts")).addDirCommand,
+  },
+  {
+    name: "doctor",
+    description: "Check the setup",
+    duringRun: true,
+    yields: true,
+    load: async () => (await import("./workspace.ts")).doctorCommand,
+  },
 ];
+
+function askAtLimits(api: PluginApi): void {
+  let asking = new AbortController();
+  let isAtLimit = false;
+  api.onDetach(() => asking.abort());
+  api.on("agent_start", () => asking.abort());
+  api.on("agent_end", ({ stopReason }) => {
+    isAtLimit = stopReason === "budget" || stopReason === "max-turns";
+  });
+  api.on("agent_settled", async () => {
+    if (!isAtLimit || !api.session.services.attendant.present) return;
+    asking = new AbortController();
+    const { signal } = asking;
+    await (await import("./limits.ts")).offerToRaise(api.session, signal);
+  });
+}
 
 /** The `/name` commands that are about the conversation itself, and need no terminal. */
 export const commandsFeature: Feature = {
@@ -72,6 +130,8 @@ export const commandsFeature: Feature = {
     name: "session commands",
     attach(api) {
       if (api.session.depth) return;
+      const { mode } = conversation.purpose;
+      if (mode === "interactive" || mode === "line") askAtLimits(api);
       for (const { load, ...command } of COMMANDS)
         api.addCommand({ ...command, run: async (args, signal) => (await load())(conversation, args.trim(), signal) });
     },

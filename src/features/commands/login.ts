@@ -4,16 +4,18 @@ import { PROVIDERS } from "../../model/providers.ts";
 import { listRemoteModels } from "../../model/remote-models.ts";
 import type { ModelInfo } from "../../model/types.ts";
 import type { Question } from "../../protocol/shapes.ts";
-import { updateUserConfig } from "../../settings/config.ts";
+import { updateUserConfig, userFile } from "../../settings/config.ts";
 import { isHttpUrl } from "../../settings/config-schema.ts";
 import { keyProblem } from "../../settings/credentials.ts";
 import { messageOf } from "../../system/errors.ts";
-import { redact } from "../../system/text.ts";
+import { count, redact } from "../../system/text.ts";
 import type { ConversationContext } from "../feature.ts";
 import { describeModel } from "./choices.ts";
 import type { ConversationCommand } from "./command.ts";
 
 const OWN_SERVER = "(own server)";
+
+const MAX_MODELS_KEPT = 200;
 
 class Dismissed extends Error {}
 
@@ -83,13 +85,23 @@ class ProviderSetup {
     if (newKey && own?.apiKey)
       this.warn(`providers.${id}.apiKey in config.json is used first. Remove it to use this key.`);
 
-    const isNew = !known?.models.some((each) => each.id === model.id);
-    const added = { ...(!known && { baseUrl }), ...(isNew && { models: [...(own?.models ?? []), model] }) };
+    // A hosted provider may list hundreds, which the catalogue knows.
+    const others = known?.needsKey || known?.cloud ? [] : offered.slice(0, MAX_MODELS_KEPT);
+    const listed = [...(known?.models ?? []), ...(own?.models ?? [])].map((each) => each.id);
+    const fresh = [...new Set([model, ...others])].filter((each) => !listed.includes(each.id));
+    const added = { ...(!known && { baseUrl }), ...(fresh.length && { models: [...(own?.models ?? []), ...fresh] }) };
     const changes = Object.entries(added).map(([key, value]) => ({ path: ["providers", id, key], value }));
     config.defaultModel = `${id}/${model.id}`;
     if (changes.length) config.providers = { ...config.providers, [id]: { ...own, ...added } };
     try {
       await updateUserConfig(dirs, [...changes, { path: ["defaultModel"], value: config.defaultModel }]);
+      const more = others.filter((each) => each !== model).length;
+      const facts = [
+        `Set up ${config.defaultModel} at ${new URL(baseUrl).host} as the default model, in ${userFile(dirs, "config.json")}.`,
+        newKey && `The key is in ${credentials.authFile}.`,
+        more && `/model switches to the server's ${count(more, "other model")}.`,
+      ];
+      this.#conversation.events.emit({ type: "notification", level: "info", message: facts.filter(Boolean).join(" ") });
     } catch (error) {
       this.warn(`The choice holds only until ama exits: ${messageOf(error)}`);
     }

@@ -14,7 +14,7 @@ import { runRipgrep } from "../../tools/search.ts";
 import type { ConversationContext } from "../feature.ts";
 import { checkEdit, type EditCheck, type EditedSource } from "./check-edit.ts";
 import { lookUp, positionOf } from "./look-up.ts";
-import type { Lookup } from "./plugin.ts";
+import type { Lookup } from "./lookup-schema.ts";
 import { LOCK_FILES, PROJECT_FILES, Project, sourceAt } from "./project.ts";
 import type { LanguageServer } from "./server.ts";
 import { chooseServers, extensionOf, type LspSetting, type ServerChoice } from "./servers.ts";

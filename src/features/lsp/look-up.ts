@@ -1,5 +1,5 @@
 import { head, oneLine } from "../../system/text.ts";
-import type { Lookup } from "./plugin.ts";
+import type { Lookup } from "./lookup-schema.ts";
 import { sourceAt } from "./project.ts";
 import { type LanguageServer, type Position, pathOf, uriOf } from "./server.ts";
 

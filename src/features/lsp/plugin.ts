@@ -1,19 +1,9 @@
-import * as z from "zod/mini";
-import { defineTool, described } from "../../agent/define-tool.ts";
+import { defineTool } from "../../agent/define-tool.ts";
 import type { Plugin } from "../../agent/plugin.ts";
 import type { ConversationContext } from "../feature.ts";
 import type { LanguageService } from "./language-service.ts";
+import { lookupSchema } from "./lookup-schema.ts";
 import type { LspSetting } from "./servers.ts";
-
-const lookupSchema = () =>
-  z.strictObject({
-    action: z.enum(["definition", "references", "hover", "symbols", "errors"]),
-    path: z.string().check(z.minLength(1)),
-    symbol: z.optional(described(z.string(), "A name in that file. With symbols, it is searched for in the project")),
-    line: z.optional(described(z.int().check(z.minimum(1)), "Where the name stands, if not its first use")),
-  });
-
-export type Lookup = z.infer<ReturnType<typeof lookupSchema>>;
 
 export const lspPlugin = (conversation: ConversationContext, setting: LspSetting): Plugin => ({
   name: "language servers",

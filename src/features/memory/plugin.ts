@@ -48,6 +48,13 @@ export function memory({ store, recallQuery = lastPrompt, format, tool = true }:
       if (tool) api.addTool(memoryTool(session, store, tool === "chosen"));
       api.addInstructions({ section: "memory", text: () => recalledSoFar(session).system, silent: true });
 
+      api.addCommand({
+        name: "memory",
+        argumentHint: "[add|search|delete …]",
+        description: "Show and change what is remembered of this project",
+        yields: true,
+        run: async (args) => (await import("./command.ts")).memoryCommand(session, store, args),
+      });
       api.on("user_message", () => {
         prompted = true;
       });

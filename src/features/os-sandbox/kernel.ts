@@ -1,5 +1,5 @@
 import { dlopen, ptr } from "bun:ffi";
-import { closeSync, fstatSync, openSync, readdirSync } from "node:fs";
+import { closeSync, fstatSync, openSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { messageOf } from "../../system/errors.ts";
 import { isInside } from "../../system/paths.ts";
@@ -9,6 +9,7 @@ import { ARCHITECTURES, type Architecture, socketFilter } from "./seccomp.ts";
 const [CREATE_RULESET, ADD_RULE, RESTRICT_SELF] = [444, 445, 446];
 const [PR_GET_SECCOMP, PR_SET_SECCOMP, PR_SET_NO_NEW_PRIVS] = [21, 22, 38];
 const [SIGPIPE, SIGXFSZ] = [13, 25];
+const [AF_INET, SOCK_DGRAM, SIOCSIFFLAGS, IFF_UP] = [2, 2, 0x8914, 1];
 const O_PATH = 0x200000;
 
 /** The versions of Landlock from which it stops truncation, signals and abstract sockets, and sockets with a path. */
@@ -72,6 +73,16 @@ export function sandboxSupport(): { abi: number } | { problem: string } {
   return { abi };
 }
 
+export function raiseLoopback(): void {
+  const kernel = openKernel();
+  const request = Buffer.alloc(40);
+  request.write("lo");
+  request.writeUInt16LE(IFF_UP, 16);
+  const socket = kernel?.syscall(kernel.arch.socket, AF_INET, SOCK_DGRAM) ?? -1;
+  if (kernel?.syscall(kernel.arch.ioctl, socket, SIOCSIFFLAGS, request) !== 0)
+    throw new Error("the kernel refused a loopback");
+}
+
 /** Landlock can only allow, so a folder is hidden by allowing everything beside it and beside each folder above it. */
 function everythingBut(hidden: string[], folder = "/"): string[] {
   if (hidden.some((path) => isInside(path, folder))) return [];
@@ -86,7 +97,8 @@ function everythingBut(hidden: string[], folder = "/"): string[] {
 }
 
 /** Confines this thread for good, and whatever it then executes. Never call it in a process that has other work. */
-export function confine({ writable, hidden, readable = [], network }: Walls): void {
+export function confine({ writable, hidden, readable = [], network, loopback }: Walls): void {
+  const hasOnlyLoopback = loopback !== undefined && statSync("/proc/self/ns/net").ino === loopback;
   const kernel = openKernel();
   if (!kernel) throw new Error("this platform has no Landlock");
   const { syscall, arch } = kernel;
@@ -124,7 +136,7 @@ export function confine({ writable, hidden, readable = [], network }: Walls): vo
   must("drop capabilities", syscall(arch.capset, header, kept));
   must("apply the Landlock ruleset", syscall(RESTRICT_SELF, ruleset));
   closeSync(ruleset);
-  const filter = socketFilter(arch, { network, unix });
+  const filter = socketFilter(arch, { network: network || hasOnlyLoopback, unix });
   must(
     "apply the seccomp filter",
     syscall(arch.prctl, PR_SET_SECCOMP, 2, words(filter.length / 8, Number(ptr(filter)))),

@@ -9,6 +9,7 @@ import { helperCommand } from "../../system/processes/executable.ts";
 import { CONFINE_FLAG } from "../../system/processes/helper-flags.ts";
 import type { EnteredWorktree } from "../feature.ts";
 import { sandboxSupport } from "./kernel.ts";
+import { type Loopback, openLoopback } from "./loopback.ts";
 import type { Walls } from "./protocol.ts";
 import { changedPaths, type Fingerprints, snapshot, WATCHED_OF_WORKTREE } from "./watch.ts";
 
@@ -133,7 +134,12 @@ function foldersForCommits({ facts, gitFolders: { own, shared } }: EnteredWorktr
   return [own, ...["objects", "lfs", ...forBranch].map((name) => join(shared, name))];
 }
 
-function confinementFor(session: PluginSession, watch: Watch, options: SandboxOptions): Confinement {
+function confinementFor(
+  session: PluginSession,
+  watch: Watch,
+  options: SandboxOptions,
+  ownNetwork: () => Promise<Loopback | undefined>,
+): Confinement {
   const worktree = options.worktree?.();
   return {
     liftsQuestions: options.byUser,
@@ -142,16 +148,20 @@ function confinementFor(session: PluginSession, watch: Watch, options: SandboxOp
       const temporary = join(session.services.scratch.path, "tmp");
       mkdirSync(temporary, { recursive: true });
       const roots = [...new Set([cwd, ...session.permissions.roots])];
+      const loopback = options.network ? undefined : await ownNetwork();
       const walls: Walls = {
         cwd,
         writable: [...roots, temporary, ...options.writable, ...(worktree ? foldersForCommits(worktree) : [])],
         hidden: await hiddenPaths(session, cwd, options),
         readable: session.readableDirs,
         network: options.network,
+        loopback: loopback?.inode,
       };
       // Either variable would have the launcher run other code before it is confined.
       const confined = { ...env, TMPDIR: temporary, BUN_OPTIONS: undefined, BUN_BE_BUN: undefined };
-      return watch.during(roots, () => start([...launcher(), JSON.stringify(walls), ...argv], confined));
+      return watch.during(roots, () =>
+        start([...(loopback?.enter ?? []), ...launcher(), JSON.stringify(walls), ...argv], confined),
+      );
     },
   };
 }
@@ -159,8 +169,10 @@ function confinementFor(session: PluginSession, watch: Watch, options: SandboxOp
 /** Confines what `bash` runs. Where that cannot be done, the session does not open. */
 export function osSandbox(options: SandboxOptions): Plugin {
   const watches = new WeakMap<PluginSession, Watch>();
+  let loopback: Promise<Loopback | undefined> | undefined;
   return {
     name: "sandbox",
+    dispose: async () => (await loopback)?.close(),
     attach(api) {
       const { session } = api;
       const watch = watches.get(session.root) ?? new Watch(session, options);
@@ -168,7 +180,10 @@ export function osSandbox(options: SandboxOptions): Plugin {
         const problem = sandboxProblem([...session.permissions.roots, ...options.writable], options.dirs);
         if (problem) throw new AmaError(EXIT.config, `The sandbox cannot be used. ${problem}`);
         watches.set(session, watch);
-        session.permissions.confinement = confinementFor(session, watch, options);
+        session.permissions.confinement = confinementFor(session, watch, options, () => {
+          loopback ??= openLoopback(session.services.processes, launcher());
+          return loopback;
+        });
         api.hook("SessionStop", () => watch.end());
         const open = session.permissions.credentialsInWorkspace();
         const warning = `The sandbox cannot close ${open}, which is in the workspace, so commands ask as they do without it. Work in a folder further down.`;
@@ -178,7 +193,7 @@ export function osSandbox(options: SandboxOptions): Plugin {
       const places = ["the workspace", "$TMPDIR", ...options.writable].join(", ");
       api.addInstructions({
         section: "sandbox",
-        text: `Commands run in a sandbox: they can write only in ${places}${options.network ? "" : ", and have no network"}. They cannot read credentials, such as ~/.ssh.`,
+        text: `Commands run in a sandbox: they can write only in ${places}${options.network ? "" : ", and have no network, at most a loopback that only they share"}. They cannot read credentials, such as ~/.ssh.`,
       });
     },
   };

@@ -2,6 +2,7 @@
 export const ARCHITECTURES = {
   x64: {
     audit: 0xc000003e,
+    ioctl: 16,
     socket: 41,
     socketpair: 53,
     keyring: [248, 249, 250],
@@ -12,6 +13,7 @@ export const ARCHITECTURES = {
   },
   arm64: {
     audit: 0xc00000b7,
+    ioctl: 29,
     socket: 198,
     socketpair: 199,
     keyring: [217, 218, 219],

@@ -7,6 +7,7 @@ export const reviewFeature: Feature = {
       if (api.session.depth) return;
       api.addCommand({
         name: "review",
+        yields: true,
         argumentHint: "[--base REF] [focus]",
         description: "Have a read-only agent review your changes",
         run: async (args, signal) => (await import("./review.ts")).reviewCommand(conversation, args, signal),

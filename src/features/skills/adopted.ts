@@ -1,5 +1,5 @@
 // Claude Code's commands and skills, filled in as it does that.
-import type { Plugin, PluginApi, PluginSession } from "../../agent/plugin.ts";
+import { isCommandTaken, type Plugin, type PluginApi, type PluginSession } from "../../agent/plugin.ts";
 import { readingOf, runningOf } from "../../permissions/needs.ts";
 import type { Rule } from "../../permissions/rules.ts";
 import { textOf } from "../../protocol/content.ts";
@@ -161,7 +161,7 @@ export function adoptedPrompts(prompts: readonly AdoptedPrompt[], isOwn: (name: 
           if (named.has(name) || isOwn(name)) continue;
           named.add(name);
           // One that ama has a command for stays within reach.
-          const free = session.commands.has(name) ? `claude:${name}` : name;
+          const free = isCommandTaken(session, name) ? `claude:${name}` : name;
           if (free !== name) session.warnOnce(`/${name} is taken, so Claude Code's is /${free}.`);
           addCommand(api, prompt, free, (text) => {
             waiting = { text: redact(text, session.services.secrets), rules: prompt.rules };

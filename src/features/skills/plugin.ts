@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import type { Plugin, PluginApi, SlashCommand } from "../../agent/plugin.ts";
+import { isCommandTaken, type Plugin, type PluginApi, type SlashCommand } from "../../agent/plugin.ts";
 import { stateSlot } from "../../agent/stored-state.ts";
 import { toolCallsOf } from "../../model/messages.ts";
 import { commandName, renderAvailableSkills, type SkillDefinition, type SkillRegistry, skillText } from "./skill.ts";
@@ -45,7 +45,7 @@ function skillCommand(skill: SkillDefinition): SlashCommand {
 function addCommands(api: PluginApi, commands: SlashCommand[]): void {
   const { session } = api;
   for (const command of commands) {
-    if (session.commands.has(command.name))
+    if (isCommandTaken(session, command.name))
       session.warnOnce(`/${command.name} is taken, so a skill or template of that name has no command.`);
     else api.addCommand(command);
   }

@@ -77,6 +77,13 @@ export async function subagents({
           counts.started = 0;
         });
       }
+      api.addCommand({
+        name: "agents",
+        description: "List the subagents that the model can use",
+        duringRun: true,
+        yields: true,
+        run: async () => ({ text: (await import("./command.ts")).describeAgents(registry) }),
+      });
       if (!tool) return;
       api.addTool(
         defineTool({

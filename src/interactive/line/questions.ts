@@ -1,7 +1,14 @@
-import type { ApprovalAnswer, ApprovalRequest, Question } from "../../protocol/shapes.ts";
+import type { ApprovalRequest, Question } from "../../protocol/shapes.ts";
 import { revealControls } from "../../tui/ansi.ts";
 import { filterItems } from "../../tui/components/select-list.ts";
-import { approvalChoices, approvalSubject, approvalTitle } from "../wording.ts";
+import {
+  type ApprovalChoice,
+  approvalChoices,
+  approvalSubject,
+  approvalTitle,
+  rulesIn,
+  type UsersAnswer,
+} from "../wording.ts";
 
 const MAX_OPTIONS_LISTED = 30;
 
@@ -18,14 +25,14 @@ const numbered = (labels: readonly string[]): string[] => labels.map((label, i) 
 /** Only a whole answer counts, so that a line which was being typed when the question came answers nothing. */
 export function approvalQuestion(
   request: ApprovalRequest,
-  answer: (answer: ApprovalAnswer) => void,
+  answer: (answer: UsersAnswer) => void,
   onOtherLine: (line: string) => void,
 ): LineQuestion {
   const choices = approvalChoices(request);
   const { facts, diff } = request.preview;
   const subject = diff ?? approvalSubject(request).text;
   const prompt = `Answer y, n, or 1 to ${choices.length}: `;
-  let wantsNote = false;
+  let chosen: ApprovalChoice | undefined;
   return {
     text: revealControls(
       [
@@ -39,10 +46,12 @@ export function approvalQuestion(
     take(line) {
       const word = line.trim().toLowerCase();
       const choice = choices[/^y(?:es)?$/.test(word) ? 0 : /^no?$/.test(word) ? 2 : Number(word) - 1];
-      if (wantsNote) return void answer({ decision: "deny", note: line.trim() || undefined });
-      wantsNote = choice?.withNote ?? false;
-      if (wantsNote) return "What should it do instead? ";
-      if (choice) return void answer({ decision: choice.decision });
+      if (chosen?.asks === "note") return void answer({ ...chosen.answer, note: line.trim() || undefined });
+      if (chosen?.asks) return void answer(word ? { ...chosen.answer, rules: rulesIn(line) } : chosen.answer);
+      chosen = choice;
+      if (choice?.asks === "note") return "What should it do instead? ";
+      if (choice?.asks) return revealControls(`The rule, or nothing for ${choice.answer.rules?.join(", ")}: `);
+      if (choice) return void answer(choice.answer);
       if (word) onOtherLine(line);
       return prompt;
     },

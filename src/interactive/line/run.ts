@@ -1,6 +1,6 @@
 import type { AgentEvent } from "../../protocol/events.ts";
 import { exitCodeFor } from "../../protocol/exit-code.ts";
-import type { ApprovalAnswer, Item, Question, State } from "../../protocol/shapes.ts";
+import type { Item, Question, State } from "../../protocol/shapes.ts";
 import { eventsOf } from "../../protocol/view.ts";
 import type { StartReason } from "../../protocol/vocabulary.ts";
 import { formatCost } from "../../protocol/wording.ts";
@@ -11,6 +11,7 @@ import { Driver } from "../driver.ts";
 import type { Launch } from "../launch.ts";
 import { ownCommands } from "../own-commands.ts";
 import { Shutdown } from "../shutdown.ts";
+import type { UsersAnswer } from "../wording.ts";
 import { pipedLines, TerminalLines } from "./input.ts";
 import { LineOutput } from "./output.ts";
 import { approvalQuestion, choiceQuestion, type LineQuestion } from "./questions.ts";
@@ -204,8 +205,12 @@ class LineMode {
     const output = this.#output;
     output.handle(event);
     if (event.type === "permission_request") {
-      const answer = (given: ApprovalAnswer): void =>
-        client.tell("permission_response", { requestId: event.requestId, ...given });
+      const answer = (given: UsersAnswer): void =>
+        void driver.approve(event.requestId, given).catch((error: unknown) => {
+          if (!client.view.requests.some(({ requestId }) => requestId === event.requestId)) return;
+          output.line(messageOf(error));
+          this.#ask(event.requestId, approvalQuestion(event, answer, steer));
+        });
       const steer = (line: string): void => {
         output.line("That is no answer, so it goes to the agent as a message.");
         void this.#submit(line);

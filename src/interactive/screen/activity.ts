@@ -14,6 +14,7 @@ const MAX_QUEUED_SHOWN = 3;
 export class Activity implements Component {
   readonly #loader: Loader;
   readonly #look: Look;
+  readonly #waitsForCommand: () => boolean;
   readonly #held = new Set<{ row: string }>();
   #queued: string[] = [];
   #phase = "Working";
@@ -21,10 +22,10 @@ export class Activity implements Component {
   #inputChars = 0;
   #busySince: number | undefined;
 
-  constructor(tui: TUI, look: Look) {
+  constructor(tui: TUI, look: Look, waitsForCommand: () => boolean) {
+    this.#waitsForCommand = waitsForCommand;
     this.#look = look;
     this.#loader = new Loader(tui, "", look);
-    this.#loader.hint = `${keyName(look, "app.interrupt")} to interrupt`;
   }
 
   /** For how long there has been work, in milliseconds. */
@@ -66,6 +67,8 @@ export class Activity implements Component {
   render(width: number): string[] {
     const { theme } = this.#look;
     this.#loader.message = this.#phase === "Working" && this.#todo ? printable(oneLine(this.#todo, 50)) : this.#phase;
+    const moving = this.#waitsForCommand() ? ` · ${keyName(this.#look, "app.background")} to background` : "";
+    this.#loader.hint = `${keyName(this.#look, "app.interrupt")} to interrupt${moving}`;
     const hidden = this.#queued.length - MAX_QUEUED_SHOWN;
     const hint = `${hidden > 0 ? `${hidden} more · ` : ""}${keyName(this.#look, "app.unqueue")} to edit`;
     const queued = this.#queued.length ? [...this.#queued.slice(0, MAX_QUEUED_SHOWN), `  ${hint}`] : [];

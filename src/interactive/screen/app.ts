@@ -16,6 +16,7 @@ import { wrapTextWithAnsi } from "../../tui/wrap.ts";
 import { asPrompt, Driver } from "../driver.ts";
 import type { Connected, Launch } from "../launch.ts";
 import { ownCommands } from "../own-commands.ts";
+import { WindowTitle } from "../window-title.ts";
 import { Activity } from "./activity.ts";
 import { ApprovalDialog } from "./approval-dialog.ts";
 import { Completer } from "./completion.ts";
@@ -52,6 +53,7 @@ export class App implements ScreenParts {
   readonly #themes: Themes;
   readonly #activity: Activity;
   readonly #status: StatusLine;
+  readonly #title: WindowTitle;
   readonly #keyProblems: string[];
 
   constructor(connected: Connected, terminal: Terminal, exit: (exitCode: number) => void) {
@@ -69,7 +71,8 @@ export class App implements ScreenParts {
     const look = { theme: this.#themes.theme, keybindings: keys?.keybindings ?? defaultKeybindings };
     this.look = look;
     this.transcript = new Transcript(tui, look, desk, () => this.driver.cwd);
-    this.#activity = new Activity(tui, look);
+    this.#activity = new Activity(tui, look, () => this.driver.waitsForCommand);
+    this.#title = new WindowTitle(terminal);
     this.#status = new StatusLine(look, () => client.view);
 
     const commands = ownCommands({
@@ -143,6 +146,7 @@ export class App implements ScreenParts {
       const unsent = this.editor.getText();
       if (unsent.trim()) this.driver.desk.history.save(unsent);
       if (this.driver.resumeHint) this.transcript.print([this.look.theme.muted(this.driver.resumeHint)]);
+      this.#title.restore();
       this.tui.stop({ clear: true });
     });
   }
@@ -201,6 +205,8 @@ export class App implements ScreenParts {
     const { driver, panels } = this;
     const waitingForUser = panels.awaitsAnswer || (panels.isOpen && !driver.running);
     this.#activity.setBusy(driver.busy && driver.state !== undefined, waitingForUser);
+    if (driver.state && !this.shortcuts.lent)
+      this.#title.show(driver.state, panels.awaitsAnswer ? "waiting" : driver.running ? "working" : "idle");
     this.editor.placeholder = PLACEHOLDERS[driver.running ? "busy" : "idle"];
   }
 
@@ -214,12 +220,14 @@ export class App implements ScreenParts {
   }
 
   #askApproval(request: AgentEvent<"permission_request">): void {
-    const { client, cwd } = this.driver;
     const { requestId } = request;
-    const dialog = new ApprovalDialog(request, cwd, this.look, (answer) => {
-      this.panels.close(requestId);
+    const dialog = new ApprovalDialog(request, this.driver.cwd, this.look, (answer) => {
+      if (!answer?.rules) this.panels.close(requestId);
       if (!answer) this.driver.stopRun();
-      client.tell("permission_response", { requestId, ...(answer ?? { decision: "deny" }) });
+      this.driver.approve(requestId, answer ?? { decision: "deny" }).catch((error: unknown) => {
+        dialog.problem = messageOf(error);
+        this.tui.requestRender();
+      });
     });
     this.panels.open(requestId, dialog, true);
     this.#notify("ama needs your answer");

@@ -1,4 +1,5 @@
 import { readdirSync } from "node:fs";
+import { basename } from "node:path";
 import { resolvePath } from "../../system/paths.ts";
 import type { CompletionItem, Completions } from "../../tui/components/editor.ts";
 import { filterItems } from "../../tui/components/select-list.ts";
@@ -11,6 +12,13 @@ const LISTING_FRESH_MS = 5000;
 function itemFor(path: string): CompletionItem {
   const quote = /\s/.test(path) ? '"' : "";
   return { value: `@${quote}${path}${path.endsWith("/") ? "" : `${quote} `}`, label: path };
+}
+
+/** Lower is better: the name without its extension, its start, a part of it, and then only the folders. */
+function rankOfName(path: string, query: string): number {
+  const name = basename(path).toLowerCase();
+  if (name === query || name.startsWith(`${query}.`)) return 0;
+  return name.startsWith(query) ? 1 : name.includes(query) ? 2 : 3;
 }
 
 /** Completes `/commands` and `@paths`. The workspace's files are listed in the background, when they are first wanted. */
@@ -69,7 +77,10 @@ export class Completer {
 
   #inWorkspace(query: string): CompletionItem[] {
     if (performance.now() - this.#listedAt > LISTING_FRESH_MS) void this.#list();
-    return filterItems(this.#files, query).filter(({ label }) => label !== query || !query.endsWith("/"));
+    const matches = filterItems(this.#files, query).filter(({ label }) => label !== query || !query.endsWith("/"));
+    if (!query || query.includes("/")) return matches;
+    const byRank = Object.groupBy(matches, ({ label = "" }) => rankOfName(label, query.toLowerCase()));
+    return Object.values(byRank).flatMap((items) => items ?? []);
   }
 
   async #list(): Promise<void> {

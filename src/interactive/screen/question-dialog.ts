@@ -3,16 +3,18 @@ import { printable } from "../../tui/ansi.ts";
 import { Editor } from "../../tui/components/editor.ts";
 import { Markdown } from "../../tui/components/markdown.ts";
 import { filterItems, type SelectItem, SelectList } from "../../tui/components/select-list.ts";
+import { typedText } from "../../tui/keys.ts";
 import { wrapTextWithAnsi } from "../../tui/wrap.ts";
 import { keyName, type Look } from "./look.ts";
 import { FRAME_WIDTH, framed, hintRows, type Panel } from "./panel.ts";
 import { Scroller } from "./scroller.ts";
 
 const MAX_VISIBLE_OPTIONS = 10;
+const NUMBERED = 9;
 
 /**
- * Any `Question`. As a picker, which the user has asked for, typing filters it. Otherwise its options have numbers,
- * and what else is typed is an answer in the user's own words.
+ * Any `Question`. While nothing is typed, a digit picks the option with that number. In a picker, which the user has
+ * asked for, typing filters it. Otherwise it is an answer in the user's own words.
  */
 export class QuestionDialog implements Panel {
   readonly takesText = true;
@@ -32,12 +34,19 @@ export class QuestionDialog implements Panel {
     this.#isPicker = isPicker;
     this.#look = look;
     this.#answer = answer;
-    this.#items = options.map((option, i) => (isPicker ? option : { ...option, label: `${i + 1}. ${option.label}` }));
+    this.#items = options.map((option, i) => ({
+      ...option,
+      label: `${i < NUMBERED ? `${i + 1}.` : "  "} ${option.label}`,
+    }));
     this.#list = new SelectList(this.#items, { ...look, filterable: false });
     this.#list.select(current);
     this.#body = new Markdown(body, look);
     this.#scroller = new Scroller(look);
-    const placeholder = isPicker ? "Type to filter" : freeText ? "A number, or your own words" : "A number";
+    const placeholder = isPicker
+      ? "A number, or type to filter"
+      : freeText
+        ? "A number, or your own words"
+        : "A number";
     this.#input = new Editor({ ...look, prompt: "› ", masked: secret, placeholder: options.length ? placeholder : "" });
     this.#input.maxRows = 4;
     this.#input.onChange = () => this.#narrow();
@@ -47,7 +56,10 @@ export class QuestionDialog implements Panel {
     const { keybindings } = this.#look;
     const moves = { "select.up": true, "select.down": true, "select.pageUp": true, "select.pageDown": true };
     if (this.#scroller.handleInput(data)) return;
-    if (keybindings.matches(data, "select.cancel")) this.#answer(undefined);
+    const digit = this.#input.getText() ? undefined : /^[1-9]$/.exec(typedText(data) ?? "")?.[0];
+    const numbered = digit && this.#question.options[Number(digit) - 1];
+    if (numbered) this.#answer(numbered.value);
+    else if (keybindings.matches(data, "select.cancel")) this.#answer(undefined);
     else if (keybindings.pick(data, { "select.confirm": true, "editor.submit": true })) {
       if (this.#list.selected) this.#answer(this.#list.selected.value);
     } else if (keybindings.pick(data, moves)) this.#list.handleInput(data);
@@ -91,15 +103,15 @@ export class QuestionDialog implements Panel {
       freeText && typed
         ? [{ value: typed, label: this.#isPicker && !this.#question.secret ? `Use "${typed}"` : "Your own answer" }]
         : [];
-    if (this.#isPicker || !typed) {
-      this.#list.setItems([...filterItems(this.#items, typed), ...own]);
-      if (!typed) this.#list.select(this.#question.current ?? "");
+    if (!typed) {
+      this.#list.setItems(this.#items);
+      this.#list.select(this.#question.current ?? "");
       return;
     }
-    const named =
-      options[Number(typed) - 1] ?? options.find(({ label }) => label.toLowerCase() === typed.toLowerCase());
-    if (named && !freeText && /^\d$/.test(typed) && options.length < 10) this.#answer(named.value);
-    this.#list.setItems(named ? this.#items : freeText ? [...this.#items, ...own] : filterItems(this.#items, typed));
-    this.#list.select(named?.value ?? typed);
+    // With no numbers, since a digit is now part of the text.
+    const named = options.find(({ label }) => label.toLowerCase() === typed.toLowerCase());
+    const isOwnWords = freeText && !this.#isPicker;
+    this.#list.setItems(isOwnWords ? [...options, ...(named ? [] : own)] : [...filterItems(options, typed), ...own]);
+    if (isOwnWords) this.#list.select(named?.value ?? typed);
   }
 }

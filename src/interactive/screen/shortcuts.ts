@@ -9,11 +9,14 @@ import type { ScreenParts } from "./parts.ts";
 /** The freer modes join only when a session began in one, so that nobody passes through them on the way to another. */
 const CYCLED_MODES: readonly PermissionMode[] = ["default", "auto-edit", "plan"];
 
+const DOUBLE_PRESS_MS = 2000;
+
 const HELP: [ActionId, string][] = [
   ["editor.submit", "Send; during a run, steer it"],
   ["app.followUp", "Send when the run has finished"],
   ["editor.newline", "New line (also shift+enter, or \\ before enter)"],
-  ["app.interrupt", "Interrupt"],
+  ["app.interrupt", "Interrupt; twice when idle, rewind"],
+  ["app.background", "Move the running command to the background"],
   ["app.cycleMode", "Next permission mode"],
   ["app.expand", "Show folded output and thinking"],
   ["editor.searchHistory", "Search earlier prompts"],
@@ -32,6 +35,7 @@ export class Shortcuts {
   readonly #app: ScreenParts;
   readonly #modes = new Set(CYCLED_MODES);
   #leaving = false;
+  #escapedAt = 0;
   /** A mode that is on its way, from which a second press goes on. */
   #asked: { mode: PermissionMode } | undefined;
 
@@ -56,11 +60,17 @@ export class Shortcuts {
   handle(data: string): boolean {
     const app = this.#app;
     const { editor, look } = app;
-    const leaving = this.#leaving;
+    // Over a slow link, two presses come as one sequence.
+    if (data === "\x1b\x1b") return this.handle("\x1b") && this.handle("\x1b");
+    const [leaving, escapedAt] = [this.#leaving, this.#escapedAt];
+    this.#escapedAt = 0;
     [this.#leaving, app.frame.hint] = [false, undefined];
     if (editor.menuOpen && look.keybindings.matches(data, "select.cancel")) return false;
     const action = look.keybindings.pick<(() => unknown) | undefined>(data, {
-      "app.interrupt": () => app.driver.interrupt(),
+      "app.interrupt": () => this.#interrupt(escapedAt),
+      "app.background": app.driver.waitsForCommand
+        ? () => app.driver.client.request("run_command", { name: "background" })
+        : undefined,
       "app.clear": () => this.#clear(leaving),
       "app.exit": editor.buffer.text ? undefined : () => this.#leave(leaving || !app.driver.busy, "app.exit"),
       "app.followUp": () => {
@@ -102,6 +112,21 @@ export class Shortcuts {
       this.lent = false;
       if (!signal?.aborted) tui.start();
     }
+  }
+
+  /** A press that has stopped something does not count toward the two that open rewind. */
+  async #interrupt(lastPressAt: number): Promise<void> {
+    const { driver, editor, frame, look } = this.#app;
+    const mayRewind =
+      !driver.busy &&
+      !editor.buffer.text &&
+      driver.state?.messageCount &&
+      driver.commands.some(({ name }) => name === "rewind");
+    driver.interrupt();
+    if (!mayRewind) return;
+    if (Date.now() - lastPressAt < DOUBLE_PRESS_MS) return driver.submit("/rewind");
+    this.#escapedAt = Date.now();
+    frame.hint = `Press ${keyName(look, "app.interrupt")} twice to rewind`;
   }
 
   #clear(leaving: boolean): void {

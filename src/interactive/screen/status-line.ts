@@ -2,6 +2,7 @@ import type { PermissionMode } from "../../protocol/modes.ts";
 import type { State, View } from "../../protocol/shapes.ts";
 import { formatCost } from "../../protocol/wording.ts";
 import { count, oneLine } from "../../system/text.ts";
+import { branchOf } from "../../system/worktrees/branch.ts";
 import { printable, truncateToWidth, visibleWidth } from "../../tui/ansi.ts";
 import type { Component } from "../../tui/component.ts";
 import { Meter } from "../../tui/components/meter.ts";
@@ -18,7 +19,7 @@ const MODE_COLOURS = {
   bypass: "error",
 } as const satisfies Record<PermissionMode, string>;
 
-/** The mode and the model on the left, and the session's figures on the right. */
+/** The mode, the model and the branch on the left, and the session's figures on the right. */
 export class StatusLine implements Component {
   readonly #look: Look;
   readonly #view: () => View;
@@ -46,8 +47,9 @@ export class StatusLine implements Component {
     const { mode, thinking = "", contextTokens, contextWindow, costUsd } = state;
     const { estimated, inputTokens, cacheReadTokens } = state.usage;
     const model = printable(width < 60 ? state.model.slice(state.model.indexOf("/") + 1) : state.model);
+    const branch = printable(oneLine(branchOf(state.cwd) ?? "", 30));
     const running = tasks.filter((task) => task.state === "running").length;
-    const left = [theme[MODE_COLOURS[mode]](mode), theme.muted(model), theme.muted(thinking)];
+    const left = [theme[MODE_COLOURS[mode]](mode), theme.muted(model), theme.muted(thinking), theme.muted(branch)];
     const right = [
       ...Object.values(status).map((text) => theme.muted(printable(oneLine(text, 80)))),
       running ? theme.accent(count(running, "task")) : "",

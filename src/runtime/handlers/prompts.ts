@@ -1,5 +1,6 @@
 import { publicResult, Run } from "../../agent/run.ts";
 import type { ContentBlock } from "../../model/types.ts";
+import { parseRule } from "../../permissions/rules.ts";
 import type { Fields } from "../../protocol/commands.ts";
 import { slashCommandIn } from "../../protocol/content.ts";
 import { CodedError } from "../../protocol/errors.ts";
@@ -131,8 +132,9 @@ export const promptHandlers = {
 
   get_requests: (_fields, { conversation }) => ({ requests: conversation.feed.view.requests }),
 
-  permission_response({ requestId, decision, note, input }, { conversation }) {
-    if (!conversation.services.attendant.answerApproval(requestId, { decision, note, input }))
+  permission_response({ requestId, decision, note, input, rules }, { conversation }) {
+    for (const rule of rules ?? []) parseRule(rule, "allow", "Your rule");
+    if (!conversation.services.attendant.answerApproval(requestId, { decision, note, input, ...(rules && { rules }) }))
       throw nobodyWaits(requestId);
     return {};
   },
