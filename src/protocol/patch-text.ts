@@ -15,3 +15,18 @@ export function patchHeader(line: string): PatchHeader | undefined {
 
 export const patchHeaders = (patch: string): PatchHeader[] =>
   patchLines(patch).flatMap((line) => patchHeader(line) ?? []);
+
+/** For each file, the text that a patch takes out and puts in, and whether that is all of a new file. */
+export function patchSides(patch: string): Map<string, { isNew: boolean; oldText: string; newText: string }> {
+  const files: ReturnType<typeof patchSides> = new Map();
+  let sides = { isNew: false, oldText: "", newText: "" };
+  for (const line of patchLines(patch)) {
+    const header = patchHeader(line);
+    if (header && header.kind !== "Move to")
+      sides = files.get(header.path) ?? { isNew: false, oldText: "", newText: "" };
+    if (header) files.set(header.path, Object.assign(sides, { isNew: sides.isNew || header.kind === "Add File" }));
+    if (/^[ -]/.test(line)) sides.oldText += `${line.slice(1)}\n`;
+    if (/^[ +]/.test(line)) sides.newText += `${line.slice(1)}\n`;
+  }
+  return files;
+}

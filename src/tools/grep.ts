@@ -17,7 +17,7 @@ const schema = z.strictObject({
   path: z.optional(z.string()),
   glob: z.optional(described(z.string(), "Such as *.ts")),
   ignoreCase: z.optional(z.boolean()),
-  context: z.optional(described(z.int().check(z.minimum(0), z.maximum(100)), "Lines around")),
+  context: z.optional(z.int().check(z.minimum(0), z.maximum(100))),
 });
 
 const isMatch = (line: string): boolean => /^\d+:/.test(line);

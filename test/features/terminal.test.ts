@@ -74,7 +74,14 @@ test("a line typed into a shell is judged as a command, however it is typed", as
   expect((await tool("terminal", { name: "t", command: "touch a" })).text).toStartWith("Denied");
   expect((await tool("terminal", { ...SHELL, input: "touch a\n" })).text).toStartWith("Denied");
   await tool("terminal", SHELL);
-  for (const input of ["touch a\n", "true\rtouch a\r", "toucx\x7fh a\n", "echo touch a\n!*\n"])
+  for (const input of [
+    "touch a\n",
+    "true\rtouch a\r",
+    "toucx\x7fh a\n",
+    "echo touch a\n!*\n",
+    "cat <<END\n",
+    "read -n1\n#touch a\n",
+  ])
     expect(await type(input)).toStartWith("Denied");
   await type("tou", { timeoutMs: 1 });
   expect(await type("ch a\n")).toStartWith("Denied");
@@ -82,6 +89,9 @@ test("a line typed into a shell is judged as a command, however it is typed", as
   await type("cd sub\n", { waitFor: SHELL.waitFor });
   expect(await type("cat secret\n")).toStartWith("Denied");
 
+  expect(await type("echo $(head -c1)\n#touch a\n", { timeoutMs: 300 })).toContain("only up to line 1");
+  await type("\x03", { waitFor: SHELL.waitFor });
+  expect(await type("cat <<END\n$((2 * 4))\nEND\n", { waitFor: "8" })).toContain("\n8\n");
   await type("(echo o''n; sleep 0.7)\n", { waitFor: "on\n" });
   expect(await type("touch a\n")).toContain("the rest was dropped");
   expect(await type("echo $((6 * 7))\n", { waitFor: "42" })).toContain("\n42\n");

@@ -186,9 +186,17 @@ test("rules and hooks for edit hold against each file of a patch", async () => {
   const before = fingerprint(world.cwd);
   for (const rule of ["apply_patch", "edit", "edit(new/**)", "write(c)", "read(b)"])
     expect((await world.print("Go", ["--deny", rule])).result.deniedTools).toHaveLength(1);
-  const guard = { matcher: "edit(new/*)", hooks: [{ type: "command", command: 'echo "not $AMA_FILE" >&2; exit 2' }] };
-  writeFiles(world.configDir, { "hooks.json": { version: 1, hooks: { PreToolUse: [guard] } } });
-  expect((await world.print("Go")).result.deniedTools[0].reason).toContain(`not ${world.cwd}/new/b`);
+  const guarded = (matcher: string) => {
+    const guard = { matcher, hooks: [{ type: "command", command: '{ echo "not $AMA_FILE"; cat; } >&2; exit 2' }] };
+    writeFiles(world.configDir, { "hooks.json": { version: 1, hooks: { PreToolUse: [guard] } } });
+    return world.open();
+  };
+  expect((await (await guarded("edit(new/*)")).tool("apply_patch", { input: WIDE })).text).toContain(
+    `not ${world.cwd}/new/b`,
+  );
+  expect((await (await guarded("write(c/*)")).tool("apply_patch", { input: WIDE })).text).toContain('"content":"d\\n"');
+  const edits = ["x", "y"].map((newText) => ({ oldText: "a", newText }));
+  expect((await (await guarded("edit")).tool("edit", { path: "a", edits })).text).toContain('"newText":"x\\ny"');
   expect(fingerprint(world.cwd)).toEqual(before);
 });
 

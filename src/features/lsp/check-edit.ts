@@ -2,8 +2,9 @@ import { within } from "../../system/abort.ts";
 import { sourceAt, tellOfEdit } from "./project.ts";
 import type { LanguageServer, Problem } from "./server.ts";
 
-/** What the files around an edit may take, before it and again after it. Those that take longer go unchecked. */
-const RELATED_MS = 500;
+/** What the files around an edit may take when the edit's result has gone without waiting. */
+const LATE_MS = 2000;
+const MARGIN_MS = 50;
 
 export interface EditedSource {
   path: string;
@@ -32,10 +33,16 @@ async function errorsIn(server: LanguageServer, path: string, text: string | und
   return (await server.errorsIn(path)).map((each) => ({ ...each, path, source: lines[each.line - 1]?.trim() ?? "" }));
 }
 
-async function errorsInTime(server: LanguageServer, paths: string[]): Promise<Map<string, Located[]>> {
+async function errorsInTime(
+  server: LanguageServer,
+  paths: string[],
+  share: number,
+  deadline: number,
+): Promise<Map<string, Located[]>> {
   const found = new Map<string, Located[]>();
   const ask = async (path: string): Promise<unknown> => found.set(path, await errorsIn(server, path, sourceAt(path)));
-  await within(RELATED_MS, Promise.allSettled(paths.map(ask)));
+  const left = deadline - performance.now();
+  await within(left > 0 ? left * share - MARGIN_MS : LATE_MS, Promise.allSettled(paths.map(ask)));
   return new Map(found);
 }
 
@@ -57,20 +64,28 @@ function newAmong(after: Located[], before: Located[], edited: EditedSource[]): 
   return open;
 }
 
-/** Shows the server the files as they were and then as they are, and gives the errors that only the second has. */
-export async function checkEdit(server: LanguageServer, edited: EditedSource[], related: string[]): Promise<EditCheck> {
+/**
+ * Shows the server the files as they were and then as they are, and gives the errors that only the second has.
+ * Related files that would take it past the deadline go unchecked.
+ */
+export async function checkEdit(
+  server: LanguageServer,
+  edited: EditedSource[],
+  related: string[],
+  deadline: number,
+): Promise<EditCheck> {
   const [before, after]: [Located[], Located[]] = [[], []];
   let around = new Map<string, Located[]>();
   try {
     for (const { path, before } of edited) server.sync(path, before);
     for (const each of edited) before.push(...(await errorsIn(server, each.path, each.before)));
-    if (server.answersRequests) around = await errorsInTime(server, related);
+    if (server.answersRequests) around = await errorsInTime(server, related, 0.4, deadline);
   } finally {
     for (const each of edited) tellOfEdit(server, each.path, each.before, each.after);
   }
   for (const each of edited) after.push(...(await errorsIn(server, each.path, each.after)));
   const checked = edited.flatMap((each) => (each.after === undefined ? [] : each.path));
-  const aroundNow = await errorsInTime(server, [...around.keys()]);
+  const aroundNow = await errorsInTime(server, [...around.keys()], 1, deadline);
   for (const [path, errors] of aroundNow) {
     before.push(...(around.get(path) ?? []));
     after.push(...errors);

@@ -20,7 +20,7 @@ import type { LanguageServer } from "./server.ts";
 import { chooseServers, extensionOf, type LspSetting, type ServerChoice } from "./servers.ts";
 
 /** Within two seconds, with all else that a call takes. */
-const EDIT_WAIT_MS = 1850;
+const EDIT_WAIT_MS = 1750;
 const LISTING_TIMEOUT_MS = 10_000;
 const MAX_LISTED_FILES = 20_000;
 const MAX_EDITED_FILES = 20;
@@ -170,6 +170,7 @@ export class LanguageService {
   }
 
   async #check(choice: ServerChoice, edited: EditedSource[]): Promise<EditCheck> {
+    const deadline = performance.now() + EDIT_WAIT_MS;
     const paths = edited.map(({ path }) => path);
     if (paths.length > MAX_EDITED_FILES) throw new Error(`more than ${MAX_EDITED_FILES} files have changed`);
     if (edited.some(({ path, after }) => after === undefined && existsSync(path)))
@@ -181,7 +182,7 @@ export class LanguageService {
     const check = async (server: LanguageServer): Promise<EditCheck> => {
       const [all, related] = [await finding, [] as string[]];
       for (const path of all.slice(0, MAX_RELATED_FILES)) if (await mayRead(path)) related.push(path);
-      const result = await checkEdit(server, edited, related);
+      const result = await checkEdit(server, edited, related, deadline);
       return { ...result, unchecked: result.unchecked + all.length - related.length };
     };
     return this.#use(choice, check, new Set(paths));

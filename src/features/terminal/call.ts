@@ -1,6 +1,6 @@
 import type { PluginSession } from "../../agent/plugin.ts";
 import { errorResult, type ToolContext, type ToolResult } from "../../agent/tool.ts";
-import { runningOf } from "../../permissions/needs.ts";
+import { type Effects, runningOf } from "../../permissions/needs.ts";
 import { messageOf } from "../../system/errors.ts";
 import type { Env } from "../../system/paths.ts";
 import { loadLibc } from "../../system/processes/libc.ts";
@@ -131,6 +131,33 @@ async function settle(terminal: ModelTerminal, call: Call, typed: string | undef
     : `Still busy after ${timeoutMs} ms.`;
 }
 
+/** These have the shell itself take keys, which would leave it only a part of the next line that was judged. */
+export async function needsAtShell(command: string, { cwd, services }: PluginSession): Promise<Effects | undefined> {
+  const { shellNeeds } = await import("../../permissions/shell/analyze.ts");
+  const needs = shellNeeds(command, { cwd, env: services.env, roots: [cwd], tracksReads: false });
+  const takesKeys = needs.some(
+    (need) => need.kind === "command" && /^(?:read|mapfile|readarray|vared)$/.test(need.words[0] ?? ""),
+  );
+  return takesKeys
+    ? { blocked: "read cannot be typed at a shell. Give the whole line as a terminal's command, or to bash" }
+    : undefined;
+}
+
+/** A line at a time, so that no program that one starts gets a part of the next. */
+async function typeLines(terminal: ModelTerminal, text: string, timeoutMs: number, signal: AbortSignal) {
+  for (const [index, line] of text.split(/(?<=\n)/).entries()) {
+    const typedAt = performance.now();
+    const isReady = (): boolean =>
+      performance.now() - Math.max(typedAt, terminal.lastOutputAt) > QUIET_MS.afterPattern &&
+      !terminal.isWorking &&
+      terminal.reader().isShell;
+    if (index && (!(await terminal.until(isReady, timeoutMs, signal)) || terminal.hasEnded))
+      return `The input was typed only up to line ${index}, whose command has not given the shell back.`;
+    await terminal.type(line, terminal.reader(), signal);
+  }
+  return undefined;
+}
+
 async function noteConsent(terminal: ModelTerminal, command: string, { session, ctx }: Place): Promise<void> {
   terminal.wasConsented = !(await session.permissions.onlyReads(runningOf(command), { cwd: ctx.cwd }));
 }
@@ -144,14 +171,21 @@ async function type(terminal: ModelTerminal, call: Call, judged: string | undefi
     ? isBareShell(call.command) || (!reader.isShell && now.consent === "given")
     : now.command === judged && !now.blocked;
   if (!wasJudged) return "Nothing was typed, since it was not clear what would read it. Send the input again.";
+  terminal.forgetRecent();
   if (reader.isShell) {
     const all = terminal.unentered + text;
+    if (all.length > MAX_INPUT_CHARS) return "Nothing was typed: the line is longer than 64 KiB.";
     // A line that ends in a backslash goes on in the next.
-    const rest = /(?:^|(?<!\\)\n)((?:[^\n]|(?<=\\)\n)*)$/.exec(all.slice(-MAX_INPUT_CHARS))?.[1] ?? "";
+    const rest = /(?:^|(?<!\\)\n)((?:[^\n]|(?<=\\)\n)*)$/.exec(all)?.[1] ?? "";
     terminal.unentered = INTERRUPTS.test(text) || text === "\x04" ? "" : rest;
     if (judged !== undefined) await noteConsent(terminal, judged, place);
+    return typeLines(
+      terminal,
+      text,
+      Math.min(call.timeoutMs ?? DEFAULT_TIMEOUT_MS.quiet, MAX_TIMEOUT_MS),
+      place.ctx.signal,
+    );
   }
-  terminal.forgetRecent();
   if (await terminal.type(text, reader, place.ctx.signal)) return undefined;
   return "The running program did not read all of the input, and the rest was dropped. Wait for its prompt, and end a line with \\n.";
 }

@@ -50,6 +50,10 @@ export const withNewlines = (input: string): string => input.replace(/\r\n?/g, "
 function whyUnreadable(text: string): string | undefined {
   if (EDITING_KEY.test(text))
     return "a shell takes plain lines, with no tab, arrow or other editing key, and Ctrl+C or Ctrl+D only by itself";
+  const lines = text.split("\n").map((line) => line.trim());
+  const documents = text.replace(/\(\(.*?\)\)/g, "").matchAll(/(?<!<)<<(?!<)-?\s*([^\s;&|<>]+)/g);
+  if (text.includes("\n") && documents.some(([, end = ""]) => !lines.slice(0, -1).includes(end.replace(/["'\\]/g, ""))))
+    return "a here-document has to be typed whole, in one call";
   const unquoted = text.replace(/\\.|'[^']*'|("(?:\\.|[^"\\])*")/gs, "$1");
   if (/^\^|(?<![$[])![^\s="]/m.test(unquoted))
     return "the shell would put earlier text in place of ! or ^. Quote it with '";
@@ -76,8 +80,9 @@ export function effectsOfCall(call: Call, terminal: OpenTerminal | undefined, se
   const input = withNewlines(call.input ?? "");
   if (command) {
     if (!isBareShell(command)) return commandEffects(command);
+    // By itself it would count as a script that nobody can judge, and here each line is judged.
     const typed = effectsAtShell(input, "", undefined);
-    return typed.blocked ? typed : commandEffects([`${command.trim()} -c :`, typed.command ?? []].flat().join("\n"));
+    return typed.blocked ? typed : commandEffects([`${command.trim()} -i -c :`, typed.command ?? []].flat().join("\n"));
   }
   if (!terminal || terminal.hasEnded) return { permission: "read" };
   // What a program writes while it is waited for belongs to the turn, and only a changing call is watched.

@@ -41,6 +41,11 @@ function terminalTool(session: PluginSession): ToolDefinition<TerminalInput> {
       judged.set(input, effects.command);
       return effects;
     },
+    async needs(input) {
+      const command = judged.get(input);
+      if (command === undefined || command === input.command) return undefined;
+      return (await import("./call.ts")).needsAtShell(command, session);
+    },
     async execute(input, ctx) {
       const { useTerminal } = await import("./call.ts");
       return useTerminal(input, judged.get(input), { open, session, ctx });

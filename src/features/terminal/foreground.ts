@@ -52,10 +52,9 @@ export function processesOf(leader: number): TerminalProcess[] | undefined {
 /** Without `canHoldShells`, keys that a program leaves unread could reach a shell, so they all count as the shell's. */
 export function readerOf(processes: TerminalProcess[], canHoldShells: boolean): Reader {
   const shells = processes.filter((each) => each.takesCommands);
-  const isBetweenPrograms = !processes.some(({ inForeground }) => inForeground);
-  const reading =
-    shells.findLast(({ inForeground }) => inForeground) ??
-    (isBetweenPrograms || !canHoldShells ? shells.at(-1) : undefined);
+  // A substitution, as in $(head -1), reads the keys while its shell is still in the foreground.
+  const innermost = processes.findLast(({ inForeground }) => inForeground);
+  const reading = innermost?.takesCommands ? innermost : !innermost || !canHoldShells ? shells.at(-1) : undefined;
   if (!reading) return { isShell: false, waitingShells: shells.map(({ pid }) => pid) };
   return { isShell: true, cwd: orElse(() => readlinkSync(`/proc/${reading.pid}/cwd`)) || undefined, waitingShells: [] };
 }

@@ -108,6 +108,7 @@ function agentFrom(adopted: Adopted, file: string, owner: Owner): AdoptedAgent |
   if (limitedMode || fields.hooks) withoutTools.push("task", "workflow");
   if (withoutTools.includes("edit") || withoutTools.includes("write")) withoutTools.push("apply_patch");
   if (withoutTools.includes("bash")) withoutTools.push("terminal");
+  if (withoutTools.includes("bash")) withoutTools.push("terminal");
   return {
     name,
     description,
