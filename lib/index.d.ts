@@ -3,10 +3,24 @@ import { r as Compat, s as Prices, t as Api } from "./shared/types.js";
 import { S as ThinkingLevel, _ as FinishReason, a as Denial, c as ModelRef, d as Question, g as ErrorKind, i as Content, m as Usage, n as ApprovalRequest, o as Item, r as CommandResult, s as Limits, t as AgentReport, x as StopReason } from "./shared/shapes.js";
 import { a as AgentEvent$1, n as ApprovalDecision, r as Callbacks, t as Approval } from "./shared/answers.js";
 import { c as ToolDefinition, d as HookOutcome, u as DecisionEvents } from "./shared/types2.js";
-import { C as MemoryRecord, E as ContentPart, S as AgentMemoryHook, T as AgentQueryMessage, _ as HookHandlers, a as PromptOptions, b as Sampling, c as ToolInfo, f as PermissionMode, g as AgentHookHandler, h as AgentHookEventName, i as Prompt, m as AgentHookEvent, n as PermissionModeName, o as PromptResult, p as RunStream, r as ProgramSession, s as SessionOptions, t as McpServerConfig, v as HookPayloads, w as MemoryStore, x as ToolCallDecision, y as Maybe } from "./shared/types3.js";
+import { C as MemoryRecord, E as ContentPart, S as AgentMemoryHook, T as AgentQueryMessage, _ as HookPayloads, a as PromptOptions, b as ToolCallDecision, c as ToolInfo, f as RunStream, g as HookHandlers, h as AgentHookHandler, i as Prompt, m as AgentHookEventName, n as PermissionModeName, o as PromptResult, p as AgentHookEvent, r as ProgramSession, s as SessionOptions, t as McpServerConfig, v as Maybe, w as MemoryStore, x as PermissionMode, y as Sampling } from "./shared/types3.js";
 import { t as GivenSchema } from "./shared/given-schema.js";
 import { a as ToolResult, i as ToolPlugin, n as ChatCompletionFunctionTool, r as ToolContext, t as CallResult } from "./shared/tools.js";
 import { Attributes } from "@opentelemetry/api";
+/** A named agent. */
+interface AgentConfig {
+  /** Tells the model when to use it. */
+  description?: string;
+  /** Added to the usual instructions. */
+  systemPrompt?: string;
+  model?: string;
+  thinking?: ThinkingLevel;
+  temperature?: number;
+  /** Narrows its parent's tools. */
+  tools?: string[];
+  maxTurns?: number;
+  worktree?: boolean;
+}
 interface AgentOutcome {
   result: unknown;
   diagnostics: {
@@ -245,19 +259,6 @@ export declare class SkillRegistry {
 }
 /** The section of the system prompt that lists skills. Empty when the model may load none. */
 export declare function renderAvailableSkills(skills: readonly SkillDefinition[]): string;
-interface AgentConfig {
-  /** Tells the model when to use it. */
-  description?: string;
-  /** Added to the usual instructions. */
-  systemPrompt?: string;
-  model?: string;
-  thinking?: ThinkingLevel;
-  temperature?: number;
-  /** Narrows its parent's tools. */
-  tools?: string[];
-  maxTurns?: number;
-  worktree?: boolean;
-}
 /** Agents by name, in any letter case. A later one replaces an earlier one. */
 export declare class AgentRegistry {
   #private;
@@ -279,6 +280,14 @@ interface Ending {
   errorKind?: ErrorKind;
   /** Something to show although nothing failed, such as a hook's reason for ending the run. */
   warning?: string;
+}
+declare const RULE_ACTIONS: readonly ["deny", "ask", "allow"];
+type RuleAction = (typeof RULE_ACTIONS)[number];
+/** `bash(git log*)`, written as an object. */
+interface RuleObject {
+  permission: string;
+  pattern?: string;
+  action?: RuleAction;
 }
 /** One finished agent call. */
 interface JournalEntry {
@@ -309,8 +318,11 @@ type WorkflowProgress = {
   type: "agent_start";
   label: string;
   phase?: string;
-} | {
+} |
+/** By now, the call is in the journal if it is finished. */
+{
   type: "agent_end";
+  id: string;
   label: string;
   phase?: string;
   reused: boolean;
@@ -358,6 +370,7 @@ declare function configSchema(written?: unknown): z.ZodMiniObject<{
     baseUrl: z.ZodMiniOptional<z.ZodMiniString<string>>;
     apiKey: z.ZodMiniOptional<z.ZodMiniString<string>>;
     headers: z.ZodMiniOptional<z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniString<string>>>;
+    query: z.ZodMiniOptional<z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniString<string>>>;
     extraBody: z.ZodMiniOptional<z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniUnknown>>;
     models: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
       id: z.ZodMiniString<string>;
@@ -405,6 +418,7 @@ declare function configSchema(written?: unknown): z.ZodMiniObject<{
         assistantAfterToolResult: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
         cacheControl: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
         promptCacheKey: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+        customTools: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
         authHeader: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
           bearer: "bearer";
           both: "both";
@@ -444,6 +458,7 @@ declare function configSchema(written?: unknown): z.ZodMiniObject<{
       assistantAfterToolResult: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
       cacheControl: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
       promptCacheKey: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+      customTools: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
       authHeader: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
         bearer: "bearer";
         both: "both";
@@ -494,6 +509,10 @@ declare function configSchema(written?: unknown): z.ZodMiniObject<{
       }>>;
     }, z.core.$strict>]>>>;
   }, z.core.$strict>>;
+  useSetup: z.ZodMiniOptional<z.ZodMiniUnion<readonly [z.ZodMiniLiteral<false>, z.ZodMiniArray<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+    claude: "claude";
+    codex: "codex";
+  }>>>]>>;
   hooks: z.ZodMiniOptional<z.ZodMiniObject<{
     timeoutMs: z.ZodMiniOptional<z.ZodMiniInt>;
   }, z.core.$strict>>;
@@ -552,6 +571,22 @@ declare function configSchema(written?: unknown): z.ZodMiniObject<{
   }, z.core.$strict>>>;
   worktree: z.ZodMiniOptional<z.ZodMiniObject<{
     setup: z.ZodMiniOptional<z.ZodMiniString<string>>;
+  }, z.core.$strict>>;
+  lsp: z.ZodMiniOptional<z.ZodMiniUnion<readonly [z.ZodMiniBoolean<boolean>, z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniObject<{
+    command: z.ZodMiniArray<z.ZodMiniString<string>>;
+    extensions: z.ZodMiniArray<z.ZodMiniString<string>>;
+    initializationOptions: z.ZodMiniOptional<z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniUnknown>>;
+  }, z.core.$strict>>]>>;
+  webSearch: z.ZodMiniOptional<z.ZodMiniObject<{
+    engine: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+      brave: "brave";
+      provider: "provider";
+      searxng: "searxng";
+    }>>>;
+    url: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    apiKey: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    model: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    costUsd: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
   }, z.core.$strict>>;
   bash: z.ZodMiniOptional<z.ZodMiniObject<{
     passEnv: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
@@ -692,14 +727,6 @@ export declare class HookManager {
   emit<N extends AgentHookEventName>(name: N, event?: Partial<AgentHookEvent<N>>): Promise<N extends keyof HookPayloads ? {
     payload: HookPayloads[N];
   } : HookOutcome>;
-}
-declare const RULE_ACTIONS: readonly ["deny", "ask", "allow"];
-type RuleAction = (typeof RULE_ACTIONS)[number];
-/** `bash(git log*)`, written as an object. */
-interface RuleObject {
-  permission: string;
-  pattern?: string;
-  action?: RuleAction;
 }
 /** Text, and an object without an action, allows. */
 type PermissionRule = string | RuleObject;

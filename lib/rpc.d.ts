@@ -1,4 +1,4 @@
-import { C as MemoryRecord, E as ContentPart, S as AgentMemoryHook, T as AgentQueryMessage, _ as HookHandlers, a as PromptOptions, b as Sampling, c as ToolInfo, d as Fields, g as AgentHookHandler, h as AgentHookEventName, i as Prompt, l as Data, m as AgentHookEvent, n as PermissionModeName, o as PromptResult, p as RunStream, r as ProgramSession, s as SessionOptions, t as McpServerConfig, u as CommandType, w as MemoryStore, x as ToolCallDecision } from "./shared/types3.js";
+import { C as MemoryRecord, E as ContentPart, S as AgentMemoryHook, T as AgentQueryMessage, a as PromptOptions, b as ToolCallDecision, c as ToolInfo, d as Fields, f as RunStream, g as HookHandlers, h as AgentHookHandler, i as Prompt, l as Data, m as AgentHookEventName, n as PermissionModeName, o as PromptResult, p as AgentHookEvent, r as ProgramSession, s as SessionOptions, t as McpServerConfig, u as CommandType, w as MemoryStore, y as Sampling } from "./shared/types3.js";
 import { i as JobView, n as ApprovalDecision, r as Callbacks, s as NumberedEvent, t as Approval } from "./shared/answers.js";
 import { S as ThinkingLevel, _ as FinishReason, a as Denial, d as Question, g as ErrorKind, h as View, i as Content, m as Usage, n as ApprovalRequest, o as Item, r as CommandResult, s as Limits, t as AgentReport, y as PROTOCOL_VERSION } from "./shared/shapes.js";
 import { t as GivenSchema } from "./shared/given-schema.js";
@@ -82,12 +82,16 @@ interface ServerLinkOptions {
   sessionId?: string;
   /** Sent first on every connection. */
   greeting?: Command;
-  /** For how long a server that has gone is waited for. By default, without end. The first connection is tried once. */
+  /** For how long a server that has gone is waited for. By default, without end. */
   retryMs?: number;
+  /** The first connection is tried once, unless this is set. */
+  retriesFirst?: boolean;
+  /** A server that is silent for this long is asked for a sign of life, and counts as gone if it gives none as soon. */
+  heartbeatMs?: number;
   onStatus?(status: "lost" | "back"): void;
 }
-/** The way to one job in a server. It reconnects by itself, and then misses no event and runs no prompt twice. */
-export declare function serverLink(options: ServerLinkOptions): Link;
+/** The way to one job in a server, on a connection of its own. */
+export declare const serverLink: (options: ServerLinkOptions) => Link;
 interface CallContext {
   toolCallId: string;
   cwd: string;

@@ -48,6 +48,100 @@ var CodedError = class extends AmaError {
 	}
 };
 const busyError = () => new CodedError("busy", "That has to wait until the agent has stopped.");
+// src/system/records.ts
+function isRecord(value) {
+	return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+// src/protocol/vocabulary.ts
+const PROTOCOL_VERSION = 1;
+const THINKING_LEVELS = [
+	"off",
+	"low",
+	"medium",
+	"high",
+	"xhigh",
+	"max"
+];
+const FINISH_REASONS = [
+	"stop",
+	"toolUse",
+	"length",
+	"pause",
+	"refusal",
+	"aborted"
+];
+const STOP_REASONS = [
+	"completed",
+	"max-turns",
+	"aborted",
+	"error",
+	"truncated",
+	"text-loop-recovery",
+	"budget"
+];
+const ERROR_KINDS = [
+	"auth",
+	"quota",
+	"unavailable",
+	"rejected",
+	"context",
+	"refused",
+	"no-answer",
+	"loop",
+	"limit",
+	"hook",
+	"verify",
+	"storage",
+	"interrupted",
+	"usage",
+	"config",
+	"session",
+	"other"
+];
+const TOOL_CATEGORIES = [
+	"read",
+	"edit",
+	"search",
+	"lookup",
+	"command",
+	"script",
+	"fetch",
+	"agent",
+	"plan",
+	"question"
+];
+const JOB_STATES = [
+	"running",
+	"waiting",
+	"retrying",
+	"done",
+	"failed",
+	"stopped",
+	"interrupted"
+];
+const APPROVAL_DECISIONS = [
+	"allow",
+	"allow_session",
+	"always",
+	"deny"
+];
+const ATTENDANCES = [
+	"ask",
+	"wait",
+	"deny"
+];
+const NOTIFICATION_LEVELS = [
+	"info",
+	"warn",
+	"error"
+];
+const START_REASONS = [
+	"startup",
+	"resume",
+	"new",
+	"fork"
+];
+const DELIVERIES = ["steer", "follow_up"];
 // src/system/text.ts
 const isLowSurrogate = (code) => code >= 56320 && code <= 57343;
 function head(text, length) {
@@ -245,8 +339,17 @@ function withStanding(view, event) {
 		case "session_start": return {
 			...view,
 			items: [],
-			earlier: 0
+			earlier: 0,
+			todos: void 0
 		};
+		case "tool_execution_end": {
+			const { details } = event.result;
+			const todos = event.category === "plan" && isRecord(details) ? details.todos : void 0;
+			return Array.isArray(todos) ? {
+				...view,
+				todos
+			} : view;
+		}
 		case "state_update": return {
 			...view,
 			state: event.state,
@@ -407,96 +510,6 @@ function normalizeMode(text) {
 	const lower = text.toLowerCase();
 	return OTHER_SPELLINGS.get(lower) ?? lower;
 }
-// src/protocol/vocabulary.ts
-const PROTOCOL_VERSION = 1;
-const THINKING_LEVELS = [
-	"off",
-	"low",
-	"medium",
-	"high",
-	"xhigh",
-	"max"
-];
-const FINISH_REASONS = [
-	"stop",
-	"toolUse",
-	"length",
-	"pause",
-	"refusal",
-	"aborted"
-];
-const STOP_REASONS = [
-	"completed",
-	"max-turns",
-	"aborted",
-	"error",
-	"truncated",
-	"text-loop-recovery",
-	"budget"
-];
-const ERROR_KINDS = [
-	"auth",
-	"quota",
-	"unavailable",
-	"rejected",
-	"context",
-	"refused",
-	"no-answer",
-	"loop",
-	"limit",
-	"hook",
-	"verify",
-	"storage",
-	"interrupted",
-	"usage",
-	"config",
-	"session",
-	"other"
-];
-const TOOL_CATEGORIES = [
-	"read",
-	"edit",
-	"search",
-	"lookup",
-	"command",
-	"script",
-	"fetch",
-	"agent",
-	"plan",
-	"question"
-];
-const JOB_STATES = [
-	"running",
-	"waiting",
-	"retrying",
-	"done",
-	"failed",
-	"stopped",
-	"interrupted"
-];
-const APPROVAL_DECISIONS = [
-	"allow",
-	"allow_session",
-	"always",
-	"deny"
-];
-const ATTENDANCES = [
-	"ask",
-	"wait",
-	"deny"
-];
-const NOTIFICATION_LEVELS = [
-	"info",
-	"warn",
-	"error"
-];
-const START_REASONS = [
-	"startup",
-	"resume",
-	"new",
-	"fork"
-];
-const DELIVERIES = ["steer", "follow_up"];
 // src/protocol/commands.ts
 const MAX_IMAGES = 20;
 const MAX_ATTACHMENTS = 1e3;
@@ -522,6 +535,21 @@ function message() {
 function modeInAnySpelling() {
 	const spelling = z.transform((value) => typeof value === "string" ? normalizeMode(value) : value);
 	return z.pipe(spelling, z.enum(PERMISSION_MODES));
+}
+function jobSettings() {
+	return {
+		mode: z.optional(modeInAnySpelling()),
+		model: z.optional(filled()),
+		name: z.optional(filled()),
+		worktree: flag$2(),
+		limits: z.optional(z.partial(z.strictObject({
+			maxTurns: fromOne(),
+			maxCostUsd: aboveZero(),
+			maxTotalTokens: fromOne(),
+			maxTimeMs: aboveZero()
+		}))),
+		flags: z.optional(z.array(z.string()))
+	};
 }
 const commandEnvelope = () => ({
 	sessionId: z.optional(filled()),
@@ -591,10 +619,14 @@ const COMMANDS = {
 		})
 	},
 	run_shell: {
-		about: "Runs a command as the user. Unless it is private, the model is told of it and its output.",
+		about: "Runs a command as the user. Unless it is private, the model is told of it and its output. With `ran`, the client has run it already.",
 		input: () => ({
 			command: filled(),
-			private: flag$2()
+			private: flag$2(),
+			ran: z.optional(z.strictObject({
+				output: z.string(),
+				exitCode: z.nullable(z.int())
+			}))
 		})
 	},
 	get_requests: {
@@ -608,7 +640,8 @@ const COMMANDS = {
 			requestId: filled(),
 			decision: z.enum(APPROVAL_DECISIONS),
 			note: text$2(),
-			input: z.optional(fields())
+			input: z.optional(fields()),
+			rules: z.optional(z.array(filled()).check(z.minLength(1), z.maxLength(20)))
 		}),
 		immediate: true
 	},
@@ -702,6 +735,10 @@ const COMMANDS = {
 		about: "The workspace's files that are not ignored, for completing a path.",
 		input: none
 	},
+	get_image: {
+		about: "An image file as a prompt takes it, scaled down if need be. Nothing, where there is no such file.",
+		input: () => ({ path: filled() })
+	},
 	set_model: {
 		about: "Switches to provider/id. With `duringRun`, a run goes on with it from its next request.",
 		input: () => ({
@@ -769,6 +806,13 @@ const COMMANDS = {
 		about: "What this session has changed in files, as a unified diff.",
 		input: none
 	},
+	get_changes: {
+		about: "The files that the session, or one of its turns, has changed. With `path`, only that one.",
+		input: () => ({
+			turn: z.optional(fromOne()),
+			path: z.optional(filled())
+		})
+	},
 	get_tree: {
 		about: "The turns of every branch.",
 		input: none
@@ -802,8 +846,40 @@ const COMMANDS = {
 		})
 	},
 	get_jobs: {
-		about: "The unfinished jobs and the latest 50 or, with `all`, every one.",
-		input: () => ({ all: flag$2() }),
+		about: "The unfinished jobs and the latest 50 or, with `all`, every one. With `changedFrom`, it answers once their `stamp` is another.",
+		input: () => ({
+			all: flag$2(),
+			changedFrom: text$2()
+		}),
+		server: true
+	},
+	get_job: {
+		about: "One job, if there is such a one.",
+		input: () => ({ sessionId: filled() }),
+		server: true
+	},
+	get_matches: {
+		about: "The latest jobs whose name, folder or messages have all the words of a query.",
+		input: () => ({ query: filled().check(z.maxLength(500)) }),
+		server: true
+	},
+	get_history: {
+		about: "The last part of a job's transcript or, with `before`, an earlier one. It works whoever has the job open.",
+		input: () => ({
+			sessionId: filled(),
+			before: z.optional(fromOne()),
+			last: z.optional(fromOne())
+		}),
+		server: true
+	},
+	get_folder: {
+		about: "The folders that a path may be the start of and, if it is one, what a job there could start with.",
+		input: () => ({ path: z.string() }),
+		server: true
+	},
+	get_spending: {
+		about: "What every session has spent, by day, model and folder.",
+		input: () => ({ days: fromOne().check(z.maximum(366)) }),
 		server: true
 	},
 	start: {
@@ -813,17 +889,7 @@ const COMMANDS = {
 			...message(),
 			message: text$2(),
 			literal: flag$2(),
-			mode: z.optional(modeInAnySpelling()),
-			model: z.optional(filled()),
-			name: z.optional(filled()),
-			worktree: flag$2(),
-			limits: z.optional(z.partial(z.strictObject({
-				maxTurns: fromOne(),
-				maxCostUsd: aboveZero(),
-				maxTotalTokens: fromOne(),
-				maxTimeMs: aboveZero()
-			}))),
-			flags: z.optional(z.array(z.string())),
+			...jobSettings(),
 			resume: z.optional(filled()),
 			pickUp: flag$2()
 		}),
@@ -844,6 +910,19 @@ const COMMANDS = {
 		input: () => ({ sessionId: filled() }),
 		server: true
 	},
+	rename_job: {
+		about: "Names a job. A blank name removes it.",
+		input: () => ({
+			sessionId: filled(),
+			name: z.string()
+		}),
+		server: true
+	},
+	remove_job: {
+		about: "Deletes the log of a job that is not at work, and its worktree unless work would be lost.",
+		input: () => ({ sessionId: filled() }),
+		server: true
+	},
 	identify: {
 		about: "Gives the environment that this client's jobs are to have, in place of the server's.",
 		input: () => ({
@@ -855,6 +934,40 @@ const COMMANDS = {
 	get_server: {
 		about: "The server's version and address, and what has gone wrong in it.",
 		input: none,
+		server: true
+	},
+	open_page: {
+		about: "Serves the browser interface, also after a restart, and gives a code that signs one browser in.",
+		input: () => ({ listen: z.optional(filled()) }),
+		server: true
+	},
+	get_schedules: {
+		about: "The schedules, with their next and last runs.",
+		input: none,
+		server: true
+	},
+	add_schedule: {
+		about: "Adds a schedule, whose runs get this client's environment or the server's.",
+		input: () => ({
+			cron: filled(),
+			timeZone: z.optional(filled()),
+			cwd: filled(),
+			message: filled(),
+			...jobSettings()
+		}),
+		server: true
+	},
+	set_schedule: {
+		about: "Pauses a schedule, or has it go on.",
+		input: () => ({
+			scheduleId: filled(),
+			paused: z.boolean()
+		}),
+		server: true
+	},
+	remove_schedule: {
+		about: "Removes a schedule. Its runs stay.",
+		input: () => ({ scheduleId: filled() }),
 		server: true
 	},
 	reload_schedules: {
@@ -973,6 +1086,7 @@ const approvalRequest = z.object({
 	hookReason: maybe(text$1),
 	preview,
 	rules: maybe(z.array(text$1)),
+	isPlainEdit: maybe(flag$1),
 	context: z.object({
 		depth: number,
 		toolCallId: text$1,
@@ -991,6 +1105,7 @@ const question = z.object({
 	freeText: maybe(flag$1),
 	secret: maybe(flag$1),
 	toolCallId: maybe(text$1),
+	kind: maybe(z.literal("plan")),
 	current: maybe(text$1)
 });
 const openRequest = z.union([z.extend(approvalRequest, { type: z.literal("permission_request") }), z.extend(question, {
@@ -1105,6 +1220,14 @@ const view = z.object({
 	requests: z.array(openRequest),
 	tasks: z.array(task),
 	cards: z.array(card),
+	todos: maybe(z.array(z.object({
+		content: text$1,
+		status: z.enum([
+			"pending",
+			"in_progress",
+			"completed"
+		])
+	}))),
 	status: z.record(text$1, text$1)
 });
 const EVENTS = {
@@ -1249,10 +1372,6 @@ const EVENTS = {
 		event: z.looseObject({ type: text$1 })
 	}
 };
-// src/system/records.ts
-function isRecord(value) {
-	return typeof value === "object" && value !== null && !Array.isArray(value);
-}
 // src/protocol/jobs.ts
 const job = z.object({
 	sessionId: text$1,
@@ -1269,6 +1388,19 @@ const job = z.object({
 	schedule: maybe(text$1),
 	host: maybe(text$1)
 });
+const schedule = z.object({
+	id: text$1,
+	name: maybe(text$1),
+	cron: text$1,
+	timeZone: text$1,
+	cwd: text$1,
+	prompt: text$1,
+	paused: flag$1,
+	nextRun: maybe(text$1),
+	lastRun: maybe(job),
+	blockedBy: maybe(text$1),
+	problem: maybe(text$1)
+});
 // src/protocol/responses.ts
 const nothing = z.object({});
 const delivered = z.object({ status: z.enum(["started", "queued"]) });
@@ -1277,6 +1409,24 @@ const pathNotes = z.array(z.object({
 	path: text$1,
 	reason: text$1
 }));
+const models = z.array(z.object({
+	model: text$1,
+	contextWindow: maybe(number),
+	description: text$1
+}));
+const changedFile = z.object({
+	path: text$1,
+	status: z.enum([
+		"added",
+		"deleted",
+		"changed"
+	]),
+	added: number,
+	removed: number,
+	diff: maybe(text$1),
+	omitted: maybe(z.enum(["content", "room"])),
+	notes: z.array(text$1)
+});
 const assistantBlock = z.union([
 	textBlock,
 	z.object({
@@ -1354,12 +1504,12 @@ const RESPONSES = {
 	get_messages: z.object({ messages: z.array(publicMessage) }),
 	get_transcript: z.object({ items: z.array(item) }),
 	get_commands: z.object({ commands: z.array(commandInfo) }),
-	get_models: z.object({ models: z.array(z.object({
-		model: text$1,
-		contextWindow: maybe(number),
-		description: text$1
-	})) }),
+	get_models: z.object({ models }),
 	get_files: z.object({ paths: z.array(text$1) }),
+	get_image: z.object({ image: maybe(z.object({
+		mimeType: text$1,
+		data: text$1
+	})) }),
 	set_model: state,
 	set_thinking: state,
 	set_mode: state,
@@ -1423,6 +1573,11 @@ const RESPONSES = {
 		diff: text$1,
 		gaps: z.array(text$1)
 	}),
+	get_changes: z.object({
+		files: z.array(changedFile),
+		more: number,
+		gaps: z.array(text$1)
+	}),
 	get_tree: z.object({ turns: z.array(z.object({
 		number,
 		parent: maybe(number),
@@ -1447,19 +1602,67 @@ const RESPONSES = {
 		text: maybe(text$1),
 		facts: maybe(z.array(text$1))
 	}),
-	get_jobs: z.object({ jobs: z.array(job) }),
+	get_jobs: z.object({
+		jobs: z.array(job),
+		stamp: text$1
+	}),
+	get_job: z.object({ job: maybe(job) }),
+	get_matches: z.object({ matches: z.array(z.object({
+		job,
+		snippet: maybe(text$1)
+	})) }),
+	get_history: z.object({
+		items: z.array(item),
+		before: maybe(number)
+	}),
+	get_folder: z.object({
+		folders: z.array(text$1),
+		workspace: maybe(z.object({
+			cwd: text$1,
+			models,
+			model: maybe(text$1),
+			mode: permissionMode,
+			isRepository: flag$1
+		}))
+	}),
+	get_spending: z.object({
+		days: z.array(text$1),
+		rows: z.array(z.extend(usage, {
+			day: text$1,
+			model: text$1,
+			cwd: text$1,
+			requests: number,
+			costUsd: maybe(number)
+		}))
+	}),
 	start: z.extend(state, { warnings: z.array(text$1) }),
 	unsubscribe: nothing,
 	resume_job: state,
 	stop_job: z.object({ job }),
+	rename_job: nothing,
+	remove_job: z.object({ kept: z.array(text$1) }),
 	identify: nothing,
 	get_server: z.object({
 		pid: number,
 		version: text$1,
 		url: maybe(text$1),
 		loaded: number,
-		problems: z.array(text$1)
+		problems: z.array(text$1),
+		demo: maybe(flag$1)
 	}),
+	open_page: z.object({
+		url: text$1,
+		publicUrl: maybe(text$1),
+		code: text$1
+	}),
+	get_schedules: z.object({ schedules: z.array(schedule) }),
+	add_schedule: z.object({
+		scheduleId: text$1,
+		nextRun: text$1,
+		warnings: z.array(text$1)
+	}),
+	set_schedule: nothing,
+	remove_schedule: nothing,
 	reload_schedules: nothing,
 	run_schedule: z.object({ sessionId: text$1 })
 };
@@ -1557,109 +1760,184 @@ const FIRST_DELAY_MS = 50;
 const MAX_DELAY_MS = 5e3;
 const HANDSHAKE_MS = 5e3;
 const OWN_ID = "link";
-const STARTS_WORK = /^(?:prompt|steer|follow_up|start)$/;
-const MAY_REPEAT = /^(?:get_\w+|set_\w+|\w+_response|open|settle|subscribe|identify|stop_job)$/;
+const BEAT_ID = "link-beat";
+const STARTS_WORK = /^(?:prompt|steer|follow_up|start|add_schedule)$/;
+const MAY_REPEAT = /^(?:get_\w+|set_\w+|\w+_response|open|settle|subscribe|identify|stop_job|rename_job)$/;
 const TOKEN_PROTOCOL = "bearer.";
+const uniqueKey = () => [...crypto.getRandomValues(new Uint32Array(4))].join("-");
 function socketUrl(address) {
 	return /^https?:/i.test(address) ? `ws${address.slice(4).replace(/\/$/, "")}/api/rpc` : `ws+unix://${address}:/api/rpc`;
 }
-function serverLink(options) {
-	const { address, token, greeting, retryMs = Number.POSITIVE_INFINITY, onStatus } = options;
-	const unanswered = new Map();
-	let { sessionId } = options;
-	let socket;
-	let timer;
-	let state = "new";
-	let subscription;
-	let lostAt = 0;
-	let deliver;
-	let end;
-	const write = (command) => socket?.send(JSON.stringify(command));
-	function take(message) {
-		if (message.type === "response") {
-			if (!message.success && message.error === "The server is stopping.") return;
-			if (message.id === OWN_ID) {
-				if (!message.success) stop(message.error);
-				return;
-			}
-			unanswered.delete(message.id);
-			if (message.success && message.command === "start") sessionId ??= message.data.sessionId;
-			if (message.success && message.command === "subscribe") subscription ??= {};
-		} else if (message.type !== "hello") subscription = { after: message.seq };
-		deliver(message);
+function keyFor(command) {
+	const isCommand = command.type === "prompt" && !command.literal && /^\s*\//.test(command.message);
+	return STARTS_WORK.test(command.type) && !isCommand ? uniqueKey() : void 0;
+}
+var ServerConnection = class {
+	#options;
+	#channels = new Set();
+	#socket;
+	#timer;
+	#state = "new";
+	#hasHeard = false;
+	#lostAt = 0;
+	constructor(options) {
+		this.#options = options;
 	}
-	function stop(why) {
-		state = "closed";
-		clearTimeout(timer);
-		socket?.close();
-		if (why) end(why);
-	}
-	function retry(delayMs) {
-		if (state === "closed") return;
-		if (state === "new") return void stop("The server cannot be reached, or has refused the token.");
-		if (state === "open") {
-			[state, lostAt] = ["lost", Date.now()];
-			for (const [id, command] of unanswered) {
-				if (command.key || MAY_REPEAT.test(command.type)) continue;
-				unanswered.delete(id);
-				deliver(failureOf(command, new CodedError("aborted", "The server went away, and may or may not have done it.")));
+	link(sessionId, isOnly = false) {
+		const channel = {
+			sessionId,
+			isOnly,
+			unanswered: new Map(),
+			deliver() {},
+			end() {}
+		};
+		return {
+			send: (value) => {
+				const given = value;
+				if (given.type === "subscribe") channel.sessionId ??= given.sessionId;
+				const command = {
+					sessionId: given.type === "start" ? void 0 : channel.sessionId,
+					key: keyFor(given),
+					...given
+				};
+				channel.unanswered.set(command.id ?? Symbol(), command);
+				if (this.#state === "open") this.#write(command);
+			},
+			listen: (deliver, end) => {
+				this.#channels.add(Object.assign(channel, {
+					deliver,
+					end
+				}));
+				queueMicrotask(() => this.#state === "new" && !this.#socket && this.#connect(FIRST_DELAY_MS));
+			},
+			close: async () => {
+				if (isOnly) return this.close();
+				if (this.#channels.delete(channel) && sessionId && this.#state === "open") this.#write({
+					id: BEAT_ID,
+					type: "unsubscribe",
+					sessionId
+				});
 			}
+		};
+	}
+	check() {
+		if (this.#state === "lost" && !this.#socket) this.#connect(FIRST_DELAY_MS);
+		else if (this.#state === "open") this.#askForSignOfLife(Math.min(HANDSHAKE_MS, this.#options.heartbeatMs ?? HANDSHAKE_MS));
+	}
+	close(why) {
+		this.#state = "closed";
+		this.#dropSocket();
+		if (why) for (const channel of this.#channels) channel.end(why);
+	}
+	#write(command) {
+		this.#socket?.send(JSON.stringify(command));
+	}
+	#after(ms, action) {
+		clearTimeout(this.#timer);
+		this.#timer = setTimeout(action, ms);
+	}
+	#dropSocket() {
+		clearTimeout(this.#timer);
+		if (this.#socket) Object.assign(this.#socket, {
+			onopen: null,
+			onmessage: null,
+			onclose: null,
+			onerror: null
+		}).close();
+		this.#socket = void 0;
+	}
+	#take(message) {
+		this.#hasHeard = true;
+		if (message.type === "response" && (message.id === BEAT_ID || !message.success && message.error === "The server is stopping.")) return;
+		for (const channel of this.#channels) {
+			if (message.type === "response") {
+				if (message.id === OWN_ID + (channel.sessionId ?? "") || message.id === OWN_ID) {
+					if (!message.success) this.#end(channel, message.error);
+					continue;
+				}
+				if (!channel.unanswered.delete(message.id) && !channel.isOnly) continue;
+				if (message.success && message.command === "start" && channel.isOnly) channel.sessionId ??= message.data.sessionId;
+				if (message.success && message.command === "subscribe") channel.subscription ??= {};
+			} else if (message.type !== "hello") {
+				if (!channel.isOnly && message.sessionId !== channel.sessionId) continue;
+				channel.subscription = { after: message.seq };
+			}
+			channel.deliver(message);
+		}
+	}
+	#end(channel, why) {
+		if (channel.isOnly) this.close(why);
+		else if (this.#channels.delete(channel)) channel.end(why);
+	}
+	#askForSignOfLife(withinMs) {
+		this.#hasHeard = false;
+		this.#write({
+			id: BEAT_ID,
+			type: "get_server"
+		});
+		this.#after(withinMs, () => this.#hasHeard ? this.#beat() : this.#retry(FIRST_DELAY_MS));
+	}
+	#beat() {
+		const { heartbeatMs } = this.#options;
+		this.#hasHeard = false;
+		if (heartbeatMs) this.#after(heartbeatMs, () => this.#hasHeard ? this.#beat() : this.#askForSignOfLife(heartbeatMs));
+		else clearTimeout(this.#timer);
+	}
+	#retry(delayMs) {
+		const { retryMs = Number.POSITIVE_INFINITY, retriesFirst, onStatus } = this.#options;
+		this.#dropSocket();
+		if (this.#state === "new" && !retriesFirst) return void this.close("The server cannot be reached, or has refused the token.");
+		if (this.#state !== "lost") {
+			const wasOpen = this.#state === "open";
+			[this.#state, this.#lostAt] = ["lost", Date.now()];
+			if (wasOpen) for (const channel of this.#channels) this.#failUnrepeatable(channel);
 			onStatus?.("lost");
 		}
-		if (Date.now() - lostAt >= retryMs) stop("The server has gone.");
-		else timer = setTimeout(connect, delayMs * (.5 + Math.random()), Math.min(delayMs * 2, MAX_DELAY_MS));
+		if (this.#state !== "lost") return;
+		if (Date.now() - this.#lostAt >= retryMs) this.close("The server has gone.");
+		else this.#after(delayMs * (.5 + Math.random()), () => this.#connect(Math.min(delayMs * 2, MAX_DELAY_MS)));
 	}
-	function connect(delayMs) {
+	#failUnrepeatable({ unanswered, deliver }) {
+		for (const [id, command] of unanswered) {
+			if (command.key || MAY_REPEAT.test(command.type)) continue;
+			unanswered.delete(id);
+			deliver(failureOf(command, new CodedError("aborted", "The server went away, and may or may not have done it.")));
+		}
+	}
+	#connect(delayMs) {
+		const { address, token } = this.#options;
 		const now = typeof address === "string" ? address : address();
-		if (!now) return void retry(delayMs);
-		const opened = new WebSocket(socketUrl(now), token ? [TOKEN_PROTOCOL + token] : []);
-		socket = opened;
-		timer = setTimeout(() => opened.close(), HANDSHAKE_MS);
-		opened.onopen = () => {
-			clearTimeout(timer);
-			if (state === "lost") onStatus?.("back");
-			state = "open";
-			if (greeting) write({
-				...greeting,
-				id: OWN_ID
-			});
-			if (subscription) write({
-				id: OWN_ID,
+		if (!now) return void this.#retry(delayMs);
+		const socket = new WebSocket(socketUrl(now), token ? [TOKEN_PROTOCOL + token] : []);
+		const lose = () => this.#retry(this.#state === "open" ? FIRST_DELAY_MS : delayMs);
+		this.#socket = socket;
+		this.#after(HANDSHAKE_MS, lose);
+		socket.onopen = () => this.#greet();
+		socket.onmessage = ({ data }) => this.#take(JSON.parse(String(data)));
+		socket.onclose = socket.onerror = lose;
+	}
+	#greet() {
+		const { greeting, onStatus } = this.#options;
+		const wasLost = this.#state === "lost";
+		this.#state = "open";
+		this.#beat();
+		if (greeting) this.#write({
+			...greeting,
+			id: OWN_ID
+		});
+		for (const { sessionId, subscription, unanswered } of this.#channels) {
+			if (subscription) this.#write({
+				id: OWN_ID + (sessionId ?? ""),
 				type: "subscribe",
 				sessionId,
 				...subscription
 			});
-			for (const command of unanswered.values()) write(command);
-		};
-		opened.onmessage = ({ data }) => take(JSON.parse(String(data)));
-		const lose = () => {
-			opened.onclose = opened.onerror = null;
-			clearTimeout(timer);
-			retry(state === "open" ? FIRST_DELAY_MS : delayMs);
-		};
-		opened.onclose = opened.onerror = lose;
+			for (const command of unanswered.values()) this.#write(command);
+		}
+		if (wasLost) onStatus?.("back");
 	}
-	return {
-		send(value) {
-			const given = value;
-			if (given.type === "subscribe") sessionId ??= given.sessionId;
-			const isCommand = given.type === "prompt" && !given.literal && /^\s*\//.test(given.message);
-			const key = STARTS_WORK.test(given.type) && !isCommand ? [...crypto.getRandomValues(new Uint32Array(4))].join("-") : void 0;
-			const command = {
-				sessionId: given.type === "start" ? void 0 : sessionId,
-				key,
-				...given
-			};
-			unanswered.set(command.id ?? Symbol(), command);
-			if (state === "open") write(command);
-		},
-		listen(onMessage, onEnd) {
-			[deliver, end] = [onMessage, onEnd];
-			queueMicrotask(() => state === "new" && connect(FIRST_DELAY_MS));
-		},
-		close: async () => stop()
-	};
-}
+};
+const serverLink = (options) => new ServerConnection(options).link(options.sessionId, true);
 // src/protocol/program/given-schema.ts
 const isZod = (given) => "_zod" in given;
 function readSchema(given) {

@@ -144,6 +144,7 @@ export declare const DEFAULT_KEYBINDINGS: Readonly<{
   "select.confirm": string[];
   "select.cancel": string[];
   "app.interrupt": string[];
+  "app.background": string[];
   "app.clear": string[];
   "app.exit": string[];
   "app.followUp": string[];
@@ -478,6 +479,11 @@ interface Terminal {
   start(listener: TerminalListener): void;
   stop(): void;
   write(data: string): void;
+  /** While it is stopped: passes on each key as it comes, with no mode set, until the function returned is called. */
+  lend?(listener: {
+    onInput(data: Uint8Array): void;
+    onResize(): void;
+  }): () => void;
   /** Looks at the size now, and reports a resize whose signal has not been handled yet. */
   refreshSize?(): void;
 }
@@ -489,6 +495,10 @@ export declare class ProcessTerminal implements Terminal {
   get rows(): number;
   start(listener: TerminalListener): void;
   stop(): void;
+  lend({ onInput, onResize }: {
+    onInput(data: Uint8Array): void;
+    onResize(): void;
+  }): () => void;
   refreshSize(): void;
   write(data: string): void;
 }
@@ -547,11 +557,11 @@ export declare class TUI extends Container {
   /** Draws every row of the frame again, as after something else has written to the terminal. */
   redraw(): void;
 }
-/** A terminal emulator with no display, for tests: write to it, and read what a person would see. */
+/** A terminal emulator with no display: write to it, and read what a person would see. */
 export declare class VirtualScreen {
   /** The `@xterm/headless` terminal inside, for colours, modes and replies. */
   readonly emulator: Terminal$1;
-  constructor(columns?: number, rows?: number);
+  constructor(columns?: number, rows?: number, scrollback?: number);
   /** Counted from 0, within the visible rows. */
   get cursor(): {
     row: number;
@@ -563,7 +573,7 @@ export declare class VirtualScreen {
   /** The visible rows, without spaces at their ends. */
   lines(): string[];
   /** The scrollback and the screen, with the rows that the terminal wrapped joined again. */
-  text(): string;
+  text(fromRow?: number): string;
 }
 /**
  * Rows of at most `width` cells, each of which opens and closes its own styles. Indentation is kept. Bun's `wrapAnsi`

@@ -159,6 +159,7 @@ declare const OWN_EVENTS: {
           diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
         }, z.core.$strip>;
         rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+        isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
         context: z.ZodMiniObject<{
           depth: z.ZodMiniNumber<number>;
           toolCallId: z.ZodMiniString<string>;
@@ -177,6 +178,7 @@ declare const OWN_EVENTS: {
         freeText: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
         secret: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
         toolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        kind: z.ZodMiniOptional<z.ZodMiniLiteral<"plan">>;
         current: z.ZodMiniOptional<z.ZodMiniString<string>>;
         type: z.ZodMiniLiteral<"question_request">;
         requestId: z.ZodMiniString<string>;
@@ -241,6 +243,14 @@ declare const OWN_EVENTS: {
           input: z.ZodMiniUnknown;
         }, z.core.$strip>>;
       }, z.core.$strip>>;
+      todos: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
+        content: z.ZodMiniString<string>;
+        status: z.ZodMiniEnum<{
+          completed: "completed";
+          in_progress: "in_progress";
+          pending: "pending";
+        }>;
+      }, z.core.$strip>>>;
       status: z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniString<string>>;
     }, z.core.$strip>;
   };
@@ -509,6 +519,7 @@ declare const OWN_EVENTS: {
       diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
     }, z.core.$strip>;
     rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+    isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
     context: z.ZodMiniObject<{
       depth: z.ZodMiniNumber<number>;
       toolCallId: z.ZodMiniString<string>;
@@ -527,6 +538,7 @@ declare const OWN_EVENTS: {
     freeText: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
     secret: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
     toolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    kind: z.ZodMiniOptional<z.ZodMiniLiteral<"plan">>;
     current: z.ZodMiniOptional<z.ZodMiniString<string>>;
     requestId: z.ZodMiniString<string>;
   };
@@ -788,6 +800,7 @@ declare const job: z.ZodMiniObject<{
       diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
     }, z.core.$strip>;
     rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+    isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
     context: z.ZodMiniObject<{
       depth: z.ZodMiniNumber<number>;
       toolCallId: z.ZodMiniString<string>;
@@ -806,6 +819,7 @@ declare const job: z.ZodMiniObject<{
     freeText: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
     secret: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
     toolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    kind: z.ZodMiniOptional<z.ZodMiniLiteral<"plan">>;
     current: z.ZodMiniOptional<z.ZodMiniString<string>>;
     type: z.ZodMiniLiteral<"question_request">;
     requestId: z.ZodMiniString<string>;

@@ -89,6 +89,7 @@ declare const approvalRequest: z.ZodMiniObject<{
     diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
   }, z.core.$strip>;
   rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+  isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
   context: z.ZodMiniObject<{
     depth: z.ZodMiniNumber<number>;
     toolCallId: z.ZodMiniString<string>;
@@ -108,6 +109,7 @@ declare const question: z.ZodMiniObject<{
   freeText: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
   secret: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
   toolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+  kind: z.ZodMiniOptional<z.ZodMiniLiteral<"plan">>;
   current: z.ZodMiniOptional<z.ZodMiniString<string>>;
 }, z.core.$strip>;
 type Question = z.infer<typeof question>;
@@ -138,6 +140,7 @@ declare const openRequest: z.ZodMiniUnion<readonly [z.ZodMiniObject<{
     diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
   }, z.core.$strip>;
   rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+  isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
   context: z.ZodMiniObject<{
     depth: z.ZodMiniNumber<number>;
     toolCallId: z.ZodMiniString<string>;
@@ -156,6 +159,7 @@ declare const openRequest: z.ZodMiniUnion<readonly [z.ZodMiniObject<{
   freeText: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
   secret: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
   toolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+  kind: z.ZodMiniOptional<z.ZodMiniLiteral<"plan">>;
   current: z.ZodMiniOptional<z.ZodMiniString<string>>;
   type: z.ZodMiniLiteral<"question_request">;
   requestId: z.ZodMiniString<string>;
@@ -489,6 +493,7 @@ declare const view: z.ZodMiniObject<{
       diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
     }, z.core.$strip>;
     rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+    isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
     context: z.ZodMiniObject<{
       depth: z.ZodMiniNumber<number>;
       toolCallId: z.ZodMiniString<string>;
@@ -507,6 +512,7 @@ declare const view: z.ZodMiniObject<{
     freeText: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
     secret: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
     toolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    kind: z.ZodMiniOptional<z.ZodMiniLiteral<"plan">>;
     current: z.ZodMiniOptional<z.ZodMiniString<string>>;
     type: z.ZodMiniLiteral<"question_request">;
     requestId: z.ZodMiniString<string>;
@@ -571,6 +577,14 @@ declare const view: z.ZodMiniObject<{
       input: z.ZodMiniUnknown;
     }, z.core.$strip>>;
   }, z.core.$strip>>;
+  todos: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
+    content: z.ZodMiniString<string>;
+    status: z.ZodMiniEnum<{
+      completed: "completed";
+      in_progress: "in_progress";
+      pending: "pending";
+    }>;
+  }, z.core.$strip>>>;
   status: z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniString<string>>;
 }, z.core.$strip>;
 /** All that a client shows of a conversation. */

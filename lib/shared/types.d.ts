@@ -47,6 +47,8 @@ interface AssistantMessage {
   usage: Usage;
   costUsd?: number;
   responseId?: string;
+  /** Only in the reply to a side request that asked for it. */
+  search?: WebSearch;
   finishDetail?: string;
 }
 interface ToolResultMessage {
@@ -64,6 +66,8 @@ interface ToolDeclaration {
   description: string;
   parameters: JsonSchema;
   strict?: boolean;
+  /** In Lark, for its one parameter, `input`. With `compat.customTools`, the model writes that as plain text. */
+  grammar?: string;
 }
 /** US dollars for a million tokens. */
 interface Prices {
@@ -89,6 +93,7 @@ interface Compat {
   assistantAfterToolResult?: boolean;
   cacheControl?: boolean;
   promptCacheKey?: boolean;
+  customTools?: boolean;
   authHeader?: "bearer" | "x-api-key" | "both";
   acceptUnfinishedStream?: boolean;
   developerMessage?: boolean;
@@ -131,6 +136,8 @@ interface Model extends ModelInfo {
   baseUrl: string;
   apiKey?: string;
   headers?: Record<string, string>;
+  /** Added to each request's address. */
+  query?: Record<string, string>;
   route?: Route;
   /** The proxy variables of whoever chose it. */
   proxies?: Env;
@@ -159,9 +166,24 @@ interface ModelRequest extends RequestParams {
   headers?: Record<string, string>;
   /** Requests with one key are routed to one prompt cache, where the provider offers that. */
   cacheKey?: string;
+  /** Has the provider search the web, at this price for each search. */
+  webSearch?: {
+    costUsd: number;
+  };
   /** Asks for as little output as the protocol allows: the request only renews the cache. */
   warmOnly?: boolean;
   /** What this host's earlier refusals have taught (adjustments.ts). */
   adjustments?: readonly string[];
+}
+interface Source {
+  url: string;
+  title?: string;
+  snippet?: string;
+}
+/** What a provider's own web search did for a reply. The sources that the reply cites come first. */
+interface WebSearch {
+  count: number;
+  sources: Source[];
+  error?: string;
 }
 export { JsonSchema as a, ToolResultMessage as c, ContentBlock as i, Env as l, AssistantMessage as n, ModelRequest as o, Compat as r, Prices as s, Api as t };

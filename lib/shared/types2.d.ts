@@ -26,8 +26,10 @@ interface Effects {
   searches?: string[];
   /** Those paths are all that it touches, so it is judged by them alone. */
   onlyFiles?: boolean;
-  /** The shell command that it runs, which is its input's `command`. It is judged by what that would do. */
+  /** The shell command that it runs. It is judged by what that would do. */
   command?: string;
+  /** The tool whose work it does, and whose rules and hooks cover it too. */
+  actsAs?: "edit" | "bash";
   /** It leaves something running. */
   lingers?: boolean;
   /** Refuses the call in every mode, with this reason. */

@@ -52,6 +52,8 @@ interface AgentMemoryHook {
   /** By default, a `<recalled_memories>` block. */
   format?(hits: MemoryRecord[]): string;
 }
+declare const PERMISSION_MODES: readonly ["plan", "default", "auto-edit", "full-auto", "dont-ask", "bypass"];
+type PermissionMode = (typeof PERMISSION_MODES)[number];
 interface Sampling {
   temperature?: number;
   topP?: number;
@@ -199,8 +201,6 @@ type HookHandlers = { [N in AgentHookEventName]?: AgentHookHandler<N>; };
 interface RunStream<Event, Result> extends AsyncIterable<Event> {
   readonly result: Promise<Result>;
 }
-declare const PERMISSION_MODES: readonly ["plan", "default", "auto-edit", "full-auto", "dont-ask", "bypass"];
-type PermissionMode = (typeof PERMISSION_MODES)[number];
 declare const none: () => {};
 declare function message(): {
   message: z.ZodMiniString<string>;
@@ -314,6 +314,10 @@ declare const COMMANDS: {
     input: () => {
       command: z.ZodMiniString<string>;
       private: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+      ran: z.ZodMiniOptional<z.ZodMiniObject<{
+        output: z.ZodMiniString<string>;
+        exitCode: z.ZodMiniNullable<z.ZodMiniInt>;
+      }, z.core.$strict>>;
     };
   };
   get_requests: {
@@ -333,6 +337,7 @@ declare const COMMANDS: {
       }>;
       note: z.ZodMiniOptional<z.ZodMiniString<string>>;
       input: z.ZodMiniOptional<z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniUnknown>>;
+      rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
     };
     immediate: true;
   };
@@ -438,6 +443,12 @@ declare const COMMANDS: {
     about: string;
     input: typeof none;
   };
+  get_image: {
+    about: string;
+    input: () => {
+      path: z.ZodMiniString<string>;
+    };
+  };
   set_model: {
     about: string;
     input: () => {
@@ -520,6 +531,13 @@ declare const COMMANDS: {
     about: string;
     input: typeof none;
   };
+  get_changes: {
+    about: string;
+    input: () => {
+      turn: z.ZodMiniOptional<z.ZodMiniInt>;
+      path: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    };
+  };
   get_tree: {
     about: string;
     input: typeof none;
@@ -562,6 +580,44 @@ declare const COMMANDS: {
     about: string;
     input: () => {
       all: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+      changedFrom: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    };
+    server: true;
+  };
+  get_job: {
+    about: string;
+    input: () => {
+      sessionId: z.ZodMiniString<string>;
+    };
+    server: true;
+  };
+  get_matches: {
+    about: string;
+    input: () => {
+      query: z.ZodMiniString<string>;
+    };
+    server: true;
+  };
+  get_history: {
+    about: string;
+    input: () => {
+      sessionId: z.ZodMiniString<string>;
+      before: z.ZodMiniOptional<z.ZodMiniInt>;
+      last: z.ZodMiniOptional<z.ZodMiniInt>;
+    };
+    server: true;
+  };
+  get_folder: {
+    about: string;
+    input: () => {
+      path: z.ZodMiniString<string>;
+    };
+    server: true;
+  };
+  get_spending: {
+    about: string;
+    input: () => {
+      days: z.ZodMiniInt;
     };
     server: true;
   };
@@ -582,9 +638,6 @@ declare const COMMANDS: {
         mimeType: z.ZodMiniString<string>;
         data: z.ZodMiniString<string>;
       }, z.core.$strip>]>>>;
-      cwd: z.ZodMiniString<string>;
-      message: z.ZodMiniOptional<z.ZodMiniString<string>>;
-      literal: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
       mode: z.ZodMiniOptional<z.ZodMiniType<"auto-edit" | "bypass" | "default" | "dont-ask" | "full-auto" | "plan", "auto-edit" | "bypass" | "default" | "dont-ask" | "full-auto" | "plan", z.core.$ZodTypeInternals<"auto-edit" | "bypass" | "default" | "dont-ask" | "full-auto" | "plan", "auto-edit" | "bypass" | "default" | "dont-ask" | "full-auto" | "plan">>>;
       model: z.ZodMiniOptional<z.ZodMiniString<string>>;
       name: z.ZodMiniOptional<z.ZodMiniString<string>>;
@@ -597,6 +650,9 @@ declare const COMMANDS: {
       }, z.core.$strict>>;
       /** More of them, as on the command line. */
       flags: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+      cwd: z.ZodMiniString<string>;
+      message: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      literal: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
       resume: z.ZodMiniOptional<z.ZodMiniString<string>>;
       pickUp: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
     };
@@ -623,6 +679,21 @@ declare const COMMANDS: {
     };
     server: true;
   };
+  rename_job: {
+    about: string;
+    input: () => {
+      sessionId: z.ZodMiniString<string>;
+      name: z.ZodMiniString<string>;
+    };
+    server: true;
+  };
+  remove_job: {
+    about: string;
+    input: () => {
+      sessionId: z.ZodMiniString<string>;
+    };
+    server: true;
+  };
   identify: {
     about: string;
     input: () => {
@@ -634,6 +705,55 @@ declare const COMMANDS: {
   get_server: {
     about: string;
     input: typeof none;
+    server: true;
+  };
+  open_page: {
+    about: string;
+    input: () => {
+      listen: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    };
+    server: true;
+  };
+  get_schedules: {
+    about: string;
+    input: typeof none;
+    server: true;
+  };
+  add_schedule: {
+    about: string;
+    input: () => {
+      mode: z.ZodMiniOptional<z.ZodMiniType<"auto-edit" | "bypass" | "default" | "dont-ask" | "full-auto" | "plan", "auto-edit" | "bypass" | "default" | "dont-ask" | "full-auto" | "plan", z.core.$ZodTypeInternals<"auto-edit" | "bypass" | "default" | "dont-ask" | "full-auto" | "plan", "auto-edit" | "bypass" | "default" | "dont-ask" | "full-auto" | "plan">>>;
+      model: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      name: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      worktree: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+      limits: z.ZodMiniOptional<z.ZodMiniObject<{
+        maxTurns: z.ZodMiniOptional<z.ZodMiniInt>;
+        maxCostUsd: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
+        maxTotalTokens: z.ZodMiniOptional<z.ZodMiniInt>;
+        maxTimeMs: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
+      }, z.core.$strict>>;
+      /** More of them, as on the command line. */
+      flags: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+      cron: z.ZodMiniString<string>;
+      timeZone: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      cwd: z.ZodMiniString<string>;
+      message: z.ZodMiniString<string>;
+    };
+    server: true;
+  };
+  set_schedule: {
+    about: string;
+    input: () => {
+      scheduleId: z.ZodMiniString<string>;
+      paused: z.ZodMiniBoolean<boolean>;
+    };
+    server: true;
+  };
+  remove_schedule: {
+    about: string;
+    input: () => {
+      scheduleId: z.ZodMiniString<string>;
+    };
     server: true;
   };
   reload_schedules: {
@@ -869,6 +989,7 @@ declare const RESPONSES: {
         diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
       }, z.core.$strip>;
       rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+      isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
       context: z.ZodMiniObject<{
         depth: z.ZodMiniNumber<number>;
         toolCallId: z.ZodMiniString<string>;
@@ -887,6 +1008,7 @@ declare const RESPONSES: {
       freeText: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
       secret: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
       toolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      kind: z.ZodMiniOptional<z.ZodMiniLiteral<"plan">>;
       current: z.ZodMiniOptional<z.ZodMiniString<string>>;
       type: z.ZodMiniLiteral<"question_request">;
       requestId: z.ZodMiniString<string>;
@@ -1078,6 +1200,12 @@ declare const RESPONSES: {
   }, z.core.$strip>;
   get_files: z.ZodMiniObject<{
     paths: z.ZodMiniArray<z.ZodMiniString<string>>;
+  }, z.core.$strip>;
+  get_image: z.ZodMiniObject<{
+    image: z.ZodMiniOptional<z.ZodMiniObject<{
+      mimeType: z.ZodMiniString<string>;
+      data: z.ZodMiniString<string>;
+    }, z.core.$strip>>;
   }, z.core.$strip>;
   set_model: z.ZodMiniObject<{
     sessionId: z.ZodMiniString<string>;
@@ -1535,6 +1663,26 @@ declare const RESPONSES: {
     diff: z.ZodMiniString<string>;
     gaps: z.ZodMiniArray<z.ZodMiniString<string>>;
   }, z.core.$strip>;
+  get_changes: z.ZodMiniObject<{
+    files: z.ZodMiniArray<z.ZodMiniObject<{
+      path: z.ZodMiniString<string>;
+      status: z.ZodMiniEnum<{
+        added: "added";
+        changed: "changed";
+        deleted: "deleted";
+      }>;
+      added: z.ZodMiniNumber<number>;
+      removed: z.ZodMiniNumber<number>;
+      diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      omitted: z.ZodMiniOptional<z.ZodMiniEnum<{
+        content: "content";
+        room: "room";
+      }>>;
+      notes: z.ZodMiniArray<z.ZodMiniString<string>>;
+    }, z.core.$strip>>;
+    more: z.ZodMiniNumber<number>;
+    gaps: z.ZodMiniArray<z.ZodMiniString<string>>;
+  }, z.core.$strip>;
   get_tree: z.ZodMiniObject<{
     turns: z.ZodMiniArray<z.ZodMiniObject<{
       number: z.ZodMiniNumber<number>;
@@ -1755,6 +1903,7 @@ declare const RESPONSES: {
           diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
         }, z.core.$strip>;
         rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+        isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
         context: z.ZodMiniObject<{
           depth: z.ZodMiniNumber<number>;
           toolCallId: z.ZodMiniString<string>;
@@ -1773,6 +1922,7 @@ declare const RESPONSES: {
         freeText: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
         secret: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
         toolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        kind: z.ZodMiniOptional<z.ZodMiniLiteral<"plan">>;
         current: z.ZodMiniOptional<z.ZodMiniString<string>>;
         type: z.ZodMiniLiteral<"question_request">;
         requestId: z.ZodMiniString<string>;
@@ -1780,6 +1930,253 @@ declare const RESPONSES: {
       retryAt: z.ZodMiniOptional<z.ZodMiniString<string>>;
       schedule: z.ZodMiniOptional<z.ZodMiniString<string>>;
       host: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    }, z.core.$strip>>;
+    stamp: z.ZodMiniString<string>;
+  }, z.core.$strip>;
+  get_job: z.ZodMiniObject<{
+    job: z.ZodMiniOptional<z.ZodMiniObject<{
+      sessionId: z.ZodMiniString<string>;
+      name: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      title: z.ZodMiniString<string>;
+      cwd: z.ZodMiniString<string>;
+      state: z.ZodMiniEnum<{
+        done: "done";
+        failed: "failed";
+        interrupted: "interrupted";
+        retrying: "retrying";
+        running: "running";
+        stopped: "stopped";
+        waiting: "waiting";
+      }>;
+      updatedAt: z.ZodMiniString<string>;
+      costUsd: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
+      error: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      branch: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      requests: z.ZodMiniArray<z.ZodMiniUnion<readonly [z.ZodMiniObject<{
+        requestId: z.ZodMiniString<string>;
+        toolName: z.ZodMiniString<string>;
+        category: z.ZodMiniOptional<z.ZodMiniEnum<{
+          agent: "agent";
+          command: "command";
+          edit: "edit";
+          fetch: "fetch";
+          lookup: "lookup";
+          plan: "plan";
+          question: "question";
+          read: "read";
+          script: "script";
+          search: "search";
+        }>>;
+        input: z.ZodMiniUnknown;
+        reason: z.ZodMiniEnum<{
+          dangerous: "dangerous";
+          hook: "hook";
+          mode: "mode";
+        }>;
+        hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        preview: z.ZodMiniObject<{
+          facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+          diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        }, z.core.$strip>;
+        rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+        isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+        context: z.ZodMiniObject<{
+          depth: z.ZodMiniNumber<number>;
+          toolCallId: z.ZodMiniString<string>;
+          parentToolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          taskCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        }, z.core.$strip>;
+        type: z.ZodMiniLiteral<"permission_request">;
+      }, z.core.$strip>, z.ZodMiniObject<{
+        title: z.ZodMiniString<string>;
+        body: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        options: z.ZodMiniArray<z.ZodMiniObject<{
+          value: z.ZodMiniString<string>;
+          label: z.ZodMiniString<string>;
+          description: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        }, z.core.$strip>>;
+        freeText: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+        secret: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+        toolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        kind: z.ZodMiniOptional<z.ZodMiniLiteral<"plan">>;
+        current: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        type: z.ZodMiniLiteral<"question_request">;
+        requestId: z.ZodMiniString<string>;
+      }, z.core.$strip>]>>;
+      retryAt: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      schedule: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      host: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    }, z.core.$strip>>;
+  }, z.core.$strip>;
+  get_matches: z.ZodMiniObject<{
+    matches: z.ZodMiniArray<z.ZodMiniObject<{
+      job: z.ZodMiniObject<{
+        sessionId: z.ZodMiniString<string>;
+        name: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        title: z.ZodMiniString<string>;
+        cwd: z.ZodMiniString<string>;
+        state: z.ZodMiniEnum<{
+          done: "done";
+          failed: "failed";
+          interrupted: "interrupted";
+          retrying: "retrying";
+          running: "running";
+          stopped: "stopped";
+          waiting: "waiting";
+        }>;
+        updatedAt: z.ZodMiniString<string>;
+        costUsd: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
+        error: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        branch: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        requests: z.ZodMiniArray<z.ZodMiniUnion<readonly [z.ZodMiniObject<{
+          requestId: z.ZodMiniString<string>;
+          toolName: z.ZodMiniString<string>;
+          category: z.ZodMiniOptional<z.ZodMiniEnum<{
+            agent: "agent";
+            command: "command";
+            edit: "edit";
+            fetch: "fetch";
+            lookup: "lookup";
+            plan: "plan";
+            question: "question";
+            read: "read";
+            script: "script";
+            search: "search";
+          }>>;
+          input: z.ZodMiniUnknown;
+          reason: z.ZodMiniEnum<{
+            dangerous: "dangerous";
+            hook: "hook";
+            mode: "mode";
+          }>;
+          hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          preview: z.ZodMiniObject<{
+            facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+            diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          }, z.core.$strip>;
+          rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+          isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+          context: z.ZodMiniObject<{
+            depth: z.ZodMiniNumber<number>;
+            toolCallId: z.ZodMiniString<string>;
+            parentToolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+            taskCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          }, z.core.$strip>;
+          type: z.ZodMiniLiteral<"permission_request">;
+        }, z.core.$strip>, z.ZodMiniObject<{
+          title: z.ZodMiniString<string>;
+          body: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          options: z.ZodMiniArray<z.ZodMiniObject<{
+            value: z.ZodMiniString<string>;
+            label: z.ZodMiniString<string>;
+            description: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          }, z.core.$strip>>;
+          freeText: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+          secret: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+          toolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          kind: z.ZodMiniOptional<z.ZodMiniLiteral<"plan">>;
+          current: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          type: z.ZodMiniLiteral<"question_request">;
+          requestId: z.ZodMiniString<string>;
+        }, z.core.$strip>]>>;
+        retryAt: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        schedule: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        host: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      }, z.core.$strip>;
+      snippet: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    }, z.core.$strip>>;
+  }, z.core.$strip>;
+  get_history: z.ZodMiniObject<{
+    items: z.ZodMiniArray<z.ZodMiniUnion<readonly [z.ZodMiniObject<{
+      kind: z.ZodMiniLiteral<"prompt">;
+      text: z.ZodMiniString<string>;
+      images: z.ZodMiniNumber<number>;
+      origin: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    }, z.core.$strip>, z.ZodMiniObject<{
+      kind: z.ZodMiniLiteral<"reply">;
+      thinking: z.ZodMiniString<string>;
+      text: z.ZodMiniString<string>;
+      streaming: z.ZodMiniBoolean<boolean>;
+    }, z.core.$strip>, z.ZodMiniObject<{
+      toolCallId: z.ZodMiniString<string>;
+      toolName: z.ZodMiniString<string>;
+      category: z.ZodMiniOptional<z.ZodMiniEnum<{
+        agent: "agent";
+        command: "command";
+        edit: "edit";
+        fetch: "fetch";
+        lookup: "lookup";
+        plan: "plan";
+        question: "question";
+        read: "read";
+        script: "script";
+        search: "search";
+      }>>;
+      parentToolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      input: z.ZodMiniUnknown;
+      label: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      kind: z.ZodMiniLiteral<"call">;
+      partial: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      end: z.ZodMiniOptional<z.ZodMiniObject<{
+        result: z.ZodMiniObject<{
+          content: z.ZodMiniArray<z.ZodMiniUnion<readonly [z.ZodMiniObject<{
+            type: z.ZodMiniLiteral<"text">;
+            text: z.ZodMiniString<string>;
+          }, z.core.$strip>, z.ZodMiniObject<{
+            type: z.ZodMiniLiteral<"image">;
+            mimeType: z.ZodMiniString<string>;
+            data: z.ZodMiniString<string>;
+          }, z.core.$strip>]>>;
+          details: z.ZodMiniOptional<z.ZodMiniUnknown>;
+        }, z.core.$strip>;
+        isError: z.ZodMiniBoolean<boolean>;
+        durationMs: z.ZodMiniNumber<number>;
+      }, z.core.$strip>>;
+    }, z.core.$strip>, z.ZodMiniObject<{
+      level: z.ZodMiniEnum<{
+        error: "error";
+        info: "info";
+        warn: "warn";
+      }>;
+      message: z.ZodMiniString<string>;
+      kind: z.ZodMiniLiteral<"notice">;
+    }, z.core.$strip>]>>;
+    before: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
+  }, z.core.$strip>;
+  get_folder: z.ZodMiniObject<{
+    folders: z.ZodMiniArray<z.ZodMiniString<string>>;
+    workspace: z.ZodMiniOptional<z.ZodMiniObject<{
+      cwd: z.ZodMiniString<string>;
+      models: z.ZodMiniArray<z.ZodMiniObject<{
+        model: z.ZodMiniString<string>;
+        contextWindow: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
+        description: z.ZodMiniString<string>;
+      }, z.core.$strip>>;
+      model: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      mode: z.ZodMiniEnum<{
+        "auto-edit": "auto-edit";
+        bypass: "bypass";
+        default: "default";
+        "dont-ask": "dont-ask";
+        "full-auto": "full-auto";
+        plan: "plan";
+      }>;
+      isRepository: z.ZodMiniBoolean<boolean>;
+    }, z.core.$strip>>;
+  }, z.core.$strip>;
+  get_spending: z.ZodMiniObject<{
+    days: z.ZodMiniArray<z.ZodMiniString<string>>;
+    rows: z.ZodMiniArray<z.ZodMiniObject<{
+      inputTokens: z.ZodMiniNumber<number>;
+      outputTokens: z.ZodMiniNumber<number>;
+      cacheReadTokens: z.ZodMiniNumber<number>;
+      cacheWriteTokens: z.ZodMiniNumber<number>;
+      estimated: z.ZodMiniOptional<z.ZodMiniLiteral<true>>;
+      day: z.ZodMiniString<string>;
+      model: z.ZodMiniString<string>;
+      cwd: z.ZodMiniString<string>;
+      requests: z.ZodMiniNumber<number>;
+      costUsd: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
     }, z.core.$strip>>;
   }, z.core.$strip>;
   start: z.ZodMiniObject<{
@@ -1940,6 +2337,7 @@ declare const RESPONSES: {
           diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
         }, z.core.$strip>;
         rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+        isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
         context: z.ZodMiniObject<{
           depth: z.ZodMiniNumber<number>;
           toolCallId: z.ZodMiniString<string>;
@@ -1958,6 +2356,7 @@ declare const RESPONSES: {
         freeText: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
         secret: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
         toolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        kind: z.ZodMiniOptional<z.ZodMiniLiteral<"plan">>;
         current: z.ZodMiniOptional<z.ZodMiniString<string>>;
         type: z.ZodMiniLiteral<"question_request">;
         requestId: z.ZodMiniString<string>;
@@ -1967,6 +2366,10 @@ declare const RESPONSES: {
       host: z.ZodMiniOptional<z.ZodMiniString<string>>;
     }, z.core.$strip>;
   }, z.core.$strip>;
+  rename_job: z.ZodMiniObject<{}, z.core.$strip>;
+  remove_job: z.ZodMiniObject<{
+    kept: z.ZodMiniArray<z.ZodMiniString<string>>;
+  }, z.core.$strip>;
   identify: z.ZodMiniObject<{}, z.core.$strip>;
   get_server: z.ZodMiniObject<{
     pid: z.ZodMiniNumber<number>;
@@ -1974,7 +2377,107 @@ declare const RESPONSES: {
     url: z.ZodMiniOptional<z.ZodMiniString<string>>;
     loaded: z.ZodMiniNumber<number>;
     problems: z.ZodMiniArray<z.ZodMiniString<string>>;
+    demo: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
   }, z.core.$strip>;
+  open_page: z.ZodMiniObject<{
+    url: z.ZodMiniString<string>;
+    publicUrl: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    code: z.ZodMiniString<string>;
+  }, z.core.$strip>;
+  get_schedules: z.ZodMiniObject<{
+    schedules: z.ZodMiniArray<z.ZodMiniObject<{
+      id: z.ZodMiniString<string>;
+      name: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      cron: z.ZodMiniString<string>;
+      timeZone: z.ZodMiniString<string>;
+      cwd: z.ZodMiniString<string>;
+      prompt: z.ZodMiniString<string>;
+      paused: z.ZodMiniBoolean<boolean>;
+      nextRun: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      lastRun: z.ZodMiniOptional<z.ZodMiniObject<{
+        sessionId: z.ZodMiniString<string>;
+        name: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        title: z.ZodMiniString<string>;
+        cwd: z.ZodMiniString<string>;
+        state: z.ZodMiniEnum<{
+          done: "done";
+          failed: "failed";
+          interrupted: "interrupted";
+          retrying: "retrying";
+          running: "running";
+          stopped: "stopped";
+          waiting: "waiting";
+        }>;
+        updatedAt: z.ZodMiniString<string>;
+        costUsd: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
+        error: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        branch: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        requests: z.ZodMiniArray<z.ZodMiniUnion<readonly [z.ZodMiniObject<{
+          requestId: z.ZodMiniString<string>;
+          toolName: z.ZodMiniString<string>;
+          category: z.ZodMiniOptional<z.ZodMiniEnum<{
+            agent: "agent";
+            command: "command";
+            edit: "edit";
+            fetch: "fetch";
+            lookup: "lookup";
+            plan: "plan";
+            question: "question";
+            read: "read";
+            script: "script";
+            search: "search";
+          }>>;
+          input: z.ZodMiniUnknown;
+          reason: z.ZodMiniEnum<{
+            dangerous: "dangerous";
+            hook: "hook";
+            mode: "mode";
+          }>;
+          hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          preview: z.ZodMiniObject<{
+            facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+            diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          }, z.core.$strip>;
+          rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
+          isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+          context: z.ZodMiniObject<{
+            depth: z.ZodMiniNumber<number>;
+            toolCallId: z.ZodMiniString<string>;
+            parentToolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+            taskCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          }, z.core.$strip>;
+          type: z.ZodMiniLiteral<"permission_request">;
+        }, z.core.$strip>, z.ZodMiniObject<{
+          title: z.ZodMiniString<string>;
+          body: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          options: z.ZodMiniArray<z.ZodMiniObject<{
+            value: z.ZodMiniString<string>;
+            label: z.ZodMiniString<string>;
+            description: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          }, z.core.$strip>>;
+          freeText: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+          secret: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+          toolCallId: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          kind: z.ZodMiniOptional<z.ZodMiniLiteral<"plan">>;
+          current: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          type: z.ZodMiniLiteral<"question_request">;
+          requestId: z.ZodMiniString<string>;
+        }, z.core.$strip>]>>;
+        retryAt: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        schedule: z.ZodMiniOptional<z.ZodMiniString<string>>;
+        host: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      }, z.core.$strip>>;
+      blockedBy: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      problem: z.ZodMiniOptional<z.ZodMiniString<string>>;
+    }, z.core.$strip>>;
+  }, z.core.$strip>;
+  add_schedule: z.ZodMiniObject<{
+    scheduleId: z.ZodMiniString<string>;
+    nextRun: z.ZodMiniString<string>;
+    warnings: z.ZodMiniArray<z.ZodMiniString<string>>;
+  }, z.core.$strip>;
+  set_schedule: z.ZodMiniObject<{}, z.core.$strip>;
+  remove_schedule: z.ZodMiniObject<{}, z.core.$strip>;
   reload_schedules: z.ZodMiniObject<{}, z.core.$strip>;
   run_schedule: z.ZodMiniObject<{
     sessionId: z.ZodMiniString<string>;
@@ -2056,4 +2559,4 @@ interface ProgramSession {
   transcript(): Promise<Item[]>;
   dispose(): Promise<void>;
 }
-export { MemoryRecord as C, ContentPart as E, AgentMemoryHook as S, AgentQueryMessage as T, HookHandlers as _, PromptOptions as a, Sampling as b, ToolInfo as c, Fields as d, PermissionMode as f, AgentHookHandler as g, AgentHookEventName as h, Prompt as i, Data as l, AgentHookEvent as m, PermissionModeName as n, PromptResult as o, RunStream as p, ProgramSession as r, SessionOptions as s, McpServerConfig as t, CommandType as u, HookPayloads as v, MemoryStore as w, ToolCallDecision as x, Maybe as y };
+export { MemoryRecord as C, ContentPart as E, AgentMemoryHook as S, AgentQueryMessage as T, HookPayloads as _, PromptOptions as a, ToolCallDecision as b, ToolInfo as c, Fields as d, RunStream as f, HookHandlers as g, AgentHookHandler as h, Prompt as i, Data as l, AgentHookEventName as m, PermissionModeName as n, PromptResult as o, AgentHookEvent as p, ProgramSession as r, SessionOptions as s, McpServerConfig as t, CommandType as u, Maybe as v, MemoryStore as w, PermissionMode as x, Sampling as y };
