@@ -88,16 +88,17 @@ export function Transcript({
       setHeldFrom(from - ROWS);
     });
   const onTopNear = useEffectEvent(() => void showEarlier());
-  const mayFetch = hasMore && isAway && !busy && !error;
+  // Each new first row is watched afresh, since the top may never have left the screen.
+  const watched = hasMore && isAway && !busy && !error ? from : undefined;
   useEffect(() => {
-    if (!mayFetch || !top.current) return;
+    if (watched === undefined || !top.current) return;
     const observer = new IntersectionObserver((seen) => seen.at(-1)?.isIntersecting && onTopNear(), {
       root: scroller.current,
       rootMargin: "400px",
     });
     observer.observe(top.current);
     return () => observer.disconnect();
-  }, [mayFetch]);
+  }, [watched]);
 
   // It is laid out from the bottom, so it follows what is added by itself, and `scrollTop` counts down from 0.
   const onScroll = (): void => {
