@@ -179,6 +179,18 @@ test("an interrupted run is shown from its log, and is resumed and approved by t
   expect(world.read("a")).toBe("");
 });
 
+test("a job that failed earlier says why, and can be tried again", async () => {
+  let tries = 0;
+  const world = await pageWorld({
+    Go: [() => (tries++ ? { text: "Better now." } : { fault: { type: "http", status: 401, message: "No such key" } })],
+  });
+  const page = await world.open((await world.print("Go")).result.sessionId);
+  await see(page, "No such key", ".conversation-dock");
+  await press(page, "Resume");
+  await see(page, "Better now.", ".transcript-rows");
+  await gone(page, ".conversation-dock .ama-callout");
+});
+
 test("a link works once, a used one says how to get another, and a changed token signs the tab out", async () => {
   const world = await pageWorld();
   const link = await world.link();

@@ -13,21 +13,24 @@ const Opening = (): ReactNode => (
   </p>
 );
 
-/** `readOnly` stands in the editor's place, for a job that nothing can be sent to. */
+/** `readOnly` stands in the editor's place, for a job that nothing can be sent to. `children` stand above it. */
 export function Conversation({
   live,
   shown,
   readOnly,
+  children,
 }: {
   live: LiveJob;
   shown: Shown;
   readOnly: ReactNode;
+  children: ReactNode;
 }): ReactNode {
   const { state, commands, requests } = shown.view;
   return (
     <div className="conversation">
       <Transcript live={live} shown={shown} />
       <div className="conversation-dock">
+        {children}
         <Requests live={live} requests={requests} />
         {readOnly || (state ? <Composer live={live} state={state} commands={commands} /> : <Opening />)}
       </div>

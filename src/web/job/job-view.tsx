@@ -18,8 +18,9 @@ import {
   useLoad,
   useMedia,
   useStore,
+  visible,
 } from "../kit/index.ts";
-import { LiveJob } from "../link/live-job.ts";
+import { LiveJob, type Shown } from "../link/live-job.ts";
 import { go, to } from "../link/routes.ts";
 import { useServer } from "../link/server.ts";
 import { Review } from "../review/review.tsx";
@@ -53,6 +54,28 @@ function ReadOnly({ job, live, problem }: { job: Job; live: LiveJob; problem?: s
     >
       {t("It can only be read here. ", "此处只能查看。")}
       {problem}
+    </Callout>
+  );
+}
+
+/** The log's messages do not say why a run failed, so a job that was loaded since then would not either. */
+function Failure({ job, shown: { items } }: { job: Job; shown: Shown }): ReactNode {
+  const { act } = useServer();
+  const isSaid = items
+    .slice(items.findLastIndex(({ kind }) => kind !== "notice") + 1)
+    .some((item) => item.kind === "notice" && item.level === "error");
+  const resume = (): Promise<unknown> => act("resume_job", { sessionId: job.sessionId }).catch(toastError);
+  if (isSaid) return null;
+  return (
+    <Callout
+      tone="danger"
+      action={
+        <Button small icon="play" onClick={resume}>
+          {t("Resume", "继续")}
+        </Button>
+      }
+    >
+      {visible(job.error ?? "")}
     </Callout>
   );
 }
@@ -105,7 +128,11 @@ function Body({
     );
   return (
     <div className="job-body">
-      {tab !== "details" && <Conversation live={live} shown={shown} readOnly={readOnly} />}
+      {tab !== "details" && (
+        <Conversation live={live} shown={shown} readOnly={readOnly}>
+          {job.state === "failed" && !view.state?.running && <Failure job={job} shown={shown} />}
+        </Conversation>
+      )}
       {(isWide || tab === "details") && (
         <Scroller className="job-details" label={t("Details", "详情")}>
           <Details
