@@ -1,4 +1,3 @@
-import { a as HostEvents, c as ToolDefinition, f as WarmDecision, i as HostApi, l as InstructionSource, n as HOST_API_VERSION, o as HostModule, p as ToolResult, r as HostAdapter, s as ToolContext, t as ApprovalBroker } from "./shared/types2.js";
-import { a as JsonSchema, i as ContentBlock } from "./shared/types.js";
-import { n as ApprovalRequest } from "./shared/shapes.js";
+import { _ as JsonSchema, a as HostEvents, c as ToolDefinition, f as WarmDecision, g as ContentBlock, i as HostApi, l as InstructionSource, n as HOST_API_VERSION, o as HostModule, p as ToolResult, r as HostAdapter, s as ToolContext, t as ApprovalBroker } from "./shared/types.js";
+import { r as ApprovalRequest } from "./shared/given-schema.js";
 export { type ApprovalBroker, type ApprovalRequest, type ContentBlock, HOST_API_VERSION, type HostAdapter, type HostApi, type HostEvents, type HostModule, type InstructionSource, type JsonSchema, type ToolContext, type ToolDefinition, type ToolResult, type WarmDecision };

@@ -1,10 +1,8 @@
 import * as z from "zod/mini";
-import { r as Compat, s as Prices, t as Api } from "./shared/types.js";
-import { S as ThinkingLevel, _ as FinishReason, a as Denial, c as ModelRef, d as Question, g as ErrorKind, i as Content, m as Usage, n as ApprovalRequest, o as Item, r as CommandResult, s as Limits, t as AgentReport, x as StopReason } from "./shared/shapes.js";
+import { c as ToolDefinition, d as HookOutcome, h as Compat, m as Api, u as DecisionEvents, v as Prices } from "./shared/types.js";
+import { S as ThinkingLevel, _ as FinishReason, a as Content, c as Limits, f as Question, g as ErrorKind, i as CommandResult, l as ModelRef, m as Usage, n as AgentReport, o as Denial, r as ApprovalRequest, s as Item, t as GivenSchema, x as StopReason } from "./shared/given-schema.js";
 import { a as AgentEvent$1, n as ApprovalDecision, r as Callbacks, t as Approval } from "./shared/answers.js";
-import { c as ToolDefinition, d as HookOutcome, u as DecisionEvents } from "./shared/types2.js";
-import { C as MemoryRecord, E as ContentPart, S as AgentMemoryHook, T as AgentQueryMessage, _ as HookPayloads, a as PromptOptions, b as ToolCallDecision, c as ToolInfo, f as RunStream, g as HookHandlers, h as AgentHookHandler, i as Prompt, m as AgentHookEventName, n as PermissionModeName, o as PromptResult, p as AgentHookEvent, r as ProgramSession, s as SessionOptions, t as McpServerConfig, v as Maybe, w as MemoryStore, x as PermissionMode, y as Sampling } from "./shared/types3.js";
-import { t as GivenSchema } from "./shared/given-schema.js";
+import { C as MemoryRecord, E as ContentPart, S as AgentMemoryHook, T as AgentQueryMessage, _ as HookPayloads, a as PromptOptions, b as ToolCallDecision, c as ToolInfo, f as RunStream, g as HookHandlers, h as AgentHookHandler, i as Prompt, m as AgentHookEventName, n as PermissionModeName, o as PromptResult, p as AgentHookEvent, r as ProgramSession, s as SessionOptions, t as McpServerConfig, v as Maybe, w as MemoryStore, x as PermissionMode, y as Sampling } from "./shared/types2.js";
 import { a as ToolResult, i as ToolPlugin, n as ChatCompletionFunctionTool, r as ToolContext, t as CallResult } from "./shared/tools.js";
 import { Attributes } from "@opentelemetry/api";
 /** A named agent. */

@@ -1,5 +1,14 @@
-import { a as JsonSchema, i as ContentBlock, l as Env } from "./shared/types.js";
-import { p as TaskState } from "./shared/shapes.js";
+type ContentBlock = {
+  type: "text";
+  text: string;
+} | {
+  type: "image";
+  mimeType: string;
+  data: string;
+};
+type JsonSchema = Record<string, unknown>;
+type TaskState = "running" | "needs-login" | "stopped" | "ok" | "failed";
+type Env = Readonly<Record<string, string | undefined>>;
 type Locale = "en" | "zh";
 type Localized = Record<Locale, string>;
 type Text = string | Localized;
@@ -41,7 +50,7 @@ interface ToolExec {
 interface ToolAnswer {
   content: string | ContentBlock[];
   isError?: boolean;
-  /** What a script gets in place of the text. */
+  /** What a script or a card's query gets in place of the text. */
   structured?: unknown;
 }
 interface ModuleTool<A = Record<string, unknown>> {
@@ -210,4 +219,4 @@ export declare function libInstallCommand({ need, env }: {
   need: LibNeed | NeedStatus;
   env?: Env;
 }): string;
-export type { Approval, ApprovalDetail, CardContent, Gate, LibNeed, Locale, Localized, LongTaskDefinition, LongTaskRegistry, LongTaskRun, LongTaskStep, ModuleDeps, ModuleTool, MountedModule, NeedStatus, RunOptions, RunResult, Text, ToolAnswer, ToolCall, ToolExec };
+export type { Approval, ApprovalDetail, CardContent, Env, Gate, LibNeed, Locale, Localized, LongTaskDefinition, LongTaskRegistry, LongTaskRun, LongTaskStep, ModuleDeps, ModuleTool, MountedModule, NeedStatus, RunOptions, RunResult, Text, ToolAnswer, ToolCall, ToolExec };

@@ -378,7 +378,7 @@ function withStanding(view, event) {
 			const cards = [...view.cards.filter(({ id }) => id !== event.cardId), ...event.card ? [event.card] : []];
 			return {
 				...view,
-				cards: cards.sort((a, b) => a.id < b.id ? -1 : 1)
+				cards: cards.sort((a, b) => a.place - b.place)
 			};
 		}
 		case "status": {
@@ -520,6 +520,13 @@ const filled = () => z.string().check(z.minLength(1));
 const fields = () => z.record(z.string(), z.unknown());
 const aboveZero = () => z.number().check(z.positive());
 const fromOne = () => z.int().check(z.minimum(1));
+const cardCall = () => ({
+	cardId: filled(),
+	tool: filled(),
+	input: z.optional(fields()),
+	confirmed: z.optional(z.array(z.string())),
+	readOnly: flag$2()
+});
 function message() {
 	const image = z.strictObject({
 		type: z.optional(z.literal("image")),
@@ -845,6 +852,56 @@ const COMMANDS = {
 			confirmed: z.optional(z.array(z.string()))
 		})
 	},
+	call_tool: {
+		about: "Calls one of a module's tools as `press_button` does, with no events. With `readOnly`, only a call that reads runs.",
+		input: cardCall
+	},
+	get_panels: {
+		about: "The folders that have a panel, and their modules' running tasks. `changedFrom` is as for get_jobs.",
+		input: () => ({ changedFrom: text$2() }),
+		server: true
+	},
+	get_panel: {
+		about: "A folder's cards, with no job. `changedFrom` is as for get_jobs, but waits 30 s at most.",
+		input: () => ({
+			cwd: filled(),
+			changedFrom: text$2()
+		}),
+		server: true
+	},
+	set_panel: {
+		about: "Says which installed modules a folder's panel holds, and in what order.",
+		input: () => ({
+			cwd: filled(),
+			modules: z.array(filled())
+		}),
+		server: true
+	},
+	call_panel_tool: {
+		about: "As call_tool, with no job. The folder's rules, hooks and default mode hold.",
+		input: () => ({
+			cwd: filled(),
+			...cardCall()
+		}),
+		server: true
+	},
+	stop_panel_task: {
+		about: "Stops a module's task, with no job.",
+		input: () => ({
+			cwd: filled(),
+			taskId: filled()
+		}),
+		server: true
+	},
+	report_card_error: {
+		about: "Records that a module's client has failed in a browser, for `ama module status`.",
+		input: () => ({
+			cardId: filled(),
+			build: filled(),
+			message: z.string()
+		}),
+		server: true
+	},
 	get_jobs: {
 		about: "The unfinished jobs and the latest 50 or, with `all`, every one. With `changedFrom`, it answers once their `stamp` is another.",
 		input: () => ({
@@ -1069,9 +1126,14 @@ const callEnd = z.object({
 	isError: flag$1,
 	durationMs: number
 });
+const translations = z.array(z.object({
+	en: text$1,
+	zh: text$1
+}));
 const preview = z.object({
 	facts: z.array(text$1),
-	diff: maybe(text$1)
+	diff: maybe(text$1),
+	translations: maybe(translations)
 });
 const approvalRequest = z.object({
 	requestId: text$1,
@@ -1161,8 +1223,19 @@ const result = z.object({
 	structured: maybe(z.unknown()),
 	agents: maybe(z.array(agentReport))
 });
+const cardTask = z.extend(task, {
+	detail: maybe(text$1),
+	stoppable: flag$1
+});
 const card = z.object({
 	id: text$1,
+	place: number,
+	tools: z.array(text$1),
+	client: maybe(z.object({
+		build: text$1,
+		styled: flag$1,
+		revision: number
+	})),
 	title: text$1,
 	state: z.enum([
 		"loading",
@@ -1180,16 +1253,14 @@ const card = z.object({
 		columns: z.array(text$1),
 		rows: z.array(z.array(text$1))
 	})),
-	tasks: z.array(z.extend(task, {
-		detail: maybe(text$1),
-		stoppable: flag$1
-	})),
+	tasks: z.array(cardTask),
 	buttons: z.array(z.object({
 		id: text$1,
 		label: text$1,
 		tool: text$1,
 		input: z.unknown()
-	}))
+	})),
+	translations: maybe(translations)
 });
 const item = z.union([
 	z.object({
@@ -1459,6 +1530,19 @@ const publicMessage = z.union([
 		details: maybe(z.unknown())
 	})
 ]);
+const pressed = z.object({
+	outcome: z.enum([
+		"done",
+		"failed",
+		"confirm"
+	]),
+	text: maybe(text$1),
+	facts: maybe(z.array(text$1))
+});
+const called = z.extend(pressed, {
+	structured: maybe(z.unknown()),
+	translations: maybe(translations)
+});
 const RESPONSES = {
 	open: state,
 	subscribe: nothing,
@@ -1593,15 +1677,26 @@ const RESPONSES = {
 	}),
 	stop_task: z.object({ task }),
 	get_cards: z.object({ cards: z.array(card) }),
-	press_button: z.object({
-		outcome: z.enum([
-			"done",
-			"failed",
-			"confirm"
-		]),
-		text: maybe(text$1),
-		facts: maybe(z.array(text$1))
+	press_button: pressed,
+	call_tool: called,
+	get_panels: z.object({
+		panels: z.array(z.object({
+			cwd: text$1,
+			modules: z.array(text$1),
+			running: z.array(task)
+		})),
+		stamp: text$1
 	}),
+	get_panel: z.object({
+		cards: z.array(card),
+		hidden: z.array(text$1),
+		files: text$1,
+		stamp: text$1
+	}),
+	set_panel: nothing,
+	call_panel_tool: called,
+	stop_panel_task: z.object({ task }),
+	report_card_error: nothing,
 	get_jobs: z.object({
 		jobs: z.array(job),
 		stamp: text$1

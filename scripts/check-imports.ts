@@ -29,7 +29,7 @@ const layerOf = (folder: string) => LAYERS.findIndex((layer) => layer.includes(f
 export function importProblem(from: string, to: string): string | undefined {
   const [fromFolder = "", fromFeature] = from.split("/");
   const [toFolder = "", toFeature] = to.split("/");
-  if (to === "../package.json") return undefined;
+  if (to === "../package.json" || to === "../lib/module-kit.json") return undefined;
   for (const folder of [fromFolder, toFolder]) if (layerOf(folder) < 0) return `${folder} is in no layer`;
   if ((fromFolder === "features" || fromFolder === "tools") && WHOLE_SESSION.includes(to))
     return "plugins know a session only by agent/plugin.ts";

@@ -1,4 +1,4 @@
-import { d as Question, n as ApprovalRequest } from "./shapes.js";
+import { f as Question, r as ApprovalRequest } from "./given-schema.js";
 import * as z from "zod/mini";
 /** What any agent may send. */
 declare const OWN_EVENTS: {
@@ -157,6 +157,10 @@ declare const OWN_EVENTS: {
         preview: z.ZodMiniObject<{
           facts: z.ZodMiniArray<z.ZodMiniString<string>>;
           diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
+          translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
+            en: z.ZodMiniString<string>;
+            zh: z.ZodMiniString<string>;
+          }, z.core.$strip>>>;
         }, z.core.$strip>;
         rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
         isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
@@ -201,6 +205,13 @@ declare const OWN_EVENTS: {
       }, z.core.$strip>>;
       cards: z.ZodMiniArray<z.ZodMiniObject<{
         id: z.ZodMiniString<string>;
+        place: z.ZodMiniNumber<number>;
+        tools: z.ZodMiniArray<z.ZodMiniString<string>>;
+        client: z.ZodMiniOptional<z.ZodMiniObject<{
+          build: z.ZodMiniString<string>;
+          styled: z.ZodMiniBoolean<boolean>;
+          revision: z.ZodMiniNumber<number>;
+        }, z.core.$strip>>;
         title: z.ZodMiniString<string>;
         state: z.ZodMiniEnum<{
           failed: "failed";
@@ -242,6 +253,10 @@ declare const OWN_EVENTS: {
           tool: z.ZodMiniString<string>;
           input: z.ZodMiniUnknown;
         }, z.core.$strip>>;
+        translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
+          en: z.ZodMiniString<string>;
+          zh: z.ZodMiniString<string>;
+        }, z.core.$strip>>>;
       }, z.core.$strip>>;
       todos: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
         content: z.ZodMiniString<string>;
@@ -517,6 +532,10 @@ declare const OWN_EVENTS: {
     preview: z.ZodMiniObject<{
       facts: z.ZodMiniArray<z.ZodMiniString<string>>;
       diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
+        en: z.ZodMiniString<string>;
+        zh: z.ZodMiniString<string>;
+      }, z.core.$strip>>>;
     }, z.core.$strip>;
     rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
     isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
@@ -625,6 +644,13 @@ declare const OWN_EVENTS: {
     cardId: z.ZodMiniString<string>;
     card: z.ZodMiniOptional<z.ZodMiniObject<{
       id: z.ZodMiniString<string>;
+      place: z.ZodMiniNumber<number>;
+      tools: z.ZodMiniArray<z.ZodMiniString<string>>;
+      client: z.ZodMiniOptional<z.ZodMiniObject<{
+        build: z.ZodMiniString<string>;
+        styled: z.ZodMiniBoolean<boolean>;
+        revision: z.ZodMiniNumber<number>;
+      }, z.core.$strip>>;
       title: z.ZodMiniString<string>;
       state: z.ZodMiniEnum<{
         failed: "failed";
@@ -666,6 +692,10 @@ declare const OWN_EVENTS: {
         tool: z.ZodMiniString<string>;
         input: z.ZodMiniUnknown;
       }, z.core.$strip>>;
+      translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
+        en: z.ZodMiniString<string>;
+        zh: z.ZodMiniString<string>;
+      }, z.core.$strip>>>;
     }, z.core.$strip>>;
   };
   subagent_end: {
@@ -798,6 +828,10 @@ declare const job: z.ZodMiniObject<{
     preview: z.ZodMiniObject<{
       facts: z.ZodMiniArray<z.ZodMiniString<string>>;
       diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
+      translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
+        en: z.ZodMiniString<string>;
+        zh: z.ZodMiniString<string>;
+      }, z.core.$strip>>>;
     }, z.core.$strip>;
     rules: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
     isPlainEdit: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;

@@ -1,5 +1,4 @@
-import { i as Content } from "./shapes.js";
-import { t as GivenSchema } from "./given-schema.js";
+import { a as Content, t as GivenSchema } from "./given-schema.js";
 interface ChatCompletionFunctionTool<Schema = Record<string, unknown>> {
   type: "function";
   function: {

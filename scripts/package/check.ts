@@ -42,7 +42,8 @@ function pathFor(installer: string): string {
   return `${folder}:/usr/bin:/bin`;
 }
 
-const entryPoints = Object.keys(exports).map((path) => name + path.slice(1));
+// A client's kit is lent by the page, and so has only types.
+const entryPoints = Object.keys(exports).flatMap((path) => (path === "./client" ? [] : name + path.slice(1)));
 const consumer = entryPoints
   .map(
     (entry, i) =>

@@ -3,14 +3,22 @@ import { build } from "rolldown";
 import { exports } from "../../package.json";
 import { root } from "../build.ts";
 
-/** Each entry point's name in lib/, and its source. */
-export const ENTRIES = Object.entries(exports).map(([path, { bun }]) => ({
-  name: path.slice(2) || "index",
-  source: bun,
-}));
+/** The name in lib/ and the source of each entry point that runs on Bun. */
+export const ENTRIES = Object.entries(exports).flatMap(([path, targets]) =>
+  "bun" in targets ? { name: path.slice(2) || "index", source: targets.bun } : [],
+);
+
+export const CLIENT_SOURCE = "./src/web/client.ts";
+export const clientMembers = async (): Promise<string[]> =>
+  new Bun.Transpiler({ loader: "ts" }).scan(await Bun.file(join(root, CLIENT_SOURCE)).text()).exports.sort();
+
+/** Without the names, Node would complain of them before it came to the error. */
+const refusing = (why: string, names: string[]): string =>
+  `throw new Error("${why}");\nexport {${names.length ? ` none as ${names.join(", none as ")} ` : ""}};\nvar none;\n`;
 
 const ON_NODE = ["rpc", "host"];
 const NEEDS_BUN = "This part of ama-agent runs only on Bun. On Node, use startSession from ama-agent/rpc.";
+const NEEDS_PAGE = "ama-agent/client exists only in ama's page, for a client that ama module build has bundled.";
 
 /** Writes the package's JavaScript. */
 export async function buildScripts(folder: string): Promise<void> {
@@ -28,11 +36,7 @@ export async function buildScripts(folder: string): Promise<void> {
       });
       continue;
     }
-    // Without the names, Node would complain of them before it came to the error.
-    const names = Object.keys(await import(join(root, source)));
-    await Bun.write(
-      file,
-      `throw new Error("${NEEDS_BUN}");\nexport {${names.length ? ` none as ${names.join(", none as ")} ` : ""}};\nvar none;\n`,
-    );
+    await Bun.write(file, refusing(NEEDS_BUN, Object.keys(await import(join(root, source)))));
   }
+  await Bun.write(join(folder, "client.js"), refusing(NEEDS_PAGE, await clientMembers()));
 }

@@ -29,7 +29,7 @@ export class Cards {
   }
 
   list(): Card[] {
-    return [...this.#cards.values()].sort((a, b) => (a.id < b.id ? -1 : 1));
+    return [...this.#cards.values()].sort((a, b) => a.place - b.place);
   }
 
   find(id: string): Card {

@@ -228,6 +228,7 @@ export class Session implements CoreSession, ChildSession {
    * run's end is not announced.
    */
   suspend(): void {
+    if (!this.#run) this.#logNotices();
     this.#isSuspended = true;
     this.log.close();
     this.#run?.end({ stopReason: "aborted" });
@@ -398,15 +399,20 @@ export class Session implements CoreSession, ChildSession {
     return startOwnTask(this, spec);
   }
 
-  dispose(reason: EndReason = "exit"): Promise<void> {
+  dispose(reason: EndReason = "exit", hasStarted = true): Promise<void> {
     this.#disposed ??= Promise.resolve().then(async () => {
       await this.abort();
-      await this.hooks.decide("SessionEnd", { reason });
+      if (hasStarted) await this.hooks.decide("SessionEnd", { reason });
       for (const api of [...this.#plugins].reverse()) await api.detach();
-      if (this.messages.length) for (const notice of this.inbox.takeNotices()) this.append(notice);
+      this.#logNotices();
       this.log.close();
     });
     return this.#disposed;
+  }
+
+  /** What the model has not been told yet, it is told when the session goes on. */
+  #logNotices(): void {
+    if (this.messages.length) for (const notice of this.inbox.takeNotices()) this.append(notice);
   }
 
   /** Logs and counts what an agent has spent for this session. */

@@ -110,7 +110,7 @@ export interface ToolCall {
 }
 
 /** Shows the user what their own call would do, a fact a line. */
-export type Confirm = (facts: string[]) => Promise<boolean>;
+export type Confirm = (facts: string[], translations?: Preview["translations"]) => Promise<boolean>;
 
 export interface CallSite {
   signal: AbortSignal;
@@ -118,6 +118,8 @@ export interface CallSite {
   parent?: { toolCallId: string; viaCodemode: boolean; nesting: number };
   /** For a call that the user makes, in place of an approval. */
   confirm?: Confirm;
+  /** It sends no events, since it is no part of the transcript. Hooks see it all the same. */
+  quiet?: boolean;
   /** A tool that the caller brings along, in place of the session's of that name. */
   tool?: ToolDefinition;
 }

@@ -33,6 +33,8 @@ export interface Purpose {
   isJob?: true;
   /** It is part of another program, whose variables are its own. */
   isEmbedded?: true;
+  /** The user calls tools in it, and no model works. So no hook is told that a session starts or ends. */
+  onlyCalls?: true;
 }
 
 export interface WorkspaceContext {

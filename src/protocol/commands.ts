@@ -24,6 +24,14 @@ const fields = () => z.record(z.string(), z.unknown());
 const aboveZero = () => z.number().check(z.positive());
 const fromOne = () => z.int().check(z.minimum(1));
 
+const cardCall = () => ({
+  cardId: filled(),
+  tool: filled(),
+  input: z.optional(fields()),
+  confirmed: z.optional(z.array(z.string())),
+  readOnly: flag(),
+});
+
 function message() {
   const image = z.strictObject({ type: z.optional(z.literal("image")), mimeType: filled(), data: filled() });
   return {
@@ -280,6 +288,43 @@ export const COMMANDS = {
   press_button: {
     about: "Makes a button's call as the user. One that writes first answers with facts, to be sent back as confirmed.",
     input: () => ({ cardId: filled(), buttonId: filled(), confirmed: z.optional(z.array(z.string())) }),
+  },
+
+  call_tool: {
+    about:
+      "Calls one of a module's tools as `press_button` does, with no events. With `readOnly`, only a call that reads runs.",
+    input: cardCall,
+  },
+
+  get_panels: {
+    about: "The folders that have a panel, and their modules' running tasks. `changedFrom` is as for get_jobs.",
+    input: () => ({ changedFrom: text() }),
+    server: true,
+  },
+  get_panel: {
+    about: "A folder's cards, with no job. `changedFrom` is as for get_jobs, but waits 30 s at most.",
+    input: () => ({ cwd: filled(), changedFrom: text() }),
+    server: true,
+  },
+  set_panel: {
+    about: "Says which installed modules a folder's panel holds, and in what order.",
+    input: () => ({ cwd: filled(), modules: z.array(filled()) }),
+    server: true,
+  },
+  call_panel_tool: {
+    about: "As call_tool, with no job. The folder's rules, hooks and default mode hold.",
+    input: () => ({ cwd: filled(), ...cardCall() }),
+    server: true,
+  },
+  stop_panel_task: {
+    about: "Stops a module's task, with no job.",
+    input: () => ({ cwd: filled(), taskId: filled() }),
+    server: true,
+  },
+  report_card_error: {
+    about: "Records that a module's client has failed in a browser, for `ama module status`.",
+    input: () => ({ cardId: filled(), build: filled(), message: z.string() }),
+    server: true,
   },
 
   get_jobs: {

@@ -16,6 +16,7 @@ import {
   state,
   task,
   text,
+  translations,
   usage,
 } from "./shapes.ts";
 
@@ -57,6 +58,13 @@ export const publicMessage = z.union([
     details: maybe(z.unknown()),
   }),
 ]);
+
+const pressed = z.object({
+  outcome: z.enum(["done", "failed", "confirm"]),
+  text: maybe(text),
+  facts: maybe(z.array(text)),
+});
+const called = z.extend(pressed, { structured: maybe(z.unknown()), translations: maybe(translations) });
 
 /** The `data` of each command's response. */
 export const RESPONSES = {
@@ -150,11 +158,25 @@ export const RESPONSES = {
   get_task_output: z.object({ task, output: text }),
   stop_task: z.object({ task }),
   get_cards: z.object({ cards: z.array(card) }),
-  press_button: z.object({
-    outcome: z.enum(["done", "failed", "confirm"]),
-    text: maybe(text),
-    facts: maybe(z.array(text)),
+  press_button: pressed,
+  call_tool: called,
+
+  get_panels: z.object({
+    panels: z.array(z.object({ cwd: text, modules: z.array(text), running: z.array(task) })),
+    stamp: text,
   }),
+  get_panel: z.object({
+    cards: z.array(card),
+    /** The modules that are installed, and not on it. */
+    hidden: z.array(text),
+    /** Below the page's address, a client is `FILES/CARD/BUILD.js`, and its styles `.css`. */
+    files: text,
+    stamp: text,
+  }),
+  set_panel: nothing,
+  call_panel_tool: called,
+  stop_panel_task: z.object({ task }),
+  report_card_error: nothing,
 
   get_jobs: z.object({ jobs: z.array(job), stamp: text }),
   get_job: z.object({ job: maybe(job) }),

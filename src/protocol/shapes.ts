@@ -110,7 +110,17 @@ export const callEnd = z.object({
   durationMs: number,
 });
 
-const preview = z.object({ /** One fact a line. */ facts: z.array(text), /** A unified diff. */ diff: maybe(text) });
+/** Both forms of each text beside it that a module gave in two languages. The text itself is one of the two. */
+export const translations = z.array(z.object({ en: text, zh: text }));
+export type Translations = z.infer<typeof translations>;
+
+const preview = z.object({
+  /** One fact a line. */
+  facts: z.array(text),
+  /** A unified diff. */
+  diff: maybe(text),
+  translations: maybe(translations),
+});
 /** What a call would do, for the person who is asked to allow it. */
 export type Preview = z.infer<typeof preview>;
 
@@ -223,8 +233,20 @@ export const result = z.object({
 export type Result = z.infer<typeof result>;
 export type Denial = Result["deniedTools"][number];
 
+export const cardTask = z.extend(task, {
+  /** Its latest step or, once it has ended, its outcome. */
+  detail: maybe(text),
+  /** False when it would go on in spite of a stop, so that none is offered. */
+  stoppable: flag,
+});
+
 export const card = z.object({
   id: text,
+  /** Its position on the panel. */
+  place: number,
+  tools: z.array(text),
+  /** Its browser half, if it has one. `revision` is another whenever the module's data may have changed. */
+  client: maybe(z.object({ build: text, styled: flag, revision: number })),
   title: text,
   state: z.enum(["loading", "failed", "ready"]),
   text: maybe(text),
@@ -233,15 +255,9 @@ export const card = z.object({
   fix: maybe(text),
   facts: z.array(z.object({ label: text, value: text })),
   table: maybe(z.object({ columns: z.array(text), rows: z.array(z.array(text)) })),
-  tasks: z.array(
-    z.extend(task, {
-      /** Its latest step or, once it has ended, its outcome. */
-      detail: maybe(text),
-      /** False when it would go on in spite of a stop, so that none is offered. */
-      stoppable: flag,
-    }),
-  ),
+  tasks: z.array(cardTask),
   buttons: z.array(z.object({ id: text, label: text, tool: text, input: z.unknown() })),
+  translations: maybe(translations),
 });
 /** A view as data, which each client draws in its own way. docs/modules.md describes it. */
 export type Card = z.infer<typeof card>;

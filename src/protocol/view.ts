@@ -126,7 +126,7 @@ function withStanding(view: View, event: AgentEvent): View {
     }
     case "card_update": {
       const cards = [...view.cards.filter(({ id }) => id !== event.cardId), ...(event.card ? [event.card] : [])];
-      return { ...view, cards: cards.sort((a, b) => (a.id < b.id ? -1 : 1)) };
+      return { ...view, cards: cards.sort((a, b) => a.place - b.place) };
     }
     case "status": {
       const { [event.key]: _old, ...others } = view.status;

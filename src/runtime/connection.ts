@@ -35,6 +35,7 @@ const OPEN_ENDED: readonly (string | null)[] = [
   "run_shell",
   "compact",
   "press_button",
+  "call_tool",
 ];
 
 interface Pending {

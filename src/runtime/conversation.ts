@@ -263,6 +263,7 @@ export class Conversation implements ConversationContext {
     }
     this.#session = session;
     how.beforeWork?.();
+    if (this.purpose.onlyCalls) return session;
     await session.start(!previous && reason === "new" ? "startup" : reason, !previous);
     const schema = session.state.get(ANSWER_SCHEMA);
     if (schema && how.pickUp && hasWorkLeft(log)) await expectAnswer(session, schema);
@@ -309,7 +310,7 @@ export class Conversation implements ConversationContext {
       const unfinished = tasks.live().filter(({ view, stopping }) => ends(view) && !stopping);
       if (unfinished.length) this.warn(describeUnfinished(unfinished));
       await tasks.stopAll(ends);
-      await this.#session?.dispose("exit");
+      await this.#session?.dispose("exit", !this.purpose.onlyCalls);
       await this.#membership.leave();
       await plugins.tell("dispose", this.warn);
       await processes.dispose();

@@ -1,6 +1,7 @@
 import { RateLimiter } from "../model/rate-limiter.ts";
 import { httpTransport } from "../model/transport.ts";
 import type { Transport } from "../model/types.ts";
+import type { TaskView } from "../protocol/shapes.ts";
 import type { Overrides, Settings } from "../settings/settings.ts";
 import type { Env } from "../system/paths.ts";
 import { redact } from "../system/text.ts";
@@ -13,6 +14,8 @@ export interface EngineOptions {
   onUserCode?(): void;
   /** In place of the network. */
   transport?: Transport;
+  /** For a process that goes on: a workspace stays open while a module's task runs in it, and this is told what goes wrong. */
+  keeper?: { warn(message: string): void; onTask(): void };
 }
 
 /** One conversation's place in a workspace. */
@@ -22,6 +25,13 @@ export interface Membership {
   announceLeaving(): boolean;
   leave(): Promise<void>;
 }
+
+export interface Hold {
+  readonly workspace: Workspace;
+  release(): Promise<void>;
+}
+
+const KEPT_AFTER_TASKS_MS = 5000;
 
 const keyOf = ({ cwd, dirs }: Settings): string => JSON.stringify([cwd, dirs.config, dirs.data]);
 
@@ -50,12 +60,14 @@ export class Engine {
 
   join(settings: Settings, member: Member): Membership {
     const key = keyOf(settings);
-    const open = this.#workspaces.get(key) ?? {
+    const known = this.#workspaces.get(key);
+    const open = known ?? {
       workspace: new Workspace(settings, this.#options.env, this.importerFor(settings)),
       staying: new Set<Member>(),
     };
     const { workspace, staying } = open;
     this.#workspaces.set(key, open);
+    if (!known) this.#keepForTasks(workspace, settings);
     for (const set of [staying, workspace.members, this.#members]) set.add(member);
     return {
       workspace,
@@ -69,6 +81,36 @@ export class Engine {
         this.#members.delete(member);
       },
     };
+  }
+
+  /** The modules' tasks that are running, in every workspace. */
+  moduleTasks(): TaskView[] {
+    return [...this.#workspaces.values()].flatMap(({ workspace }) => workspace.moduleTasks());
+  }
+
+  /** A place in a workspace for what is no conversation. It keeps the workspace open until it is released. */
+  hold(settings: Settings, { hear, warn }: Pick<Member, "hear" | "warn">): Hold {
+    const release = (): Promise<void> => {
+      membership.announceLeaving();
+      return membership.leave();
+    };
+    const membership = this.join(settings, { secrets: settings.credentials.secrets, hear, warn, dispose: release });
+    return { workspace: membership.workspace, release };
+  }
+
+  #keepForTasks(workspace: Workspace, settings: Settings): void {
+    const { keeper } = this.#options;
+    if (!keeper) return;
+    let hold: Hold | undefined;
+    workspace.services.tasks.subscribe(({ kind }) => {
+      if (kind !== "module") return;
+      const isOpen = this.#workspaces.get(keyOf(settings))?.workspace === workspace;
+      if (workspace.moduleTasks().length && isOpen) hold ??= this.hold(settings, { hear() {}, warn: keeper.warn });
+      // The module may still have its outcome to take in.
+      else if (hold) setTimeout(hold.release, KEPT_AFTER_TASKS_MS).unref();
+      if (!workspace.moduleTasks().length) hold = undefined;
+      keeper.onTask();
+    });
   }
 
   withoutSecrets(text: string): string {

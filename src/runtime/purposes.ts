@@ -8,6 +8,7 @@ export const PURPOSES = {
   rpc: { mode: "rpc" },
   acp: { mode: "rpc" },
   job: { mode: "rpc", endsWithRun: true, isJob: true, reviewsPlans: true },
+  calls: { mode: "rpc", onlyCalls: true },
   sdk: { mode: "rpc", endsWithRun: true, isEmbedded: true },
 } as const satisfies Record<string, Purpose>;
 

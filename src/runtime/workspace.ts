@@ -4,6 +4,7 @@ import { TaskRegistry } from "../agent/tasks.ts";
 import type { Dispose } from "../agent/tool-registry.ts";
 import type { WorkspaceContext } from "../features/feature.ts";
 import type { AgentEvent } from "../protocol/events.ts";
+import type { TaskView } from "../protocol/shapes.ts";
 import { userDirs } from "../settings/dirs.ts";
 import type { Settings } from "../settings/settings.ts";
 import type { Env } from "../system/paths.ts";
@@ -61,6 +62,10 @@ export class Workspace implements WorkspaceContext {
 
   get trustIsWithdrawn(): boolean {
     return this.#withdrawals.size > 0;
+  }
+
+  moduleTasks(): TaskView[] {
+    return this.services.tasks.live().flatMap(({ view }) => (view.kind === "module" ? view : []));
   }
 
   withdrawTrust(): Dispose {

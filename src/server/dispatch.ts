@@ -9,6 +9,7 @@ import type { Env } from "../system/paths.ts";
 import { handedOn } from "./environments.ts";
 import { FROM_INSIDE, isInsideJob } from "./inside-job.ts";
 import { checkedId, type Jobs } from "./jobs.ts";
+import type { Panels } from "./panels.ts";
 import type { Scheduler } from "./schedules/scheduler.ts";
 import type { Schedules } from "./schedules/schedules.ts";
 import type { Peer, Surroundings } from "./surroundings.ts";
@@ -20,6 +21,7 @@ export interface ServerParts {
   around: Surroundings;
   jobs: Jobs;
   scheduler: Scheduler;
+  panels(): Promise<Panels>;
   describe(): Data<"get_server">;
   openPage(listen: string | undefined): Promise<Data<"open_page">>;
 }
@@ -46,8 +48,14 @@ export class ServerPeer implements Peer {
     },
     get_jobs: ({ all, changedFrom }) => {
       const { list, changes } = this.#parts.around;
-      return changes.next(() => list.list(all), changedFrom, this.#presence.signal);
+      return changes.next(() => ({ jobs: list.list(all) }), changedFrom, this.#presence.signal);
     },
+    get_panels: async (fields) => (await this.#parts.panels()).list(fields, this.#presence.signal),
+    get_panel: async (fields) => (await this.#parts.panels()).show(fields, this.#presence.signal),
+    set_panel: async (fields) => (await this.#parts.panels()).arrange(fields),
+    call_panel_tool: async (fields) => (await this.#parts.panels()).call(fields),
+    stop_panel_task: async (fields) => (await this.#parts.panels()).stop(fields),
+    report_card_error: async (fields) => (await this.#parts.panels()).reportError(fields),
     get_job: ({ sessionId }) => {
       const { list } = this.#parts.around;
       const file =

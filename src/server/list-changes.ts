@@ -1,12 +1,9 @@
-import type { JobView } from "../protocol/jobs.ts";
-import type { Data } from "../protocol/responses.ts";
-
 /** Sessions in other processes tell the server nothing. */
 const LOOK_EVERY_MS = 1000;
 /** What happens in a burst is looked at once. */
 const SETTLE_MS = 40;
 
-/** Lets clients wait until the list of jobs changes. It costs nothing while none does. */
+/** Lets clients wait until a list changes. It costs nothing while none does. */
 export class ListChanges {
   readonly #waiting = new Set<() => void>();
 
@@ -15,12 +12,18 @@ export class ListChanges {
     for (const wake of this.#waiting) wake();
   }
 
-  async next(read: () => JobView[], known: string | undefined, gone: AbortSignal): Promise<Data<"get_jobs">> {
+  async next<T>(
+    read: () => T | Promise<T>,
+    known: string | undefined,
+    gone: AbortSignal,
+    waitMs = Infinity,
+  ): Promise<T & { stamp: string }> {
+    const deadline = Date.now() + waitMs;
     for (;;) {
       gone.throwIfAborted();
-      const jobs = read();
-      const stamp = Bun.hash(JSON.stringify(jobs)).toString(36);
-      if (stamp !== known) return { jobs, stamp };
+      const now = await read();
+      const stamp = Bun.hash(JSON.stringify(now)).toString(36);
+      if (stamp !== known || Date.now() > deadline) return { ...now, stamp };
       const { promise, resolve: wake } = Promise.withResolvers<void>();
       const timer = setTimeout(wake, LOOK_EVERY_MS).unref();
       this.#waiting.add(wake);

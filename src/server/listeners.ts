@@ -95,7 +95,7 @@ export class Listeners {
 
   /** The browser interface, which is loaded when it is first wanted. */
   site(): Promise<Site> {
-    this.#site ??= import("./page/site.ts").then(({ Site }) => new Site());
+    this.#site ??= import("./page/site.ts").then(({ Site }) => new Site(this.#parts.around.places.dirs.data));
     return this.#site;
   }
 

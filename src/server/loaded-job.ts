@@ -55,7 +55,10 @@ export class LoadedJob {
   /** Whether it could be put away now, and loaded again with nothing lost. */
   get isAtRest(): boolean {
     const { session } = this.conversation;
-    const hasTasks = this.conversation.tasks().some(({ view }) => view.state === "running");
+    // A module's task needs only the job that started it, which is told of a stop.
+    const hasTasks = this.conversation
+      .tasks()
+      .some(({ view }) => view.state === "running" && (view.kind !== "module" || view.owner === session.id));
     const canAskAgain = this.conversation.feed.view.requests.every(
       (request) => "kind" in request && request.kind === "plan",
     );

@@ -61,7 +61,9 @@ async function takeLock(places: Places): Promise<Lock> {
 export async function serve({ env, listen, loadSettings, demo, log, onReady, stopped }: ServeOptions): Promise<void> {
   const places = new Places(env);
   const lock = await takeLock(places);
-  const engine = new Engine({ env, transport: demo });
+  const panelChanges = new ListChanges();
+  const keeper = { warn: (message: string) => report(message), onTask: () => panelChanges.announce() };
+  const engine = new Engine({ env, transport: demo, keeper });
   const problems: string[] = [];
   const report = (message: string): void => {
     const line = `${new Date().toISOString()} ${engine.withoutSecrets(message)}`;
@@ -79,6 +81,7 @@ export async function serve({ env, listen, loadSettings, demo, log, onReady, sto
     places,
     list: new JobList(places.dirs.data, report),
     changes: new ListChanges(),
+    panelChanges,
     environments: new KeptEnvironments(places.environments),
     loadFeatures: async () => [limits, ...(await import("../runtime/features.ts")).FEATURES],
     async loadSettings(cwd, own, flags) {
@@ -131,7 +134,12 @@ export async function serve({ env, listen, loadSettings, demo, log, onReady, sto
       report(`The page is not served. ${messageOf(error)} Run: ama web`);
     }
   };
-  const listeners: Listeners = new Listeners({ around, jobs, scheduler, describe, openPage }, announce);
+  let loadingPanels: ReturnType<ServerParts["panels"]> | undefined;
+  const panels: ServerParts["panels"] = () => {
+    loadingPanels ??= import("./panels.ts").then(({ Panels }) => new Panels(around));
+    return loadingPanels;
+  };
+  const listeners: Listeners = new Listeners({ around, jobs, scheduler, panels, describe, openPage }, announce);
   try {
     await config();
     const former = places.readAddress();
@@ -149,6 +157,7 @@ export async function serve({ env, listen, loadSettings, demo, log, onReady, sto
   } finally {
     await Promise.all([scheduler.close(), jobs.suspendAll(AbortSignal.timeout(demo ? 0 : STOP_GRACE_MS))]);
     listeners.close();
+    await engine.dispose();
     await notices.close(LAST_NOTICES_MS);
     lock.release();
   }

@@ -27,6 +27,8 @@ export interface Surroundings {
   places: Places;
   list: JobList;
   changes: ListChanges;
+  /** Of cards, and of modules' tasks. */
+  panelChanges: ListChanges;
   environments: KeptEnvironments;
   loadFeatures(): Promise<readonly Feature[]>;
   loadSettings: SettingsLoader;

@@ -78,8 +78,10 @@ test.each([
   expect({ code, stdout, stderr }).toEqual({ code: 0, stdout: "Hi.\n", stderr: "from-dep\n" });
 });
 
-test("every entry point of the package can be imported by user code", async () => {
-  const names = Object.keys(manifest.exports).map((path) => `ama-agent${path.slice(1)}`);
+test("every entry point of the package but the browser's can be imported by user code", async () => {
+  const names = Object.keys(manifest.exports).flatMap((path) =>
+    path === "./client" ? [] : `ama-agent${path.slice(1)}`,
+  );
   expect(Object.keys(ENTRY_POINTS).sort()).toEqual(names.sort());
   const world = await createWorld({ script: [{ text: "Hi." }] });
   const host = hostWith(

@@ -1,11 +1,17 @@
 import { expect } from "bun:test";
 import { join } from "node:path";
 import { importUserCode } from "../../src/cli/user-code.ts";
+import { bundle } from "../../src/features/modules/authoring/bundle.ts";
+import { readBuilt } from "../../src/features/modules/lifecycle.ts";
+import { readManifest } from "../../src/features/modules/manifest.ts";
+import { ModuleStore } from "../../src/features/modules/store.ts";
 import type { ConversationOptions } from "../../src/runtime/conversation.ts";
 import type { Overrides } from "../../src/settings/settings.ts";
 import { type Files, writeFiles } from "./files.ts";
 import { until } from "./wait.ts";
 import { createWorld, type WorldOptions } from "./world.ts";
+
+type World = Awaited<ReturnType<typeof createWorld>>;
 
 export const packageOf = (name: string, ama: object, more: object = {}) => ({
   name,
@@ -30,6 +36,17 @@ export function reader(
         ${before}
         return { registerTools: () => [{ name: "${tool}", description: "Get it.", execute: async () => ${answer} }], ${members} };
       }`,
+  };
+}
+
+/** A reader whose tool gives `{ n: 7 }`, with a client. */
+export function withClient(name: string, client: string, { css = "", oldest = "0.2.0", ...host }: any = {}) {
+  const files = reader(name, "({ n: 7 })", host);
+  return {
+    ...files,
+    "package.json": { ...files["package.json"], peerDependencies: { "ama-agent": `>=${oldest}` } },
+    "src/client.tsx": client,
+    ...(css && { "src/client.module.css": css }),
   };
 }
 
@@ -89,8 +106,7 @@ export const SHIP = {
 };
 
 /** A world whose user writes modules, in `mods/` beside the workspace. */
-export async function moduleWorld(options: WorldOptions = {}) {
-  const world = await createWorld(options);
+export function withModules<W extends Pick<World, "root" | "run" | "cwd" | "dataDir">>(world: W) {
   const folderOf = (name: string) => join(world.root, "mods", name);
   const module = (...args: string[]) => world.run(["module", ...args]);
   const write = (name: string, files: Files) => {
@@ -102,8 +118,21 @@ export async function moduleWorld(options: WorldOptions = {}) {
     expect(ran).toMatchObject({ code: 0 });
     return ran;
   };
-  const install = (name: string, files: Files) => succeed("install", write(name, files));
+  /** Without the checks, which a module that is meant to misbehave would not pass. */
+  const install = async (name: string, files: Files) => {
+    const folder = write(name, files);
+    expect(await bundle(folder, await readManifest(folder), join(folder, "dist"))).toEqual([]);
+    const built = await readBuilt(folder);
+    const store = new ModuleStore(world.dataDir);
+    const build = store.keep(built.manifest, built.code);
+    await store.update(built.name, () => ({ path: folder, build }), world.cwd);
+  };
   const rebuild = (name: string, files: Files) => succeed("build", write(name, files));
+  return { ...world, folderOf, module, write, succeed, install, rebuild };
+}
+
+export async function moduleWorld(options: WorldOptions = {}) {
+  const world = withModules(await createWorld(options));
 
   /** A session in this process, in default mode, with someone to ask. */
   async function open(overrides: Overrides = {}, more: Partial<ConversationOptions> = {}) {
@@ -120,7 +149,7 @@ export async function moduleWorld(options: WorldOptions = {}) {
     };
     return { ...opened, asked, question, answer, tasks: opened.conversation.services.tasks };
   }
-  return { ...world, folderOf, module, write, succeed, install, rebuild, open };
+  return { ...world, open };
 }
 
 export async function shipWorld(options: WorldOptions = {}) {

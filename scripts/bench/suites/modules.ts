@@ -62,7 +62,7 @@ async function startUp({ ama, server, project, elsewhere, envOf }: Rig): Promise
       detail: `${withHidden.length} bytes; ${plain.length} bytes`,
     },
     { ...ratio("hidden", hidden), atMost: 1.1 },
-    ratio("shown", shown),
+    { ...ratio("shown", shown), atMost: 1.15 },
   ];
 }
 

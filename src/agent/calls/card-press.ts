@@ -3,18 +3,24 @@ import type { Card, CardButton } from "../../protocol/shapes.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { head } from "../../system/text.ts";
 import type { PluginSession } from "../plugin.ts";
+import type { CallSite, Confirm } from "../tool.ts";
 
 const MAX_TOLD_CHARS = 2000;
 
-export interface Press {
-  signal: AbortSignal;
-  /** The confirm bar. It is given what the call would do, a fact a line, and is skipped for a call that only reads. */
-  confirm(facts: string[]): Promise<boolean>;
+const QUERY = "query-";
+
+/** Whether a call is a card's query, which changes nothing. */
+export const isQuery = (toolCallId: string): boolean => toolCallId.startsWith(QUERY);
+
+export interface Press extends Pick<CallSite, "signal" | "quiet"> {
+  /** The confirm bar, which is skipped for a call that only reads. Without one, only such a call runs. */
+  confirm?: Confirm;
 }
 
 export interface PressResult {
   outcome: "done" | "failed" | "cancelled";
   text: string;
+  structured?: unknown;
 }
 
 export function findButton({ id, buttons }: Card, wanted: string): CardButton {
@@ -26,16 +32,25 @@ export function findButton({ id, buttons }: Card, wanted: string): CardButton {
 }
 
 /** Makes a button's call as the user. The model hears of one that was confirmed with its next request. */
-export async function pressButton(session: PluginSession, button: CardButton, press: Press): Promise<PressResult> {
+export async function pressButton(
+  session: PluginSession,
+  button: Pick<CardButton, "tool" | "input">,
+  press: Press,
+): Promise<PressResult> {
   let confirmed: boolean | undefined;
-  const confirm = async (facts: string[]): Promise<boolean> => {
-    confirmed = await press.confirm(facts);
+  const confirm: Confirm = async (...shown) => {
+    confirmed = (await press.confirm?.(...shown)) ?? false;
     return confirmed;
   };
-  const call = { id: `press-${crypto.randomUUID()}`, name: button.tool, input: button.input };
-  const { content, isError } = await session.runTool(call, { signal: press.signal, confirm });
+  const call = { id: (press.confirm ? "press-" : QUERY) + crypto.randomUUID(), name: button.tool, input: button.input };
+  const { content, isError, structured } = await session.runTool(call, { ...press, confirm });
   const text = textOf(content);
+  if (confirmed === false && !press.confirm)
+    return {
+      outcome: "failed",
+      text: `A query may only read, and this call to ${button.tool} would have to be confirmed.`,
+    };
   if (confirmed === false) return { outcome: "cancelled", text };
   if (confirmed) session.notice(`The user ran ${button.tool} from a card. It answered:\n${head(text, MAX_TOLD_CHARS)}`);
-  return { outcome: isError ? "failed" : "done", text };
+  return { outcome: isError ? "failed" : "done", text, structured };
 }

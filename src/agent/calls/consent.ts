@@ -59,10 +59,10 @@ export async function obtainConsent(
   const first = await judge();
   const onlyReads = (effects.permission ?? tool.permission) === "read" && effects?.consent !== "needed";
   if (confirm && (first.verdict === "ask" || (first.verdict === "allow" && !onlyReads))) {
-    const own = (await tool.preview?.(use.toolInput, ctx))?.facts ?? [];
+    const { facts: own = [], translations } = (await tool.preview?.(use.toolInput, ctx)) ?? {};
     const doubts = first.verdict === "ask" ? first.facts : [];
     const facts = [...new Set([effects?.reason ?? `Runs ${tool.name}`, ...own, ...doubts])];
-    if (!(await untilAborted(confirm(facts), ctx.signal))) return { reason: "it was not confirmed" };
+    if (!(await untilAborted(confirm(facts, translations), ctx.signal))) return { reason: "it was not confirmed" };
     const last = await judge();
     return last.verdict === "deny" ? settled(last) : undefined;
   }

@@ -51,12 +51,12 @@ export async function runTool(session: CoreSession, given: ToolCall, site: CallS
     effects: {},
     ...(site.parent?.viaCodemode && { viaCodemode: true }),
   };
-  let running = true;
+  let running = !site.quiet;
   const ctx = toolContext(session, use, site, (partial) => {
     if (running) session.emit({ type: "tool_execution_update", ...shown, partial });
   });
   const settle = (result: unknown): Promise<SettledResult> => settleResult(result, ctx, session.services.secrets);
-  session.emit({ type: "tool_execution_start", ...shown, input: call.input, ...(label && { label }) });
+  if (!site.quiet) session.emit({ type: "tool_execution_start", ...shown, input: call.input, ...(label && { label }) });
 
   let startedAt = Date.now();
   let executed = false;
@@ -92,7 +92,8 @@ export async function runTool(session: CoreSession, given: ToolCall, site: CallS
   const durationMs = Date.now() - startedAt;
   const { content, details, isError } = result;
   await session.hooks.decide("ToolSettled", { ...use, result, executed, startedAt, durationMs });
-  session.emit({ type: "tool_execution_end", ...shown, result: { content, details }, isError, durationMs });
+  if (!site.quiet)
+    session.emit({ type: "tool_execution_end", ...shown, result: { content, details }, isError, durationMs });
   return result;
 }
 

@@ -1,13 +1,14 @@
 import { basename, join } from "node:path";
 import { bundle } from "../../features/modules/authoring/bundle.ts";
 import { DECLARED_TOOLS_FILE, isSynced, syncDeclaredTools } from "../../features/modules/authoring/declared-tools.ts";
+import { writeEditorTypes } from "../../features/modules/authoring/editor-types.ts";
 import { describeFailure, probe } from "../../features/modules/authoring/probe.ts";
 import { restartReason } from "../../features/modules/authoring/restart.ts";
 import { scaffold } from "../../features/modules/authoring/scaffold.ts";
 import { OUTPUT } from "../../features/modules/authoring/source-tree.ts";
 import { checkModule } from "../../features/modules/checks/check.ts";
 import { CHECKS, type CheckName, describeFault, type Fault } from "../../features/modules/checks/fault.ts";
-import { KIT } from "../../features/modules/kit.ts";
+import { MEMBERS } from "../../features/modules/checks/kit.ts";
 import { activate, type Built, readBuilt } from "../../features/modules/lifecycle.ts";
 import { readManifest } from "../../features/modules/manifest.ts";
 import { EXIT } from "../../system/errors.ts";
@@ -29,12 +30,13 @@ export function create(context: ModuleInvocation): undefined {
   scaffold(folder, basename(folder));
   const path = typed(context, folder);
   context.console.print(
-    `Made ${path}. Its tools are in src/host.ts. Next:\n${["check", "build", "install"].map((step) => `  ama module ${step} ${path}`).join("\n")}`,
+    `Made ${path}. Its tools are in src/host.ts, and its card in src/client.tsx. Next:\n${["check", "build", "install"].map((step) => `  ama module ${step} ${path}`).join("\n")}`,
   );
 }
 
 export async function sync({ console, folder }: ModuleInvocation): Promise<undefined> {
   const changed = syncDeclaredTools(folder(), await readManifest(folder()));
+  writeEditorTypes(folder());
   console.print(changed ? `Wrote ${DECLARED_TOOLS_FILE}.` : `${DECLARED_TOOLS_FILE} is up to date.`);
 }
 
@@ -63,7 +65,7 @@ export async function check({ args, console, bench, folder }: ModuleInvocation):
     throw usageError(`--only takes ${CHECKS.join(", ")}, not "${unknown}".${didYouMean(unknown, CHECKS)}`);
   const checks = CHECKS.filter((name) => !wanted.length || wanted.includes(name));
   const faults = await checkModule(folder(), bench, checks);
-  const kit = wanted.includes("kit") ? KIT : undefined;
+  const kit = wanted.includes("kit") ? MEMBERS : undefined;
   const members = Object.entries(kit ?? {}).map(
     ([kind, since]) => `This ama's ${kind}: ${Object.keys(since).join(", ")}`,
   );
@@ -72,7 +74,7 @@ export async function check({ args, console, bench, folder }: ModuleInvocation):
   return faults.length ? EXIT.failed : EXIT.ok;
 }
 
-/** Writes dist/host.js, and runs none of it. */
+/** Writes dist/, and runs none of it. */
 export async function compile(context: ModuleInvocation, folder: string): Promise<Built> {
   const manifest = await readManifest(folder);
   if (!isSynced(folder, manifest))

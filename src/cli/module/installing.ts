@@ -10,15 +10,19 @@ import {
 import { describeNeed } from "../../features/modules/authoring/needs.ts";
 import { describeFailure, probe } from "../../features/modules/authoring/probe.ts";
 import { buildStateOf, ENTRY, findUnits } from "../../features/modules/authoring/source-tree.ts";
-import { activate, readBuilt } from "../../features/modules/lifecycle.ts";
+import { activate, readBuilt, refuseFaults } from "../../features/modules/lifecycle.ts";
 import { nameOf, readManifest } from "../../features/modules/manifest.ts";
+import { type Offer, offerOf, packageIn, updateOf } from "../../features/modules/packages.ts";
 import { listingText, listModules, statusOf, statusText } from "../../features/modules/status.ts";
+import { reordered } from "../../features/modules/store.ts";
 import { EXIT } from "../../system/errors.ts";
+import { statIfExists } from "../../system/files.ts";
 import { displayPath } from "../../system/paths.ts";
 import { shellQuote } from "../../system/processes/shell.ts";
 import { usageError } from "../arguments.ts";
 import { confirm } from "../confirm.ts";
 import { compile } from "./authoring.ts";
+import { agrees } from "./call.ts";
 import type { ModuleInvocation } from "./context.ts";
 
 const holdsPackage = (folder: string): boolean => existsSync(join(folder, "package.json"));
@@ -33,8 +37,8 @@ async function nameGiven({ word, place, folder }: ModuleInvocation, action: stri
 /** Says where an installed module is, when its name was given in place of its folder. */
 export async function refuseName({ word, place, folder }: ModuleInvocation): Promise<void> {
   if (!word || holdsPackage(folder())) return;
-  const path = (await place().store.all()).get(word)?.path;
-  if (path && holdsPackage(path))
+  const { path, source } = (await place().store.all()).get(word) ?? {};
+  if (path && !source && holdsPackage(path))
     throw usageError(`This takes a module's folder, and not its name. That of ${word} is ${shellQuote(path)}`);
 }
 
@@ -79,17 +83,52 @@ async function installNeeds(context: ModuleInvocation, name: string): Promise<nu
   return exitCode;
 }
 
+/** Undefined for a folder. A name has to be confirmed: it may be a slip for a folder's, and anybody's package. */
+async function offerFor(context: ModuleInvocation): Promise<{ offer: Offer; asks: boolean } | undefined> {
+  const { word = "", bench, args, folder, place } = context;
+  const found = statIfExists(folder());
+  if (found?.isFile()) return { offer: await offerOf(place().store, bench, { tarball: folder() }), asks: false };
+  const wanted = (!found || args.has("registry")) && packageIn(word);
+  if (wanted)
+    return { offer: await offerOf(place().store, bench, { ...wanted, registry: args.text("registry") }), asks: true };
+  if (args.has("registry")) throw usageError("--registry goes with a package's name, or with --lib.");
+  return undefined;
+}
+
+export async function update(context: ModuleInvocation): Promise<number> {
+  const { args, bench, console } = context;
+  const name = await nameGiven(context, "update");
+  const offer = await updateOf(context.place().store, bench, name, args.text("registry"));
+  if (!offer.isInstalled && !(await agrees(context, [offer.question, ...offer.facts]))) return EXIT.failed;
+  if (!offer.isInstalled) await offer.install();
+  console.print(offer.isInstalled ? `${name} is up to date.` : `Updated ${name}. Running sessions now use it.`);
+  return installNeeds(context, name);
+}
+
+export async function order({ console, place, words }: ModuleInvocation): Promise<undefined> {
+  const { store, workspace } = place();
+  if (words.length) await store.arrange(workspace, (panel) => reordered(panel, words));
+  console.print(`The panel of ${workspace} has: ${(await store.panel(workspace)).join(", ") || "nothing"}.`);
+}
+
 export async function install(context: ModuleInvocation): Promise<number> {
   const { args, console, bench, word } = context;
   const { store, workspace } = context.place();
   const lib = args.text("lib");
   if (lib) return installLib(context, lib);
-  if (args.has("registry")) throw usageError("--registry goes with --lib.");
   if (word && args.has("needs") && (await store.all()).has(word)) return installNeeds(context, word);
+  const { offer, asks } = (await offerFor(context)) ?? {};
+  if (offer) {
+    if (asks && !(await agrees(context, [offer.question, ...offer.facts]))) return EXIT.failed;
+    await offer.install(workspace);
+    console.print(`Installed ${offer.name}. It is shown in ${workspace}.`);
+    return installNeeds(context, offer.name);
+  }
   const folder = context.folder();
   const needsBuild = buildStateOf(folder) !== "current" && existsSync(join(folder, ENTRY));
   const built = await (needsBuild ? compile(context, folder) : readBuilt(folder));
   const was = (await store.all()).has(built.name);
+  await refuseFaults(folder, built.name, bench);
   await activate(store, bench, built, workspace);
   const tools = built.manifest.ama.tools.map(({ name }) => name).join(", ") || "none";
   console.print(
@@ -102,9 +141,11 @@ export async function install(context: ModuleInvocation): Promise<number> {
 export async function uninstall(context: ModuleInvocation): Promise<undefined> {
   const name = await nameGiven(context, "uninstall");
   const { store } = context.place();
-  const { path } = await store.find(name);
+  const { path, source } = await store.find(name);
   await store.remove(name);
-  context.console.print(`Uninstalled ${name}, with its libraries and state. Its source in ${path} stays.`);
+  context.console.print(
+    `Uninstalled ${name}, with its libraries and state.${source ? "" : ` Its source in ${path} stays.`}`,
+  );
 }
 
 export const setShown =

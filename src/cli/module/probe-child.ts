@@ -22,7 +22,7 @@ process.chdir(request.workspace);
 process.on("uncaughtException", fail);
 process.on("unhandledRejection", fail);
 // The delay lets what the module has left to fail in the background do so.
-inspect(request, processes, importUserCode).then((breaches) => setTimeout(resolve, 10, { breaches }), fail);
+inspect(request, processes, importUserCode).then((report) => setTimeout(resolve, 10, report), fail);
 
 writeFileSync(reportFile(request.scratch), JSON.stringify(await promise));
 await processes.dispose();

@@ -3,15 +3,15 @@ import type { Card } from "../../protocol/shapes.ts";
 import { check } from "../../system/formats/schema.ts";
 import { head, oneLine } from "../../system/text.ts";
 import type { Locale } from "./contract.ts";
-import { inLocale } from "./locale.ts";
+import { Wording } from "./locale.ts";
 import { type Manifest, nameOf } from "./manifest.ts";
 
 const MAX_TEXT_CHARS = 10_000;
 const MAX_CELL_CHARS = 500;
 const MAX_ROWS = 200;
 
-/** A card without its task rows, which ama adds. */
-export type CardBody = Omit<Card, "tasks">;
+/** A card without what ama adds. */
+export type CardBody = Omit<Card, "tasks" | "place" | "tools" | "client">;
 
 const text = z.union([z.string(), z.object({ zh: z.optional(z.string()), en: z.optional(z.string()) })]);
 const cell = z.union([text, z.number(), z.boolean()]);
@@ -48,20 +48,23 @@ export const plainCard = (id: string, more: Partial<CardBody>): CardBody => ({
   ...more,
 });
 
-/** What a module's `card()` returned, bounded and in one language. It throws for what is no card. */
+/** What a module's `card()` returned, bounded. It throws for what is no card. */
 export function cardOf(content: unknown, manifest: Manifest, locale: Locale): CardBody {
   const checked = check(contentSchema, content);
   if (!checked.ok) throw new Error(`card() returned no card: ${checked.problems.join(" ")}`);
   const { title, state, error, fix, facts = [], table, buttons = [] } = checked.value;
   const foreign = buttons.find(({ tool }) => !manifest.ama.tools.some(({ name }) => name === tool));
   if (foreign) throw new Error(`card() has a button for ${foreign.tool}, which is not one of the module's tools.`);
-  const line = (value: unknown): string => oneLine(inLocale(value, locale), MAX_CELL_CHARS);
-  const paragraph = (value: unknown): string | undefined => {
-    const whole = inLocale(value, locale);
-    return (whole.length > MAX_TEXT_CHARS ? `${head(whole, MAX_TEXT_CHARS)}…` : whole) || undefined;
-  };
+  const wording = new Wording(locale);
+  const line = (value: unknown): string => wording.say(value, (whole) => oneLine(whole, MAX_CELL_CHARS));
+  const paragraph = (value: unknown): string | undefined =>
+    wording.say(value, (whole) => (whole.length > MAX_TEXT_CHARS ? `${head(whole, MAX_TEXT_CHARS)}…` : whole)) ||
+    undefined;
   const more = (table?.rows.length ?? 0) - MAX_ROWS;
-  const rows = [...(table?.rows.slice(0, MAX_ROWS) ?? []), ...(more > 0 ? [[`and ${more} more`]] : [])];
+  const rows = [
+    ...(table?.rows.slice(0, MAX_ROWS) ?? []),
+    ...(more > 0 ? [[{ en: `and ${more} more`, zh: `还有 ${more} 行` }]] : []),
+  ];
   return {
     id: nameOf(manifest),
     title: line(title) || nameOf(manifest),
@@ -75,5 +78,6 @@ export function cardOf(content: unknown, manifest: Manifest, locale: Locale): Ca
       rows: rows.map((row) => table.columns.map((_, i) => line(row[i]))),
     },
     buttons: buttons.map(({ id, label, tool, args = {} }) => ({ id, label: line(label), tool, input: args })),
+    translations: wording.translations,
   };
 }

@@ -1,6 +1,8 @@
-import type { ContentBlock, JsonSchema } from "../../model/types.ts";
-import type { TaskState } from "../../protocol/shapes.ts";
-import type { Env } from "../../system/paths.ts";
+// It imports nothing, so that its declarations are one file that a module's folder can hold.
+type ContentBlock = { type: "text"; text: string } | { type: "image"; mimeType: string; data: string };
+type JsonSchema = Record<string, unknown>;
+type TaskState = "running" | "needs-login" | "stopped" | "ok" | "failed";
+export type Env = Readonly<Record<string, string | undefined>>;
 
 export type Locale = "en" | "zh";
 export type Localized = Record<Locale, string>;
@@ -48,7 +50,7 @@ export interface ToolExec {
 export interface ToolAnswer {
   content: string | ContentBlock[];
   isError?: boolean;
-  /** What a script gets in place of the text. */
+  /** What a script or a card's query gets in place of the text. */
   structured?: unknown;
 }
 

@@ -1,6 +1,5 @@
-import type { Env } from "../../system/paths.ts";
 import { shellQuote } from "../../system/processes/shell.ts";
-import type { LibNeed, NeedStatus, ToolExec } from "./contract.ts";
+import type { Env, LibNeed, NeedStatus, ToolExec } from "./contract.ts";
 
 /** What a module can use, each with the first version of ama that had it. */
 export const KIT: Readonly<Record<"imports" | "deps", Readonly<Record<string, string>>>> = {
@@ -17,6 +16,14 @@ export const KIT: Readonly<Record<"imports" | "deps", Readonly<Record<string, st
     workspace: "0.1.0",
   },
 };
+
+/** The first version of ama with a client kit. A member that comes later is listed here with its own. */
+export const CLIENT_SINCE: { first: string; later: Readonly<Record<string, string>> } = { first: "0.2.0", later: {} };
+
+/** The page's classes that a client may use, and name in `:global()`. */
+export const PUBLIC_CLASSES = ["stack", "row", "grow", "faint", "mono", "truncate", "table", "unseen"].map(
+  (name) => `ama-${name}`,
+);
 
 /** The session that made a call, or null when the user pressed a button. */
 export const sessionIdOf = (exec: Pick<ToolExec, "sessionId"> | undefined): string | null => exec?.sessionId ?? null;

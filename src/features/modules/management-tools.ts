@@ -1,8 +1,8 @@
 import type { ToolDefinition } from "../../agent/tool.ts";
 
 export type ManagementTool =
-  | `modules_${"list" | "install" | "install_needs" | "uninstall"}`
-  | `panels_${"show" | "hide"}`
+  | `modules_${"list" | "install" | "install_needs" | "update" | "uninstall"}`
+  | `panels_${"show" | "hide" | "order" | "clear"}`
   | `diy_${"install" | "show" | "status"}`;
 
 interface Declaration extends Pick<ToolDefinition, "description" | "parameters" | "permission"> {
@@ -29,8 +29,20 @@ export const MANAGEMENT_TOOLS: readonly Declaration[] = [
   },
   {
     name: "modules_install",
-    description: "Install a built module from its folder, and show it in this workspace.",
-    parameters: taking("path", "The module's folder"),
+    description: "Install a built module, and show it in this workspace. Give path or package.",
+    parameters: {
+      type: "object",
+      properties: {
+        path: { type: "string", minLength: 1, description: "Its folder, or a .tgz" },
+        package: { type: "string", minLength: 1, description: "NAME or NAME@RANGE, in the user's npm registry" },
+      },
+    },
+    permission: "execute",
+  },
+  {
+    name: "modules_update",
+    description: "Update a module that was installed from a package.",
+    parameters: byName,
     permission: "execute",
   },
   {
@@ -58,6 +70,29 @@ export const MANAGEMENT_TOOLS: readonly Declaration[] = [
     permission: "execute",
   },
   {
+    name: "panels_order",
+    description: "Reorder the cards of this workspace's panel.",
+    parameters: {
+      type: "object",
+      properties: {
+        names: {
+          type: "array",
+          items: { type: "string" },
+          minItems: 1,
+          description: "These come first. The rest follow",
+        },
+      },
+      required: ["names"],
+    },
+    permission: "execute",
+  },
+  {
+    name: "panels_clear",
+    description: "Hide every module in this workspace. They stay installed.",
+    parameters: taking(),
+    permission: "execute",
+  },
+  {
     name: "diy_install",
     description:
       "Install a module that was built in this workspace, and show it here. Do it once: later builds go live by themselves.",
@@ -74,7 +109,8 @@ export const MANAGEMENT_TOOLS: readonly Declaration[] = [
   },
   {
     name: "diy_status",
-    description: "Say where a module stands (built, installed, loaded, shown), and the next step.",
+    description:
+      "Say where a module stands (built, installed, loaded, shown), its client's last error in a browser, and the next step.",
     parameters: byUnit,
     permission: "read",
     forDiy: true,

@@ -2,9 +2,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { statIfExists } from "../../system/files.ts";
 
+export const RECORD_VERSION = 2;
+
 export const modulesFolder = (dataDir: string): string => join(dataDir, "modules");
 
-/** Says which modules are installed, which build of each is live, and where each is shown. */
+/** Says which modules are installed, which build of each is live, and what each workspace's panel holds. */
 export const recordFile = (dataDir: string): string => join(modulesFolder(dataDir), "installed.json");
 
 /** Differs whenever the record has been written. Empty while there is none. */
@@ -17,14 +19,39 @@ export function recordStamp(dataDir: string): string {
   }
 }
 
-/** All that start-up does when no module is in use. A record that cannot be read is left to the store to report. */
-export function mayShowAny(dataDir: string, workspace: string): boolean {
+export interface PanelRecord<Entry> {
+  modules: Record<string, Entry>;
+  /** For each workspace, its modules in the order of their cards. */
+  panels: Record<string, string[]>;
+}
+
+/** Version 1 kept the workspaces with each module, and its cards were sorted by name. */
+export function fromVersion1<Entry>(old: Record<string, Entry & { shownIn: string[] }>): PanelRecord<Entry> {
+  const shown = Object.entries(old).flatMap(([name, { shownIn }]) => shownIn.map((workspace) => ({ name, workspace })));
+  const panels = Map.groupBy(shown, ({ workspace }) => workspace)
+    .entries()
+    .map(([workspace, own]) => [workspace, own.map(({ name }) => name).sort()]);
+  const modules = Object.entries(old).map(([name, { shownIn: _moved, ...entry }]) => [name, entry]);
+  return { modules: Object.fromEntries(modules), panels: Object.fromEntries(panels) };
+}
+
+export interface ShownBuild {
+  name: string;
+  build: string;
+  /** Of a later build that did not load. */
+  failed?: { build: string };
+}
+
+/** What start-up reads, without a schema. Undefined for a record that cannot be read, which the store then reports. */
+export function shownBuilds(dataDir: string, workspace: string): ShownBuild[] | undefined {
   try {
-    const { modules }: { modules: Record<string, { shownIn: string[] }> } = JSON.parse(
-      readFileSync(recordFile(dataDir), "utf8"),
+    const stored = JSON.parse(readFileSync(recordFile(dataDir), "utf8"));
+    if (stored.version > RECORD_VERSION) return undefined;
+    const { modules, panels }: PanelRecord<ShownBuild> = stored.version === 1 ? fromVersion1(stored.modules) : stored;
+    return Object.entries(modules).flatMap(([name, entry]) =>
+      panels[workspace]?.includes(name) ? { ...entry, name } : [],
     );
-    return Object.values(modules).some(({ shownIn }) => shownIn.includes(workspace));
   } catch {
-    return true;
+    return undefined;
   }
 }

@@ -5,10 +5,12 @@ import { displayPath, type Env } from "../../system/paths.ts";
 import { shellQuote } from "../../system/processes/shell.ts";
 import { describeNeed, probeNeeds } from "./authoring/needs.ts";
 import { buildStateOf, ENTRY } from "./authoring/source-tree.ts";
+import { browserErrorOf } from "./browser-error.ts";
 import type { NeedStatus } from "./contract.ts";
 import { readBuilt } from "./lifecycle.ts";
+import { describeSource } from "./packages.ts";
 import { describeClash, isReservedTool } from "./reserved-tools.ts";
-import { buildIdOf, type Installed, type ModuleStore } from "./store.ts";
+import { buildIdOf, type Installed, type ModuleStore, type PackageSource } from "./store.ts";
 
 export interface Place {
   store: ModuleStore;
@@ -21,6 +23,7 @@ export interface Listed {
   version?: string;
   description?: string;
   path: string;
+  source?: PackageSource;
   shown: boolean;
   tools: { name: string; writes: boolean }[];
   needs: NeedStatus[];
@@ -35,7 +38,8 @@ export async function describeInstalled(
   name: string,
   entry: Installed,
 ): Promise<Listed> {
-  const known = { name, path: entry.path, shown: entry.shownIn.includes(workspace), failedBuild: entry.failed?.reason };
+  const shown = (await store.panel(workspace)).includes(name);
+  const known = { name, path: entry.path, source: entry.source, shown, failedBuild: entry.failed?.reason };
   try {
     const manifest = await store.manifest(name, entry.build);
     const tools = manifest.ama.tools.map((tool) => ({ name: tool.name, writes: tool.writes ?? false }));
@@ -61,8 +65,8 @@ export async function listModules(place: Place): Promise<Listed[]> {
 }
 
 export function listingText(modules: Listed[]): string {
-  const lines = ({ name, version, description, path, shown, tools, needs, problem, failedBuild }: Listed) => [
-    `${[name, version].filter(Boolean).join(" ")}: ${shown ? "shown" : "hidden"} in this workspace, from ${path}`,
+  const lines = ({ name, version, description, path, source, shown, tools, needs, problem, failedBuild }: Listed) => [
+    `${[name, version].filter(Boolean).join(" ")}: ${shown ? "shown" : "hidden"} in this workspace, from ${source ? describeSource(source) : path}`,
     ...[
       description,
       tools.length && `tools: ${tools.map((tool) => tool.name + (tool.writes ? " (writes)" : "")).join(", ")}`,
@@ -83,6 +87,10 @@ export interface Status {
   shown: boolean;
   built: boolean;
   sourceNewer: boolean;
+  /** What the panel has for it here: the live build's client, its data card, or nothing. */
+  card: "client" | "data" | "none";
+  /** How the live build's client last failed in a browser. */
+  browserError?: string;
   problem?: string;
   next: string;
 }
@@ -105,6 +113,8 @@ export async function statusOf(place: Place, name: string, folder: string, optio
   const path = shellQuote(displayPath(place.workspace, folder));
   const hasSource = existsSync(join(folder, ENTRY));
   const failed = problem ?? own?.failed?.reason;
+  const browserError = own && browserErrorOf(place.store, name, own.build);
+  const hasClient = own && existsSync(place.store.codeFile(name, own.build, "client"));
   const steps: [unknown, string][] = [
     [state !== "current" && hasSource, `Run: ama module check ${path} && ama module build ${path}`],
     [
@@ -122,6 +132,7 @@ export async function statusOf(place: Place, name: string, folder: string, optio
       `The installed build is another. ${options.install}`,
     ],
     [!listed?.shown, options.show],
+    [browserError, `Mend its client, and run: ama module build ${path}`],
     ...(listed?.needs ?? []).map(({ ready, fix = "" }): [unknown, string] => [!ready, fix]),
   ];
   return {
@@ -132,12 +143,15 @@ export async function statusOf(place: Place, name: string, folder: string, optio
     shown: listed?.shown ?? false,
     built: state !== "missing",
     sourceNewer: state === "stale",
+    card: !listed?.shown || problem ? "none" : hasClient ? "client" : "data",
+    browserError,
     problem: failed,
     next: steps.find(([applies]) => applies)?.[1] ?? `Nothing. After a change, run: ama module build ${path}`,
   };
 }
 
-export function statusText({ name, path, installed, loads, shown, built, sourceNewer, problem, next }: Status): string {
+export function statusText(status: Status): string {
+  const { name, path, installed, loads, shown, built, sourceNewer, card, browserError, problem, next } = status;
   const facts = {
     Installed: installed,
     Loads: loads,
@@ -148,6 +162,8 @@ export function statusText({ name, path, installed, loads, shown, built, sourceN
   return [
     `${name}, in ${path}`,
     ...Object.entries(facts).map(([label, holds]) => `${label}: ${holds ? "yes" : "no"}`),
+    `Card on the panel: ${{ client: "yes, drawn by its client", data: "yes, a data card", none: "no" }[card]}`,
+    ...(browserError ? [`Last error in a browser: ${browserError}`] : []),
     ...(problem ? [`Problem: ${problem}`] : []),
     `Next: ${next}`,
   ].join("\n");

@@ -7,6 +7,8 @@ import type { TaskView } from "../../protocol/shapes.ts";
 import { isAgentWork } from "../../protocol/tasks.ts";
 import { oneLine } from "../../system/text.ts";
 
+import type { Purpose } from "../feature.ts";
+
 const LIVE_TASKS = stateSlot("ama.live-tasks", () => z.array(z.object({ id: z.string(), label: z.string() })));
 
 const loadTools = () => import("./task-tools.ts");
@@ -76,8 +78,10 @@ function rememberLiveTasks(api: PluginApi, own: () => Task[]): void {
   });
 }
 
-/** `waits` is for a front end where a run is all that there is, so that nothing could be woken after it. */
-export function tasks(waits: boolean, idleWaitMs?: number): Plugin {
+export function tasks(
+  { endsWithRun: waits, isJob }: Pick<Purpose, "endsWithRun" | "isJob">,
+  idleWaitMs?: number,
+): Plugin {
   return {
     name: "tasks",
     attach(api) {
@@ -96,9 +100,9 @@ export function tasks(waits: boolean, idleWaitMs?: number): Plugin {
       });
       if (!session.parent) rememberLiveTasks(api, own);
 
-      // A module's tasks belong to the workspace, and nobody is told when they end.
+      // A module's tasks belong to the workspace, and nobody is told when they end. The server keeps them without the job.
       const ofModules = (): Task[] =>
-        session.parent ? [] : registry.live().filter(({ view }) => view.kind === "module");
+        session.parent || isJob ? [] : registry.live().filter(({ view }) => view.kind === "module");
       api.hook("Answered", async () => {
         const { run } = session;
         const modules = ofModules();

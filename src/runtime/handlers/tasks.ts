@@ -35,21 +35,15 @@ export const taskHandlers = {
     return { cards: services.cards.list() };
   },
 
-  async press_button({ cardId, buttonId, confirmed }, { conversation: { services, session }, signal, release }) {
+  async press_button({ cardId, buttonId, confirmed }, { conversation, signal, release }) {
     release();
-    const { findButton, pressButton } = await import("../../agent/calls/card-press.ts");
-    if (!services.cards.list().some(({ id, state }) => id === cardId && state === "ready"))
-      await untilAborted(services.cards.open(), signal);
-    signal.throwIfAborted();
-    let facts: string[] = [];
-    // Only what the user was shown can count as confirmed.
-    const confirm = async (now: string[]): Promise<boolean> => {
-      facts = now;
-      return Bun.deepEquals(now, confirmed);
-    };
-    const button = findButton(services.cards.find(cardId), buttonId);
-    const { outcome, text } = await pressButton(session, button, { signal, confirm });
-    signal.throwIfAborted();
-    return outcome === "cancelled" ? { outcome: "confirm", facts } : { outcome, text };
+    const { callFromCard } = await import("../card-calls.ts");
+    const { outcome, text, facts } = await callFromCard(conversation, { cardId, buttonId, confirmed }, signal);
+    return { outcome, text, facts };
+  },
+
+  async call_tool(fields, { conversation, signal, release }) {
+    release();
+    return (await import("../card-calls.ts")).callFromCard(conversation, fields, signal);
   },
 } satisfies Partial<Handlers>;

@@ -261,7 +261,7 @@ export class Agent {
       promptCache(),
       compact && compaction(compact === true ? {} : compact),
       memory && lentMemory(memory, input.abortSignal),
-      agentRegistry && tasks(true),
+      agentRegistry && tasks({ endsWithRun: true }),
       (isWorkflow || agentRegistry) &&
         (await subagents({ configured, folders: [], tool: agentRegistry !== undefined })),
     ];

@@ -1,5 +1,7 @@
 import { messageOf } from "../../system/errors.ts";
 import type { PageFiles } from "./build.ts";
+import { IMPORT_MAP } from "./import-map.ts";
+import { moduleFile } from "./module-files.ts";
 import { loadPage } from "./page-source.ts";
 
 export const CODE_LIFE_MS = 10 * 60_000;
@@ -8,7 +10,7 @@ const SIGN_IN_PATH = "/api/sign-in";
 
 const POLICY = [
   "default-src 'none'",
-  "script-src 'self'",
+  `script-src 'self' 'sha256-${Bun.CryptoHasher.hash("sha256", IMPORT_MAP, "base64")}'`,
   "style-src 'self'",
   "img-src 'self' data: blob:",
   "connect-src 'self'",
@@ -31,7 +33,12 @@ export class Site {
   /** When each ends. */
   readonly #codes = new Map<string, number>();
   readonly #zipped = new Map<string, Uint8Array<ArrayBuffer>>();
+  readonly #dataDir: string;
   #files: Promise<PageFiles> | undefined;
+
+  constructor(dataDir: string) {
+    this.#dataDir = dataDir;
+  }
 
   newCode(): string {
     const code = crypto.getRandomValues(new Uint8Array(16)).toHex();
@@ -48,6 +55,8 @@ export class Site {
     const path = pathname.slice(prefixes.find((each) => each && pathname.startsWith(`${each}/`))?.length);
     if (path === SIGN_IN_PATH && request.method === "POST") return this.#signIn(await request.text(), token);
     if (request.method !== "GET" && request.method !== "HEAD") return said(405, "The page is only read.");
+    const ofModule = moduleFile(path, token, this.#dataDir);
+    if (ofModule) return new Response(ofModule.text, { headers: { ...HEADERS, "content-type": ofModule.type } });
     try {
       return await this.#file(path, /\bgzip\b/.test(request.headers.get("accept-encoding") ?? ""));
     } catch (error) {

@@ -6,6 +6,7 @@ import { NewJob } from "../jobs/new-job.tsx";
 import { Boundary, Button, Empty, Icon, LinkButton, Spinner, t, useLoad, useStore } from "../kit/index.ts";
 import { go, route, to } from "../link/routes.ts";
 import { useServer } from "../link/server.ts";
+import { PanelsView, PanelView } from "../modules/panels-view.tsx";
 import { NewSchedule } from "../schedules/new-schedule.tsx";
 import { SchedulesView } from "../schedules/schedules-view.tsx";
 import { SpendingView } from "../spending/spending-view.tsx";
@@ -18,6 +19,8 @@ function viewAt([view, id, tab, turn]: string[]): ReactNode {
   if (view === "new") return <NewJob />;
   if (view === "jobs" && id) return <JobView id={id} tab={tab} turn={Number(turn) || undefined} />;
   if (view === "schedules") return id === "new" ? <NewSchedule /> : <SchedulesView />;
+  if (view === "panels")
+    return id ? <PanelView cwd={new URLSearchParams(`cwd=${id}`).get("cwd") ?? ""} /> : <PanelsView />;
   if (view === "spending") return <SpendingView />;
   if (view === "settings") return <Settings />;
   return (

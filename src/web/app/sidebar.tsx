@@ -3,6 +3,9 @@ import { isAtWork, needsYou, StateIcon, stateName, titleOf } from "../jobs/job-s
 import { Badge, Icon, type IconName, LinkButton, t, useStore } from "../kit/index.ts";
 import { route, to } from "../link/routes.ts";
 import { useServer } from "../link/server.ts";
+import { StarterDot } from "../modules/cards.tsx";
+import { BusyDot } from "../modules/module-card.tsx";
+import { usePanels } from "../modules/panel.ts";
 
 const FINISHED_SHOWN = 6;
 
@@ -10,6 +13,7 @@ const FINISHED_SHOWN = 6;
 export function Sidebar(): ReactNode {
   const { jobs = [] } = useStore(useServer().list);
   const [view, id] = useStore(route);
+  const isBusy = usePanels().some(({ running }) => running.length);
   const waiting = jobs.filter(needsYou).length;
   const link = (address: string, icon: IconName, label: string, more?: ReactNode): ReactNode => (
     <a className="sidebar-link" href={address} aria-current={address === `#/${view}` ? "page" : undefined}>
@@ -27,6 +31,7 @@ export function Sidebar(): ReactNode {
       </div>
       {link(to.jobs, "inbox", t("Jobs", "任务"), waiting > 0 && <Badge tone="warning">{waiting}</Badge>)}
       {link(to.schedules, "clock", t("Schedules", "定时任务"))}
+      {link(to.panels, "tool", t("Panels", "面板"), isBusy && <BusyDot />)}
       {link(to.spending, "chart", t("Spending", "花费"))}
       <div className="sidebar-jobs">
         {jobs.length > 0 && <p>{t("Latest", "最近")}</p>}
@@ -40,6 +45,7 @@ export function Sidebar(): ReactNode {
             <StateIcon job={job} size={14} />
             <span className="ama-truncate">{titleOf(job)}</span>
             <span className="ama-unseen">{stateName(job)}</span>
+            <StarterDot sessionId={job.sessionId} />
           </a>
         ))}
       </div>

@@ -1,5 +1,5 @@
 import "./job.css";
-import { type ReactNode, useEffect, useEffectEvent, useState } from "react";
+import { type ReactNode, useContext, useEffect, useEffectEvent, useState } from "react";
 import type { JobView as Job } from "../../protocol/jobs.ts";
 import { Conversation } from "../conversation/conversation.tsx";
 import { Page, Scroller } from "../frame/page.tsx";
@@ -23,6 +23,8 @@ import {
 import { LiveJob, type Shown } from "../link/live-job.ts";
 import { go, to } from "../link/routes.ts";
 import { useServer } from "../link/server.ts";
+import { Cards } from "../modules/cards.tsx";
+import { PanelContext, usePanel, usePanels } from "../modules/panel.ts";
 import { Review } from "../review/review.tsx";
 import { Details } from "./details.tsx";
 
@@ -81,6 +83,7 @@ function Failure({ job, shown: { items } }: { job: Job; shown: Shown }): ReactNo
 }
 
 function Tabs({ job, tab, hasDetails }: { job: Job; tab: string; hasDetails: boolean }): ReactNode {
+  const hasCards = Boolean(useContext(PanelContext)?.cards.length);
   const link = (name: string, label: string): ReactNode => (
     <a
       href={name ? to.job(job.sessionId, name) : to.job(job.sessionId)}
@@ -93,6 +96,7 @@ function Tabs({ job, tab, hasDetails }: { job: Job; tab: string; hasDetails: boo
     <nav className="job-tabs" aria-label={t("Job", "任务")}>
       {link("", t("Conversation", "对话"))}
       {link("changes", t("Changes", "更改"))}
+      {hasDetails && hasCards && link("panel", t("Panel", "面板"))}
       {hasDetails && link("details", t("Details", "详情"))}
       <span className="ama-grow" />
       <div className="job-facts">
@@ -116,6 +120,8 @@ function Body({
   isWide: boolean;
 }): ReactNode {
   const shown = useStore(live.shown);
+  const panel = useContext(PanelContext);
+  const cards = panel && panel.cards.length > 0 && <Cards panel={panel} />;
   const { phase, problem = "", view } = shown;
   if (phase === "opening" && (tab || !shown.items.length)) return <Loading />;
   if (phase === "failed") return <Failed error={problem} retry={() => live.open()} />;
@@ -126,6 +132,14 @@ function Body({
     ) : (
       <Review live={live} turn={turn} version={job.updatedAt} isRunning={view.state?.running ?? false} />
     );
+  if (tab === "panel" && cards)
+    return (
+      <div className="job-body">
+        <Scroller className="job-details" label={t("Panel", "面板")}>
+          {cards}
+        </Scroller>
+      </div>
+    );
   return (
     <div className="job-body">
       {tab !== "details" && (
@@ -135,6 +149,7 @@ function Body({
       )}
       {(isWide || tab === "details") && (
         <Scroller className="job-details" label={t("Details", "详情")}>
+          {isWide && cards}
           <Details
             job={job}
             live={live}
@@ -162,7 +177,8 @@ export function JobView({ id, tab: wanted = "", turn }: { id: string; tab?: stri
     listed ?? jobs,
   );
   const job = listed ?? single.data?.job;
-  const tab = isWide && wanted === "details" ? "" : wanted;
+  const tab = isWide && (wanted === "details" || wanted === "panel") ? "" : wanted;
+  const { panel } = usePanel(usePanels().find(({ cwd }) => cwd === job?.cwd)?.cwd, live);
 
   useEffect(() => {
     void live.open();
@@ -190,8 +206,10 @@ export function JobView({ id, tab: wanted = "", turn }: { id: string; tab?: stri
   const menu = <JobMenu job={job} onChange={(isGone) => (isGone ? go(to.jobs, { replace: true }) : single.reload())} />;
   return (
     <Page title={titleOf(job)} back={to.jobs} status={<StateBadge job={job} />} actions={menu} width="own">
-      <Tabs job={job} tab={tab} hasDetails={!isWide} />
-      <Body job={job} live={live} tab={tab} turn={turn} isWide={isWide} />
+      <PanelContext value={panel}>
+        <Tabs job={job} tab={tab} hasDetails={!isWide} />
+        <Body job={job} live={live} tab={tab} turn={turn} isWide={isWide} />
+      </PanelContext>
     </Page>
   );
 }

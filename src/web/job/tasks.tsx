@@ -1,5 +1,5 @@
 import { type ReactNode, useState } from "react";
-import type { TaskState, TaskView } from "../../protocol/shapes.ts";
+import type { TaskView } from "../../protocol/shapes.ts";
 import { isAgentWork, secondsOf } from "../../protocol/tasks.ts";
 import {
   Button,
@@ -7,11 +7,9 @@ import {
   elapsed,
   Failed,
   Icon,
-  type IconName,
   Loading,
   Output,
   Spinner,
-  type Tone,
   t,
   toastError,
   useLoad,
@@ -19,17 +17,7 @@ import {
   visible,
 } from "../kit/index.ts";
 import type { LiveJob } from "../link/live-job.ts";
-
-const lookOf = (state: TaskState): [string, IconName, Tone] =>
-  (
-    ({
-      running: [t("Running", "运行中"), "turning", "accent"],
-      "needs-login": [t("Needs a login", "需要登录"), "alert", "warning"],
-      stopped: [t("Stopped", "已停止"), "stopped", "neutral"],
-      ok: [t("Done", "已完成"), "done", "success"],
-      failed: [t("Failed", "失败"), "failed", "danger"],
-    }) satisfies Record<TaskState, [string, IconName, Tone]>
-  )[state];
+import { lookOf } from "../modules/long-task-row.tsx";
 
 function TaskOutput({ live, task }: { live: LiveJob; task: TaskView }): ReactNode {
   const second = Math.floor(useNow(1000) / 1000);

@@ -4,6 +4,7 @@ import type { JobView } from "../../protocol/jobs.ts";
 import { oneLine } from "../../system/text.ts";
 import { ago, baseName, dateTime, Icon, money, visible } from "../kit/index.ts";
 import { to } from "../link/routes.ts";
+import { StarterDot } from "../modules/cards.tsx";
 import { JobMenu } from "./job-menu.tsx";
 import { needsYou, StateBadge, StateIcon, stateName, titleOf } from "./job-state.tsx";
 
@@ -51,6 +52,7 @@ export function JobRow({
         </a>
         <div className="job-facts">
           <Place {...job} />
+          <StarterDot sessionId={job.sessionId} />
           {job.schedule && <Icon name="clock" size={13} />}
           {detail && (
             <span className={`job-row-detail ama-truncate ${isCall ? "ama-mono" : ""}`}>

@@ -13,6 +13,8 @@ export const to = {
   job: (id: string, ...more: (string | number)[]): string => ["#/jobs", id, ...more].join("/"),
   schedules: "#/schedules",
   newSchedule: "#/schedules/new",
+  panels: "#/panels",
+  panel: (cwd: string): string => `#/panels/${encodeURIComponent(cwd)}`,
   spending: "#/spending",
   settings: "#/settings",
 };

@@ -1,6 +1,7 @@
 import { createContext, useContext } from "react";
 import { Client } from "../../protocol/client.ts";
 import type { JobView } from "../../protocol/jobs.ts";
+import type { Data } from "../../protocol/responses.ts";
 import { ServerConnection } from "../../protocol/server-link.ts";
 import { messageOf } from "../../system/errors.ts";
 import { createStore, t } from "../kit/index.ts";
@@ -11,7 +12,7 @@ const LIST_AGAIN_MS = 3000;
 
 /** After an upgrade, the server has another script than the one that is running. */
 async function reloadIfOutdated(): Promise<void> {
-  const script = document.querySelector("script")?.getAttribute("src") ?? "";
+  const script = document.querySelector("script[src]")?.getAttribute("src") ?? "";
   const html = await fetch(ADDRESS).then(
     (response) => (response.ok ? response.text() : ""),
     () => "",
@@ -19,10 +20,17 @@ async function reloadIfOutdated(): Promise<void> {
   if (html.includes('id="page"') && !html.includes(script)) location.reload();
 }
 
+/** After a failure, the data is the last that came. */
+export interface Followed<T> {
+  data?: T;
+  error?: string;
+}
+
 /** The tab's one connection, and the list of jobs that it keeps current. */
 export class Server {
   readonly status = createStore<"connected" | "lost">("connected");
   readonly list = createStore<{ jobs?: JobView[]; error?: string }>({});
+  readonly panels = createStore<Followed<Data<"get_panels">>>({});
   readonly client: Client;
   readonly #connection: ServerConnection;
   readonly #open = new AbortController();
@@ -43,7 +51,11 @@ export class Server {
     const { signal } = this.#open;
     for (const name of ["online", "offline", "pageshow"]) addEventListener(name, this.check, { signal });
     document.addEventListener("visibilitychange", () => document.hidden || this.check(), { signal });
-    void this.#followList();
+    void this.follow(
+      (changedFrom) => this.client.request("get_jobs", { changedFrom }),
+      ({ data, error }) => this.list.set(error === undefined ? { jobs: data?.jobs } : { error }),
+    );
+    void this.follow((changedFrom) => this.client.request("get_panels", { changedFrom }), this.panels.set);
   }
 
   readonly check = (): void => this.#connection.check();
@@ -69,14 +81,20 @@ export class Server {
     this.#connection.close();
   }
 
-  async #followList(): Promise<void> {
-    for (let changedFrom: string | undefined; !this.#open.signal.aborted; ) {
+  /** Asks again and again for something whose answer waits for a change. */
+  async follow<T extends { stamp: string }>(
+    ask: (changedFrom: string | undefined) => Promise<T>,
+    show: (now: Followed<T>) => void,
+    wanted = this.#open.signal,
+  ): Promise<void> {
+    let data: T | undefined;
+    for (let changedFrom: string | undefined; !wanted.aborted && !this.#open.signal.aborted; ) {
       try {
-        const { jobs, stamp } = await this.client.request("get_jobs", { changedFrom });
-        this.list.set({ jobs });
-        changedFrom = stamp;
+        data = await ask(changedFrom);
+        if (data.stamp !== changedFrom && !wanted.aborted) show({ data });
+        changedFrom = data.stamp;
       } catch (error) {
-        this.list.set({ error: messageOf(error) });
+        if (!wanted.aborted) show({ data, error: messageOf(error) });
         changedFrom = undefined;
         await new Promise((resolve) => setTimeout(resolve, LIST_AGAIN_MS));
       }

@@ -22,6 +22,8 @@ import {
   visible,
 } from "../kit/index.ts";
 import type { LiveJob } from "../link/live-job.ts";
+import { DrawnApproval } from "../modules/drawn-approval.tsx";
+import { translated } from "../modules/translations.ts";
 
 /** A second click that was meant for one request must not answer the next. */
 const ARMING_MS = 400;
@@ -132,13 +134,17 @@ function Approval({ live, request, ...rest }: Asking<ApprovalRequest>): ReactNod
   const who = context.depth ? t("A subagent asks. ", "来自子代理。") : "";
   const detail = (
     <>
-      <Reasons text={visible([who + why, ...preview.facts].join("\n"))} />
+      <Reasons
+        text={visible([who + why, ...preview.facts.map((fact) => translated(fact, preview.translations))].join("\n"))}
+      />
       {preview.diff ? (
         <div className="call-diff">
           <Diff text={preview.diff} path={pathIn(input)} />
         </div>
       ) : (
-        <Code {...sourceOf(input)} />
+        <DrawnApproval name={toolName} args={input}>
+          <Code {...sourceOf(input)} />
+        </DrawnApproval>
       )}
     </>
   );

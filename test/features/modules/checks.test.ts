@@ -116,7 +116,7 @@ test("a sound module passes, with types, its own alias and a manifest as Windows
   });
   const json = `\ufeff// Mine\n${files["package.json"]}\n`.replaceAll("\n", "\r\n");
   const { stdout } = await world.succeed("check", world.write("m", { ...files, "package.json": json }));
-  expect(stdout).toBe("contracts: ok\nsource: ok\nkit: ok\nmarkers: ok\n");
+  expect(stdout).toBe("contracts: ok\nsource: ok\nkit: ok\nstyle: ok\nmarkers: ok\n");
   expect(existsSync(join(world.folderOf("m"), "dist"))).toBe(false);
 });
 
@@ -171,7 +171,7 @@ test("publish is a dry run, which names what files leaves out", async () => {
   await world.succeed("build", "demo");
   expect(JSON.parse((await world.succeed("publish", "demo", "--json")).stdout)).toMatchObject({
     dryRun: true,
-    files: ["README.md", "dist/host.js", "package.json"],
+    files: ["README.md", "dist/client.css", "dist/client.js", "dist/host.js", "package.json"],
   });
   const json = { ...JSON.parse(readText(world.cwd, "demo/package.json")), files: ["src"], private: false };
   writeFiles(world.cwd, { "demo/package.json": json });

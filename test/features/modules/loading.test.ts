@@ -1,5 +1,5 @@
 import { describe, expect, test } from "bun:test";
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { lastMessage, turnOf } from "../../support/agents.ts";
 import { readText, writeFiles } from "../../support/files.ts";
@@ -15,7 +15,6 @@ describe("hot swap", () => {
     const members = 'dispose() { writeFileSync(deps.workspace + "/disposed", ""); }';
     await world.install("a", reader("a", '(await when("go"), "old")', { members }));
     const { tool, warnings } = await world.open();
-    rmSync(join(world.cwd, "disposed"));
     const inFlight = tool("a_get", {});
     await world.rebuild("a", reader("a", '"new"'));
     await until(() => warnings().includes("The module a runs its new build."));

@@ -3,7 +3,17 @@ import { stripVTControlCharacters } from "node:util";
 import { type ModuleDeps, type ModuleTool, type MountedModule, sessionIdOf } from "ama-agent/module";
 import { findCommand, type TestCommand } from "./command.ts";
 import { DECLARED_TOOLS } from "./declared-tools.ts";
-import { describe, failuresIn, lastLines, MAX_LINES, type Report, reportStore, verdictOf } from "./report.ts";
+import type { Overview } from "./history.ts";
+import {
+  describe,
+  failuresIn,
+  historyOf,
+  lastLines,
+  MAX_LINES,
+  type Report,
+  reportStore,
+  verdictOf,
+} from "./report.ts";
 
 const NO_COMMAND = "This project has no test command that is known.";
 const LINES_ON_FAILURE = 60;
@@ -29,7 +39,7 @@ export function mount(deps: ModuleDeps): MountedModule {
         failures: exitCode === 0 ? [] : failuresIn(output),
         output: lastLines(output, MAX_LINES),
       };
-      if (cwd === deps.workspace) reports.save(report);
+      if (cwd === deps.workspace) reports.save({ ...report, earlier: historyOf(reports.load()) });
       return report;
     },
     outcome: (report) => ({ state: report.passed ? "ok" : "failed", text: verdictOf(report) }),
@@ -41,14 +51,21 @@ export function mount(deps: ModuleDeps): MountedModule {
     name: DECLARED_TOOLS.run.name,
     description:
       "Run the project's tests, wait, and get the failures. It only previews the command, unless confirm is true. A run in progress is joined.",
-    parameters: { type: "object", properties: { confirm: { type: "boolean", description: "Run. The user is asked" } } },
-    async execute({ confirm }, exec) {
+    parameters: {
+      type: "object",
+      properties: {
+        confirm: { type: "boolean", description: "Run. The user is asked" },
+        wait: { type: "boolean", description: "False only starts them" },
+      },
+    },
+    async execute({ confirm, wait = true }, exec) {
       const { cwd, signal } = exec;
       const command = commandIn(cwd);
       if (!command) return { content: NO_COMMAND, isError: true };
       if (!confirm) return `Would run ${command.shown} in ${cwd}. To go ahead, call again with confirm: true.`;
       const session = sessionIdOf(exec) ?? undefined;
       const run = runs.start({ payload: { command, cwd }, target: cwd, session });
+      if (!wait) return `The tests are running, as ${run.id}. ${DECLARED_TOOLS.result.name} will have the result.`;
       // An interrupt stops only a run that this caller started.
       const stop = () => run.session === session && runs.stop(run.id, { session });
       signal.addEventListener("abort", stop);
@@ -72,8 +89,14 @@ export function mount(deps: ModuleDeps): MountedModule {
     },
     execute({ lines = 0 }) {
       const report = reports.load();
-      if (!report) return `No run has ended in this project yet. Call ${DECLARED_TOOLS.run.name}.`;
-      return describe(report, Number(lines)) + (runs.live().length ? "\nA newer run is in progress." : "");
+      const content = report
+        ? describe(report, Number(lines)) + (runs.live().length ? "\nA newer run is in progress." : "")
+        : `No run has ended in this project yet. Call ${DECLARED_TOOLS.run.name}.`;
+      const command = commandIn(deps.workspace)?.shown;
+      return {
+        content,
+        structured: { command, failures: report?.failures ?? [], history: historyOf(report) } satisfies Overview,
+      };
     },
   };
 

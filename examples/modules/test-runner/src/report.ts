@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { MAX_HISTORY, type PastRun } from "./history.ts";
 
 export interface Report {
   version: 1;
@@ -11,6 +12,14 @@ export interface Report {
   failures: string[];
   /** Its end, where a runner sums up. */
   output: string;
+  /** The runs before it. */
+  earlier?: PastRun[];
+}
+
+export function historyOf(report: Report | undefined): PastRun[] {
+  if (!report) return [];
+  const { earlier = [], passed, seconds, endedAt, failures } = report;
+  return [...earlier, { passed, seconds, endedAt, failed: failures.length }].slice(-MAX_HISTORY);
 }
 
 export const MAX_LINES = 500;

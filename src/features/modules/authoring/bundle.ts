@@ -1,65 +1,64 @@
-import { existsSync } from "node:fs";
+import { existsSync, rmSync } from "node:fs";
 import { join, relative } from "node:path";
-import type { Fault } from "../checks/fault.ts";
+import { writeFileSafely } from "../../../system/files.ts";
+import type { Found } from "../checks/fault.ts";
 import { type Manifest, PACKAGE } from "../manifest.ts";
-import { ENTRY } from "./source-tree.ts";
+import { bundleClient } from "./bundle-client.ts";
+import { CLIENT_KIT, faultsIn, importRules, ownAlias } from "./bundler.ts";
+import { CLIENT_FILES, ENTRY } from "./source-tree.ts";
 
-export type BundleFault = Omit<Fault, "check">;
+/** Bun's bundler finds a folder's real path in /proc. */
+export const canBundle = (): boolean => process.platform !== "linux" || existsSync("/proc/self/fd");
 
-/** `@/` is the module's own src/. */
-const ownAlias = (folder: string): Bun.BunPlugin => ({
-  name: "own-alias",
-  setup(build) {
-    build.onResolve({ filter: /^@\// }, ({ path }) => {
-      try {
-        return { path: Bun.resolveSync(`./${path.slice(2)}`, join(folder, "src")) };
-      } catch {
-        return undefined;
-      }
-    });
-  },
-});
-
-function faultOf({ message, position }: BuildMessage | ResolveMessage, folder: string): BundleFault {
-  const unresolved = /^Could not resolve: "([^"]+)"/.exec(message)?.[1];
-  const isPackage = unresolved && !/^(?:\.|\/|@\/)/.test(unresolved);
-  return {
-    file: position?.file ? relative(folder, position.file).replaceAll("\\", "/") : ENTRY,
-    line: Math.max(1, position?.line ?? 1),
-    message: unresolved ? `"${unresolved}" cannot be found.` : `${message}.`,
-    fix: isPackage
-      ? 'Declare it in "ama.env.libs" and load it with await import(), or put it in the module\'s node_modules to have it bundled.'
-      : unresolved
-        ? "Correct the path. @/ stands for this module's own src/."
-        : "Correct the code on this line.",
-  };
+function hostProblem(specifier: string): [string, string] | undefined {
+  if (specifier !== CLIENT_KIT) return undefined;
+  return [`"${specifier}" runs only in a browser, and src/host.ts leads here.`, "Use it from src/client.tsx only."];
 }
 
-/** Bundles src/host.ts into `outdir`, as host.js. What ama gives and the declared libraries stay outside it. */
-export async function bundle(folder: string, manifest: Manifest | undefined, outdir: string): Promise<BundleFault[]> {
-  const place = { file: ENTRY, line: 1 };
-  if (!existsSync(join(folder, ENTRY)))
-    return [{ ...place, message: `${ENTRY} does not exist.`, fix: "Write it, with an exported function mount(deps)." }];
-  // Bun's bundler finds a folder's real path there.
-  if (process.platform === "linux" && !existsSync("/proc/self/fd"))
-    throw new Error("Building or checking a module needs /proc. Mount it, or build the module elsewhere.");
+async function bundleHost(folder: string, manifest: Manifest | undefined, outdir: string): Promise<Found[]> {
+  const external = [PACKAGE, ...(manifest?.ama.env?.libs ?? []).map(({ name }) => name)];
+  const isExternal = (path: string): boolean => external.some((name) => path === name || path.startsWith(`${name}/`));
+  const rules = importRules(folder, isExternal, hostProblem);
   const { logs, outputs } = await Bun.build({
     entrypoints: [join(folder, ENTRY)],
     outdir,
     target: "bun",
     format: "esm",
     sourcemap: "inline",
-    external: [PACKAGE, ...(manifest?.ama.env?.libs ?? []).map(({ name }) => name)].flatMap((name) => [
-      name,
-      `${name}/*`,
-    ]),
-    plugins: [ownAlias(folder)],
+    plugins: [rules.plugin, ownAlias(folder)],
     throw: false,
   });
   const assets = outputs.slice(1).map(({ path }) => ({
-    ...place,
+    file: ENTRY,
+    line: 1,
     message: `It imports ${relative(outdir, path)} as a file, and a module is installed as one file of code.`,
     fix: 'Import it with { type: "text" }, or as JSON.',
   }));
-  return [...logs.filter(({ level }) => level === "error").map((log) => faultOf(log, folder)), ...assets];
+  const faults = [...rules.faults, ...faultsIn(logs, folder, ENTRY), ...assets];
+  // What is refused must not pass for a current build.
+  if (faults.length) for (const { path } of outputs) rmSync(path, { force: true });
+  return faults;
+}
+
+/** Bundles both halves into `outdir`. What ama gives and the declared libraries stay outside them. */
+export async function bundle(folder: string, manifest: Manifest | undefined, outdir: string): Promise<Found[]> {
+  if (!existsSync(join(folder, ENTRY)))
+    return [
+      {
+        file: ENTRY,
+        line: 1,
+        message: `${ENTRY} does not exist.`,
+        fix: "Write it, with an exported function mount(deps).",
+      },
+    ];
+  if (!canBundle())
+    throw new Error("Building or checking a module needs /proc. Mount it, or build the module elsewhere.");
+  const client = await bundleClient(folder, manifest?.name ?? "module");
+  const faults = client.faults.length ? client.faults : await bundleHost(folder, manifest, outdir);
+  for (const part of faults.length ? [] : (["client", "styles"] as const)) {
+    const [file, text] = [join(outdir, CLIENT_FILES[part]), client[part]];
+    if (text) writeFileSafely(file, text);
+    else rmSync(file, { force: true });
+  }
+  return faults;
 }

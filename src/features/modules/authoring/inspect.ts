@@ -7,11 +7,11 @@ import { didYouMean } from "../../../system/suggest.ts";
 import { cardOf } from "../card.ts";
 import type { LongTaskDefinition, LongTaskRegistry, ModuleDeps, ModuleTool, MountedModule } from "../contract.ts";
 import { createDeps } from "../deps.ts";
+import { LongTasks } from "../live/long-tasks.ts";
 import { isLocalized } from "../locale.ts";
-import { LongTasks } from "../long-tasks.ts";
 import type { Manifest } from "../manifest.ts";
 import { deniedBy, type ImportCode, inTime, MEMBERS, type Mounted, mountModule } from "../mount.ts";
-import type { Breach, ProbeRequest } from "./probe.ts";
+import type { Breach, ProbeReport, ProbeRequest } from "./probe.ts";
 
 const REGISTRY_METHODS = ["start", "stop", "live", "list", "get", "subscribe", "dispose"];
 const TOOL_MEMBERS: (keyof ModuleTool)[] = ["name", "description", "parameters", "execute"];
@@ -165,7 +165,7 @@ export async function inspect(
   request: ProbeRequest,
   processes: ProcessRunner,
   importCode: ImportCode,
-): Promise<Breach[]> {
+): Promise<ProbeReport> {
   const { file, manifest, workspace, scratch } = request;
   const ignore = (): void => {};
   const longTasks = new LongTasks({
@@ -185,5 +185,5 @@ export async function inspect(
   const mounted = await mountModule(file, manifest, deps, importCode);
   const breaches = request.inspect ? await breachesOf(mounted, request, created) : [];
   await inTime("dispose()", () => mounted.host.dispose?.());
-  return breaches;
+  return { breaches, hasLongTasks: created > 0 };
 }

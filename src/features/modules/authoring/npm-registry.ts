@@ -76,12 +76,18 @@ export class Registry {
     return release;
   }
 
-  async unpack(name: string, { dist }: Release, folder: string): Promise<void> {
+  /** Its checksum has been verified. */
+  async tarball(name: string, { dist }: Release): Promise<Buffer> {
     const url = new URL(dist.tarball, this.#listingOf(name));
     if (!/^https?:$/.test(url.protocol) && url.protocol !== this.#base.protocol)
       throw new Error(`${name} points to ${url}, which is not on the web`);
     const bytes = await this.#download(url);
     if (!matchesChecksum(bytes, dist)) throw new Error(`the download of ${name} does not match its checksum`);
+    return bytes;
+  }
+
+  async unpack(name: string, release: Release, folder: string): Promise<void> {
+    const bytes = await this.tarball(name, release);
     const unpacked = `${folder}.unpacked`;
     mkdirSync(unpacked, { recursive: true });
     await new Bun.Archive(bytes).extract(unpacked);

@@ -38,6 +38,7 @@ export interface Breach {
 export interface ProbeReport {
   failure?: { message: string; place?: { file: string; line: number } };
   breaches: Breach[];
+  hasLongTasks?: boolean;
 }
 
 export const reportFile = (scratch: string): string => join(scratch, "report.json");

@@ -6,7 +6,8 @@ import { AMA_VERSION } from "../../../system/version.ts";
 import { MODULE_NAME, NAME_RULE, PACKAGE, usableManifest } from "../manifest.ts";
 import { isReservedTool } from "../reserved-tools.ts";
 import { DECLARED_TOOLS_FILE, declaredToolsText } from "./declared-tools.ts";
-import { ENTRY } from "./source-tree.ts";
+import { writeEditorTypes } from "./editor-types.ts";
+import { CLIENT_ENTRY, ENTRY } from "./source-tree.ts";
 
 const packageOf = (name: string) => ({
   name,
@@ -43,7 +44,7 @@ export function mount(deps: ModuleDeps): MountedModule {
         name: DECLARED_TOOLS.status.name,
         description: "Say whether ${name} can be used.",
         parameters: { type: "object", properties: {} },
-        execute: () => status(),
+        execute: () => ({ content: status(), structured: { status: status(), note: note() } }),
       },
       {
         name: DECLARED_TOOLS.note.name,
@@ -86,15 +87,59 @@ export function mount(deps: ModuleDeps): MountedModule {
 }
 `;
 
+const CLIENT = `import { ApprovalPlan, Button, Callout, Input, Loading, t, useCall, useQuery } from "${PACKAGE}/client";
+import { useState } from "react";
+import styles from "./client.module.css";
+import { DECLARED_TOOLS } from "./declared-tools.ts";
+
+/** The card in a browser. Terminals show the host's card() instead. */
+export function Card() {
+  const { data, error } = useQuery<{ status: string; note: string }>(DECLARED_TOOLS.status.name);
+  const save = useCall(DECLARED_TOOLS.note.name);
+  const [text, setText] = useState("");
+  if (error) return <Callout tone="danger">{error}</Callout>;
+  if (!data) return <Loading />;
+  const submit = async () => {
+    if (await save.run({ text, confirm: true })) setText("");
+  };
+  return (
+    <div className="ama-stack">
+      <p className="ama-faint">{data.status}</p>
+      <p className={styles.note}>{data.note || t("There is no note yet.", "还没有便签。")}</p>
+      <div className="ama-row">
+        <Input aria-label={t("New note", "新便签")} value={text} onChange={setText} />
+        <Button busy={save.busy} onClick={submit}>
+          {t("Save", "保存")}
+        </Button>
+      </div>
+    </div>
+  );
+}
+
+/** The detail of an approval, from the call's arguments. */
+export const approval = {
+  render: ({ args }: { args: { text?: string } }) => <ApprovalPlan rows={[[t("New note", "新便签"), args.text ?? ""]]} />,
+};
+`;
+
+const STYLES = `.note {
+  padding: var(--ama-space-3);
+  border-radius: var(--ama-radius-m);
+  background: var(--ama-sunken);
+  overflow-wrap: anywhere;
+}
+`;
+
 const readmeOf = (name: string): string => `# ${name}
 
-A module for ama. Its tools are declared under \`ama.tools\` in \`package.json\`, and written in \`${ENTRY}\`.
+A module for ama. Its tools are declared under \`ama.tools\` in \`package.json\`, and written in \`${ENTRY}\`. Its card in the browser is \`${CLIENT_ENTRY}\`.
 
 \`\`\`sh
 ama module sync           # after a change to ama.tools
 ama module check
 ama module build          # once it is installed, running sessions take the new build
 ama module install PATH   # once, from the project in which it is to be shown
+ama module call ${name}_status
 \`\`\`
 `;
 
@@ -111,9 +156,12 @@ export function scaffold(folder: string, name: string): void {
   const files = {
     "package.json": `${JSON.stringify(json, null, 2)}\n`,
     [ENTRY]: hostOf(name),
+    [CLIENT_ENTRY]: CLIENT,
+    "src/client.module.css": STYLES,
     [DECLARED_TOOLS_FILE]: declaredToolsText(usableManifest(json)),
     "README.md": readmeOf(name),
     ".gitignore": "dist/\nnode_modules/\n",
   };
   for (const [path, text] of Object.entries(files)) writeFileSafely(join(folder, path), text);
+  writeEditorTypes(folder);
 }

@@ -6,6 +6,9 @@ import { isRecord } from "../../../system/records.ts";
 
 export const ENTRY = "src/host.ts";
 export const OUTPUT = "dist/host.js";
+export const CLIENT_ENTRY = "src/client.tsx";
+/** In dist/. */
+export const CLIENT_FILES = { client: "client.js", styles: "client.css" } as const;
 
 const MAX_ENTRIES = 5000;
 const MAX_SEARCH_DEPTH = 3;
@@ -36,12 +39,14 @@ export function buildStateOf(folder: string): BuildState {
   // A module that came as a package may have no source.
   const sources = entriesIn(folder, "src").flatMap(({ path, isFile }) => (isFile ? path : []));
   const isNewer = (path: string): boolean => (statIfExists(join(folder, path))?.mtimeMs ?? 0) > built.mtimeMs;
+  const hasClient = statIfExists(join(folder, "dist", CLIENT_FILES.client)) !== undefined;
+  if (sources.length && sources.includes(CLIENT_ENTRY) !== hasClient) return "stale";
   return sources.length && [...sources, "package.json"].some(isNewer) ? "stale" : "current";
 }
 
-/** The code in src/, by path. */
-export function readSources(folder: string): Map<string, string> {
-  const files = entriesIn(folder, "src").filter(
+/** The code below `top`, by path. */
+export function readSources(folder: string, top: string): Map<string, string> {
+  const files = entriesIn(folder, top).filter(
     ({ path, isFile }) => isFile && /(?<!\.d|\.test)\.[cm]?[jt]sx?$/.test(path),
   );
   return new Map(files.map(({ path }) => [path, readTextFile(join(folder, path)) ?? ""]));

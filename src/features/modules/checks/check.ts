@@ -1,10 +1,11 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import { readTextFile } from "../../../system/files.ts";
 import { ScratchDir } from "../../../system/scratch.ts";
-import { bundle } from "../authoring/bundle.ts";
+import { bundle, canBundle } from "../authoring/bundle.ts";
 import { probe, type Workbench } from "../authoring/probe.ts";
-import { readSources } from "../authoring/source-tree.ts";
+import { buildStateOf, ENTRY, OUTPUT, readSources } from "../authoring/source-tree.ts";
 import { checkManifest, readPackage, versionProblem } from "../manifest.ts";
 import { checkContracts } from "./contracts.ts";
 import { CHECKS, type CheckName, type Fault, type Found, type Subject } from "./fault.ts";
@@ -12,6 +13,7 @@ import { withoutComments } from "./imports.ts";
 import { checkKit } from "./kit.ts";
 import { checkMarkers } from "./markers.ts";
 import { checkSource } from "./source.ts";
+import { checkStyle } from "./style.ts";
 
 async function subjectOf(folder: string): Promise<Subject> {
   const json = await readPackage(folder);
@@ -24,8 +26,10 @@ async function subjectOf(folder: string): Promise<Subject> {
       ? text.slice(0, node?.offset ?? 0).split("\n").length
       : lineInPackage(path.slice(0, -1));
   };
-  const sources = new Map([...readSources(folder)].map(([file, code]) => [file, withoutComments(code)]));
-  return { folder, json, manifest: checked.ok ? checked.value : undefined, sources, lineInPackage };
+  const isBuiltOnly = !(canBundle() && existsSync(join(folder, ENTRY))) && buildStateOf(folder) === "current";
+  const code = readSources(folder, isBuiltOnly ? "dist" : "src");
+  const sources = new Map([...code].map(([file, text]) => [file, isBuiltOnly ? text : withoutComments(text)]));
+  return { folder, json, manifest: checked.ok ? checked.value : undefined, isBuiltOnly, sources, lineInPackage };
 }
 
 /** Checks the source as it is now, and changes nothing. `contracts` runs it, in a child process. */
@@ -38,19 +42,19 @@ export async function checkModule(
   const { manifest } = subject;
   const scratch = new ScratchDir();
   try {
-    const needsCode = only.includes("contracts") || only.includes("source");
+    const needsCode = !subject.isBuiltOnly && (only.includes("contracts") || only.includes("source"));
+    const file = subject.isBuiltOnly ? join(folder, OUTPUT) : join(scratch.path, "host.js");
     const unbundled = needsCode ? await bundle(folder, manifest, scratch.path) : [];
     const checks: Record<CheckName, () => Found[] | Promise<Found[]>> = {
       async contracts() {
         const runs = manifest && !unbundled.length && !versionProblem(subject.json);
-        const report = runs
-          ? await probe(bench, { file: join(scratch.path, "host.js"), manifest, folder, inspect: true })
-          : undefined;
+        const report = runs ? await probe(bench, { file, manifest, folder, inspect: true }) : undefined;
         // Code that cannot be built cannot pass.
         return [...checkContracts(subject, report), ...(only.includes("source") ? [] : unbundled)];
       },
       source: () => checkSource(subject, unbundled),
       kit: () => checkKit(subject),
+      style: () => checkStyle(subject),
       markers: () => checkMarkers(subject, bench.env),
     };
     const faults: Fault[] = [];

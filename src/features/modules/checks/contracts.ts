@@ -1,7 +1,7 @@
 import { didYouMean } from "../../../system/suggest.ts";
 import { DECLARED_TOOLS_FILE, isSynced } from "../authoring/declared-tools.ts";
 import type { ProbeReport } from "../authoring/probe.ts";
-import { ENTRY } from "../authoring/source-tree.ts";
+import { CLIENT_ENTRY, CLIENT_FILES, ENTRY } from "../authoring/source-tree.ts";
 import { checkManifest, type Manifest } from "../manifest.ts";
 import { isReservedTool } from "../reserved-tools.ts";
 import { type Found, matchesInSources, type Subject } from "./fault.ts";
@@ -94,13 +94,22 @@ function whenRun(subject: Subject, { failure, breaches }: ProbeReport): Found[] 
   return [{ ...place, message: `It does not load: ${failure.message}`, fix }];
 }
 
+function undrawnTasks(subject: Subject): Found[] {
+  const file = [CLIENT_ENTRY, `dist/${CLIENT_FILES.client}`].find((each) => subject.sources.has(each));
+  if (!file || !matchesInSources(subject, /\buseLongTask\d*\s*\(|(?:<|\()(?:\w+\.)?LongTaskRow/g).next().done)
+    return [];
+  const message = "It has long tasks, and its client draws none, so nobody in a browser could see or stop them.";
+  return [{ file, line: 1, message, fix: "Draw each of useLongTask().runs with LongTaskRow." }];
+}
+
 /** The manifest, and whether the code keeps to it. `report` is absent when the code could not be run. */
 export function checkContracts(subject: Subject, report: ProbeReport | undefined): Found[] {
   const { manifest } = subject;
   if (!manifest) return malformed(subject);
   return [
     ...inManifest(subject, manifest),
-    ...inToolNames(subject, manifest),
+    ...(subject.isBuiltOnly ? [] : inToolNames(subject, manifest)),
+    ...(report?.hasLongTasks ? undrawnTasks(subject) : []),
     ...(report ? whenRun(subject, report) : []),
   ];
 }

@@ -1,6 +1,6 @@
 import type { Manifest } from "../manifest.ts";
 
-export const CHECKS = ["contracts", "source", "kit", "markers"] as const;
+export const CHECKS = ["contracts", "source", "kit", "style", "markers"] as const;
 export type CheckName = (typeof CHECKS)[number];
 
 export interface Fault {
@@ -20,7 +20,9 @@ export interface Subject {
   json: Record<string, unknown>;
   /** Undefined when it is malformed. */
   manifest: Manifest | undefined;
-  /** The code in src/, with its comments blanked. */
+  /** It came with no source, or that cannot be bundled here, so its build is what is checked. */
+  isBuiltOnly: boolean;
+  /** The code in src/ or, without any, in dist/, with its comments blanked. */
   sources: Map<string, string>;
   /** The line of package.json that holds a key or, where it is missing, its nearest parent. */
   lineInPackage(path: (string | number)[]): number;

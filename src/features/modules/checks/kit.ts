@@ -1,14 +1,23 @@
+import types from "../../../../lib/module-kit.json";
 import { didYouMean } from "../../../system/suggest.ts";
 import { AMA_VERSION } from "../../../system/version.ts";
-import { KIT } from "../kit.ts";
+import { CLIENT_KIT } from "../authoring/bundler.ts";
+import { CLIENT_ENTRY } from "../authoring/source-tree.ts";
+import { CLIENT_SINCE, KIT } from "../kit.ts";
 import { oldestAma, PACKAGE, versionProblem } from "../manifest.ts";
 import { type Found, matchesIn, type Subject } from "./fault.ts";
 import { importsOf } from "./imports.ts";
 
+/** All that this ama gives a module, each with the first version that had it. */
+export const MEMBERS = {
+  ...KIT,
+  client: Object.fromEntries(types.members.map((name) => [name, CLIENT_SINCE.later[name] ?? CLIENT_SINCE.first])),
+};
+
 interface Use {
   file: string;
   line: number;
-  kind: keyof typeof KIT;
+  kind: keyof typeof MEMBERS;
   name: string;
 }
 
@@ -17,21 +26,27 @@ const namesIn = (braces: string): string[] =>
   braces.split(",").flatMap((part) => (/^\s*type\s/.test(part) ? [] : (/^\s*([\w$]+)/.exec(part)?.[1] ?? [])));
 
 function membersOf(object: string, file: string, code: string, kind: Use["kind"]): Use[] {
-  const pattern = new RegExp(`(?<![\\w$.])${RegExp.escape(object)}\\.([a-z_$][\\w$]*)`, "g");
+  const pattern = new RegExp(
+    `(?<![\\w$.])${RegExp.escape(object)}\\.([${kind === "client" ? "A-Z" : ""}a-z_$][\\w$]*)`,
+    "g",
+  );
   return [...matchesIn(code, pattern)].map(({ match: [, name = ""], line }) => ({ file, line, kind, name }));
 }
 
 function usesOf(subject: Subject): Use[] {
   const imported = importsOf(subject).flatMap(({ file, line, specifier, clause }): Use[] => {
-    if (specifier !== `${PACKAGE}/module`) return [];
+    if (specifier !== `${PACKAGE}/module` && specifier !== CLIENT_KIT) return [];
+    const kind = specifier === CLIENT_KIT ? "client" : "imports";
     const namespace = /\*\s*as\s+([\w$]+)/.exec(clause)?.[1];
-    if (namespace) return membersOf(namespace, file, subject.sources.get(file) ?? "", "imports");
+    if (namespace) return membersOf(namespace, file, subject.sources.get(file) ?? "", kind);
     const names = [
       ...(/^\s*[\w$]/.test(clause) ? ["default"] : []),
       ...namesIn(/^[^{]*\{(.*)\}/s.exec(clause)?.[1] ?? ""),
     ];
-    return names.map((name) => ({ file, line, kind: "imports", name }));
+    return names.map((name) => ({ file, line, kind, name }));
   });
+  // In a bundle, any library may have a function of that name.
+  if (subject.isBuiltOnly) return imported;
   const mount = /\bmount\s*(?:=\s*(?:async\s*)?)?\(\s*(?:\{([^{}]*)\}|([\w$]+))/g;
   const deps = [...subject.sources].flatMap(([file, code]) =>
     [...matchesIn(code, mount)]
@@ -56,10 +71,16 @@ export function checkKit(subject: Subject): Found[] {
   const faults: Found[] = oldest
     ? []
     : [{ ...place, message: "It does not say which ama it needs.", fix: claim(AMA_VERSION) }];
+  const claimsNoClients = oldest !== undefined && Bun.semver.order(CLIENT_SINCE.first, oldest) > 0;
+  if (claimsNoClients && subject.sources.has(CLIENT_ENTRY)) {
+    const message = `Clients came with ama ${CLIENT_SINCE.first}, and the module claims ${oldest}.`;
+    faults.push({ ...place, message, fix: claim(CLIENT_SINCE.first) });
+  }
   for (const { file, line, kind, name } of usesOf(subject)) {
-    const members = Object.keys(KIT[kind]);
-    const since = members.includes(name) && KIT[kind][name];
-    const shown = kind === "deps" ? `deps.${name}` : `"${name}" from ${PACKAGE}/module`;
+    const members = Object.keys(MEMBERS[kind]);
+    const since = members.includes(name) && MEMBERS[kind][name];
+    const shown =
+      kind === "deps" ? `deps.${name}` : `"${name}" from ${kind === "client" ? CLIENT_KIT : `${PACKAGE}/module`}`;
     if (!since) {
       const fix =
         didYouMean(name, members).trim() || `Use one of: ${members.join(", ")}. Import a type with "import type".`;

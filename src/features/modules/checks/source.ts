@@ -1,8 +1,14 @@
 import { dirname, join, resolve } from "node:path";
+import { messageOf } from "../../../system/errors.ts";
 import { isInside } from "../../../system/paths.ts";
+import { bundledProblem, FROM_THE_PAGE } from "../authoring/bundle-client.ts";
+import { CLIENT_KIT } from "../authoring/bundler.ts";
+import { CLIENT_FILES } from "../authoring/source-tree.ts";
 import { PACKAGE } from "../manifest.ts";
 import type { Found, Subject } from "./fault.ts";
 import { type Import, importsOf } from "./imports.ts";
+
+const REBUILD = "Its author has to build it with: ama module build";
 
 const isFrom = (specifier: string, name: string): boolean => specifier === name || specifier.startsWith(`${name}/`);
 
@@ -18,7 +24,7 @@ function problemWith(
       `"${specifier}" is outside the module, and whoever installs it will not have it.`,
       "Move that code into src/, or import a package by its name.",
     ];
-  if (isFrom(specifier, PACKAGE) && specifier !== `${PACKAGE}/module`)
+  if (isFrom(specifier, PACKAGE) && specifier !== `${PACKAGE}/module` && specifier !== CLIENT_KIT)
     return [
       `"${specifier}" is not for modules.`,
       `Import from "${PACKAGE}/module", or take only types with "import type".`,
@@ -31,8 +37,25 @@ function problemWith(
   return undefined;
 }
 
+function inBuiltClient(subject: Subject): Found[] {
+  const file = `dist/${CLIENT_FILES.client}`;
+  const code = subject.sources.get(file);
+  if (code === undefined) return [];
+  try {
+    const { imports } = new Bun.Transpiler({ loader: "js" }).scan(code);
+    const foreign = imports.find(({ path }) => !FROM_THE_PAGE.includes(path))?.path;
+    const [message, fix = ""] = foreign
+      ? [`"${foreign}" does not exist in the page.`, REBUILD]
+      : (bundledProblem(code) ?? []);
+    return message ? [{ file, line: 1, message, fix }] : [];
+  } catch (error) {
+    return [{ file, line: 1, message: `It cannot be read: ${messageOf(error)}`, fix: REBUILD }];
+  }
+}
+
 /** What the code may import. `unbundled` are the bundler's own faults. */
 export function checkSource(subject: Subject, unbundled: Found[]): Found[] {
+  if (subject.isBuiltOnly) return inBuiltClient(subject);
   const own = importsOf(subject).flatMap((each): Found[] => {
     const [message, fix = ""] = problemWith(each, subject) ?? [];
     return message ? [{ file: each.file, line: each.line, message, fix }] : [];

@@ -1,12 +1,13 @@
-import type { PluginSession } from "../../agent/plugin.ts";
-import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } from "../../agent/tool.ts";
-import { workspaceOf } from "../../settings/worktree.ts";
-import { untilAborted } from "../../system/abort.ts";
-import { canonicalJson, isRecord } from "../../system/records.ts";
+import type { PluginSession } from "../../../agent/plugin.ts";
+import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } from "../../../agent/tool.ts";
+import { workspaceOf } from "../../../settings/worktree.ts";
+import { untilAborted } from "../../../system/abort.ts";
+import { canonicalJson, isRecord } from "../../../system/records.ts";
+import type { ModuleTool, ToolCall } from "../contract.ts";
+import { describeError, describeValue } from "../mount.ts";
+import type { DeclaredTool } from "../sleepers.ts";
 import { type Claim, claimOf } from "./claim.ts";
-import type { ModuleTool, ToolCall } from "./contract.ts";
 import type { LiveBuild } from "./live-build.ts";
-import { describeError, describeValue } from "./mount.ts";
 
 /** What a call was judged as. The pipeline gives one context to every step of a call. */
 type Judged = { claim: Claim } | { joins: Promise<ToolResult> };
@@ -25,6 +26,16 @@ function describeChange(now: Claim): string {
   return `Nothing was done: what this call would do changed after it was allowed. ${present || ""}\nPreview it again.`;
 }
 
+export function declarationIn({ manifest }: LiveBuild, { name, description, parameters }: ModuleTool): DeclaredTool {
+  const writes = manifest.ama.tools.some((each) => each.name === name && each.writes);
+  return {
+    name,
+    description,
+    parameters: { type: "object", properties: {}, ...parameters },
+    permission: writes ? "execute" : "read",
+  };
+}
+
 /** A module's tool as one session's. `inProgress` holds the module's running writes, whichever build started them. */
 export function sessionTool(
   tool: ModuleTool,
@@ -32,8 +43,9 @@ export function sessionTool(
   session: PluginSession,
   inProgress: Map<string, Promise<ToolResult>>,
 ): ToolDefinition<Record<string, unknown>> {
-  const { name, description } = tool;
-  const writes = build.manifest.ama.tools.some((each) => each.name === name && each.writes);
+  const declared = declarationIn(build, tool);
+  const { name } = tool;
+  const writes = declared.permission !== "read";
   const judged = new WeakMap<ToolContext, Judged>();
   const keyOf = (args: unknown, { cwd }: ToolContext): string => canonicalJson([name, cwd, args]);
 
@@ -61,10 +73,7 @@ export function sessionTool(
   }
 
   return {
-    name,
-    description,
-    parameters: { type: "object", properties: {}, ...tool.parameters },
-    permission: writes ? "execute" : "read",
+    ...declared,
     deferred: session.preset === "minimal",
     async needs(args, ctx) {
       build.hold(`${session.id} ${ctx.toolCallId}`);
@@ -81,7 +90,8 @@ export function sessionTool(
     },
     async preview(_args, ctx) {
       const state = judged.get(ctx);
-      return { facts: state && "claim" in state && state.claim.kind === "ask" ? state.claim.facts : [] };
+      if (!state || !("claim" in state) || state.claim.kind !== "ask") return { facts: [] };
+      return { facts: state.claim.facts, translations: state.claim.translations };
     },
     async execute(args, ctx) {
       const state = judged.get(ctx);

@@ -1,4 +1,5 @@
-import type { WorkspaceServices } from "../../agent/services.ts";
+import { existsSync } from "node:fs";
+import type { WorkspaceServices } from "../../../agent/services.ts";
 import type {
   Locale,
   LongTaskDefinition,
@@ -6,13 +7,13 @@ import type {
   ModuleDeps,
   ModuleTool,
   MountedModule,
-} from "./contract.ts";
-import { createDeps } from "./deps.ts";
-import { localeOf } from "./locale.ts";
+} from "../contract.ts";
+import { createDeps } from "../deps.ts";
+import { localeOf } from "../locale.ts";
+import type { Manifest } from "../manifest.ts";
+import { deniedBy, describeError, type ImportCode, inTime, mountModule } from "../mount.ts";
+import type { ModuleStore } from "../store.ts";
 import type { LongTasks } from "./long-tasks.ts";
-import type { Manifest } from "./manifest.ts";
-import { deniedBy, describeError, type ImportCode, inTime, mountModule } from "./mount.ts";
-import type { ModuleStore } from "./store.ts";
 
 export interface BuildOptions {
   name: string;
@@ -31,19 +32,25 @@ export class LiveBuild {
   readonly file: string;
   readonly manifest: Manifest;
   readonly locale: Locale;
+  /** Undefined for a build with no browser half. */
+  readonly client: { build: string; styled: boolean } | undefined;
   host: MountedModule = { registerTools: () => [] };
   tools: ModuleTool[] = [];
   readonly #options: BuildOptions;
   readonly #holds = new Set<string>();
   readonly #cleanups: (() => unknown)[] = [];
   readonly #denied = new Map<string, Set<string>>();
+  #worksUnasked = false;
   #onDisposed: (() => void) | undefined;
   #disposed: Promise<void> | undefined;
 
   private constructor(options: BuildOptions, manifest: Manifest) {
     this.#options = options;
     this.manifest = manifest;
-    this.file = options.store.codeFile(options.name, options.build);
+    const { store, name, build } = options;
+    const has = (part: "client" | "styles"): boolean => existsSync(store.codeFile(name, build, part));
+    this.file = store.codeFile(name, build);
+    this.client = has("client") ? { build, styled: has("styles") } : undefined;
     this.locale = localeOf(options.services.env);
   }
 
@@ -56,6 +63,11 @@ export class LiveBuild {
       await build.dispose();
       throw new Error(describeError(error, build.file));
     }
+  }
+
+  /** Whether it does nothing until a tool is called, and so need not be mounted before. */
+  get canSleep(): boolean {
+    return !this.host.gate && !this.host.dispose && !this.#worksUnasked;
   }
 
   hold(id: string): void {
@@ -119,6 +131,7 @@ export class LiveBuild {
       longTasks: { create } as ModuleDeps["longTasks"],
     });
     Object.assign(this, await mountModule(this.file, this.manifest, deps, importCode));
+    this.#worksUnasked = this.#holds.size > 0;
     const unsubscribe = this.host.gate?.subscribe?.(() => {
       this.#denied.clear();
       refresh();

@@ -1,12 +1,13 @@
-import type { Task, TaskOutcome, TaskRegistry } from "../../agent/tasks.ts";
-import type { CardTask } from "../../protocol/shapes.ts";
-import { untilAborted } from "../../system/abort.ts";
-import { messageOf } from "../../system/errors.ts";
-import { canonicalJson } from "../../system/records.ts";
-import { head, oneLine } from "../../system/text.ts";
-import type { Locale, LongTaskDefinition, LongTaskRegistry, LongTaskRun, LongTaskStep } from "./contract.ts";
-import { inLocale } from "./locale.ts";
-import { describeValue } from "./mount.ts";
+import type { Task, TaskOutcome, TaskRegistry } from "../../../agent/tasks.ts";
+import type { CardTask } from "../../../protocol/shapes.ts";
+import { untilAborted } from "../../../system/abort.ts";
+import { messageOf } from "../../../system/errors.ts";
+import { canonicalJson } from "../../../system/records.ts";
+import { head, oneLine } from "../../../system/text.ts";
+import type { Locale, LongTaskDefinition, LongTaskRegistry, LongTaskRun, LongTaskStep } from "../contract.ts";
+import { inLocale, Wording } from "../locale.ts";
+import { describeValue } from "../mount.ts";
+import { MAX_FINISHED_SHOWN, type RunRow } from "./run-history.ts";
 
 /** How long a stopped run has to wind up, before it is marked as stopped without it. */
 const STOP_GRACE_MS = 2000;
@@ -14,7 +15,6 @@ const MAX_STEPS_KEPT = 200;
 const MAX_STEP_CHARS = 2000;
 const MAX_OUTCOME_CHARS = 100_000;
 const MAX_FINISHED_KEPT = 20;
-const MAX_FINISHED_SHOWN = 3;
 const MAX_LABEL_CHARS = 200;
 const OUTCOMES = ["ok", "failed", "needs-login"];
 
@@ -24,6 +24,8 @@ interface Entry {
   run: LiveRun;
   task: Task;
   definition: LongTaskDefinition;
+  /** Its latest step or its outcome, in as many languages as the module gave. */
+  latest?: unknown;
 }
 
 export interface LongTasksOptions {
@@ -31,7 +33,7 @@ export interface LongTasksOptions {
   workspace: string;
   locale: Locale;
   /** A run has started, taken a step or ended. */
-  onChange(task: Task): void;
+  onChange(task: Task, row: () => RunRow): void;
   onError(error: unknown): void;
 }
 
@@ -81,21 +83,31 @@ export class LongTasks {
     return registry;
   }
 
-  /** The live runs and the last few that have ended, newest first. */
-  rows(): CardTask[] {
-    const newest = [...this.#entries.values()].reverse();
-    const finished = newest.filter(({ run }) => run.state !== "running").slice(0, MAX_FINISHED_SHOWN);
-    return newest
-      .filter((entry) => entry.run.state === "running" || finished.includes(entry))
-      .map(({ run, task, definition }) => ({ ...task.view, ...this.#view(definition, run) }));
+  /** The live runs and the last few that have ended, newest first. `stored` are those that any process has recorded. */
+  rows(stored: RunRow[]): RunRow[] {
+    const others = stored.filter(({ row }) => !this.#entries.has(row.id));
+    const all = [...[...this.#entries.values()].reverse().map((entry) => this.#row(entry)), ...others];
+    const newest = all.sort((a, b) => b.row.startedAt - a.row.startedAt);
+    const finished = newest.filter(({ row }) => row.state !== "running").slice(0, MAX_FINISHED_SHOWN);
+    return newest.filter((each) => each.row.state === "running" || finished.includes(each));
   }
 
-  #view(definition: LongTaskDefinition, run: LiveRun): Pick<CardTask, "label" | "detail" | "stoppable"> {
-    const line = (text: unknown): string => oneLine(inLocale(text, this.#options.locale), MAX_LABEL_CHARS);
+  #row(entry: Entry): RunRow {
+    const wording = new Wording(this.#options.locale);
+    return { row: { ...entry.task.view, ...this.#view(entry, wording) }, translations: wording.translations };
+  }
+
+  #view(
+    { definition, run, latest }: Omit<Entry, "task">,
+    wording: Wording,
+  ): Pick<CardTask, "label" | "detail" | "stoppable"> {
+    const line = (text: unknown): string => wording.say(text, (whole) => oneLine(whole, MAX_LABEL_CHARS));
+    const firstLine = (whole: string): string => oneLine(whole.trim().split("\n", 1)[0] ?? "", MAX_LABEL_CHARS);
     const { label, detail, stoppable } = this.#safely(() => definition.view(run)) ?? {};
+    const shown = detail ?? (run.state === "running" ? latest : undefined);
     return {
       label: line(label) || definition.key,
-      detail: line(detail ?? run.text?.trim().split("\n")[0] ?? run.steps.at(-1)) || undefined,
+      detail: (shown === undefined ? wording.say(latest, firstLine) : line(shown)) || undefined,
       stoppable: stoppable !== false,
     };
   }
@@ -106,7 +118,7 @@ export class LongTasks {
     const run: LiveRun = { ...given, id: "", state: "running", steps: [], done };
     const task = tasks.start({
       kind: "module",
-      label: this.#view(definition, run).label,
+      label: this.#view({ definition, run }, new Wording(this.#options.locale)).label,
       workspace,
       owner: run.session,
       output: () => run.steps.join("\n"),
@@ -118,6 +130,7 @@ export class LongTasks {
     this.#entries.set(run.id, entry);
     void task.done.then(({ state, text }) => {
       Object.assign(run, { state, text });
+      if (!inLocale(entry.latest, this.#options.locale).startsWith(text) || !text) entry.latest = text;
       const finished = [...this.#entries.values()].filter((each) => each.run.state !== "running");
       for (const old of finished.slice(0, -MAX_FINISHED_KEPT)) this.#entries.delete(old.run.id);
       this.#changed(entry);
@@ -129,7 +142,10 @@ export class LongTasks {
 
   async #work(entry: Entry, signal: AbortSignal): Promise<TaskOutcome> {
     const { run, definition } = entry;
-    const say = (text: unknown, length: number): string => head(inLocale(text, this.#options.locale), length);
+    const say = (text: unknown, length: number): string => {
+      entry.latest = text;
+      return head(inLocale(text, this.#options.locale), length);
+    };
     const onStep = (step: LongTaskStep): void => {
       if (run.state !== "running") return;
       const text = this.#safely(() => definition.step?.(step)) ?? step?.text;
@@ -154,9 +170,10 @@ export class LongTasks {
     return { state: OUTCOMES.includes(state) ? state : "failed", text: say(text, MAX_OUTCOME_CHARS) };
   }
 
-  #changed({ run, task, definition }: Entry): void {
+  #changed(entry: Entry): void {
+    const { run, task, definition } = entry;
     for (const { key, listener } of this.#listeners) if (key === definition.key) this.#safely(() => listener(run));
-    this.#options.onChange(task);
+    this.#safely(() => this.#options.onChange(task, () => this.#row(entry)));
   }
 
   #safely<T>(work: () => T): T | undefined {

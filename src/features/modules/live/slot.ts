@@ -1,12 +1,16 @@
-import type { Task } from "../../agent/tasks.ts";
-import type { ToolResult } from "../../agent/tool.ts";
-import { messageOf } from "../../system/errors.ts";
-import { type CardBody, cardOf, plainCard } from "./card.ts";
+import { join } from "node:path";
+import type { Task } from "../../../agent/tasks.ts";
+import type { ToolResult } from "../../../agent/tool.ts";
+import { messageOf } from "../../../system/errors.ts";
+import { workspaceKey } from "../../../system/paths.ts";
+import { redactData } from "../../../system/text.ts";
+import { type CardBody, cardOf, plainCard } from "../card.ts";
+import { localeOf } from "../locale.ts";
+import { describeError, inTime, LOOKUP_TIMEOUT_MS } from "../mount.ts";
 import { type BuildOptions, LiveBuild } from "./live-build.ts";
 import { LiveCard } from "./live-card.ts";
-import { localeOf } from "./locale.ts";
 import { LongTasks } from "./long-tasks.ts";
-import { describeError, inTime, LOOKUP_TIMEOUT_MS } from "./mount.ts";
+import { RunHistory, type RunRow } from "./run-history.ts";
 
 export interface SlotOptions extends Pick<BuildOptions, "store" | "services" | "workspace" | "importCode"> {
   preset(): string;
@@ -28,11 +32,17 @@ export class Slot {
   clashes = false;
   /** The last build that `ama module build` turned down, and the user was told of. */
   reported: string | undefined;
+  /** Its position on the panel. */
+  place = 0;
   readonly #options: SlotOptions;
+  readonly #history: RunHistory;
+  #stored: RunRow[] = [];
   readonly #longTasks: LongTasks;
 
   constructor(name: string, options: SlotOptions) {
-    const { services, workspace } = options;
+    const { services, workspace, store } = options;
+    const recorded = new WeakSet<Task>();
+    this.#history = new RunHistory(join(store.home(name), "runs", workspaceKey(workspace)));
     this.name = name;
     this.#options = options;
     this.#longTasks = new LongTasks({
@@ -40,15 +50,24 @@ export class Slot {
       workspace,
       locale: localeOf(services.env),
       onError: (error) => this.#warn(`a long task's callback failed: ${messageOf(error)}`),
-      onChange: (task) => {
-        if (task.view.state === "running") return this.card.refreshRows();
-        options.onTaskEnd(task);
-        void this.card.refresh();
+      onChange: (task, row) => {
+        const isLive = task.view.state === "running";
+        if (isLive) this.card.refreshRows();
+        else options.onTaskEnd(task);
+        if (!isLive) void this.card.refresh();
+        if (isLive && recorded.has(task)) return;
+        recorded.add(task);
+        if (this.tried || !isLive) this.#history.write(redactData(row(), services.secrets));
       },
     });
     this.card = new LiveCard(name, services, {
       body: () => (this.tried ? this.#cardBody() : undefined),
-      rows: () => this.#longTasks.rows(),
+      rows: () => this.#longTasks.rows(this.#stored),
+      frame: (revision) => ({
+        place: this.place,
+        tools: this.live?.tools.map((tool) => tool.name) ?? [],
+        client: this.live?.client && { ...this.live.client, revision },
+      }),
     });
   }
 
@@ -69,6 +88,7 @@ export class Slot {
 
   async #cardBody(): Promise<CardBody> {
     const { live, name, problem } = this;
+    this.#stored = this.#history.read(localeOf(this.#options.services.env));
     if (!live) {
       const failure = { state: "failed", error: problem, fix: `See: ama module status ${name}` } as const;
       return plainCard(name, problem ? failure : { state: "loading" });

@@ -1,7 +1,7 @@
-import type { PluginApi, PluginSession } from "../../agent/plugin.ts";
-import { type Dispose, declarationOf } from "../../agent/tool-registry.ts";
-import type { ToolDeclaration } from "../../model/types.ts";
-import { textOf } from "../../protocol/content.ts";
+import type { PluginApi, PluginSession } from "../../../agent/plugin.ts";
+import { type Dispose, declarationOf } from "../../../agent/tool-registry.ts";
+import type { ToolDeclaration } from "../../../model/types.ts";
+import { textOf } from "../../../protocol/content.ts";
 import type { LiveBuild } from "./live-build.ts";
 import { sessionTool } from "./module-tool.ts";
 import type { Slot } from "./slot.ts";

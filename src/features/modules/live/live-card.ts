@@ -1,15 +1,19 @@
-import type { WorkspaceServices } from "../../agent/services.ts";
-import type { Card, CardTask } from "../../protocol/shapes.ts";
-import { messageOf } from "../../system/errors.ts";
-import { redact } from "../../system/text.ts";
-import { type CardBody, plainCard } from "./card.ts";
+import type { WorkspaceServices } from "../../../agent/services.ts";
+import type { Card } from "../../../protocol/shapes.ts";
+import { messageOf } from "../../../system/errors.ts";
+import { redactData } from "../../../system/text.ts";
+import { type CardBody, plainCard } from "../card.ts";
+
+import type { RunRow } from "./run-history.ts";
 
 const ROWS_INTERVAL_MS = 100;
 
 export interface CardSource {
   /** Undefined while the module is not shown. */
   body(): Promise<CardBody> | undefined;
-  rows(): CardTask[];
+  rows(): RunRow[];
+  /** `revision` counts the times that the module's data may have changed. */
+  frame(revision: number): Pick<Card, "place" | "tools" | "client">;
 }
 
 /** Keeps one module's card current, once the cards have been opened. What it showed stays up while it is drawn again. */
@@ -20,6 +24,7 @@ export class LiveCard {
   #body: CardBody | undefined;
   #drawing: Promise<void> | undefined;
   #stale = false;
+  #revision = 0;
   #rowsTimer: Timer | undefined;
 
   constructor(id: string, services: WorkspaceServices, source: CardSource) {
@@ -32,6 +37,8 @@ export class LiveCard {
   async refresh(): Promise<void> {
     if (!this.#services.cards.opened) return;
     this.#stale = true;
+    // The clock keeps it apart from what an earlier server counted.
+    this.#revision = Math.max(this.#revision + 1, Date.now());
     await this.#drawing;
     if (this.#stale && !this.#drawing) {
       this.#drawing = this.#draw().finally(() => {
@@ -60,7 +67,18 @@ export class LiveCard {
     clearTimeout(this.#rowsTimer);
     this.#rowsTimer = undefined;
     this.#body = body;
-    if (body) cards.set(JSON.parse(redact(JSON.stringify({ ...body, tasks: this.#source.rows() }), secrets)) as Card);
+    if (body) cards.set(redactData(this.#framed(body), secrets));
     else cards.remove(this.#id);
+  }
+
+  #framed(body: CardBody): Card {
+    const rows = this.#source.rows();
+    const translations = [...(body.translations ?? []), ...rows.flatMap((each) => each.translations)];
+    return {
+      ...body,
+      ...this.#source.frame(this.#revision),
+      tasks: rows.map(({ row }) => row),
+      translations: translations.length ? translations : undefined,
+    };
   }
 }

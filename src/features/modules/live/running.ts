@@ -1,17 +1,20 @@
 import { type FSWatcher, watch } from "node:fs";
-import type { PluginApi, PluginSession } from "../../agent/plugin.ts";
-import type { WorkspaceServices } from "../../agent/services.ts";
-import { type Task, whoStopped } from "../../agent/tasks.ts";
-import type { NotificationLevel } from "../../protocol/vocabulary.ts";
-import { messageOf } from "../../system/errors.ts";
+import { isQuery } from "../../../agent/calls/card-press.ts";
+import type { PluginApi, PluginSession } from "../../../agent/plugin.ts";
+import type { WorkspaceServices } from "../../../agent/services.ts";
+import { type Task, whoStopped } from "../../../agent/tasks.ts";
+import type { NotificationLevel } from "../../../protocol/vocabulary.ts";
+import { messageOf } from "../../../system/errors.ts";
+import { restartReason } from "../authoring/restart.ts";
+import type { ImportCode } from "../mount.ts";
+import { modulesFolder, recordStamp } from "../record.ts";
+import { describeClash, isReservedTool } from "../reserved-tools.ts";
+import type { Sleepers } from "../sleepers.ts";
+import { type Installed, ModuleStore } from "../store.ts";
 import { ModuleAttachment } from "./attachment.ts";
-import { restartReason } from "./authoring/restart.ts";
 import type { LiveBuild } from "./live-build.ts";
-import type { ImportCode } from "./mount.ts";
-import { modulesFolder, recordStamp } from "./record.ts";
-import { describeClash } from "./reserved-tools.ts";
+import { declarationIn } from "./module-tool.ts";
 import { Slot } from "./slot.ts";
-import { type Installed, ModuleStore } from "./store.ts";
 
 export interface RunningOptions {
   services: WorkspaceServices;
@@ -24,16 +27,23 @@ export interface RunningOptions {
 export class RunningModules {
   readonly store: ModuleStore;
   readonly #options: RunningOptions;
+  readonly #sleepers: Sleepers;
+  /** Those that are mounted although they could sleep. After a change to the record, all are. */
+  #wanted: Set<string> | "all" = new Set();
   readonly #slots = new Map<string, Slot>();
   readonly #attachments = new Set<ModuleAttachment>();
   /** Retired ones too, until they have been disposed of. */
   readonly #builds = new Map<LiveBuild, Slot>();
+  readonly #sleptAt: string;
   #stamp: string | undefined;
   #syncing: Promise<void> = Promise.resolve();
   #watcher: FSWatcher | undefined;
   #closed = false;
 
-  constructor(options: RunningOptions) {
+  /** `stamp` is that of the record from which the sleepers were recalled. */
+  constructor(options: RunningOptions, sleepers: Sleepers, stamp: string) {
+    this.#sleepers = sleepers;
+    this.#sleptAt = stamp;
     this.#options = options;
     this.store = new ModuleStore(options.dataDir);
   }
@@ -53,15 +63,20 @@ export class RunningModules {
     for (const slot of this.#slots.values()) attachment.update(slot);
     api.hook("ToolSettled", async ({ toolCallId, executed }) => {
       for (const [build, slot] of this.#builds)
-        if (build.release(`${api.session.id} ${toolCallId}`) && executed) void slot.card.refresh();
+        if (build.release(`${api.session.id} ${toolCallId}`) && executed && !isQuery(toolCallId))
+          void slot.card.refresh();
     });
   }
 
-  /** Brings the sessions up to date with the record. */
-  sync(): Promise<void> {
+  /** Brings the sessions up to date with the record, and mounts the sleepers that are named. */
+  sync(wake: string[] | "all" = []): Promise<void> {
     this.#syncing = this.#syncing.then(async () => {
       const stamp = recordStamp(this.#options.dataDir);
-      if (stamp === this.#stamp || this.#closed) return;
+      const wakesAny = wake === "all" ? this.#sleepers.any : wake.some((name) => this.#sleepers.has(name));
+      if ((stamp === this.#stamp && !wakesAny) || this.#closed) return;
+      const wanted = this.#wanted;
+      this.#wanted =
+        wake === "all" || wanted === "all" || stamp !== this.#sleptAt ? "all" : wanted.union(new Set(wake));
       this.#stamp = stamp;
       if (stamp) this.#watch();
       await this.#follow().catch((error: unknown) => this.#say("warn", `Modules cannot be read: ${messageOf(error)}`));
@@ -97,9 +112,11 @@ export class RunningModules {
 
   /** To the user. With `model`, also to a model that is already at work. */
   #say(level: NotificationLevel, message: string, model = false): void {
-    const session = this.#root?.session;
-    session?.notify(level, message);
-    if (model && session?.messages.length) session.notice(message);
+    for (const { session } of this.#attachments) {
+      if (session.parent) continue;
+      session.notify(level, message);
+      if (model && session.messages.length) session.notice(message);
+    }
   }
 
   #slotFor(name: string): Slot {
@@ -128,17 +145,45 @@ export class RunningModules {
   }
 
   async #follow(): Promise<void> {
-    const shown = new Map(
-      [...(await this.store.all())].filter(([, { shownIn }]) => shownIn.includes(this.#options.workspace)),
-    );
+    const { modules, panels } = await this.store.read();
+    const panel = panels[this.#options.workspace] ?? [];
+    const shown = new Map(Object.entries(modules).filter(([name]) => panel.includes(name)));
+    for (const name of this.#sleepers.names) if (!shown.has(name)) this.#sleepers.drop(name);
     for (const slot of this.#slots.values()) {
       if (shown.has(slot.name) || !slot.tried) continue;
       Object.assign(slot, { tried: undefined, problem: undefined });
       this.#swap(slot, undefined);
     }
     // They load side by side, and are taken in in the order of installation, which settles a clash.
-    const loading = [...shown].map(([name, entry]) => this.#load(this.#slotFor(name), entry));
-    for (const each of loading) (await each)();
+    const wanted = this.#wanted;
+    const awake = [...shown].filter(([name]) => wanted === "all" || wanted.has(name) || !this.#sleepers.has(name));
+    const loading = awake.map(([name, entry]) => {
+      const slot = this.#slotFor(name);
+      const hasMoved = slot.tried && slot.place !== panel.indexOf(name);
+      slot.place = panel.indexOf(name);
+      if (hasMoved) slot.card.refreshRows();
+      return { name, loaded: this.#load(slot, entry) };
+    });
+    for (const { name, loaded } of loading) {
+      const takeIn = await loaded;
+      this.#sleepers.drop(name);
+      takeIn();
+    }
+    this.#rememberTools(shown);
+  }
+
+  #rememberTools(shown: Map<string, Installed>): void {
+    const mounted = this.#slots
+      .values()
+      .flatMap(({ name, live, problem, reported }) =>
+        live?.canSleep && !problem && !reported
+          ? [[name, live.tools.map((tool) => declarationIn(live, tool))] as const]
+          : [],
+      );
+    this.#sleepers.remember(
+      [...shown].map(([name, entry]) => ({ ...entry, name })),
+      new Map(mounted),
+    );
   }
 
   async #load(slot: Slot, { build, failed }: Installed): Promise<() => void> {
@@ -179,8 +224,12 @@ export class RunningModules {
 
   #clashOf(slot: Slot, { tools }: LiveBuild): string | undefined {
     const root = this.#root;
-    const taken = tools.find(({ name }) => root?.session.tools.get(name) && root.ownerOf(name) !== slot);
-    return taken && describeClash(taken.name, root?.ownerOf(taken.name)?.name);
+    const ownerOf = (tool: string): Slot | undefined =>
+      this.#slots.values().find((each) => each !== slot && each.live?.tools.some(({ name }) => name === tool));
+    const isTaken = (tool: string): boolean =>
+      root ? root.session.tools.get(tool) !== undefined && root.ownerOf(tool) !== slot : isReservedTool(tool);
+    const taken = tools.find(({ name }) => ownerOf(name) || isTaken(name));
+    return taken && describeClash(taken.name, ownerOf(taken.name)?.name);
   }
 
   #swap(slot: Slot, build: LiveBuild | undefined): void {
