@@ -80,7 +80,7 @@ test("every flag, command, setting and event is in the manual", () => {
   expect(
     lacking(
       Object.keys(EVENTS).map((name) => `\`${name}\``),
-      readText(root, "docs/events.md"),
+      readText(root, "docs/rpc.md"),
     ),
   ).toEqual([]);
 });
@@ -112,8 +112,8 @@ test("the example scripts run", async () => {
   const example = (page: string) => blocksIn(readText(root, page), ["js"])[0]!;
   const world = await createWorld({ files: { "a.md": "TODO", "b.md": "" }, script: () => ({ text: "Noted." }) });
   const { tool } = await world.open({ codemode: "on" });
-  expect((await tool("codemode", { code: example("docs/codemode.md") })).text).toEndWith('\n["a.md"]');
-  writeFiles(world.cwd, { "research.js": example("docs/workflows.md") });
+  expect((await tool("codemode", { code: example("docs/tools.md") })).text).toEndWith('\n["a.md"]');
+  writeFiles(world.cwd, { "research.js": example("docs/agents.md") });
   expect((await world.run(["workflow", "run", "research.js", "--args", '{"topics": ["a", "b"]}'])).stdout).toBe(
     "Noted.\n",
   );

@@ -116,7 +116,7 @@ type PayloadsOf<Events extends Record<string, z.core.$ZodShape>> = {
 type OwnPayloads = PayloadsOf<typeof OWN_EVENTS>;
 export type OwnEvent = { [T in keyof OwnPayloads]: { type: T } & OwnPayloads[T] }[keyof OwnPayloads];
 
-/** Every event and its payload. docs/events.md lists them. */
+/** Every event and its payload. docs/rpc.md lists them. */
 export const EVENTS = {
   ...OWN_EVENTS,
   subagent_event: { agentId: text, depth: number, taskCallId: maybe(text), event: z.looseObject({ type: text }) },

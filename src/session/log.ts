@@ -65,7 +65,7 @@ export type PluginLog = Pick<
   | "appendNotice"
 >;
 
-/** A session's append-only record, and the state of its active branch. The format is in docs/session-format.md. */
+/** A session's append-only record, and the state of its active branch. The format is in docs/formats.md. */
 export class SessionLog {
   readonly header: SessionHeader;
   /** Where the log is, or will be once it has a message. */

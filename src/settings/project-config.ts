@@ -22,7 +22,7 @@ const downTheOrder =
 const toASubset: Tightening = (wanted, current = []) =>
   (wanted as unknown[]).every((item) => (current as unknown[]).includes(item));
 
-/** The keys that a project may set, trusted or not. docs/trust.md lists them. */
+/** The keys that a project may set, trusted or not. docs/permissions.md lists them. */
 const TIGHTENINGS: Readonly<Record<string, Tightening>> = {
   "permission.mode": downTheOrder(MODES_BY_STRICTNESS, "default"),
   "permission.ask": anything,

@@ -297,8 +297,7 @@ describe("the manual", () => {
     const { stdout } = await (await createWorld()).run(["--mode", "rpc", "--print-schema"]);
     const types = JSON.parse(stdout).$defs.Command.anyOf.map(({ properties }: any) => properties.type.const);
     expect(types).toEqual(Object.keys(COMMANDS));
-    const pages = manual + readText(REPOSITORY, "docs/server.md");
-    expect(types.filter((type: string) => !pages.includes(`\`${type}\``))).toEqual([]);
+    expect(types.filter((type: string) => !manual.includes(`\`${type}\``))).toEqual([]);
   });
 
   test.skipIf(!Bun.which("python3"))("its Python program completes a task", async () => {

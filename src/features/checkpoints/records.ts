@@ -44,7 +44,7 @@ export interface Closing extends Snapshots {
   commits?: Commit[];
 }
 
-/** What checkpoints write to a session's log. The format is in docs/rewind.md. */
+/** What checkpoints write to a session's log. The format is in docs/formats.md. */
 export type CheckpointRecord =
   | Opening
   /** What these paths held, which the call may change and a snapshot may not cover. */

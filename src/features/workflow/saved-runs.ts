@@ -7,7 +7,7 @@ import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
 import { runWorkflow, type WorkflowOptions, type WorkflowResult } from "./engine.ts";
 import type { JournalEntry } from "./journal.ts";
 
-// A run's journal is a session log of its own, with these entries. docs/workflows.md describes them.
+// A run's journal is a session log of its own, with these entries. docs/formats.md describes them.
 const START = "ama.workflow.start";
 const CALL = "ama.workflow.call";
 const END = "ama.workflow.end";
