@@ -12,9 +12,18 @@ const licenceTexts = (folder: string): string[] =>
     .map((file) => readFileSync(join(folder, file.name), "utf8").trim());
 
 /** For a package that names the MIT licence and ships no text. The terms are those of ama's own. */
-function mitText(author: string): string {
+function mitText(copyrights: string[]): string {
   const own = readFileSync(join(root, "LICENSE"), "utf8");
-  return `Copyright (c) ${author.replace(/\s*<.*/, "")}\n\n${own.slice(own.indexOf("Permission is hereby")).trim()}`;
+  return `${copyrights.join("\n")}\n\n${own.slice(own.indexOf("Permission is hereby")).trim()}`;
+}
+
+/** Those in the comments of a package's code or, where it has none, its author's. */
+function copyrightsOf(folder: string, author: unknown): string[] {
+  const lines = [...new Bun.Glob("**/*.{js,mjs,cjs}").scanSync({ cwd: folder, absolute: true })]
+    .sort()
+    .flatMap((file) => readFileSync(file, "utf8").match(/(?<=^ \* +)Copyright \(c\) .*/gm) ?? []);
+  if (lines.length) return [...new Set(lines)];
+  return typeof author === "string" ? [`Copyright (c) ${author.replace(/\s*<.*/, "")}`] : [];
 }
 
 /** An inlined copy may be of another version than the one in `folder`, so it is given none. */
@@ -24,10 +33,11 @@ function noticeOf(folder: string, { inlined = false } = {}): string {
   // Some of the packages of AWS's one repository leave its licence out.
   if (!texts.length && name.startsWith("@aws-sdk/") && license === "Apache-2.0")
     texts.push(...licenceTexts(join(root, "node_modules/@aws-sdk/credential-provider-node")));
-  if (!texts.length && (license !== "MIT" || typeof author !== "string"))
-    throw new Error(`${name} has no licence text.`);
+  const copyrights = !texts.length && license === "MIT" ? copyrightsOf(folder, author) : [];
+  if (copyrights.length) texts.push(mitText(copyrights));
+  if (!texts.length) throw new Error(`${name} has no licence text.`);
   const title = `## ${inlined ? name : `${name} ${version}`} (${license ?? "see below"})`;
-  return [title, ...(texts.length ? texts : [mitText(author)])].join("\n\n");
+  return [title, ...texts].join("\n\n");
 }
 
 /** The licences of code that a package keeps a copy of, which lie beside the source of its built file. */
