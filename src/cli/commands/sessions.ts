@@ -2,6 +2,7 @@ import { isUnfinishedJob } from "../../session/jobs/unfinished.ts";
 import { markdownPieces } from "../../session/markdown.ts";
 import { writeName } from "../../session/names.ts";
 import { sessionFolder } from "../../session/store.ts";
+import { trajectoryPieces } from "../../session/trajectory.ts";
 import { AmaError, EXIT } from "../../system/errors.ts";
 import { usageError } from "../arguments.ts";
 import type { Command, Invocation } from "../command.ts";
@@ -13,10 +14,12 @@ import { stats } from "../sessions/stats.ts";
 const ACTIONS = ["list", "show", "search", "export", "name", "stats", "delete", "prune"] as const;
 const MAX_BACKLOG_CHARS = 1_000_000;
 
-async function exportMarkdown(invocation: Invocation, [reference, surplus]: string[]): Promise<void> {
+async function exportSession(invocation: Invocation, [reference, surplus]: string[]): Promise<void> {
   const { stdout } = invocation.console;
   if (surplus !== undefined) throw usageError(`export prints one session. To save it, add: > ${surplus}`);
-  for (const piece of markdownPieces(readSession(invocation, reference))) {
+  const piecesOf =
+    invocation.args.choice("format", ["markdown", "atif"]) === "atif" ? trajectoryPieces : markdownPieces;
+  for (const piece of piecesOf(readSession(invocation, reference))) {
     stdout.write(piece);
     if (stdout.backlog > MAX_BACKLOG_CHARS) await stdout.flush();
   }
@@ -48,7 +51,7 @@ export const command: Command = {
     "sessions [list]",
     "sessions show SESSION",
     "sessions search WORDS...",
-    "sessions export SESSION       as Markdown",
+    "sessions export SESSION       as Markdown, or as a trajectory",
     "sessions name SESSION [NAME]",
     "sessions stats                tokens, cost and cache, by day and model",
     "sessions delete SESSION...",
@@ -57,6 +60,7 @@ export const command: Command = {
   flags: [
     ["--all", "list, search, stats, prune: the sessions of every folder"],
     ["--full", "show: whole tool calls and results"],
+    ["--format <format>", "export: markdown (the default), or atif for Harbor"],
     ["--days <n>", "stats: only the last n days"],
     ["--older-than <days>", "prune: unused for this long (default: 30)"],
     ["--dry-run", "prune: only list them"],
@@ -67,6 +71,7 @@ export const command: Command = {
   examples: [
     "ama sessions search migration --all",
     "ama sessions export 3f2a9c1e > session.md",
+    "ama sessions export 3f2a9c1e --format atif > trajectory.json",
     "ama sessions stats --all --days 7",
     "ama sessions show 3f2a9c1e --full",
     "ama sessions name 3f2a9c1e billing-fix",
@@ -77,7 +82,7 @@ export const command: Command = {
     const [action, ...words] = invocation.args.action("sessions", ACTIONS, "list");
     if (words.length && ["list", "stats", "prune"].includes(action))
       throw usageError(`ama sessions ${action} takes no "${words[0]}". See --help.`);
-    const handlers = { list, show, search, export: exportMarkdown, name, stats, delete: remove, prune };
+    const handlers = { list, show, search, export: exportSession, name, stats, delete: remove, prune };
     await handlers[action](invocation, words);
   },
 };
