@@ -18,8 +18,9 @@ const OTHER_SECRET_VARIABLES = [
   "OTEL_EXPORTER_OTLP_TRACES_HEADERS",
 ];
 
-const authSchema = () =>
+export const authSchema = () =>
   z.strictObject({
+    $schema: z.optional(z.string()),
     version: z.optional(z.literal(1)),
     providers: z.optional(z.record(z.string(), z.strictObject({ apiKey: z.string() }))),
   });

@@ -18,7 +18,7 @@ const listOf = <S extends z.ZodMiniType>(item: S) =>
     z.array(item),
   );
 
-const profileSchema = z.partial(
+export const profileSchema = z.partial(
   z.strictObject({
     $schema: z.string(),
     version: z.literal(1),

@@ -12,8 +12,9 @@ import { originOf } from "./worktree.ts";
 
 const FILE_NAME = "permissions.json";
 
-const savedRulesSchema = () =>
+export const savedRulesSchema = () =>
   z.strictObject({
+    $schema: z.optional(z.string()),
     version: z.optional(z.literal(1)),
     workspaces: z.optional(z.record(z.string(), z.strictObject({ allow: z.array(z.string()) }))),
   });

@@ -43,8 +43,9 @@ export interface Trust {
 
 export const hooksFileIn = (folder: string): string => join(folder, ".ama", "hooks.json");
 
-const trustSchema = () =>
+export const trustSchema = () =>
   z.strictObject({
+    $schema: z.optional(z.string()),
     version: z.optional(z.literal(1)),
     folders: z.optional(z.record(z.string(), z.literal([true, false, "ask"]))),
   });

@@ -53,7 +53,7 @@ const events = Object.fromEntries(COMMAND_EVENTS.map((event) => [event, groups])
   CommandEvent,
   typeof groups
 >;
-const hooksSchema = z.strictObject({
+export const hooksSchema = z.strictObject({
   $schema: z.optional(z.string()),
   version: z.optional(z.literal(1)),
   hooks: z.optional(z.strictObject(events)),

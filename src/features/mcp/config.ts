@@ -53,7 +53,7 @@ const serverSchema = z
     ),
   );
 
-const mcpFileSchema = z.strictObject({
+export const mcpFileSchema = z.strictObject({
   $schema: z.optional(z.string()),
   version: z.optional(z.literal(1)),
   mcpServers: z.optional(z.record(z.string(), serverSchema)),

@@ -52,7 +52,7 @@ const tool = z.strictObject({
 
 const moduleNameOf = (name: string): string => name.replace(/^@[^/]+\//, "");
 
-const schema = z.object({
+export const manifestSchema = z.object({
   name: z.string().check(z.refine((name) => MODULE_NAME.test(moduleNameOf(name)), NAME_RULE)),
   version: z.optional(z.string()),
   description: z.optional(z.string()),
@@ -72,7 +72,7 @@ const schema = z.object({
 });
 
 /** The part of a module's package.json that ama reads. */
-export type Manifest = z.infer<typeof schema>;
+export type Manifest = z.infer<typeof manifestSchema>;
 export type PluginNeed = z.infer<typeof plugin>;
 
 export const nameOf = (manifest: Manifest): string => moduleNameOf(manifest.name);
@@ -92,7 +92,7 @@ export function versionProblem(json: unknown): string | undefined {
   return `It needs ama ${oldest} or later, and this is ${AMA_VERSION}. Run "ama update", and then restart ama.`;
 }
 
-export const checkManifest = (json: unknown): Checked<Manifest> => check(schema, json);
+export const checkManifest = (json: unknown): Checked<Manifest> => check(manifestSchema, json);
 
 /** Throws for one that is malformed, or wants a newer ama. */
 export function usableManifest(json: unknown): Manifest {
