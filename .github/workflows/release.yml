@@ -17,7 +17,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: .ci/run
-      - run: scripts/bun run release --url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/latest/download"
+      - run: |
+          releases="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases"
+          scripts/bun run release --url "$releases/latest/download" --version-url "$releases/download/$GITHUB_REF_NAME"
       - name: The tag names the version
         run: test "v$(cat dist/release/VERSION)" = "$GITHUB_REF_NAME"
       - name: The end-to-end tests pass on the very file

@@ -1,11 +1,14 @@
-// Writes an archive for each platform, SHA256SUMS, VERSION and install.sh.
-// Usage: scripts/bun run release [--target linux-x64]... [--url WHERE_IT_WILL_BE_SERVED] [--out dist/release]
-import { cpSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// Writes an archive for each platform, SHA256SUMS, VERSION, install.sh, the JSON Schemas, the Harbor adapter and a
+// Homebrew formula.
+// Usage: scripts/bun run release [--target linux-x64]... [--url WHERE_THE_LATEST_IS_SERVED]
+//                                [--version-url WHERE_THIS_ONE_STAYS] [--out dist/release]
+import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { AMA_VERSION } from "../../src/system/version.ts";
 import { build, HOST_TARGET, root } from "../build.ts";
+import { homebrewFormula } from "./homebrew.ts";
 import { thirdPartyLicences } from "./licences.ts";
 import { recordStartOrder } from "./start-order.ts";
 
@@ -20,9 +23,15 @@ const TARGETS = [
 ];
 
 const { values } = parseArgs({
-  options: { target: { type: "string", multiple: true }, url: { type: "string" }, out: { type: "string" } },
+  options: {
+    target: { type: "string", multiple: true },
+    url: { type: "string" },
+    "version-url": { type: "string" },
+    out: { type: "string" },
+  },
 });
 const { target: targets = TARGETS, url: releaseUrl = process.env.AMA_RELEASE_URL || undefined } = values;
+const versionUrl = values["version-url"] ?? releaseUrl;
 const out = resolve(values.out ?? join(root, "dist/release"));
 
 function fail(message: string): never {
@@ -32,8 +41,9 @@ function fail(message: string): never {
 
 for (const target of targets)
   if (!TARGETS.includes(target)) fail(`There is no target "${target}". There are: ${TARGETS.join(", ")}.`);
-if (releaseUrl && !/^https?:\/\/[^\s'\\]+$/.test(releaseUrl))
-  fail("The address must start with http:// or https://, and hold no space or quote.");
+for (const url of [releaseUrl, versionUrl])
+  if (url && !/^https?:\/\/[^\s'"#\\]+$/.test(url))
+    fail("An address must start with http:// or https://, and hold no space, quote or #.");
 
 const scratch = mkdtempSync(join(tmpdir(), "ama-release-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
@@ -51,6 +61,7 @@ async function ripgrepFor(target: string): Promise<string | undefined> {
 
 mkdirSync(out, { recursive: true });
 for (const target of TARGETS) rmSync(join(out, `ama-${target}.tar.gz`), { force: true });
+rmSync(join(out, "ama.rb"), { force: true });
 const bytecodeOrder = await recordStartOrder(scratch);
 const published: string[] = [];
 for (const target of targets) {
@@ -78,7 +89,14 @@ writeFileSync(
   { mode: 0o755 },
 );
 writeFileSync(join(out, "VERSION"), `${AMA_VERSION}\n`);
-const sums = [...published, "install.sh", "VERSION"].map(
-  (name) => `${Bun.CryptoHasher.hash("sha256", readFileSync(join(out, name)), "hex")}  ${name}\n`,
-);
-writeFileSync(join(out, "SHA256SUMS"), sums.join(""));
+cpSync(join(root, "schemas"), out, { recursive: true });
+cpSync(join(root, "integrations/harbor/ama_harbor.py"), join(out, "ama_harbor.py"));
+published.push("install.sh", "VERSION", "ama_harbor.py", ...readdirSync(join(root, "schemas")).sort());
+
+const checksumOf = (name: string) => Bun.CryptoHasher.hash("sha256", readFileSync(join(out, name)), "hex");
+const formula = versionUrl && homebrewFormula(versionUrl, targets, checksumOf);
+if (formula) {
+  writeFileSync(join(out, "ama.rb"), formula);
+  published.push("ama.rb");
+} else console.log("There is no Homebrew formula: it needs --url, and a target for macOS or glibc.");
+writeFileSync(join(out, "SHA256SUMS"), published.map((name) => `${checksumOf(name)}  ${name}\n`).join(""));
