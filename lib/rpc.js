@@ -989,7 +989,7 @@ const COMMANDS = {
 		server: true
 	},
 	get_server: {
-		about: "The server's version and address, and what has gone wrong in it.",
+		about: "The server's version and address, what has gone wrong in it, and its modules' tasks.",
 		input: none,
 		server: true
 	},
@@ -1743,6 +1743,10 @@ const RESPONSES = {
 		url: maybe(text$1),
 		loaded: number,
 		problems: z.array(text$1),
+		moduleTasks: maybe(z.array(z.object({
+			label: text$1,
+			cwd: text$1
+		}))),
 		demo: maybe(flag$1)
 	}),
 	open_page: z.object({

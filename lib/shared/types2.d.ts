@@ -2601,6 +2601,10 @@ declare const RESPONSES: {
     url: z.ZodMiniOptional<z.ZodMiniString<string>>;
     loaded: z.ZodMiniNumber<number>;
     problems: z.ZodMiniArray<z.ZodMiniString<string>>;
+    moduleTasks: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
+      label: z.ZodMiniString<string>;
+      cwd: z.ZodMiniString<string>;
+    }, z.core.$strip>>>;
     demo: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
   }, z.core.$strip>;
   open_page: z.ZodMiniObject<{

@@ -393,7 +393,11 @@ export const COMMANDS = {
     input: () => ({ env: z.record(z.string(), z.string()), pid: z.optional(z.int()) }),
     server: true,
   },
-  get_server: { about: "The server's version and address, and what has gone wrong in it.", input: none, server: true },
+  get_server: {
+    about: "The server's version and address, what has gone wrong in it, and its modules' tasks.",
+    input: none,
+    server: true,
+  },
   open_page: {
     about: "Serves the browser interface, also after a restart, and gives a code that signs one browser in.",
     input: () => ({ listen: z.optional(filled()) }),

@@ -203,6 +203,7 @@ export const RESPONSES = {
     url: maybe(text),
     loaded: number,
     problems: z.array(text),
+    moduleTasks: maybe(z.array(z.object({ label: text, cwd: text }))),
     demo: maybe(flag),
   }),
   open_page: z.object({ url: text, publicUrl: maybe(text), code: text }),

@@ -63,7 +63,10 @@ export class ServerControl {
     ).finally(() => client.close());
   }
 
-  /** Resolves when a server answers. One is started if none runs, and takes over from one of an older version. */
+  /**
+   * Resolves when a server answers. One is started if none runs, and takes over from one of an older version, unless
+   * that would end a module's task.
+   */
   async ensure(listen?: string): Promise<Data<"get_server">> {
     let answer: Data<"get_server"> | undefined;
     const answersOrIsGone = async (): Promise<boolean> => {
@@ -76,7 +79,7 @@ export class ServerControl {
         `The server${holder ? ` (pid ${holder.pid})` : ""} holds ${this.places.lock}, and does not answer. Run: ama serve restart`,
       );
     }
-    if (answer && Bun.semver.order(AMA_VERSION, answer.version) <= 0) return answer;
+    if (answer && (Bun.semver.order(AMA_VERSION, answer.version) <= 0 || answer.moduleTasks?.length)) return answer;
     const former = answer && this.places.readAddress()?.listen;
     if (answer) await this.stop();
     return this.#start(listen ?? former);

@@ -61,6 +61,10 @@ export class Places {
     this.environments = join(state, "ama", "environments", shortHash(realPath(data)));
   }
 
+  readPageListen(): string | undefined {
+    return readRecord(this.page, z.object({ listen: z.string() }))?.listen;
+  }
+
   readAddress(): ServerAddress | undefined {
     try {
       return readRecord(this.address, addressSchema);

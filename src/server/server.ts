@@ -1,6 +1,5 @@
 import { mkdirSync } from "node:fs";
 import { dirname } from "node:path";
-import * as z from "zod/mini";
 import type { Transport } from "../model/types.ts";
 import { Engine } from "../runtime/engine.ts";
 import { JobList } from "../session/jobs/job-list.ts";
@@ -9,7 +8,7 @@ import type { Config } from "../settings/config-schema.ts";
 import { untilAborted } from "../system/abort.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
 import { readTextFile } from "../system/files.ts";
-import { readRecord, writeRecord } from "../system/formats/record-file.ts";
+import { writeRecord } from "../system/formats/record-file.ts";
 import type { Lock } from "../system/lock.ts";
 import { tryLock } from "../system/lock.ts";
 import type { Env } from "../system/paths.ts";
@@ -105,6 +104,7 @@ export async function serve({ env, listen, loadSettings, demo, log, onReady, sto
     url: listeners.url,
     loaded: jobs.loaded,
     problems,
+    moduleTasks: engine.moduleTasks().map(({ label, workspace }) => ({ label, cwd: workspace })),
     demo: demo && true,
   });
   const announce = (): void => {
@@ -128,8 +128,8 @@ export async function serve({ env, listen, loadSettings, demo, log, onReady, sto
   /** Open tabs know the port. If it has been taken, the jobs must go on all the same. */
   const reopenPage = (): void => {
     try {
-      const last = readRecord(places.page, z.object({ listen: z.string() }));
-      if (last) listeners.openPort(parseListen(last.listen), publicUrls);
+      const last = places.readPageListen();
+      if (last) listeners.openPort(parseListen(last), publicUrls);
     } catch (error) {
       report(`The page is not served. ${messageOf(error)} Run: ama web`);
     }
@@ -157,6 +157,8 @@ export async function serve({ env, listen, loadSettings, demo, log, onReady, sto
   } finally {
     await Promise.all([scheduler.close(), jobs.suspendAll(AbortSignal.timeout(demo ? 0 : STOP_GRACE_MS))]);
     listeners.close();
+    for (const { label, workspace } of engine.moduleTasks())
+      report(`A module's task ends with the server: ${label} (${workspace})`);
     await engine.dispose();
     await notices.close(LAST_NOTICES_MS);
     lock.release();

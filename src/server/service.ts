@@ -102,7 +102,9 @@ export async function startAsService(places: Places, env: Env, listen: string | 
     const { file, start } = serviceFor(places, env, listen);
     const words = (readTextFile(file) ?? "").split(/[\s"<>=]+/);
     const wanted = [...amaCommand(), places.dirs.data].flatMap((word) => word.split(/\s+/));
-    const listensThere = !listen || words.some((word) => word === listen || `127.0.0.1:${word}` === listen);
+    // A service that names no port opens the page's last one.
+    const ports = words.includes("--listen") ? words : [listen && places.readPageListen()];
+    const listensThere = !listen || ports.some((word) => word === listen || `127.0.0.1:${word}` === listen);
     if (!listensThere || !wanted.every((word) => words.includes(word))) return false;
     return (await Bun.spawn(start, { env, stdio: ["ignore", "ignore", "ignore"], timeout: START_MS }).exited) === 0;
   } catch {

@@ -3,10 +3,11 @@ import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, sy
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { HOST_TARGET, root } from "../../scripts/build.ts";
+import { homebrewFormula } from "../../scripts/release/homebrew.ts";
 import { AMA_VERSION } from "../../src/system/version.ts";
 import { readText, tempDir } from "../support/files.ts";
+import { ARCHIVE, releaseAround, releaseOf } from "../support/release.ts";
 
-const ARCHIVE = `ama-${HOST_TARGET}.tar.gz`;
 const release = mkdtempSync(join(tmpdir(), "ama-release-test-"));
 /** Served in place of the release's own files, under a path that a test picks. */
 const variants = new Map<string, Record<string, string | Uint8Array | (() => Response)>>();
@@ -36,16 +37,6 @@ function serving(files: Record<string, string | Uint8Array | (() => Response)>):
   return `${server.url.origin}/v${variants.size - 1}`;
 }
 
-/** A release whose program is this shell script. */
-async function releaseOf(program: string, version = "99.0.0") {
-  const archive = await new Bun.Archive({ ama: `#!/bin/sh\n${program}\n` }, { compress: "gzip" }).bytes();
-  return {
-    [ARCHIVE]: archive,
-    VERSION: `${version}\r\n`,
-    SHA256SUMS: `${Bun.CryptoHasher.hash("sha256", archive, "hex")}  ${ARCHIVE}\r\n`,
-  };
-}
-
 async function run(argv: string[], env: object, stdin = "") {
   const child = Bun.spawn(argv, { env: { PATH: process.env.PATH, ...env }, stdin: Buffer.from(stdin), stderr: "pipe" });
   const [stdout, stderr, code] = await Promise.all([child.stdout.text(), child.stderr.text(), child.exited]);
@@ -54,6 +45,25 @@ async function run(argv: string[], env: object, stdin = "") {
 
 const installer = () => readText(release, "install.sh");
 
+/** The connection drops after the first bytes. */
+const cutOff = (bytes: Uint8Array) =>
+  new Response(
+    new ReadableStream({
+      async start(stream) {
+        stream.enqueue(bytes.subarray(0, 40));
+        await Bun.sleep(20);
+        stream.error();
+      },
+    }),
+  );
+
+/** A Linux program whose header says SPARC. */
+function forAnotherProcessor(): Uint8Array {
+  const program = readFileSync(Bun.which("true")!);
+  program.writeUInt16LE(2, 18);
+  return program;
+}
+
 const brokenReleases = async () => {
   const good = await releaseOf("echo 99.0.0");
   return [
@@ -61,7 +71,10 @@ const brokenReleases = async () => {
     [{ ...good, [ARCHIVE]: (good[ARCHIVE] as Uint8Array).subarray(0, 40) }, "does not match its checksum"],
     [{ ...good, [ARCHIVE]: () => new Response("", { status: 404 }) }, "could not be fetched"],
     [{ ...good, SHA256SUMS: "<html>" }, `has no ${ARCHIVE}`],
+    [{ ...good, [ARCHIVE]: () => cutOff(good[ARCHIVE] as Uint8Array) }, "could not be fetched"],
+    [releaseAround((good[ARCHIVE] as Uint8Array).subarray(0, 40)), "could not be unpacked"],
     [await releaseOf("exit 127"), "does not start on this machine"],
+    [await releaseOf(forAnotherProcessor()), "does not start on this machine"],
   ] as const;
 };
 
@@ -74,8 +87,21 @@ test("the archive holds a program within the size limit, and the licences of wha
   // One that ships no text, one that is inlined in another, and one that is copied into another.
   for (const name of ["@cfworker/json-schema", "ajv ", "openai/internal/qs"])
     expect(licences.split("\n## ").find((each) => each.startsWith(name))).toContain("Copyright (c)");
-  expect(await Bun.$`sha256sum -c SHA256SUMS`.cwd(release).text()).toBe(
-    `${ARCHIVE}: OK\ninstall.sh: OK\nVERSION: OK\n`,
+  const checked = (await Bun.$`sha256sum -c SHA256SUMS`.cwd(release).text()).match(/^.*(?=: OK$)/gm)!;
+  expect([...checked, "SHA256SUMS"].sort()).toEqual(readdirSync(release).sort());
+  expect(checked).toEqual(expect.arrayContaining([ARCHIVE, "install.sh", "config.schema.json", "ama_harbor.py"]));
+});
+
+test.if(!HOST_TARGET.endsWith("musl"))("the Homebrew formula names the archive by its checksum", () => {
+  const sum = Bun.CryptoHasher.hash("sha256", readFileSync(join(release, ARCHIVE)), "hex");
+  expect(readText(release, "ama.rb").match(/(?:version|url|sha256) ".*"/g)).toEqual([
+    `version "${AMA_VERSION}"`,
+    `url "${server.url.origin}/${ARCHIVE}"`,
+    `sha256 "${sum}"`,
+  ]);
+  const formula = homebrewFormula("https://h/r/", ["darwin-arm64", "linux-x64", "linux-x64-musl"], () => "0")!;
+  expect(formula.match(/on_\w+|https:.*gz/g)!.join(" ")).toBe(
+    "on_macos on_arm https://h/r/ama-darwin-arm64.tar.gz on_linux on_intel https://h/r/ama-linux-x64.tar.gz",
   );
 });
 
@@ -158,10 +184,14 @@ test("ama update installs only a newer release that is whole and starts, through
   expect((await update()).stdout).toContain(`${AMA_VERSION} is up to date`);
   expect((await update(await releaseOf("echo old", "0.0.1"))).stdout).toContain("up to date");
   expect((await update(await releaseOf("echo new"), "--check")).stdout).toContain("99.0.0 is out");
-  for (const [files, message] of await brokenReleases())
+  for (const [files, message] of [...(await brokenReleases()), [await releaseOf("echo 98.0.0"), 'says "98.0.0"']])
     expect(await update(files)).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
   expect([readdirSync(folder), statSync(link).ino]).toEqual([["ama"], ino]);
 
-  expect((await update(await releaseOf("echo new"))).code).toBe(0);
-  expect([(await run([join(folder, "ama")], {})).stdout, readdirSync(folder)]).toEqual(["new\n", ["ama"]]);
+  // Killed while it tries the new program, it leaves a file that the next update removes.
+  expect((await update(await releaseOf("kill -9 $PPID"))).code).toBe(137);
+  expect([(await run([link, "--version"], {})).stdout, readdirSync(folder).length]).toEqual([`${AMA_VERSION}\n`, 2]);
+
+  expect((await update(await releaseOf("echo 99.0.0"))).code).toBe(0);
+  expect([(await run([link], {})).stdout, readdirSync(folder)]).toEqual(["99.0.0\n", ["ama"]]);
 });

@@ -119,10 +119,11 @@ test.if(process.platform === "linux")(
     for (const name of ["systemctl", "loginctl"]) chmodSync(join(tools, name), 0o755);
     world.env.PATH = `${tools}:${world.env.PATH}`;
     await world.ama(["serve", "install"]);
-    for (const action of ["start", "restart"]) {
-      await world.ama(["serve", action]);
+    for (const command of ["serve start", "serve restart", "web --print", "serve restart"]) {
+      await world.ama(command.split(" "));
       expect(world.address().pid).toBe(Number(readFileSync(join(world.home, "pid"), "utf8")));
     }
+    expect(world.address().url).toBeDefined();
   },
 );
 

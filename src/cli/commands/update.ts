@@ -1,102 +1,76 @@
-import { chmodSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
 import { AmaError, EXIT, messageOf } from "../../system/errors.ts";
-import { routedFetch } from "../../system/network/routing.ts";
-import { type Env, realPath } from "../../system/paths.ts";
+import { realPath } from "../../system/paths.ts";
 import { BUILD } from "../../system/processes/executable.ts";
-import { ProcessRunner } from "../../system/processes/process.ts";
-import { readUpTo } from "../../system/streams.ts";
-import { oneLine } from "../../system/text.ts";
 import { AMA_VERSION } from "../../system/version.ts";
-import type { Command } from "../command.ts";
+import type { Command, Invocation } from "../command.ts";
+import { HandOver } from "../update/hand-over.ts";
+import { releasedVersion, verifiedProgram } from "../update/release.ts";
+import { Replacement } from "../update/replacement.ts";
 
-const MAX_DOWNLOAD_BYTES = 512 * 1024 * 1024;
-const TRIAL_TIMEOUT_MS = 30_000;
-const PROGRAM = process.platform === "win32" ? "ama.exe" : "ama";
+function unchanged(error: unknown): never {
+  throw new AmaError(EXIT.failed, `${messageOf(error)}\nNothing was changed.`);
+}
 
-async function download(env: Env, base: string, name: string): Promise<Buffer> {
-  const url = `${base.replace(/\/+$/, "")}/${name}`;
-  try {
-    const response = await routedFetch(env, url);
-    if (!response.ok) throw new Error(`the server answered ${response.status}`);
-    const { bytes, isCut } = await readUpTo(response, MAX_DOWNLOAD_BYTES);
-    if (isCut) throw new Error("it is larger than 512 MiB");
-    return bytes;
-  } catch (error) {
-    throw new Error(
-      `${name} could not be fetched: ${messageOf(error).replace(/\.?\s*(?:For more information.*)?$/s, "")}. Check AMA_RELEASE_URL.`,
+/** For a server that something other than this command has left behind. */
+async function catchServerUp({ args, console, env }: Invocation, current: string): Promise<void> {
+  const server = HandOver.ofRunningServer(env);
+  if (!server || Bun.semver.order(AMA_VERSION, server.version) <= 0) return;
+  console.note(await server.check(current, { mayStopTasks: args.has("stop-tasks") }).catch(unchanged));
+  const failure = await server.carryOut(current, () => {});
+  if (failure) throw new AmaError(EXIT.failed, `The new server did not come up. ${failure}`);
+  console.print(`The server now runs ${AMA_VERSION}.`);
+}
+
+async function install(invocation: Invocation, current: string, version: string, program: Uint8Array): Promise<void> {
+  const { args, console, env } = invocation;
+  using replacement = new Replacement(current);
+  await replacement.prepare(program, version, env).catch(unchanged);
+  const running = HandOver.ofRunningServer(env);
+  // An older server might not read what a newer one has written.
+  const server = running && Bun.semver.order(version, running.version) >= 0 ? running : undefined;
+  const notice = await server?.check(replacement.next, { mayStopTasks: args.has("stop-tasks") }).catch(unchanged);
+  await Promise.try(() => replacement.apply()).catch(unchanged);
+  if (notice) console.note(notice);
+  const failure = await server?.carryOut(current, () => replacement.undo());
+  if (failure)
+    throw new AmaError(
+      EXIT.failed,
+      `The server of ama ${version} did not come up, so ${AMA_VERSION} is back. ${failure}`,
     );
-  }
-}
-
-async function verifiedProgram(env: Env, base: string, target: string): Promise<Uint8Array> {
-  const name = `ama-${target}.tar.gz`;
-  const sums = (await download(env, base, "SHA256SUMS")).toString().split("\n");
-  const [expected] = sums.map((line) => line.trim().split(/\s+\*?/)).find(([, file]) => file === name) ?? [];
-  if (!expected) throw new Error(`The release has no ${name}.`);
-  const archive = await download(env, base, name);
-  if (Bun.CryptoHasher.hash("sha256", archive, "hex") !== expected.toLowerCase())
-    throw new Error(`${name} does not match its checksum.`);
-  const program = (await new Bun.Archive(archive).files(PROGRAM)).get(PROGRAM);
-  if (!program) throw new Error(`${name} holds no ${PROGRAM}.`);
-  return program.bytes();
-}
-
-/** Puts a program in place of the running one, once it has been seen to start here. */
-async function replaceSelf(program: Uint8Array): Promise<void> {
-  const current = realPath(process.execPath);
-  const next = join(dirname(current), `.${crypto.randomUUID()}.${PROGRAM}`);
-  const processes = new ProcessRunner();
-  try {
-    writeFileSync(next, program, { flush: true });
-    chmodSync(next, 0o755);
-    const trial = await processes.capture({
-      argv: [next, "--version"],
-      cwd: dirname(next),
-      env: process.env,
-      timeoutMs: TRIAL_TIMEOUT_MS,
-    });
-    if (trial.exitCode !== 0)
-      throw new Error(`The new ama does not start on this machine. ${oneLine(trial.stderr, 300)}`);
-    // Windows cannot replace a running program, and can rename it.
-    if (process.platform === "win32") renameSync(current, `${current}.old`);
-    renameSync(next, current);
-  } finally {
-    rmSync(next, { force: true });
-    await processes.dispose();
-  }
+  console.print(`Updated ama from ${AMA_VERSION} to ${version}.`);
+  if (server) console.print("The server has been handed over, and its jobs go on.");
+  else if (running) console.print(`The server stays at ${running.version}, which is newer, until: ama serve restart`);
 }
 
 export const command: Command = {
-  about: "Replaces this executable with the release at AMA_RELEASE_URL. ama never checks for one by itself.",
+  about:
+    "Replaces this executable with the release at AMA_RELEASE_URL, and hands a running server over. ama never checks for one by itself.",
   usage: ["update"],
   flags: [
     ["--check", "Only say whether there is a newer version"],
     ["--force", "Install the release although it is not newer"],
+    ["--stop-tasks", "Hand the server over although that ends tasks of modules"],
   ],
   examples: ["ama update"],
-  async run({ args, console, env }) {
+  async run(invocation) {
+    const { args, console, env } = invocation;
     args.refuseWordsAfter("update", 0);
     if (!BUILD) throw new AmaError(EXIT.usage, "This ama runs from its source. Update it with git, bun or npm.");
+    const current = realPath(process.execPath);
+    if (current.includes("/Cellar/ama/"))
+      throw new AmaError(EXIT.usage, "Homebrew installed this ama. Run: brew upgrade ama");
     const base = env.AMA_RELEASE_URL || BUILD.releaseUrl;
     if (!base)
       throw new AmaError(
         EXIT.config,
         "This build knows of no releases. Set AMA_RELEASE_URL to a folder of release files.",
       );
-    try {
-      const version = (await download(env, base, "VERSION")).toString().trim();
-      if (!/^\d+\.\d+\.\d+[\w.+-]*$/.test(version))
-        throw new Error("AMA_RELEASE_URL is no folder of release files: its VERSION holds no version.");
-      const isNewer = Bun.semver.order(version, AMA_VERSION) > 0;
-      if (!isNewer && (args.has("check") || !args.has("force")))
-        return void console.print(`ama ${AMA_VERSION} is up to date; the release is ${version}.`);
-      if (args.has("check"))
-        return void console.print(`ama ${version} is out; this is ${AMA_VERSION}. Run: ama update`);
-      await replaceSelf(await verifiedProgram(env, base, BUILD.target));
-      console.print(`Updated ama from ${AMA_VERSION} to ${version}.`);
-    } catch (error) {
-      throw new AmaError(EXIT.failed, `${messageOf(error)}\nNothing was changed.`);
-    }
+    const version = await releasedVersion(env, base).catch(unchanged);
+    const isNewer = Bun.semver.order(version, AMA_VERSION) > 0;
+    if (!isNewer && (args.has("check") || !args.has("force"))) {
+      console.print(`ama ${AMA_VERSION} is up to date; the release is ${version}.`);
+      if (!args.has("check")) await catchServerUp(invocation, current);
+    } else if (args.has("check")) console.print(`ama ${version} is out; this is ${AMA_VERSION}. Run: ama update`);
+    else await install(invocation, current, version, await verifiedProgram(env, base, BUILD.target).catch(unchanged));
   },
 };
