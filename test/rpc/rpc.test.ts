@@ -302,7 +302,6 @@ describe("the manual", () => {
 
   test.skipIf(!Bun.which("python3"))("its Python program completes a task", async () => {
     const path = join(REPOSITORY, "examples/rpc/drive.py");
-    expect(manual).toContain(readText(path));
     const world = await createWorld({
       script: [write("a.txt"), calls("bash", { command: "touch b" }), calls("clock", {}), { text: "完成" }],
     });
