@@ -93,20 +93,6 @@ export declare function Code({ text, language }: {
 export declare function Output({ text }: {
   text: string;
 }): ReactNode;
-interface DialogProps {
-  title: string;
-  /** The dialog closes when it has run. Its failure stays in the dialog. */
-  action?: {
-    label: string;
-    danger?: boolean;
-    disabled?: boolean;
-    run(): Promise<unknown>;
-  };
-  onClose(): void;
-  children: ReactNode;
-}
-/** It is open for as long as it is drawn. */
-export declare function Dialog({ title, action, onClose, children }: DialogProps): ReactNode;
 interface DiffLine {
   kind: "added" | "removed" | "same" | "heading";
   text: string;
@@ -172,8 +158,8 @@ export declare const percent: (share: number) => string;
 export declare const plural: (amount: number, en: string, zh: string) => string;
 export declare function elapsed(ms: number): string;
 /** As in `5m ago` and `in 2h`. */
-export declare function ago(time: string, now: number): string;
-export declare const dateTime: (time: string, options?: Intl.DateTimeFormatOptions) => string;
+export declare function ago(time: string | number | Date, now?: number): string;
+export declare const dateTime: (time: string | number | Date, options?: Intl.DateTimeFormatOptions) => string;
 export declare function useDebounced<T>(value: T, ms?: number): T;
 /** The time, and a new drawing every so often. */
 export declare function useNow(everyMs?: number): number;
@@ -234,6 +220,20 @@ interface Answer<T = unknown> {
   data: T;
 }
 type Arguments = Record<string, unknown>;
+interface DialogProps {
+  title: string;
+  /** The dialog closes when it has run, unless it gives `false`. Its failure stays in the dialog. */
+  action?: {
+    label: string;
+    danger?: boolean;
+    disabled?: boolean;
+    run(): Promise<unknown>;
+  };
+  onClose(): void;
+  children: ReactNode;
+}
+/** It is open for as long as it is drawn. A call that is made from it is confirmed in it, and keeps it open unless it succeeds. */
+export declare function Dialog({ action, children, ...rest }: DialogProps): ReactNode;
 /** Calls one of the module's tools, which may only read. It runs again after the module's calls, tasks and `refresh()`. */
 export declare function useQuery<T = unknown>(tool: string, args?: Arguments): Partial<Answer<T>> & {
   error?: string;

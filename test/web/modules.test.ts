@@ -105,6 +105,43 @@ test("a client that throws leaves its data card, the others go on, and its autho
   ]).toEqual([200, 404]);
 });
 
+test("a form in a dialog is confirmed there and outlasts a failure, and a handler's error is shown and reported", async () => {
+  const world = withModules(await pageWorld({}, { files: { version: "7", shipped: "" } }));
+  const client = `import { ago, Button, Dialog, Input, useCall } from "ama-agent/client";
+    import { useState } from "react";
+    export function Card() {
+      const ship = useCall("ship");
+      const [to, setTo] = useState();
+      return <>
+        <Button onClick={() => setTo("moon")}>Last {ago(Date.now() - 7_300_000)}</Button>
+        <Button onClick={async () => { await null; throw new Error("No such row"); }}>Slip</Button>
+        {to !== undefined && (
+          <Dialog title="Ship" action={{ label: "Go", run: () => ship.run({ to, confirm: true }) }} onClose={() => setTo()}>
+            <Input aria-label="To" value={to} onChange={setTo} />
+          </Dialog>
+        )}
+      </>;
+    }`;
+  await world.install("ship", { ...SHIP, "src/client.tsx": client });
+  const page = await world.open();
+  // Thrown on purpose, and so kept from the browser's own report.
+  await page.evaluate(`addEventListener("unhandledrejection", (event) => event.preventDefault())`);
+  await openPanel(page, world.cwd);
+  await press(page, "Last 2h ago");
+  await press(page, "Go");
+  await press(page, "Run");
+  await see(page, "No route to the moon", "dialog");
+  await page.getByLabel("To", { exact: true }).fill("prod");
+  await press(page, "Go");
+  await press(page, "Run");
+  await gone(page, "dialog");
+  expect(world.read("shipped")).toBe("moon\nprod\n");
+
+  await press(page, "Slip");
+  await see(page, "No such row", card("ship"));
+  await until(async () => (await world.ama(["module", "status", "ship"])).includes("in a browser: No such row"));
+});
+
 test("a job's task is marked, and stopped with two presses from a panel that can be reordered and cleared", async () => {
   const world = withModules(
     await pageWorld({ Start: [call("ship_slowly", { to: "prod" })] }, { files: { hold: "", version: "7" } }),

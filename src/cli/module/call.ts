@@ -71,7 +71,7 @@ export async function call(context: ModuleInvocation): Promise<number> {
     }
     const { outcome, text = "", structured } = result;
     if (args.has("json")) console.json({ ok: outcome === "done", text, structured }, 2);
-    else console.print(text);
+    else console.print(text || (outcome === "done" ? "" : `${tool} failed, and gave no reason.`));
     return (await tasksEndWell(conversation, context)) && outcome === "done" ? EXIT.ok : EXIT.failed;
   });
 }

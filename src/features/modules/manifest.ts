@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { AmaError, EXIT } from "../../system/errors.ts";
@@ -106,7 +107,8 @@ export function usableManifest(json: unknown): Manifest {
 export async function readPackage(folder: string): Promise<Record<string, unknown>> {
   const json = await readJsonFile(join(folder, "package.json"));
   if (isRecord(json) && "ama" in json) return json;
-  const why = json === undefined ? "it has no package.json" : 'its package.json has no "ama" key';
+  const lack = existsSync(folder) ? "it has no package.json" : "it does not exist";
+  const why = json === undefined ? lack : 'its package.json has no "ama" key';
   throw new AmaError(EXIT.usage, `${folder} is not a module: ${why}. Make one with: ama module new NAME`);
 }
 

@@ -115,6 +115,11 @@ export async function statusOf(place: Place, name: string, folder: string, optio
   const failed = problem ?? own?.failed?.reason;
   const browserError = own && browserErrorOf(place.store, name, own.build);
   const hasClient = own && existsSync(place.store.codeFile(name, own.build, "client"));
+  const update = own?.source && `ama module update ${name}`;
+  const mend = (what: string): string =>
+    update
+      ? `Tell its author, and when it is mended run: ${update}`
+      : `Mend ${what}, and run: ama module build ${path}`;
   const steps: [unknown, string][] = [
     [state !== "current" && hasSource, `Run: ama module check ${path} && ama module build ${path}`],
     [
@@ -126,13 +131,13 @@ export async function statusOf(place: Place, name: string, folder: string, optio
       !existsSync(folder),
       `Its source folder is gone. If it has moved, run: ama module install NEW_PATH. To remove it: ama module uninstall ${name}`,
     ],
-    [failed, `Mend it, and run: ama module build ${path}`],
+    [failed, mend("it")],
     [
       built && buildIdOf(built.manifest, built.code) !== own?.build,
       `The installed build is another. ${options.install}`,
     ],
     [!listed?.shown, options.show],
-    [browserError, `Mend its client, and run: ama module build ${path}`],
+    [browserError, mend("its client")],
     ...(listed?.needs ?? []).map(({ ready, fix = "" }): [unknown, string] => [!ready, fix]),
   ];
   return {
@@ -146,7 +151,11 @@ export async function statusOf(place: Place, name: string, folder: string, optio
     card: !listed?.shown || problem ? "none" : hasClient ? "client" : "data",
     browserError,
     problem: failed,
-    next: steps.find(([applies]) => applies)?.[1] ?? `Nothing. After a change, run: ama module build ${path}`,
+    next:
+      steps.find(([applies]) => applies)?.[1] ??
+      (update
+        ? `Nothing. For a newer version, run: ${update}`
+        : `Nothing. After a change, run: ama module build ${path}`),
   };
 }
 

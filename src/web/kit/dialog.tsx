@@ -4,9 +4,9 @@ import { useAction } from "./hooks.ts";
 import { t } from "./language.ts";
 import { Callout } from "./states.tsx";
 
-interface DialogProps {
+export interface DialogProps {
   title: string;
-  /** The dialog closes when it has run. Its failure stays in the dialog. */
+  /** The dialog closes when it has run, unless it gives `false`. Its failure stays in the dialog. */
   action?: { label: string; danger?: boolean; disabled?: boolean; run(): Promise<unknown> };
   onClose(): void;
   children: ReactNode;
@@ -25,7 +25,7 @@ export function Dialog({ title, action, onClose, children }: DialogProps): React
         className="ama-stack"
         onSubmit={(event) => {
           event.preventDefault();
-          if (action) void run(() => action.run().then(close));
+          if (action) void run(() => action.run().then((outcome) => outcome === false || close()));
         }}
       >
         <h2 id={titleId}>{title}</h2>

@@ -30,9 +30,10 @@ export function elapsed(ms: number): string {
 }
 
 /** As in `5m ago` and `in 2h`. */
-export function ago(time: string, now: number): string {
-  const minutes = (Date.parse(time) - now) / 60_000;
-  if (!(Math.abs(minutes) >= 1)) return t("now", "刚刚");
+export function ago(time: string | number | Date, now: number = Date.now()): string {
+  const minutes = (new Date(time).getTime() - now) / 60_000;
+  if (Number.isNaN(minutes)) return "";
+  if (Math.abs(minutes) < 1) return t("now", "刚刚");
   const [unit, size] =
     Math.abs(minutes) < 60
       ? (["minute", 1] as const)
@@ -43,6 +44,6 @@ export function ago(time: string, now: number): string {
 }
 
 export const dateTime = (
-  time: string,
+  time: string | number | Date,
   options: Intl.DateTimeFormatOptions = { dateStyle: "medium", timeStyle: "short" },
 ): string => new Date(time).toLocaleString(locale(), options);

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect, useRef, useState } from "react";
+import { createContext, type ReactNode, useEffect, useRef, useState } from "react";
 import type { Fields } from "../../protocol/commands.ts";
 import type { Data } from "../../protocol/responses.ts";
 import { messageOf } from "../../system/errors.ts";
@@ -20,6 +20,10 @@ type Bar = { key: string; facts: string[] } & (
 /** The calls that one card is making, each with its confirm bar. */
 export class CardCalls {
   readonly bars = createStore<Bar[]>([]);
+  /** While one is open, the card behind it cannot be reached. */
+  readonly dialogs = createStore(0);
+  /** How many calls were cancelled or have failed. */
+  setbacks = 0;
   readonly #inProgress = new Map<string, Promise<Answer | undefined>>();
 
   /** A repeat joins the call in progress. */
@@ -27,9 +31,19 @@ export class CardCalls {
     const key = JSON.stringify([tool, input]);
     const running =
       this.#inProgress.get(key) ??
-      this.#make(key, (confirmed) => send({ tool, input, confirmed })).finally(() => this.#inProgress.delete(key));
+      this.#make(key, (confirmed) => send({ tool, input, confirmed })).then((answer) => {
+        this.#inProgress.delete(key);
+        if (!answer) this.setbacks++;
+        return answer;
+      });
     this.#inProgress.set(key, running);
     return running;
+  }
+
+  /** Gives what to call when it has closed. */
+  enterDialog(): () => void {
+    this.dialogs.set(this.dialogs.get() + 1);
+    return () => this.dialogs.set(this.dialogs.get() - 1);
   }
 
   dismiss(key: string): void {
@@ -68,6 +82,8 @@ export class CardCalls {
     }
   }
 }
+
+export const CallsContext = createContext<CardCalls | undefined>(undefined);
 
 function ConfirmBar({ bar, onDismiss }: { bar: Bar; onDismiss(): void }): ReactNode {
   const [question, ...facts] = bar.facts.map(visible);

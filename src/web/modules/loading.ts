@@ -52,6 +52,21 @@ export function useClient(card: Card | undefined, files: string, attempt = 0): L
   return base ? shown?.loaded : undefined;
 }
 
+/** Hears what a client throws outside its drawing: in a handler, a timer or a promise. Its stack says whose it is. */
+export function useStrayErrors(card: Card, onError: (build: string, error: string) => void): void {
+  const hear = react.useEffectEvent((error: unknown) => {
+    const build = card.client?.build;
+    if (build && error instanceof Error && error.stack?.includes(`/${card.id}/${build}.js`))
+      onError(build, messageOf(error));
+  });
+  react.useEffect(() => {
+    const wanted = new AbortController();
+    addEventListener("error", ({ error }) => hear(error), { signal: wanted.signal });
+    addEventListener("unhandledrejection", ({ reason }) => hear(reason), { signal: wanted.signal });
+    return () => wanted.abort();
+  }, []);
+}
+
 /** Draws `fallback` in place of a client that throws. */
 export class ClientBoundary extends react.Component<
   { fallback(error: string): react.ReactNode; onError(error: string): void; children: react.ReactNode },

@@ -2,10 +2,10 @@ import { type ReactNode, useEffect, useEffectEvent, useId, useState } from "reac
 import type { Card } from "../../protocol/shapes.ts";
 import { Button, Callout, Loading, t, useStore, visible } from "../kit/index.ts";
 import { useServer } from "../link/server.ts";
-import { CardCalls, ConfirmBars, type SendCall } from "./card-calls.tsx";
+import { CallsContext, CardCalls, ConfirmBars, type SendCall } from "./card-calls.tsx";
 import { type CardAccess, CardContext } from "./card-context.ts";
 import { DataCard } from "./data-card.tsx";
-import { ClientBoundary, useClient } from "./loading.ts";
+import { ClientBoundary, useClient, useStrayErrors } from "./loading.ts";
 import type { Panel } from "./panel.ts";
 import { translated } from "./translations.ts";
 
@@ -15,24 +15,33 @@ export function useErrorReport(cardId: string): (build: string, message: string)
   return (build, message) => client.tell("report_card_error", { cardId, build, message });
 }
 
+const Failure = ({ error, label, onPress }: { error: string; label: string; onPress(): void }): ReactNode => (
+  <Callout
+    tone="danger"
+    action={
+      <Button small onClick={onPress}>
+        {label}
+      </Button>
+    }
+  >
+    {`${t("This module's own card has failed.", "此模块的卡片出错了。")}\n${visible(error)}`}
+  </Callout>
+);
+
 function Body({ card, panel }: { card: Card; panel: Panel }): ReactNode {
   const [attempt, setAttempt] = useState(0);
   const loaded = useClient(card, panel.files, attempt);
   const report = useErrorReport(card.id);
   const onLoaded = useEffectEvent((now: typeof loaded) => void (now && "error" in now && report(now.build, now.error)));
   useEffect(() => onLoaded(loaded), [loaded]);
+  const [stray, setStray] = useState<{ build: string; error: string }>();
+  useStrayErrors(card, (build, error) => {
+    setStray({ build, error });
+    report(build, error);
+  });
   const fallback = (error: string): ReactNode => (
     <div className="ama-stack">
-      <Callout
-        tone="danger"
-        action={
-          <Button small onClick={() => setAttempt(attempt + 1)}>
-            {t("Try again", "重试")}
-          </Button>
-        }
-      >
-        {`${t("This module's own card has failed.", "此模块的卡片出错了。")}\n${visible(error)}`}
-      </Callout>
+      <Failure error={error} label={t("Try again", "重试")} onPress={() => setAttempt(attempt + 1)} />
       <DataCard card={card} />
     </div>
   );
@@ -45,6 +54,9 @@ function Body({ card, panel }: { card: Card; panel: Panel }): ReactNode {
       fallback={fallback}
       onError={(error) => report(loaded.build, error)}
     >
+      {stray?.build === loaded.build && (
+        <Failure error={stray.error} label={t("Dismiss", "关闭")} onPress={() => setStray(undefined)} />
+      )}
       <loaded.client.Card workspace={panel.cwd} />
     </ClientBoundary>
   );
@@ -54,6 +66,7 @@ function Body({ card, panel }: { card: Card; panel: Panel }): ReactNode {
 export function ModuleCard({ card, panel, menu }: { card: Card; panel: Panel; menu: ReactNode }): ReactNode {
   const titleId = useId();
   const [calls] = useState(() => new CardCalls());
+  const isInDialog = useStore(calls.dialogs) > 0;
   const server = useServer();
   const say = (text: string): string => translated(text, card.translations);
   const send: SendCall = (fields) => panel.call({ cardId: card.id, ...fields });
@@ -81,10 +94,12 @@ export function ModuleCard({ card, panel, menu }: { card: Card; panel: Panel; me
       </header>
       <div className="module-body">
         <CardContext value={access}>
-          <Body card={card} panel={panel} />
+          <CallsContext value={calls}>
+            <Body card={card} panel={panel} />
+          </CallsContext>
         </CardContext>
       </div>
-      <ConfirmBars calls={calls} />
+      {!isInDialog && <ConfirmBars calls={calls} />}
     </section>
   );
 }
