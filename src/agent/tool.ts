@@ -124,4 +124,7 @@ export interface CallSite {
   tool?: ToolDefinition;
 }
 
+/** Thrown by a `preview` whose call would fail whatever the answer, so that nobody is asked. */
+export class FutileCall extends Error {}
+
 export const errorResult = (content: string): ToolResult => ({ content, isError: true });

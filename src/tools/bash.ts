@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { spillPath } from "../agent/calls/tool-output.ts";
 import { defineTool, described } from "../agent/define-tool.ts";
 import type { PluginSession } from "../agent/plugin.ts";
-import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } from "../agent/tool.ts";
+import { errorResult, FutileCall, type ToolContext, type ToolDefinition, type ToolResult } from "../agent/tool.ts";
 import { INTERRUPTED } from "../model/transcript.ts";
 import { MAX_TIMER_MS } from "../system/abort.ts";
 import type { Env } from "../system/paths.ts";
@@ -190,6 +190,14 @@ export function bashTool(
     }
   }
 
+  async function whyNotRun({ command }: BashInput): Promise<string | undefined> {
+    if (command.includes("\0")) return "The command holds a NUL character.";
+    if (Buffer.byteLength(command) > MAX_COMMAND_BYTES)
+      return "The command is longer than 128 KiB. Put it in a file with write, and run that.";
+    const interactive = hasTerminal() && (await loadAdvice()).interactivePart(command);
+    return interactive ? `Not run: \`${interactive}\` needs a terminal. ${USE_TERMINAL}` : undefined;
+  }
+
   return defineTool({
     name: "bash",
     category: "command",
@@ -197,13 +205,14 @@ export function bashTool(
     description: bashDescription(shell),
     permission: "execute",
     schema: bashSchema,
+    async preview(input) {
+      const refusal = await whyNotRun(input);
+      if (refusal) throw new FutileCall(refusal);
+      return { facts: [] };
+    },
     async execute(input, ctx) {
-      if (input.command.includes("\0")) return errorResult("The command holds a NUL character.");
-      if (Buffer.byteLength(input.command) > MAX_COMMAND_BYTES) {
-        return errorResult("The command is longer than 128 KiB. Put it in a file with write, and run that.");
-      }
-      const interactive = hasTerminal() && (await loadAdvice()).interactivePart(input.command);
-      if (interactive) return errorResult(`Not run: \`${interactive}\` needs a terminal. ${USE_TERMINAL}`);
+      const refusal = await whyNotRun(input);
+      if (refusal) return errorResult(refusal);
       return input.background ? startInBackground(input, ctx) : runInForeground(input, ctx);
     },
   });

@@ -57,7 +57,7 @@ test("/diff opens with the files, Esc Esc opens rewind, and a digit answers it",
   await ama.see("Done.");
   await ama.see(IDLE);
   ama.enter("/diff");
-  await ama.see(/\/diff\n {2}# A a {2}\+1 −0\n {2}# A b.*❯ Ask/s);
+  await ama.see(/\/diff\n {2}A a {2}\+1 −0\n {2}A b {2}\+1 −0\n\n {2}a\n.*❯ Ask/s);
   ama.press("\x1b\x1b");
   await ama.see(/Restore what\?.*❯ 1\./s);
   ama.press("1");
@@ -97,6 +97,12 @@ test("an approval shows each choice's scope, takes an edited rule, and offers al
   await ui.see(/Done\..*auto-edit/s);
   expect(world.read("e")).toBe("x\n");
   expect((await world.run(["permissions", "check", "write(src/z)"])).stdout).toContain("allow");
+});
+
+test("nobody is asked about a command that needs a terminal, and so would not run", async () => {
+  const world = await createWorld();
+  const { tool } = await world.open(ASKING, { attendance: "ask", frontEnd: "rpc" });
+  expect((await tool("bash", { command: "vim a" }, AbortSignal.timeout(5000))).text).toContain("needs a terminal");
 });
 
 test("a limit that was reached can be raised, and the run goes on", async () => {

@@ -101,3 +101,15 @@ test("a schedule whose every run would fail to start is refused when it is added
   expect(await add("--fallback-model", "absent/m")).toContain('no provider "absent"');
   expect(await world.ama(["schedule", "list", "--json"])).toBe("[]");
 });
+
+test("a limit that is set while a job waits holds after the server has let the job go", async () => {
+  const world = await serverWorld({ script: byPrompt({ Go: [TOUCH, TOUCH] }) });
+  const id = await world.detach("Go", "--max-turns", "9");
+  await world.jobIn("waiting", id);
+  const client = world.connect(id);
+  await client.request("run_command", { name: "limits", args: "turns 1" });
+  await client.close();
+  await world.unloaded();
+  await world.ama(["jobs", "approve", id]);
+  expect((await world.run(["jobs", "wait", id])).stderr).toContain("The limit of 1 turn was reached");
+});

@@ -10,7 +10,7 @@ import type { CoreSession } from "../core-session.ts";
 import type { HookOutcome, ToolUse } from "../hook-events.ts";
 import { blocks } from "../hooks.ts";
 import { notifyHooks } from "../notification.ts";
-import type { Confirm, ToolContext, ToolDefinition } from "../tool.ts";
+import { type Confirm, FutileCall, type ToolContext, type ToolDefinition } from "../tool.ts";
 
 export interface Refusal {
   reason: string;
@@ -102,7 +102,8 @@ async function previewOf(session: CoreSession, { tool, use, ctx }: Candidate, qu
     return { ...own, facts: [...question.facts, ...(own?.facts ?? [])] };
   } catch (error) {
     // Nobody is asked about an edit that cannot be made. Elsewhere, the error could tell of a file that may not be read.
-    if (question.freeIn === "auto-edit" && session.services.attendant.present) throw error;
+    const isFutile = error instanceof FutileCall || question.freeIn === "auto-edit";
+    if (isFutile && session.services.attendant.present) throw error;
     return { facts: [...question.facts, messageOf(error)] };
   }
 }

@@ -93,8 +93,10 @@ export async function diffCommand(session: PluginSession): Promise<CommandResult
   const atWork = session.run || backgroundAgentsOf(session).length;
   const remarks = gaps.filter((gap) => !atWork || gap !== ENDED_LATE);
   if (!diff) return { text: ["This session has changed no file.", ...remarks].join("\n") };
+  // The list and a file's own header say as much.
+  const brief = diff.replace(/^# .*: (?:changed|added|deleted)\n(?=--- )/gm, "");
   return {
-    text: [...rows.map((row) => `# ${row}`), "", diff, ...remarks.map((gap) => `# ${gap}`)].join("\n"),
+    text: [...rows, brief, ...remarks.map((gap) => `# ${gap}`)].join("\n"),
     format: "diff",
   };
 }

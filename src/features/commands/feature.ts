@@ -1,5 +1,6 @@
 import type { PluginApi, SlashCommand } from "../../agent/plugin.ts";
-import type { Feature } from "../feature.ts";
+import type { ConversationContext, Feature } from "../feature.ts";
+import { keepChangedLimits } from "./changed-limits.ts";
 import type { ConversationCommand } from "./command.ts";
 
 const COMMANDS: (Omit<SlashCommand, "run"> & { load(): Promise<ConversationCommand> })[] = [
@@ -82,6 +83,7 @@ const COMMANDS: (Omit<SlashCommand, "run"> & { load(): Promise<ConversationComma
     name: "limits",
     argumentHint: "[KIND AMOUNT|off]",
     description: "Show, raise or lift a limit",
+    duringRun: true,
     yields: true,
     load: async () => (await import("./limits.ts")).limitsCommand,
   },
@@ -108,7 +110,7 @@ const COMMANDS: (Omit<SlashCommand, "run"> & { load(): Promise<ConversationComma
   },
 ];
 
-function askAtLimits(api: PluginApi): void {
+function askAtLimits(api: PluginApi, conversation: ConversationContext): void {
   let asking = new AbortController();
   let isAtLimit = false;
   api.onDetach(() => asking.abort());
@@ -120,7 +122,7 @@ function askAtLimits(api: PluginApi): void {
     if (!isAtLimit || !api.session.services.attendant.present) return;
     asking = new AbortController();
     const { signal } = asking;
-    await (await import("./limits.ts")).offerToRaise(api.session, signal);
+    await (await import("./limits.ts")).offerToRaise(conversation, signal);
   });
 }
 
@@ -130,8 +132,9 @@ export const commandsFeature: Feature = {
     name: "session commands",
     attach(api) {
       if (api.session.depth) return;
-      const { mode } = conversation.purpose;
-      if (mode === "interactive" || mode === "line") askAtLimits(api);
+      const { mode, isJob } = conversation.purpose;
+      if (mode === "interactive" || mode === "line") askAtLimits(api, conversation);
+      if (isJob) keepChangedLimits(api, conversation);
       for (const { load, ...command } of COMMANDS)
         api.addCommand({ ...command, run: async (args, signal) => (await load())(conversation, args.trim(), signal) });
     },

@@ -2,6 +2,8 @@ import type { PluginSession } from "../../agent/plugin.ts";
 import type { Limits } from "../../protocol/shapes.ts";
 import { formatCost, formatTokens } from "../../protocol/wording.ts";
 import { duration } from "../../system/text.ts";
+import type { ConversationContext } from "../feature.ts";
+import { changeLimits } from "./changed-limits.ts";
 import type { ConversationCommand } from "./command.ts";
 
 const KINDS = [
@@ -20,7 +22,8 @@ export function describeLimits({ services: { budget } }: PluginSession): string[
   });
 }
 
-export const limitsCommand: ConversationCommand = async ({ session }, args) => {
+export const limitsCommand: ConversationCommand = async (conversation, args) => {
+  const { session } = conversation;
   const [word, given = "", ...rest] = args.toLowerCase().split(/\s+/);
   if (word) {
     const kind = KINDS.find((each) => each.word === word);
@@ -29,13 +32,15 @@ export const limitsCommand: ConversationCommand = async ({ session }, args) => {
     if (!kind || !isValid || rest.length) throw new Error(USAGE);
     if (word === "cost" && amount && !session.model.cost)
       throw new Error("The model has no price, so a cost limit would never be reached.");
-    session.services.budget.setLimits({ [kind.key]: amount ? amount * kind.unit : undefined });
+    if (word === "time" && session.run) throw new Error("A run keeps the time limit that it began with.");
+    changeLimits(conversation, { [kind.key]: amount ? amount * kind.unit : undefined });
   }
   return { text: describeLimits(session).join("\n") || `There are no limits. ${USAGE}` };
 };
 
 /** Asks whether a run that a limit has ended should go on, with as much again. */
-export async function offerToRaise(session: PluginSession, signal: AbortSignal): Promise<void> {
+export async function offerToRaise(conversation: ConversationContext, signal: AbortSignal): Promise<void> {
+  const { session } = conversation;
   const { budget, attendant } = session.services;
   const reached = KINDS.flatMap((kind) => {
     const [limit, used] = [budget.limits[kind.key], budget.used[kind.key]];
@@ -53,6 +58,6 @@ export async function offerToRaise(session: PluginSession, signal: AbortSignal):
   const limits: Limits = Object.fromEntries(
     reached.map(({ key }) => [key, budget.used[key] + (budget.limits[key] ?? 0)]),
   );
-  budget.setLimits(limits);
+  changeLimits(conversation, limits);
   session.notice("The user has raised the limit that stopped you. Go on.", { wake: true });
 }

@@ -297,7 +297,7 @@ test("/rewind asks for a turn and a scope and hands the prompt back; /diff shows
   world.plan(sh("echo new > b.txt; chmod 700 a.txt"));
   await session.prompt("Second");
   const { text: diff } = await conversation.runCommand("diff", "", signal);
-  expect(diff).toMatch(/# a.txt: mode \d+ to 700\n.*-one\n\+two\n# b.txt: added\n.*\+new$/s);
+  expect(diff).toMatch(/# a.txt: mode \d+ to 700\n.*-one\n\+two\n--- b.txt\n.*\+new$/s);
 
   const answers = ["2", "both"];
   const bodies: unknown[] = [];
