@@ -37,10 +37,14 @@ export function subjectOf({ input }: Call, cwd: string): string {
 }
 
 /** The whole of what runs, and its language. */
-export function sourceOf(input: unknown): { text: string; language: string } {
+export function sourceOf(input: unknown, toolName: string): { text: string; language: string } {
   const { command, timeoutMs: _, background, ...others } = isRecord(input) ? input : { input };
   if (typeof command === "string" && !Object.keys(others).length)
     return { text: background ? `# ${t("in the background", "在后台运行")}\n${command}` : command, language: "sh" };
+  const { name, waitFor: _waitFor, input: keys, ...rest } = others;
+  const typed = [command, keys].filter((part) => part !== undefined);
+  if (toolName === "terminal" && typeof name === "string" && typed.length && !Object.keys(rest).length)
+    return { text: typed.join("\n"), language: "sh" };
   const [only, another] = isRecord(input) ? Object.entries(input) : [];
   if (!another && typeof only?.[1] === "string" && /^(?:code|script)$/.test(only[0]))
     return { text: only[1], language: "js" };
@@ -74,5 +78,9 @@ export function outcomeOf({ end, partial = "", category }: Call): Outcome {
   if (typeof toolCallCount === "number") return { summary: plural(toolCallCount, "call", "次调用"), text };
   if (typeof taskId === "string") return { summary: t("in the background", "后台运行"), text };
   if (typeof answer === "string") return { summary: visible(oneLine(answer, 30)), text };
-  return { summary: category === "read" && text ? plural(text.split("\n").length, "line", "行") : undefined, text };
+  return {
+    summary:
+      category === "read" && text ? plural(text.replace(/\n+$/, "").split("\n").length, "line", "行") : undefined,
+    text,
+  };
 }

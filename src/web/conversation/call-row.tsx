@@ -37,7 +37,7 @@ function Body({
   );
   return (
     <>
-      {withInput && <Code {...sourceOf(call.input)} />}
+      {withInput && <Code {...sourceOf(call.input, call.toolName)} />}
       {text.trim() && (call.category === "agent" && call.end ? <Markdown text={text} /> : <Output text={text} />)}
       {[...new Set(pictures)].map((source) => (
         <img key={source} src={source} alt={t("What the call gave", "调用返回的图片")} />

@@ -13,6 +13,14 @@ const PLAIN_TAGS = /^(?:p|ul|li|blockquote|em|strong|s|thead|tbody|tr)$/;
 const parser = markdownIt({ html: false, linkify: true, breaks: true });
 parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
 
+parser.core.ruler.push("task boxes", ({ tokens }) => {
+  for (const [place, { children }] of tokens.entries()) {
+    const first = tokens[place - 2]?.type === "list_item_open" && children?.[0];
+    if (first && first.type === "text")
+      first.content = first.content.replace(/^\[([ x])\] /i, (_, mark) => (mark === " " ? "☐ " : "☑ "));
+  }
+});
+
 function link(address: unknown, children: ReactNode): ReactNode {
   const url = URL.parse(String(address));
   if (!url || !/^(?:https?|mailto):$/.test(url.protocol)) return children;

@@ -143,7 +143,7 @@ function Approval({ live, request, ...rest }: Asking<ApprovalRequest>): ReactNod
         </div>
       ) : (
         <DrawnApproval name={toolName} args={input}>
-          <Code {...sourceOf(input)} />
+          <Code {...sourceOf(input, toolName)} />
         </DrawnApproval>
       )}
     </>
