@@ -4,8 +4,9 @@ import { copyFileSync, mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { $ } from "bun";
-import { exports, name, version } from "../../package.json";
+import { exports, name } from "../../package.json";
 import { root } from "../build.ts";
+import { checkInstalled } from "./installed.ts";
 
 const scratch = mkdtempSync(join(tmpdir(), "ama-package-"));
 process.on("exit", () => rmSync(scratch, { recursive: true, force: true }));
@@ -51,24 +52,6 @@ const consumer = entryPoints
   )
   .join("\n");
 
-/** An installed package builds the page when it is first asked for. */
-async function checkPage(cwd: string, env: NodeJS.ProcessEnv): Promise<void> {
-  const demo = Bun.spawn([join(cwd, "node_modules/.bin/ama"), "demo", "--web", "--print"], {
-    cwd,
-    env,
-    stderr: "ignore",
-  });
-  try {
-    const link = new TextDecoder().decode((await demo.stdout.getReader().read()).value).trim();
-    const html = await (await fetch(link)).text();
-    const script = /assets\/main-\w+\.js/.exec(html)?.[0];
-    if (!script || !(await fetch(new URL(script, link))).ok) throw new Error(`The page is not served: ${html}`);
-  } finally {
-    demo.kill();
-    await demo.exited;
-  }
-}
-
 for (const installer of ["bun", "npm"]) {
   for (const source of [tarball, `git+file://${repository}`]) {
     const project = mkdtempSync(join(scratch, "project-"));
@@ -78,10 +61,7 @@ for (const installer of ["bun", "npm"]) {
 
     // The project's own Bun settings must not reach the agent.
     writeFileSync(join(project, "bunfig.toml"), 'preload = ["./missing.ts"]');
-    const ama = (...args: string[]) => $`node_modules/.bin/ama ${args}`.cwd(project).env(env).text();
-    if ((await ama("--version")).trim() !== version || !(await ama("demo")).includes("The tests pass."))
-      throw new Error("The ama command does not work.");
-    await checkPage(project, env);
+    await checkInstalled(join(project, "node_modules/.bin/ama"), project, env);
     rmSync(join(project, "bunfig.toml"));
 
     writeFileSync(join(project, "consumer.ts"), `${consumer}\nconsole.log(${entryPoints.map((_, i) => `entry${i}`)})`);
@@ -96,7 +76,7 @@ for (const installer of ["bun", "npm"]) {
     if (!(await onNode(name).nothrow().quiet()).stderr.includes("runs only on Bun"))
       throw new Error("Node is not told why.");
     console.log(
-      `${installer}, from ${source === tarball ? "the tarball" : "git"}: the command and ${entryPoints.length} entry points work.`,
+      `${installer}, from ${source === tarball ? "the tarball" : "git"}: the demo, a job, the page and ${entryPoints.length} entry points work.`,
     );
   }
 }

@@ -3,6 +3,7 @@ import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, sy
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { HOST_TARGET, root } from "../../scripts/build.ts";
+import { checkInstalled } from "../../scripts/package/installed.ts";
 import { homebrewFormula } from "../../scripts/release/homebrew.ts";
 import { AMA_VERSION } from "../../src/system/version.ts";
 import { readText, tempDir } from "../support/files.ts";
@@ -103,6 +104,13 @@ test.if(!HOST_TARGET.endsWith("musl"))("the Homebrew formula names the archive b
   expect(formula.match(/on_\w+|https:.*gz/g)!.join(" ")).toBe(
     "on_macos on_arm https://h/r/ama-darwin-arm64.tar.gz on_linux on_intel https://h/r/ama-linux-x64.tar.gz",
   );
+});
+
+test("unpacked anywhere, the program runs the demo and a detached job, and serves the page", async () => {
+  const folder = tempDir();
+  await Bun.$`tar -xzf ${join(release, ARCHIVE)} ama`.cwd(folder);
+  await checkInstalled(join(folder, "ama"), folder, { PATH: process.env.PATH, HOME: tempDir() });
+  expect(readText(folder, "job.txt")).toBe("worked\n");
 });
 
 describe("install.sh", () => {
