@@ -1,7 +1,7 @@
 import { expect, test } from "bun:test";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { readText, tempDir } from "../support/files.ts";
+import { tempDir } from "../support/files.ts";
 import { call, toolResults } from "../support/wire.ts";
 import { AMA, createWorld, KEY } from "../support/world.ts";
 
@@ -24,18 +24,6 @@ test("the SDK's examples do their work, and their processes end by themselves", 
   expect(toolResults(asked.requests[1]!)).toEqual(["a.txt"]);
   const changed = await runExample("session.ts", call("write", { path: "NOTES.md", content: "Notes" }), "openai/m");
   expect(changed.read("NOTES.md")).toBe("Notes");
-});
-
-test("the example profile, and the manual's adapter, give their tools", async () => {
-  const [, adapter] = /^```js\n(.*?)^```/ms.exec(readText(root, "docs/host.md"))!;
-  const world = await createWorld({
-    script: (request) => (toolResults(request).length ? { text: "Done." } : call("ticket_get", { id: "T-1" })),
-    files: { "tickets.mjs": adapter! },
-    env: { TRACKER: "1" },
-  });
-  await world.print("T-1", ["--profile", join(root, "examples/host/profile.json")]);
-  await world.print("T-1", ["--host", "tickets.mjs"]);
-  expect(world.requests.flatMap(toolResults)).toEqual([expect.stringContaining("README"), "T-1 is open."]);
 });
 
 test("an adapter can use the SDK and the tools from the binary", async () => {

@@ -56,6 +56,7 @@ export function startInTerminal(argv: string[], { cwd, env, columns = 80, rows =
   const screen = new VirtualScreen(columns, rows);
   const decoder = new TextDecoder();
   let raw = "";
+  const drained = Promise.withResolvers<void>();
   const child = Bun.spawn(argv, {
     cwd,
     env: { TERM: "xterm-256color", COLORTERM: "truecolor", COLORFGBG: "15;0", LANG: "C.UTF-8", ...env },
@@ -66,6 +67,7 @@ export function startInTerminal(argv: string[], { cwd, env, columns = 80, rows =
         raw += decoder.decode(bytes, { stream: true });
         screen.write(bytes);
       },
+      exit: () => drained.resolve(),
     },
   });
   const terminal = child.terminal!;
@@ -79,6 +81,8 @@ export function startInTerminal(argv: string[], { cwd, env, columns = 80, rows =
   return {
     ...watched,
     child,
+    /** Settles when the program has let go of the terminal, and all that it wrote has been read. */
+    drained: drained.promise,
     /** Everything that the program has written. */
     raw: () => raw,
     press,

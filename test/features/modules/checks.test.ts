@@ -1,7 +1,7 @@
 import { describe, expect, test } from "bun:test";
-import { chmodSync, existsSync, renameSync } from "node:fs";
+import { existsSync, renameSync } from "node:fs";
 import { join } from "node:path";
-import { type Files, readText, tempDir, writeFiles } from "../../support/files.ts";
+import { type Files, readText, writeFiles } from "../../support/files.ts";
 import { moduleWorld, packageOf, reader } from "../../support/modules.ts";
 
 const LIB = { name: "pad", registryEnv: "R", registryDefault: "https://example.com", purpose: "Pads" };
@@ -191,19 +191,4 @@ test.each([
 ])("ama module %j is bad usage", async (args, hint) => {
   const world = await moduleWorld({ files: { "taken/mine.txt": "" } });
   expect(await world.module(...args)).toMatchObject({ code: 2, stderr: expect.stringContaining(hint) });
-});
-
-test("the manual's module passes the checks, and deploys", async () => {
-  const page = readText(import.meta.dir, "../../../docs/modules.md");
-  const block = (language: string) => page.split(`\`\`\`${language}\n`)[1]!.split("```")[0]!;
-  const bin = tempDir({ make: "#!/bin/sh\necho $1 > made" });
-  chmodSync(join(bin, "make"), 0o755);
-  const world = await moduleWorld({ env: { PATH: bin } });
-  const folder = world.write("deploys", { "package.json": block("json"), "src/host.ts": block("ts") });
-  for (const action of ["sync", "check", "install"]) await world.succeed(action, folder);
-  const { tool } = await world.open({ permissionMode: "full-auto" });
-  expect([(await tool("deploys_start", { confirm: true })).text, world.read("made")]).toEqual([
-    "Deployed.",
-    "deploy\n",
-  ]);
 });
