@@ -194,6 +194,7 @@ test("ama update installs only a newer release that is whole and starts, through
   expect((await update(await releaseOf("echo new"), "--check")).stdout).toContain("99.0.0 is out");
   for (const [files, message] of [...(await brokenReleases()), [await releaseOf("echo 98.0.0"), 'says "98.0.0"']])
     expect(await update(files)).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+  expect((await update(await releaseOf(forAnotherProcessor()))).stderr).toContain("It is for another platform.");
   expect([readdirSync(folder), statSync(link).ino]).toEqual([["ama"], ino]);
 
   // Killed while it tries the new program, it leaves a file that the next update removes.

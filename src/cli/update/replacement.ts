@@ -1,6 +1,6 @@
 import { chmodSync, copyFileSync, linkSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { messageOf } from "../../system/errors.ts";
+import { codeOf, messageOf } from "../../system/errors.ts";
 import { namesIn } from "../../system/files.ts";
 import type { Env } from "../../system/paths.ts";
 import { oneLine } from "../../system/text.ts";
@@ -54,7 +54,8 @@ export class Replacement {
     writeFileSync(this.next, program, { flush: true });
     chmodSync(this.next, 0o755);
     const said = await runProgram([this.next, "--version"], env).catch((error: unknown) => {
-      throw new Error(`The new ama does not start on this machine. ${messageOf(error)}`);
+      const why = codeOf(error) === "ENOEXEC" ? "It is for another platform." : messageOf(error);
+      throw new Error(`The new ama does not start on this machine. ${why}`);
     });
     if (said !== version) throw new Error(`The release is ${version}, and its program says "${oneLine(said, 40)}".`);
   }
