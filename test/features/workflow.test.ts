@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { runWorkflow } from "../../src/features/workflow/engine.ts";
 import { lastMessage, promptOf, turnOf } from "../support/agents.ts";
 import { commitAll, git, jsonLines, readText, writeFiles } from "../support/files.ts";
+import { startAma } from "../support/interface.ts";
 import type { LoggedRequest } from "../support/model-server/server.ts";
 import { until } from "../support/wait.ts";
 import { call, toolNames, toolResults } from "../support/wire.ts";
@@ -330,4 +331,10 @@ describe("the examples", () => {
     expect(git(world.cwd, "show", `${result.branch}:new`)).toContain("smallest change");
     expect(existsSync(join(world.cwd, "new"))).toBe(false);
   });
+});
+
+test("on a terminal, a phase's live row keeps its counts, however long its title", async () => {
+  const files = { "w.js": 'phase("迁移\\n".repeat(40)); await agent("Go");' };
+  const world = await createWorld({ files, script: [{ fault: { type: "stall" } }] });
+  await startAma(world, ["workflow", "run", "w.js"]).see(/^迁.*…: running, 0 of 1 done$/m);
 });

@@ -1,11 +1,22 @@
 import { isatty } from "node:tty";
 import { describePhase, type Phase } from "../../features/workflow/phases.ts";
 import { writeStderr } from "../../system/stdio.ts";
-import { inert } from "../../system/text.ts";
+import { inert, oneLine } from "../../system/text.ts";
+import { truncateToWidth } from "../../tui/ansi.ts";
 
 const FRAME_MS = 100;
 const MAX_LIVE_ROWS = 8;
+const MIN_TITLE_COLUMNS = 10;
 const STATUS_LINE_MS = 10_000;
+
+/** A long title gives way to the counts. */
+function liveRow(phase: Phase): string {
+  const room = (process.stderr.columns || Number.POSITIVE_INFINITY) - describePhase({ ...phase, title: "" }).length;
+  return describePhase({
+    ...phase,
+    title: truncateToWidth(oneLine(phase.title, phase.title.length), Math.max(MIN_TITLE_COLUMNS, room)),
+  });
+}
 
 /** A workflow's progress on standard error: a line when a phase starts or ends, and on a terminal live counts below. */
 export class WorkflowProgressView {
@@ -46,7 +57,7 @@ export class WorkflowProgressView {
     clearTimeout(this.#frame);
     this.#frame = undefined;
     const erase = this.#rowsDrawn ? `\x1b[${this.#rowsDrawn}F\x1b[J` : "";
-    const phases = [...this.#running.values()].slice(-MAX_LIVE_ROWS).map(describePhase);
+    const phases = [...this.#running.values()].slice(-MAX_LIVE_ROWS).map(liveRow);
     const rows = this.#live ? [...phases, this.#status.text].filter(Boolean) : [];
     this.#rowsDrawn = rows.length;
     // With wrapping off, each row takes one line whatever the width.
