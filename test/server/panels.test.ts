@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { writeFiles } from "../support/files.ts";
-import { SHIP, withModules } from "../support/modules.ts";
+import { SHIP, withClient, withModules } from "../support/modules.ts";
 import { byPrompt, serverWorld } from "../support/server.ts";
 import { until } from "../support/wait.ts";
 import { call, toolResults } from "../support/wire.ts";
@@ -132,4 +132,16 @@ test("a task that a card started is joined and stopped with no job in memory, an
     { label: "Ship to staging", state: "failed", detail: "ama ended while this was running." },
     { label: "Ship to prod", state: "stopped" },
   ]);
+});
+
+test("a query that calls refresh() is not asked again for it, as it is for a press", async () => {
+  const module = withClient("ship", "export const Card = () => null;");
+  module["src/host.ts"] = module["src/host.ts"].replace("({ n: 7 })", "(await null, deps.refresh(), 7)");
+  const world = await panelWorld({}, { module });
+  const revision = async () => (await world.client.request("get_panel", { cwd: world.cwd })).cards[0]!.client!.revision;
+  const first = await revision();
+  await world.press("ship_get", {}, { readOnly: true });
+  expect(await revision()).toBe(first);
+  await world.press("ship_get", {});
+  await until(async () => (await revision()) > first);
 });

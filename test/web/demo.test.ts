@@ -86,6 +86,7 @@ test("axe finds no serious violation in any view, on a desk in light English and
     await visit("#/", ".job-row-link");
     await visit("#/schedules", "time");
     await visit("#/schedules/new", ".job-form");
+    await visit("#/panels", ".ama-empty, .panel-list");
     await visit("#/spending", ".chart");
     await visit(`${plan}`, ".request-options:enabled");
     await visit(`${job}`, ".request-answers:enabled .request-buttons");

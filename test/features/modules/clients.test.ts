@@ -6,7 +6,7 @@ import { clientMembers } from "../../../scripts/package/scripts.ts";
 import { checkStyle } from "../../../src/features/modules/checks/style.ts";
 import { CLIENT_SINCE, PUBLIC_CLASSES } from "../../../src/features/modules/kit.ts";
 import { readText, tempDir, writeFiles } from "../../support/files.ts";
-import { moduleWorld, withClient } from "../../support/modules.ts";
+import { moduleWorld, reader, withClient } from "../../support/modules.ts";
 
 const ROOT = join(import.meta.dir, "../../..");
 const CARD = "export const Card = () => <p>Hi</p>;";
@@ -16,6 +16,7 @@ const TASKS = {
 };
 
 const FAULTY: [check: string, message: string, files: object][] = [
+  ["source", "No card is built from this file", { ...reader("m", "1"), "src/client.jsx": CARD }],
   [
     "kit",
     '"Sparkle" from ama-agent/client does not exist',

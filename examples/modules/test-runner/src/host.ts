@@ -15,6 +15,7 @@ import {
   verdictOf,
 } from "./report.ts";
 
+const TITLE = { en: "Tests", zh: "测试" };
 const NO_COMMAND = "This project has no test command that is known.";
 const LINES_ON_FAILURE = 60;
 
@@ -124,11 +125,11 @@ export function mount(deps: ModuleDeps): MountedModule {
 
     card() {
       const command = commandIn(deps.workspace);
-      if (!command) return { title: "Tests", error: NO_COMMAND, fix: "Set TEST_COMMAND, and start ama again." };
+      if (!command) return { title: TITLE, error: NO_COMMAND, fix: "Set TEST_COMMAND, and start ama again." };
       const report = reports.load();
       const last = report && `${verdictOf(report)}, ${new Date(report.endedAt).toLocaleString()}`;
       return {
-        title: "Tests",
+        title: TITLE,
         facts: [
           { label: "Command", value: command.shown },
           { label: "Last run", value: last ?? "None yet" },

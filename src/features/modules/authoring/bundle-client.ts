@@ -5,7 +5,7 @@ import { readTextFile } from "../../../system/files.ts";
 import type { Found } from "../checks/fault.ts";
 import { PACKAGE } from "../manifest.ts";
 import { CLIENT_KIT, faultsIn, importRules, ownAlias, ownFile, pathIn } from "./bundler.ts";
-import { CLIENT_ENTRY } from "./source-tree.ts";
+import { CLIENT_ENTRY, entriesIn } from "./source-tree.ts";
 
 /** The page has one instance of each. */
 export const FROM_THE_PAGE = ["react", "react/jsx-runtime", CLIENT_KIT];
@@ -58,12 +58,24 @@ const ownClasses = (folder: string, name: string): Bun.BunPlugin => ({
   },
 });
 
+/** Only names that hold JSX count: a src/client.ts may be the host's client of some service. */
+function misnamedClient(folder: string): Found[] {
+  return entriesIn(folder, "src")
+    .filter(({ path }) => /^src\/client(?:\/index)?\.[jt]sx$/i.test(path))
+    .map(({ path }) => ({
+      file: path,
+      line: 1,
+      message: "No card is built from this file.",
+      fix: `Name it ${CLIENT_ENTRY}.`,
+    }));
+}
+
 /** It writes nothing. */
 export async function bundleClient(
   folder: string,
   name: string,
 ): Promise<{ faults: Found[]; client?: string; styles?: string }> {
-  if (!existsSync(join(folder, CLIENT_ENTRY))) return { faults: [] };
+  if (!existsSync(join(folder, CLIENT_ENTRY))) return { faults: misnamedClient(folder) };
   const rules = importRules(
     folder,
     (specifier) => FROM_THE_PAGE.includes(specifier),

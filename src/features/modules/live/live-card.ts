@@ -34,11 +34,11 @@ export class LiveCard {
   }
 
   /** Resolves when the card is current, or has been drawn once more since this call. */
-  async refresh(): Promise<void> {
+  async refresh({ keepsAnswers = false } = {}): Promise<void> {
     if (!this.#services.cards.opened) return;
     this.#stale = true;
     // The clock keeps it apart from what an earlier server counted.
-    this.#revision = Math.max(this.#revision + 1, Date.now());
+    if (!keepsAnswers) this.#revision = Math.max(this.#revision + 1, Date.now());
     await this.#drawing;
     if (this.#stale && !this.#drawing) {
       this.#drawing = this.#draw().finally(() => {

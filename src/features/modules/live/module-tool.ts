@@ -1,3 +1,4 @@
+import { isQuery } from "../../../agent/calls/card-press.ts";
 import type { PluginSession } from "../../../agent/plugin.ts";
 import { errorResult, type ToolContext, type ToolDefinition, type ToolResult } from "../../../agent/tool.ts";
 import { workspaceOf } from "../../../settings/worktree.ts";
@@ -8,6 +9,7 @@ import { describeError, describeValue } from "../mount.ts";
 import type { DeclaredTool } from "../sleepers.ts";
 import { type Claim, claimOf } from "./claim.ts";
 import type { LiveBuild } from "./live-build.ts";
+import { asQuery } from "./queries.ts";
 
 /** What a call was judged as. The pipeline gives one context to every step of a call. */
 type Judged = { claim: Claim } | { joins: Promise<ToolResult> };
@@ -59,7 +61,8 @@ export function sessionTool(
     const { signal, cwd, onUpdate } = ctx;
     try {
       const exec = { signal, cwd, onUpdate, sessionId: ctx.byUser ? null : ctx.sessionId };
-      return resultOf(await tool.execute(args, exec));
+      const execute = async () => tool.execute(args, exec);
+      return resultOf(await (isQuery(ctx.toolCallId) ? asQuery(execute) : execute()));
     } catch (error) {
       if (signal.aborted) throw error;
       return errorResult(describeError(error, build.file));

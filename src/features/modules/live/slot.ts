@@ -10,6 +10,7 @@ import { describeError, inTime, LOOKUP_TIMEOUT_MS } from "../mount.ts";
 import { type BuildOptions, LiveBuild } from "./live-build.ts";
 import { LiveCard } from "./live-card.ts";
 import { LongTasks } from "./long-tasks.ts";
+import { isInQuery } from "./queries.ts";
 import { RunHistory, type RunRow } from "./run-history.ts";
 
 export interface SlotOptions extends Pick<BuildOptions, "store" | "services" | "workspace" | "importCode"> {
@@ -77,7 +78,7 @@ export class Slot {
       name: this.name,
       build,
       longTasks: this.#longTasks,
-      refresh: () => void this.card.refresh(),
+      refresh: () => void this.card.refresh({ keepsAnswers: isInQuery() }),
       warn: (message) => this.#warn(message),
     });
   }
