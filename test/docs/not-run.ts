@@ -14,6 +14,8 @@ export const NOT_RUN_HERE: [start: string, reason: string][] = [
   ["ssh -N", "It needs an SSH server"],
 ];
 
+export const isRunHere = (command: string) => !NOT_RUN_HERE.some(([start]) => command.startsWith(start));
+
 /** Blocks that are nothing for a test to run, by section and language. */
 export const NOT_SAMPLES: Record<string, string> = {
   "architecture.md#owners text": "A diagram",

@@ -7,7 +7,7 @@ import { serverWorld } from "../support/server.ts";
 import { KEYS, startInTerminal } from "../support/terminal.ts";
 import { AMA, KEY, type WorldOptions } from "../support/world.ts";
 import { commandsIn, root } from "./manual.ts";
-import { NOT_RUN_HERE } from "./not-run.ts";
+import { isRunHere } from "./not-run.ts";
 
 /** What a reader types when a command waits for them, in the order in which they would see it. */
 const ANSWERS: [RegExp, string][] = [
@@ -73,8 +73,7 @@ export async function createReader(options: WorldOptions = {}) {
   async function follow(sample: string, values: Record<string, string> = {}): Promise<string[]> {
     const shown: string[] = [];
     let exported = "";
-    for (const line of commandsIn(sample)) {
-      if (NOT_RUN_HERE.some(([start]) => line.startsWith(start))) continue;
+    for (const line of commandsIn(sample).filter(isRunHere)) {
       const command = fill(line, values);
       if (command.startsWith("export ")) exported += `${command}\n`;
       else shown.push(await type(exported + command));

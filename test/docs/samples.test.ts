@@ -13,7 +13,7 @@ import { KEYS, startInTerminal } from "../support/terminal.ts";
 import { until } from "../support/wait.ts";
 import { call, toolResults } from "../support/wire.ts";
 import { blocks, commandsIn, root, sections } from "./manual.ts";
-import { NOT_RUN_HERE, NOT_SAMPLES } from "./not-run.ts";
+import { isRunHere, NOT_RUN_HERE, NOT_SAMPLES } from "./not-run.ts";
 import { createReader } from "./reader.ts";
 
 /** `take` gives the section's next block of a language, which is then the scene's to run. */
@@ -446,8 +446,14 @@ const SCENES: Record<string, Scene> = {
 /** The parts of one sample, which the scene of another section puts together. */
 const PARTS = ["modules.md#the-code", "modules.md#the-client"];
 
-test.each([...sections.keys()].filter((address) => !PARTS.includes(address)))("%s", async (address) => {
-  const left = sections.get(address)!.filter(({ language }) => !NOT_SAMPLES[`${address} ${language}`]);
+const toRun = (address: string) =>
+  sections
+    .get(address)!
+    .filter(({ language }) => !NOT_SAMPLES[`${address} ${language}`] && !PARTS.includes(address))
+    .filter(({ language, code }) => language !== "sh" || commandsIn(code).some(isRunHere));
+
+test.each([...sections.keys()].filter((address) => toRun(address).length))("%s", async (address) => {
+  const left = toRun(address);
   await SCENES[address]?.((wanted) => {
     const index = left.findIndex(({ language }) => language === wanted);
     if (index < 0) throw new Error(`${address} has no more blocks of ${wanted}.`);
