@@ -3,6 +3,8 @@ import { mkdirSync, mkdtempSync, renameSync, rmSync, writeFileSync } from "node:
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve } from "node:path";
 import { rgPath } from "@vscode/ripgrep";
+import { declaredSchema, FIXED_INPUTS } from "../src/agent/define-tool.ts";
+import "../src/runtime/features.ts";
 import { buildPage } from "../src/server/page/build.ts";
 
 export const root = join(import.meta.dir, "..");
@@ -33,6 +35,18 @@ const embedPage = (path: string): Bun.BunPlugin => ({
     }));
   },
 });
+
+/** Building the built-in tools' schemas and their JSON form took an eighth of ama's start. */
+const prebuildParameters: Bun.BunPlugin = {
+  name: "prebuild-parameters",
+  setup(build) {
+    const table = Object.fromEntries([...FIXED_INPUTS].map(([schema, name]) => [name, declaredSchema(schema())]));
+    build.onLoad({ filter: /prebuilt-parameters\.ts$/ }, () => ({
+      loader: "ts",
+      contents: `export const PREBUILT_PARAMETERS = JSON.parse(${JSON.stringify(JSON.stringify(table))});`,
+    }));
+  },
+};
 
 const OPENAI_RESOURCES =
   /^import .* from "\.\/resources\/.*|^ +this\.\w+ = new API\.\w+\(this\);|^OpenAI\.\w+ = [A-Z]\w+;/gm;
@@ -85,7 +99,13 @@ export async function build(
     bytecode: true,
     splitting: true,
     metafile: true,
-    plugins: [embedRipgrep(ripgrep), embedPage(pageFile), withoutOpenAIResources, withoutOtherBackends],
+    plugins: [
+      embedRipgrep(ripgrep),
+      embedPage(pageFile),
+      prebuildParameters,
+      withoutOpenAIResources,
+      withoutOtherBackends,
+    ],
     compile: {
       outfile: unfinished,
       ...(target !== HOST_TARGET && { target: `bun-${target}` as Bun.Build.CompileTarget }),
@@ -94,8 +114,8 @@ export async function build(
       autoloadBunfig: false,
       // So that the packages which a host adapter or a module imports can be resolved. It runs no code.
       autoloadPackageJson: true,
-      // Start-up code runs once, and compiling it costs more than it saves. main.ts sets this back.
-      jitPolicy: 8,
+      // An agent mostly waits, and compiling code that runs once a turn costs more time and memory than it saves.
+      jitPolicy: 50,
       trim: true,
       bytecodeOrder,
     },

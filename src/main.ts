@@ -10,9 +10,6 @@ import {
 } from "./system/processes/helper-flags.ts";
 import { AMA_VERSION } from "./system/version.ts";
 
-const START_UP_MS = 60;
-setTimeout(() => Bun.unsafe.setJITPolicy(1), START_UP_MS).unref();
-
 if (process.pid === 1) (await import("./system/processes/reaper.ts")).reapOrphans();
 
 const args = process.argv.slice(2);

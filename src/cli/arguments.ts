@@ -24,12 +24,11 @@ export class Arguments {
   readonly #values: Record<string, string[] | undefined>;
 
   constructor(argv: readonly string[], flags: readonly Flag[]) {
-    const cli = cac();
-    for (const flag of flags) cli.option(`--${keyOf(longName(flag))} [value]`, flag[1]);
     const line = spelledOut(argv, flags);
     const isWord = (each: string): boolean => each.startsWith(VERBATIM);
     this.wordsBeforeLastFlag = line.slice(0, line.findLastIndex((each) => !isWord(each)) + 1).filter(isWord).length;
-    const { args, options } = cli.parse(["", "", ...line], { run: false });
+    // Every flag is checked and has its value by now, so cac needs no table of them.
+    const { args, options } = cac().parse(["", "", ...line], { run: false });
     const typed = (value: unknown): string[] => [value].flat().map((each) => String(each).slice(VERBATIM.length));
     this.words = typed(args);
     this.#values = Object.fromEntries(Object.entries(options).map(([key, value]) => [key, typed(value)]));
@@ -96,7 +95,8 @@ export class Arguments {
 
 /** The command line with each flag checked and written as `--name=value`. */
 function spelledOut(argv: readonly string[], flags: readonly Flag[]): string[] {
-  const find = (typed: string): Flag | undefined => flags.find(([spelling]) => spelling.split(/[ ,]+/).includes(typed));
+  const find = (typed: string): Flag | undefined =>
+    flags.find(([spelling]) => spelling.includes(typed) && spelling.split(/[ ,]+/).includes(typed));
   // A prompt may start with a dash ("- fix this"); a flag has no space in its name.
   const looksLikeFlag = (word: string): boolean => /^--?[A-Za-z][\w-]*(?:=|$)/.test(word);
   const pending = [...argv];

@@ -67,9 +67,11 @@ export function httpTransport(): Transport {
     const request = switches ? { ...given, model: switched(given.model) } : given;
     const adapter = await loadAdapter(request.model.api);
     const encoded = withoutRefusedFields(encoder.encode(adapter, request), request.adjustments);
-    const body = serializer.serialize(mergeRecords(encoded, request.model.extraBody ?? {}), request.messages[0]);
+    const body = mergeRecords(encoded, request.model.extraBody ?? {});
     const filter = new ThinkTagFilter(onDelta);
-    const reply = await exchange(adapter, request, body, (delta) => filter.accept(delta), signal);
+    const reply = await serializer.lend(body, request.messages[0], (bytes) =>
+      exchange(adapter, request, bytes, (delta) => filter.accept(delta), signal),
+    );
     filter.flush();
     return { ...withoutThinkTags(reply), ...(switches && { api: request.model.api }) };
   };

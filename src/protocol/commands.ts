@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { once } from "../system/once.ts";
 import { contentBlock } from "./content-block.ts";
 import { normalizeMode, PERMISSION_MODES, type PermissionMode } from "./modes.ts";
 import { APPROVAL_DECISIONS, ATTENDANCES, DELIVERIES, THINKING_LEVELS } from "./vocabulary.ts";
@@ -17,12 +18,12 @@ export interface CommandSpec {
 }
 
 const none = () => ({});
-const text = () => z.optional(z.string());
-const flag = () => z.optional(z.boolean());
-const filled = () => z.string().check(z.minLength(1));
-const fields = () => z.record(z.string(), z.unknown());
-const aboveZero = () => z.number().check(z.positive());
-const fromOne = () => z.int().check(z.minimum(1));
+const text = once(() => z.optional(z.string()));
+const flag = once(() => z.optional(z.boolean()));
+const filled = once(() => z.string().check(z.minLength(1)));
+const fields = once(() => z.record(z.string(), z.unknown()));
+const aboveZero = once(() => z.number().check(z.positive()));
+const fromOne = once(() => z.int().check(z.minimum(1)));
 
 const cardCall = () => ({
   cardId: filled(),
@@ -69,10 +70,10 @@ function jobSettings() {
 }
 
 /** What any command may have besides its `id`: the conversation that it is for, and a key with which it runs only once. */
-export const commandEnvelope = () => ({
+export const commandEnvelope = once(() => ({
   sessionId: z.optional(filled()),
   key: z.optional(filled().check(z.maxLength(200))),
-});
+}));
 
 /** Every command, by its `type`. The checks, the types and the JSON Schema follow from this and from responses.ts. */
 export const COMMANDS = {

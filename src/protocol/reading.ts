@@ -44,6 +44,14 @@ export function readLine(line: string | OverlongLine): unknown {
 
 const isCommandType = (type: string): type is CommandType => Object.hasOwn(COMMANDS, type);
 
+const schemas = new Map<CommandType, z.ZodMiniType<object>>();
+
+function schemaOf(type: CommandType): z.ZodMiniType<object> {
+  const schema = schemas.get(type) ?? z.strictObject({ ...commandEnvelope(), ...COMMANDS[type].input() });
+  schemas.set(type, schema);
+  return schema;
+}
+
 /** A value as the command that it is, or as the reason why it is none. */
 export function readCommand(value: unknown): Command | Unreadable {
   if (value instanceof Unreadable) return value;
@@ -59,7 +67,7 @@ export function readCommand(value: unknown): Command | Unreadable {
   if (id === null && given != null) return new Unreadable(id, type, "invalid", '"id" must be a string or a number.');
   // Many languages write null for a field that they leave out.
   const present = Object.fromEntries(Object.entries(fields).filter(([, field]) => field != null));
-  const checked = check<object>(z.strictObject({ ...commandEnvelope(), ...COMMANDS[type].input() }), present);
+  const checked = check(schemaOf(type), present);
   if (!checked.ok) return new Unreadable(id, type, "invalid", checked.problems.join(" "));
   return { ...checked.value, id: id ?? undefined, type } as Command;
 }

@@ -10,7 +10,7 @@ import { bashDescription, bashSchema, bashTool } from "../tools/bash.ts";
 import { EDIT, editTool } from "../tools/edit.ts";
 import { GLOB, globTool } from "../tools/glob.ts";
 import { GREP, grepTool } from "../tools/grep.ts";
-import { readTool } from "../tools/read.ts";
+import { READ, readTool } from "../tools/read.ts";
 import { WRITE, writeTool } from "../tools/write.ts";
 import { existingFolder } from "./assembly.ts";
 import { backedTool } from "./backed-tool.ts";
@@ -20,14 +20,15 @@ export interface ToolOptions {
   workdir?: string;
 }
 
-type Outline<I> = Pick<ToolDefinition<I>, "name" | "description" | "permission"> & { schema?: z.core.$ZodType<I> };
+type Outline<I> = Pick<ToolDefinition<I>, "name" | "description" | "permission"> & { schema: () => z.core.$ZodType<I> };
 
 function builtIn<I>(
   outline: Outline<I>,
   define: (session: PluginSession) => ToolDefinition<I>,
   { workdir }: ToolOptions,
 ): ToolPlugin {
-  const { name, description, permission, schema = z.never() } = outline;
+  const { name, description, permission } = outline;
+  const schema = outline.schema();
   const backing = {
     define: (session: PluginSession) => ({ ...define(session), schema }) as ToolDefinition,
     builtIn: name,
@@ -37,7 +38,7 @@ function builtIn<I>(
   return backedTool(declaration, backing, { isConcurrencySafe: permission === "read" });
 }
 
-export const createNodeReadTool = (options: ToolOptions = {}): ToolPlugin => builtIn(readTool, () => readTool, options);
+export const createNodeReadTool = (options: ToolOptions = {}): ToolPlugin => builtIn(READ, () => readTool, options);
 export const createNodeWriteTool = (options: ToolOptions = {}): ToolPlugin => builtIn(WRITE, writeTool, options);
 export const createNodeEditTool = (options: ToolOptions = {}): ToolPlugin => builtIn(EDIT, editTool, options);
 export const createNodeGrepTool = (options: ToolOptions = {}): ToolPlugin => builtIn(GREP, grepTool, options);
@@ -46,7 +47,7 @@ export const createNodeGlobTool = (options: ToolOptions = {}): ToolPlugin => bui
 /** `bash` without `background`: a run is over when it answers, so nothing could wait for the command. */
 export function createSimpleBashTool(options: ToolOptions = {}): ToolPlugin {
   const shell = findShell(process.env);
-  const schema = z.omit(bashSchema, { background: true });
+  const schema = () => z.omit(bashSchema(), { background: true });
   const outline = { name: "bash", description: bashDescription(shell), permission: "execute", schema } as const;
-  return builtIn<z.infer<typeof bashSchema>>(outline, (session) => bashTool(session, shell), options);
+  return builtIn<z.infer<ReturnType<typeof bashSchema>>>(outline, (session) => bashTool(session, shell), options);
 }

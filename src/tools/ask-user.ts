@@ -9,7 +9,8 @@ export const askUser = ({ chosen = false } = {}): Plugin => ({
   name: "ask_user",
   attach(api) {
     if (api.session.depth) return;
-    const option = z.strictObject({ label: words(200), description: z.optional(z.string().check(z.maxLength(500))) });
+    const option = () =>
+      z.strictObject({ label: words(200), description: z.optional(z.string().check(z.maxLength(500))) });
     const tool = defineTool({
       name: "ask_user",
       description:
@@ -19,10 +20,11 @@ export const askUser = ({ chosen = false } = {}): Plugin => ({
       executionMode: "sequential",
       deferred: !chosen,
       chosen,
-      schema: z.strictObject({
-        question: words(2000),
-        options: z.array(z.union([words(200), option])).check(z.minLength(2), z.maxLength(9)),
-      }),
+      schema: () =>
+        z.strictObject({
+          question: words(2000),
+          options: z.array(z.union([words(200), option()])).check(z.minLength(2), z.maxLength(9)),
+        }),
       async execute(input, { signal, toolCallId }) {
         const options = input.options
           .map((each) => (typeof each === "string" ? { label: each } : each))

@@ -1,6 +1,6 @@
 import * as z from "zod/mini";
 import { spillPath } from "../agent/calls/tool-output.ts";
-import { defineTool, described } from "../agent/define-tool.ts";
+import { defineTool, described, fixedInput } from "../agent/define-tool.ts";
 import type { PluginSession } from "../agent/plugin.ts";
 import { errorResult, FutileCall, type ToolContext, type ToolDefinition, type ToolResult } from "../agent/tool.ts";
 import { INTERRUPTED } from "../model/transcript.ts";
@@ -33,13 +33,15 @@ const ABOUT_BUN_SHELL =
   " This machine has no real shell. Pipes, &&, ||, if, redirects, globs and $(...) work; loops, functions, here-documents and & do not." +
   " Built in: cd, ls, mv, rm, mkdir, touch, echo, pwd, which, seq. Other programs, even cat, may be missing.";
 
-export const bashSchema = z.strictObject({
-  command: z.string().check(z.minLength(1)),
-  timeoutMs: z.optional(described(z.int().check(z.minimum(1)), `Default ${DEFAULT_TIMEOUT_MS}`)),
-  background: z.optional(described(z.boolean(), "You are told when it ends; do not poll")),
-});
+export const bashSchema = fixedInput("bash", () =>
+  z.strictObject({
+    command: z.string().check(z.minLength(1)),
+    timeoutMs: z.optional(described(z.int().check(z.minimum(1)), `Default ${DEFAULT_TIMEOUT_MS}`)),
+    background: z.optional(described(z.boolean(), "You are told when it ends; do not poll")),
+  }),
+);
 
-export type BashInput = z.infer<typeof bashSchema>;
+export type BashInput = z.infer<ReturnType<typeof bashSchema>>;
 
 function howItEnded(
   { exitCode, signal, timedOut, aborted }: ProcessExit,

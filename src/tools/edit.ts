@@ -1,40 +1,41 @@
 import * as z from "zod/mini";
-import { defineTool } from "../agent/define-tool.ts";
+import { defineTool, fixedInput } from "../agent/define-tool.ts";
 import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolContext, ToolDefinition } from "../agent/tool.ts";
 import { count } from "../system/text.ts";
 import { writeEffects } from "./effects.ts";
-import { encodingInput, encodingOf, loadEncoder } from "./encoding.ts";
+import { encodingOf, loadEncoder } from "./encoding.ts";
 import { isKnownAs, markSeen, notFound, readWhole, startOf, type Target, targetOf } from "./file-access.ts";
 import type { Edit } from "./replace-text.ts";
 import { loadSaver, writeNeeds } from "./save-file.ts";
 
 const MAX_EDITS = 200;
 
-const replacement = z.strictObject({
-  oldText: z.string().check(z.minLength(1)),
-  newText: z.string(),
-  replaceAll: z.optional(z.boolean()),
+const schema = fixedInput("edit", () => {
+  const replacement = z.strictObject({
+    oldText: z.string().check(z.minLength(1)),
+    newText: z.string(),
+    replaceAll: z.optional(z.boolean()),
+  });
+  return z
+    .strictObject({
+      path: z.string().check(z.minLength(1)),
+      ...z.partial(replacement).shape,
+      edits: z.optional(
+        z.array(replacement).check(z.refine(({ length }) => length <= MAX_EDITS, `at most ${MAX_EDITS}`)),
+      ),
+      encoding: z.optional(z.string()),
+    })
+    .check(
+      z.refine(
+        ({ oldText, newText, edits }) =>
+          edits?.length ? oldText === undefined && !newText : oldText !== undefined && newText !== undefined,
+        "Give oldText and newText, or else edits.",
+      ),
+    );
 });
 
-const schema = z
-  .strictObject({
-    path: z.string().check(z.minLength(1)),
-    ...z.partial(replacement).shape,
-    edits: z.optional(
-      z.array(replacement).check(z.refine(({ length }) => length <= MAX_EDITS, `at most ${MAX_EDITS}`)),
-    ),
-    encoding: encodingInput,
-  })
-  .check(
-    z.refine(
-      ({ oldText, newText, edits }) =>
-        edits?.length ? oldText === undefined && !newText : oldText !== undefined && newText !== undefined,
-      "Give oldText and newText, or else edits.",
-    ),
-  );
-
-type EditInput = z.infer<typeof schema>;
+type EditInput = z.infer<ReturnType<typeof schema>>;
 
 const editsOf = ({ edits, oldText = "", newText = "", replaceAll }: EditInput): Edit[] =>
   edits?.length ? edits.map((each) => ({ replaceAll, ...each })) : [{ oldText, newText, replaceAll }];

@@ -1,14 +1,8 @@
-import * as z from "zod/mini";
-import { described } from "../agent/define-tool.ts";
-
 export const BOM = "\ufeff";
 export const UTF8 = "utf-8";
 export const NAME_THE_ENCODING = "Give its encoding, such as windows-1252, gbk or shift_jis.";
 
 const BY_BOM: Readonly<Record<string, string>> = { efbbbf: UTF8, fffe: "utf-16le", feff: "utf-16be" };
-
-export const encodingInput = z.optional(z.string());
-export const describedEncodingInput = z.optional(described(z.string(), "If not UTF-8"));
 
 /** A BOM stays in the text, so that it is written back. */
 export const decoderFor = (encoding: string, fatal = false): TextDecoder =>

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { defineTool } from "../agent/define-tool.ts";
+import { defineTool, fixedInput } from "../agent/define-tool.ts";
 import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolDefinition } from "../agent/tool.ts";
 import { searchEffects } from "./effects.ts";
@@ -10,7 +10,9 @@ import { globMatcher, runRipgrep, searchRoot } from "./search.ts";
 const MAX_SHOWN = 500;
 const MAX_COLLECTED = 100_000;
 
-const schema = z.strictObject({ pattern: z.string().check(z.minLength(1)), path: z.optional(z.string()) });
+const schema = fixedInput("glob", () =>
+  z.strictObject({ pattern: z.string().check(z.minLength(1)), path: z.optional(z.string()) }),
+);
 
 export const GLOB = {
   name: "glob",
@@ -21,7 +23,7 @@ export const GLOB = {
   schema,
 } as const;
 
-export function globTool(session: PluginSession): ToolDefinition<z.infer<typeof schema>> {
+export function globTool(session: PluginSession): ToolDefinition<z.infer<ReturnType<typeof schema>>> {
   return defineTool({
     ...GLOB,
     async execute({ pattern, path }, ctx) {

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { defineTool, described } from "../agent/define-tool.ts";
+import { defineTool, described, fixedInput } from "../agent/define-tool.ts";
 import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolDefinition } from "../agent/tool.ts";
 import { searchEffects } from "./effects.ts";
@@ -12,13 +12,15 @@ const MAX_COLLECTED_LINES = 20_000;
 const MAX_COLUMNS = 400;
 const NOTICE_CHARS = 200;
 
-const schema = z.strictObject({
-  pattern: z.string().check(z.minLength(1)),
-  path: z.optional(z.string()),
-  glob: z.optional(described(z.string(), "Such as *.ts")),
-  ignoreCase: z.optional(z.boolean()),
-  context: z.optional(z.int().check(z.minimum(0), z.maximum(100))),
-});
+const schema = fixedInput("grep", () =>
+  z.strictObject({
+    pattern: z.string().check(z.minLength(1)),
+    path: z.optional(z.string()),
+    glob: z.optional(described(z.string(), "Such as *.ts")),
+    ignoreCase: z.optional(z.boolean()),
+    context: z.optional(z.int().check(z.minimum(0), z.maximum(100))),
+  }),
+);
 
 const isMatch = (line: string): boolean => /^\d+:/.test(line);
 
@@ -47,7 +49,7 @@ export const GREP = {
   schema,
 } as const;
 
-export function grepTool(session: PluginSession): ToolDefinition<z.infer<typeof schema>> {
+export function grepTool(session: PluginSession): ToolDefinition<z.infer<ReturnType<typeof schema>>> {
   return defineTool({
     ...GREP,
     async execute({ pattern, path, glob, ignoreCase, context = 0 }, ctx) {

@@ -1,13 +1,13 @@
 import { readdirSync } from "node:fs";
 import * as z from "zod/mini";
-import { defineTool, described } from "../agent/define-tool.ts";
+import { defineTool, described, fixedInput } from "../agent/define-tool.ts";
 import { errorResult, type ToolContext, type ToolResult } from "../agent/tool.ts";
 import { statIfExists } from "../system/files.ts";
 import { looksLikeImage } from "../system/image.ts";
 import { displayPath } from "../system/paths.ts";
 import { head } from "../system/text.ts";
 import { readEffects } from "./effects.ts";
-import { decodeExactly, decoderFor, describedEncodingInput, encodingOf, NAME_THE_ENCODING, UTF8 } from "./encoding.ts";
+import { decodeExactly, decoderFor, encodingOf, NAME_THE_ENCODING, UTF8 } from "./encoding.ts";
 import { markSeen, notFound, readWhole, startOf, type Target, targetOf } from "./file-access.ts";
 import { lookAlikes, spelledOut } from "./look-alike.ts";
 
@@ -22,14 +22,16 @@ const NEWLINE = 10;
 export const PAGE_NOTICE =
   /^\[(?:Lines \d+-\d+\. There is more: |Line \d+ is cut after \d+ characters\. |\ufffd stands for bytes ).*\]$/m;
 
-const schema = z.strictObject({
-  path: z.string().check(z.minLength(1)),
-  offset: z.optional(described(z.int().check(z.minimum(0)), "Line, from 1")),
-  limit: z.optional(z.int().check(z.minimum(1))),
-  encoding: describedEncodingInput,
-});
+const schema = fixedInput("read", () =>
+  z.strictObject({
+    path: z.string().check(z.minLength(1)),
+    offset: z.optional(described(z.int().check(z.minimum(0)), "Line, from 1")),
+    limit: z.optional(z.int().check(z.minimum(1))),
+    encoding: z.optional(described(z.string(), "If not UTF-8")),
+  }),
+);
 
-type ReadInput = z.infer<typeof schema>;
+type ReadInput = z.infer<ReturnType<typeof schema>>;
 type Chunks = AsyncIterable<Uint8Array> | Uint8Array[];
 
 interface Page {
@@ -125,13 +127,17 @@ async function readLookAlike(target: Target, input: ReadInput, ctx: ToolContext)
   return { content: [{ type: "text", text: note }, ...content], isError, details };
 }
 
-export const readTool = defineTool({
+export const READ = {
   name: "read",
   category: "read",
   effects: readEffects,
   description: `Read a text file, ${MAX_LINES} lines a call, or an image.`,
   permission: "read",
   schema,
+} as const;
+
+export const readTool = defineTool({
+  ...READ,
   async execute(input, ctx) {
     const target = targetOf(input.path, ctx);
     const stats = statIfExists(target.path);

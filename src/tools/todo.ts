@@ -4,12 +4,13 @@ import { type StoredState, stateSlot } from "../agent/stored-state.ts";
 import type { ToolDefinition } from "../agent/tool.ts";
 import { formatTodos, type TodoItem } from "../protocol/todos.ts";
 
-const item = z.strictObject({
-  content: z.string().check(z.minLength(1), z.maxLength(500)),
-  status: z.enum(["pending", "in_progress", "completed"]),
-});
+const item = () =>
+  z.strictObject({
+    content: z.string().check(z.minLength(1), z.maxLength(500)),
+    status: z.enum(["pending", "in_progress", "completed"]),
+  });
 
-export const TODOS = stateSlot("ama.todo", () => z.array(item));
+export const TODOS = stateSlot("ama.todo", () => z.array(item()));
 
 export const todoTool = (state: StoredState): ToolDefinition<{ todos?: TodoItem[] }> =>
   defineTool({
@@ -20,7 +21,7 @@ export const todoTool = (state: StoredState): ToolDefinition<{ todos?: TodoItem[
     permission: "read",
     executionMode: "sequential",
     deferred: true,
-    schema: z.strictObject({ todos: z.optional(z.array(item).check(z.maxLength(100))) }),
+    schema: () => z.strictObject({ todos: z.optional(z.array(item()).check(z.maxLength(100))) }),
     async execute(input) {
       if (input.todos) state.set(TODOS, input.todos);
       const todos = state.get(TODOS) ?? [];

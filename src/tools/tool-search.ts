@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { defineTool } from "../agent/define-tool.ts";
+import { defineTool, fixedInput } from "../agent/define-tool.ts";
 import type { PluginSession } from "../agent/plugin.ts";
 import { errorResult, type ToolDefinition } from "../agent/tool.ts";
 import { declarationOf } from "../agent/tool-registry.ts";
@@ -35,6 +35,8 @@ export async function searchTools<T extends { name: string; description: string 
   return [...new Set([...named, ...ranked])].slice(0, Math.max(MAX_RESULTS, named.length));
 }
 
+const searchSchema = fixedInput("tool_search", () => z.strictObject({ query: z.string() }));
+
 export function toolSearchTool(session: PluginSession): ToolDefinition<{ query: string }> {
   return defineTool({
     name: "tool_search",
@@ -45,7 +47,7 @@ export function toolSearchTool(session: PluginSession): ToolDefinition<{ query: 
       return `Find more tools, by name or purpose.${names.length ? ` There are: ${nameList(names).replace(TASK_TOOLS, "long_tasks_*")}.` : ""}`;
     },
     permission: "read",
-    schema: z.strictObject({ query: z.string() }),
+    schema: searchSchema,
     async execute({ query }) {
       const declared = new Set(session.log.state.prefix?.tools.map(({ name }) => name));
       const undeclared = session.tools.callable().filter(({ name }) => !declared.has(name));
@@ -66,6 +68,6 @@ export const toolCallTool = defineTool({
   name: "tool_call",
   description: "Run a tool that tool_search found.",
   permission: "read",
-  schema: z.strictObject({ name: z.string(), input: z.looseObject({}) }),
+  schema: fixedInput("tool_call", () => z.strictObject({ name: z.string(), input: z.looseObject({}) })),
   execute: async () => errorResult("tool_call cannot run itself. Give the name of the tool that you want."),
 });

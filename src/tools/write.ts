@@ -1,18 +1,20 @@
 import * as z from "zod/mini";
-import { defineTool } from "../agent/define-tool.ts";
+import { defineTool, fixedInput } from "../agent/define-tool.ts";
 import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolContext, ToolDefinition } from "../agent/tool.ts";
 import { count, REDACTED } from "../system/text.ts";
 import { writeEffects } from "./effects.ts";
-import { BOM, decodeExactly, encodingInput, encodingOf, loadEncoder, NAME_THE_ENCODING, UTF8 } from "./encoding.ts";
+import { BOM, decodeExactly, encodingOf, loadEncoder, NAME_THE_ENCODING, UTF8 } from "./encoding.ts";
 import { isKnownAs, markSeen, notFound, readWhole, startOf, type Target, targetOf } from "./file-access.ts";
 import { lookAlikes } from "./look-alike.ts";
 import { PAGE_NOTICE } from "./read.ts";
 import { loadSaver, writeNeeds } from "./save-file.ts";
 
-const schema = z.strictObject({ path: z.string().check(z.minLength(1)), content: z.string(), encoding: encodingInput });
+const schema = fixedInput("write", () =>
+  z.strictObject({ path: z.string().check(z.minLength(1)), content: z.string(), encoding: z.optional(z.string()) }),
+);
 
-type WriteInput = z.infer<typeof schema>;
+type WriteInput = z.infer<ReturnType<typeof schema>>;
 
 /** `read` shows neither a BOM nor CRLF, so a file that had them keeps them. */
 export function inTheStyleOf(old: string, content: string): string {

@@ -40,7 +40,7 @@ export function codemode(mode: "on" | "only", inlineBudget = DEFAULT_INLINE_BUDG
           permission: "read",
           executionMode: "sequential",
           ...(alone && WHEN_ALONE),
-          schema: z.strictObject({ code: described(z.string().check(z.minLength(1)), "Plain JavaScript") }),
+          schema: () => z.strictObject({ code: described(z.string().check(z.minLength(1)), "Plain JavaScript") }),
           execute: async ({ code }, ctx) => (await import("./run.ts")).runCodemode(code, ctx, session, scriptTools),
         }),
       );

@@ -20,7 +20,7 @@ function historySearchTool(session: PluginSession): ToolDefinition<HistoryQuery>
     category: "search",
     description: "Search all of this conversation, with what compaction has dropped or cleared.",
     permission: "read",
-    get schema() {
+    schema() {
       const entry = described(z.int(), "A hit's number, to read it whole");
       return z.strictObject({ query: z.optional(z.string()), entry: z.optional(entry) });
     },

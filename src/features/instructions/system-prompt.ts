@@ -1,3 +1,4 @@
+import { Database } from "bun:sqlite";
 import type { Plugin } from "../../agent/plugin.ts";
 import { repositoryRoot } from "../../system/paths.ts";
 
@@ -13,9 +14,10 @@ export const BASE_PROMPT = `You are ama, a coding agent. Work in the user's proj
 
 const PLAN_MODE = "Plan mode is on: investigate and propose a plan. Calls that change anything are denied.";
 
+/** Date would load ICU's time zones, for a twentieth of the start's time and memory. The log's lock has loaded SQLite. */
 function today(): string {
-  const now = new Date();
-  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+  using database = new Database();
+  return String(database.query("SELECT date(?, 'unixepoch', 'localtime')").values(Date.now() / 1000)[0]?.[0]);
 }
 
 /** Who the model is, and where and when it works. */

@@ -24,9 +24,7 @@ export const lspPlugin = (conversation: ConversationContext, setting: LspSetting
           "Ask the language server for a symbol's definition, references or type (hover), or for a file's symbols or errors (diagnostics).",
         permission: "read",
         deferred: true,
-        get schema() {
-          return lookupSchema();
-        },
+        schema: lookupSchema,
         effects: ({ path }) => ({ reads: [path], subject: path }),
         execute: async (input, ctx) => (await service()).lookUp(input, ctx),
       }),

@@ -42,7 +42,7 @@ export function resourcesTool(name: string, server: string, use: UseClient): Too
     permission: "execute",
     executionMode: "parallel",
     annotations: { readOnly: true },
-    schema: z.strictObject({ uri: z.optional(z.string()) }),
+    schema: () => z.strictObject({ uri: z.optional(z.string()) }),
     async execute({ uri }, ctx) {
       const { signal } = ctx;
       if (!uri) return { content: await use(listing, signal) };

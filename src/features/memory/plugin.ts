@@ -25,14 +25,13 @@ function memoryTool(session: PluginSession, store: MemoryStore, chosen: boolean)
     effects: ({ action }) => (action === "search" ? { permission: "read" } : chosen ? { consent: "given" } : undefined),
     deferred: !chosen,
     chosen,
-    get schema() {
-      return z.strictObject({
+    schema: () =>
+      z.strictObject({
         action: z.enum(["save", "search", "delete"]),
         content: z.optional(z.string()),
         query: z.optional(z.string()),
         id: z.optional(described(z.string(), "The note to delete, or to replace")),
-      });
-    },
+      }),
     execute: async (input) => (await import("./tool.ts")).runMemoryTool(store, input, session.services.secrets),
   });
 }

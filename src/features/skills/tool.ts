@@ -15,7 +15,7 @@ export function createSkillTool(registry: SkillRegistry): ToolDefinition<{ name?
     instructs: true,
     description: "Load a skill's instructions by name, or find skills with a query.",
     permission: "read",
-    schema: z.strictObject({ name: z.optional(z.string()), query: z.optional(z.string()) }),
+    schema: () => z.strictObject({ name: z.optional(z.string()), query: z.optional(z.string()) }),
     async execute({ name, query }) {
       if (!name && !query) return errorResult("Give the name of a skill, or a query.");
       const skill = name ? registry.get(name) : undefined;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import * as z from "zod/mini";
 import type { AgentCall, AgentOutcome, AgentWatch } from "../../agent/agent-call.ts";
-import { defineTool } from "../../agent/define-tool.ts";
+import { defineTool, fixedInput } from "../../agent/define-tool.ts";
 import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import type { Adopted } from "../../settings/other-agents/adopted.ts";
 import { oneLine } from "../../system/text.ts";
@@ -17,11 +17,13 @@ import type { TaskCounts } from "./task-call.ts";
 
 const MAX_DESCRIPTION_CHARS = 300;
 
-const schema = z.strictObject({
-  prompt: z.string().check(z.minLength(1)),
-  agent: z.optional(z.string()),
-  background: z.optional(z.boolean()),
-});
+const schema = fixedInput("task", () =>
+  z.strictObject({
+    prompt: z.string().check(z.minLength(1)),
+    agent: z.optional(z.string()),
+    background: z.optional(z.boolean()),
+  }),
+);
 
 export interface AgentSources {
   configured?: Record<string, AgentConfig>;

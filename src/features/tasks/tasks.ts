@@ -22,7 +22,7 @@ function addTools(api: PluginApi): void {
       name: "long_tasks_list",
       description:
         "List this workspace's background commands, subagents, workflows and other long tasks, with their states.",
-      schema: z.strictObject({}),
+      schema: () => z.strictObject({}),
       execute: async () => (await loadTools()).listTasks(session),
     }),
   );
@@ -32,10 +32,11 @@ function addTools(api: PluginApi): void {
       name: "long_tasks_output",
       description:
         "Get a background task's output so far, or wait for it to end. Do not poll: you are told when your own tasks end.",
-      schema: z.strictObject({
-        id: z.string(),
-        wait: z.optional(described(z.boolean(), "Return only when it has ended")),
-      }),
+      schema: () =>
+        z.strictObject({
+          id: z.string(),
+          wait: z.optional(described(z.boolean(), "Return only when it has ended")),
+        }),
       execute: async ({ id, wait }, ctx) => (await loadTools()).taskOutput(session, id, wait ? ctx.signal : undefined),
     }),
   );
@@ -45,7 +46,7 @@ function addTools(api: PluginApi): void {
       name: "long_tasks_stop",
       description: "Stop (kill, cancel) a background task.",
       executionMode: "sequential",
-      schema: z.strictObject({ id: z.string() }),
+      schema: () => z.strictObject({ id: z.string() }),
       needs: async ({ id }) => (await loadTools()).stopNeeds(session, id),
       execute: async ({ id }, ctx) => (await loadTools()).stopTask(session, id, ctx.signal),
     }),

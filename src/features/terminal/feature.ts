@@ -33,9 +33,7 @@ function terminalTool(session: PluginSession): ToolDefinition<TerminalInput> {
     permission: "execute",
     executionMode: "sequential",
     deferred: true,
-    get schema() {
-      return terminalSchema();
-    },
+    schema: terminalSchema,
     effects(input) {
       const effects = effectsOfCall(input, open.get(input.name), session);
       judged.set(input, effects.command);

@@ -27,9 +27,8 @@ const webFetchTool = (processes: ProcessRunner): ToolDefinition<{ url: string }>
     permission: "read",
     annotations: { readOnly: true, openWorld: true },
     deferred: true,
-    get schema() {
-      return z.strictObject({ url: z.string().check(z.refine(isWebAddress, "must begin with http:// or https://")) });
-    },
+    schema: () =>
+      z.strictObject({ url: z.string().check(z.refine(isWebAddress, "must begin with http:// or https://")) }),
     effects: ({ url }) => effectsOfFetch(url),
     execute: async ({ url }, ctx) => (await import("./fetch-page.ts")).fetchPage(new URL(url), ctx, processes),
   });

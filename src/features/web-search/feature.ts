@@ -15,9 +15,7 @@ export const webSearchFeature: Feature = {
         permission: "read",
         annotations: { readOnly: true, openWorld: true },
         deferred: true,
-        get schema() {
-          return z.strictObject({ query: z.string().check(z.trim(), z.minLength(1), z.maxLength(1000)) });
-        },
+        schema: () => z.strictObject({ query: z.string().check(z.trim(), z.minLength(1), z.maxLength(1000)) }),
         effects: () => ({ consent: "needed", reason: "`web_search` sends this query to a search engine" }),
         execute: async ({ query }, ctx) => (await import("./search.ts")).search(query, session, settings, ctx.signal),
       });

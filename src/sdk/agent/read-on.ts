@@ -13,10 +13,11 @@ const readOutput = defineTool({
   name: "read_output",
   description: "Read on in a tool's result that was cut, from the file that the result names.",
   permission: "read",
-  schema: z.object({
-    file: z.string(),
-    offset: z.optional(described(z.int().check(z.minimum(0)), "In characters, from 0")),
-  }),
+  schema: () =>
+    z.object({
+      file: z.string(),
+      offset: z.optional(described(z.int().check(z.minimum(0)), "In characters, from 0")),
+    }),
   async execute({ file, offset = 0 }, { outputDir, maxResultChars }) {
     const path = realPath(file);
     if (!outputDir || dirname(path) !== realPath(outputDir)) return errorResult("That is no cut result of this run.");

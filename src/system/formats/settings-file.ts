@@ -9,8 +9,8 @@ import type { SettingsChange } from "./settings-edit.ts";
 
 const FORMAT_VERSION = 1;
 
-/** A schema, or a function that builds one for the value at hand. */
-type SchemaSource<T> = z.core.$ZodType<T> | ((value: unknown) => z.core.$ZodType<T>);
+/** A schema, or a function that builds it: whole, or as much of it as a given value needs. */
+type SchemaSource<T> = z.core.$ZodType<T> | ((value?: unknown) => z.core.$ZodType<T>);
 
 function readSource(file: string): string | undefined {
   try {
@@ -85,7 +85,9 @@ export function checkSettings<T>(file: string, value: unknown, schema: SchemaSou
   if (isRecord(value) && typeof value.version === "number" && value.version > FORMAT_VERSION) {
     throw new AmaError(EXIT.config, `${file} has version ${value.version}, which needs a newer ama. Update ama.`);
   }
-  const checked = check(typeof schema === "function" ? schema(value) : schema, value);
+  const quickly = typeof schema === "function" ? check(schema(value), value) : undefined;
+  // Only the whole schema can tell which key was meant.
+  const checked = quickly?.ok ? quickly : check(typeof schema === "function" ? schema() : schema, value);
   if (checked.ok) return checked.value;
   throw new AmaError(EXIT.config, `${file}: ${checked.problems.join("\n  ")}`);
 }

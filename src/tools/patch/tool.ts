@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { defineTool } from "../../agent/define-tool.ts";
+import { defineTool, fixedInput } from "../../agent/define-tool.ts";
 import type { PluginSession } from "../../agent/plugin.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
 import type { Model } from "../../model/types.ts";
@@ -29,6 +29,8 @@ const FORMAT = `
 export const prefersPatches = ({ api, compat }: Model): boolean =>
   api === "openai-responses" && compat.customTools === true;
 
+const schema = fixedInput("apply_patch", () => z.strictObject({ input: z.string().check(z.minLength(1)) }));
+
 export function applyPatchTool(session: PluginSession): ToolDefinition<{ input: string }> {
   const load = () => import("./apply.ts");
   return defineTool({
@@ -45,7 +47,7 @@ export function applyPatchTool(session: PluginSession): ToolDefinition<{ input: 
       return prefersPatches(session.model) ? GRAMMAR : undefined;
     },
     unlisted: true,
-    schema: z.strictObject({ input: z.string().check(z.minLength(1)) }),
+    schema,
     effects: patchEffects,
     async needs(input, ctx) {
       const { writes = [] } = patchEffects(input);
