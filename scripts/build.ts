@@ -82,7 +82,7 @@ export async function build(
     ripgrep = rgPath,
     releaseUrl,
     bytecodeOrder,
-  }: { target?: string; ripgrep?: string; releaseUrl?: string; bytecodeOrder?: string } = {},
+  }: { target?: string; ripgrep?: string; releaseUrl?: string; bytecodeOrder?: string[] } = {},
 ): Promise<string[]> {
   mkdirSync(dirname(outfile), { recursive: true });
   const suffix = target.startsWith("windows") ? ".exe" : "";

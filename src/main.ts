@@ -4,7 +4,6 @@ import {
   CLOUD_CREDENTIALS_FLAG,
   CONFINE_FLAG,
   MARKDOWN_FLAG,
-  MODULE_PROBE_FLAG,
   RIPGREP_FLAG,
   SANDBOX_FLAG,
 } from "./system/processes/helper-flags.ts";
@@ -18,7 +17,6 @@ if (args.length === 1 && (args[0] === "--version" || args[0] === "-v")) console.
 else if (args[0] === SANDBOX_FLAG) await import("./sandbox/child.ts");
 else if (args[0] === CONFINE_FLAG) await import("./features/os-sandbox/confine.ts");
 else if (args[0] === BUN_SHELL_FLAG) await import("./system/processes/bun-shell.ts");
-else if (args[0] === MODULE_PROBE_FLAG) await import("./cli/module/probe-child.ts");
 else if (args[0] === MARKDOWN_FLAG) await import("./features/web-fetch/child.ts");
 else if (args[0] === CLOUD_CREDENTIALS_FLAG) await import("./model/clouds/credentials-child.ts");
 else if (args[0] === RIPGREP_FLAG) await import("./cli/ripgrep-path.ts");

@@ -1,6 +1,7 @@
 import { AMA_VERSION } from "../system/version.ts";
 import { usageError } from "./arguments.ts";
 import type { Command } from "./command.ts";
+import { runPrint } from "./front-ends/print.ts";
 import { LASTING_FLAGS, NAME_FLAG, WORKTREE_FLAGS } from "./session-flags.ts";
 
 /** `ama` with no subcommand: picks the front end. */
@@ -43,7 +44,7 @@ export const command: Command = {
     if (args.has("detach")) return (await import("./jobs/detach.ts")).runDetached(invocation);
     if (args.has("mode") || args.has("print-schema"))
       return (await import("./front-ends/protocol.ts")).runProtocol(invocation);
-    if (args.has("print")) return (await import("./front-ends/print.ts")).runPrint(invocation);
+    if (args.has("print")) return runPrint(invocation);
     return (await import("./front-ends/attended.ts")).runAttended(invocation);
   },
 };

@@ -1,11 +1,16 @@
 import { copyEnv } from "../system/env.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
+import { MODULE_PROBE_FLAG } from "../system/processes/helper-flags.ts";
+// Not lazily: what this file imports is bundled as one piece, and a hundred small ones would slow the start by a tenth.
+import { command as agentCommand } from "./agent-command.ts";
 import { Arguments, HELP_FLAG, usageError } from "./arguments.ts";
 import { COMMANDS } from "./command-table.ts";
 import { Console } from "./console.ts";
 
 /** Runs a command line and gives its exit code, once all output has been taken. */
 export async function dispatch(given: string[]): Promise<number> {
+  // Unlike main.ts's helpers, it uses most of ama, and would split that piece up again.
+  if (given[0] === MODULE_PROBE_FLAG) await import("./module/probe-child.ts");
   const console = new Console();
   const env = copyEnv(process.env);
   const argv = given[0] === "help" && given.length <= 2 ? [...given.slice(1), "--help"] : given;
@@ -15,7 +20,7 @@ export async function dispatch(given: string[]): Promise<number> {
   const entry = isPrompt ? undefined : named;
   let exitCode: number = EXIT.ok;
   try {
-    const { command } = await (entry ? entry.load() : import("./agent-command.ts"));
+    const command = entry ? (await entry.load()).command : agentCommand;
     const args = new Arguments(argv.slice(entry ? 1 : 0), [...command.flags, HELP_FLAG]);
     const isPlainlyAPrompt =
       ["print", "detach", "continue", "resume"].some((flag) => args.has(flag)) || argv.includes("--");

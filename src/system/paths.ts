@@ -1,5 +1,4 @@
 import { existsSync, readlinkSync, realpathSync } from "node:fs";
-import { homedir } from "node:os";
 import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 import { shortHash } from "./hash.ts";
 
@@ -10,7 +9,7 @@ const MAX_LINK_DEPTH = 40;
 export function homeDir(env: Env): string | undefined {
   if (env.HOME) return env.HOME;
   try {
-    return homedir() || undefined;
+    return process.getBuiltinModule("node:os").homedir() || undefined;
   } catch {
     return undefined; // No HOME and no passwd entry, as in a minimal container.
   }

@@ -1,5 +1,4 @@
 import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { realPath } from "./paths.ts";
 
@@ -9,6 +8,7 @@ export class ScratchDir {
 
   get path(): string {
     // A bare container may have none.
+    const { tmpdir } = process.getBuiltinModule("node:os");
     if (!this.#path) mkdirSync(tmpdir(), { recursive: true });
     this.#path ??= realPath(mkdtempSync(join(tmpdir(), "ama-")));
     return this.#path;

@@ -14,10 +14,19 @@ export const BASE_PROMPT = `You are ama, a coding agent. Work in the user's proj
 
 const PLAN_MODE = "Plan mode is on: investigate and propose a plan. Calls that change anything are denied.";
 
+/** In every time zone, a day begins on a quarter of an hour. */
+const QUARTER_SECONDS = 900;
+let known: { quarter: number; date: string } | undefined;
+
 /** Date would load ICU's time zones, for a twentieth of the start's time and memory. The log's lock has loaded SQLite. */
 function today(): string {
-  using database = new Database();
-  return String(database.query("SELECT date(?, 'unixepoch', 'localtime')").values(Date.now() / 1000)[0]?.[0]);
+  const quarter = Math.floor(Date.now() / 1000 / QUARTER_SECONDS);
+  if (known?.quarter !== quarter) {
+    using database = new Database();
+    const [row] = database.prepare("SELECT date(?, 'unixepoch', 'localtime')").values(quarter * QUARTER_SECONDS);
+    known = { quarter, date: String(row?.[0]) };
+  }
+  return known.date;
 }
 
 /** Who the model is, and where and when it works. */
