@@ -2,7 +2,7 @@
 // Measures coding agents against the scripted model server, and prints a Markdown table. Linux only.
 //
 //   ./install-peers.sh DIR && . DIR/env.sh
-//   [AMA_BIN=path] bun peers.ts [--only pi,ama] [--suites version,turn,read,shell,tui,serve,size]
+//   [AMA_BIN=path] bun peers.ts [--only pi,ama] [--suites version,turn,read,resume,shell,large,tui,serve,size]
 //                               [--runs 9] [--loop-runs 3] [--json samples.json] [--dump DIR]
 //
 // PEER_PI, PEER_CODEX, PEER_CLAUDE, PEER_OPENCODE and AMA_BIN name the programs; PEER_NODE names the
@@ -32,6 +32,7 @@ import {
 } from "../../test/support/model-server/server.ts";
 import { median } from "./figure.ts";
 import { SERVERS } from "./peer-servers.ts";
+import { gapsOf, sourceTree, writeTree } from "./rig.ts";
 
 const pidNamespace = readlinkSync("/proc/self/ns/pid");
 if (!process.env.BENCH_OUTER_NAMESPACE) {
@@ -61,7 +62,7 @@ if (
 const { values: options } = parseArgs({
   options: {
     only: { type: "string" },
-    suites: { type: "string", default: "version,turn,read,shell,tui,serve,size" },
+    suites: { type: "string", default: "version,turn,read,resume,shell,large,tui,serve,size" },
     runs: { type: "string", default: "9" },
     "loop-runs": { type: "string", default: "3" },
     json: { type: "string" },
@@ -73,6 +74,7 @@ const KEY = "dummy-key-for-the-mock-server";
 const PROMPT = "Do the task.";
 const DONE = "All finished.";
 const FILES = 200;
+const LARGE_FILES = 50_000;
 const SHELL_CALLS = 50;
 const CONVERSATIONS = 50;
 const REST_MS = 15_000;
@@ -85,6 +87,8 @@ interface Agent {
   name: string;
   bin: string;
   headless: string[];
+  /** Added to `headless`, it goes on with the latest session. Where that will not do, the whole command line. */
+  resume: string | string[];
   interactive: string[];
   /** Matches the screen once the input box is drawn. */
   ready: RegExp;
@@ -98,6 +102,7 @@ const pi = (bin: string): Agent => ({
   name: "pi",
   bin,
   headless: ["--model", "mock/mock", "-p", PROMPT],
+  resume: "--continue",
   interactive: ["--model", "mock/mock"],
   ready: /\/1\.0M.*mock/,
   setup: (url) => ({
@@ -124,6 +129,7 @@ const codex = (name: string, bin: string): Agent => ({
   name,
   bin,
   headless: ["exec", PROMPT],
+  resume: ["exec", "resume", "--last", PROMPT],
   interactive: [],
   ready: /›/,
   setup: (url) => ({
@@ -139,6 +145,7 @@ analytics.enabled = false
 feedback.enabled = false
 model_providers.mock = { name = "mock", base_url = "${url}/v1", env_key = "MOCK_API_KEY", wire_api = "responses" }
 projects.${JSON.stringify(project)}.trust_level = "trusted"
+projects.${JSON.stringify(largeProject)}.trust_level = "trusted"
 `,
     },
   }),
@@ -150,6 +157,7 @@ const claude = (bin: string): Agent => ({
   name: "claude",
   bin,
   headless: ["-p", PROMPT, "--permission-mode", "default", "--allowedTools", "Read,Bash"],
+  resume: "--continue",
   interactive: ["--permission-mode", "default"],
   ready: /─\n❯/,
   setup: (url) => ({
@@ -177,6 +185,7 @@ const opencode = (bin: string): Agent => ({
   name: "opencode",
   bin,
   headless: ["run", PROMPT],
+  resume: "--continue",
   interactive: [],
   ready: /Ask anything/,
   setup: (url) => ({
@@ -203,6 +212,7 @@ const ama = (bin: string): Agent => ({
   name: "ama",
   bin,
   headless: ["-p", PROMPT, "--model", "mock/mock", "--permission-mode", "full-auto"],
+  resume: "--continue",
   interactive: ["--model", "mock/mock"],
   ready: new RegExp(process.env.AMA_READY ?? "mock"),
   setup: (url, home) => ({
@@ -249,8 +259,16 @@ function findAgents(): Agent[] {
 // Not under /tmp, where codex will not set up its helper programs.
 const root = mkdtempSync(join(process.env.BENCH_TMP ?? "/var/tmp", "bench-"));
 const project = join(root, "project");
+const largeProject = join(root, "large");
 const fileName = (i: number) => join(project, `file-${i}.txt`);
 const marker = (i: number) => `end-of-file-${i}.`;
+
+function commitAll(cwd: string): void {
+  const git = "git -c user.name=bench -c user.email=bench@example.invalid -c gc.auto=0";
+  const commit = `git init -q && git add . && ${git} commit -qm files && git repack -adq && git status`;
+  if (!Bun.spawnSync(["sh", "-c", commit], { cwd, env: { PATH: process.env.PATH, HOME: root } }).success)
+    throw new Error(`Could not commit ${cwd}.`);
+}
 
 function makeProject(): void {
   mkdirSync(project);
@@ -260,14 +278,12 @@ function makeProject(): void {
     );
     writeFileSync(fileName(i), `${lines.join("\n")}\n`);
   }
-  const commit =
-    "git init -q && git add . && git -c user.name=bench -c user.email=bench@example.invalid commit -qm files";
-  Bun.spawnSync(["sh", "-c", commit], { cwd: project, env: { PATH: process.env.PATH, HOME: root } });
+  commitAll(project);
 }
 
 const freshHome = () => mkdtempSync(join(root, "home-"));
 
-function prepare(agent: Agent, url: string, home: string): Record<string, string> {
+function prepare(agent: Agent, url: string, home: string, cwd = project): Record<string, string> {
   const { env, files = {} } = agent.setup(url, home);
   for (const [name, content] of Object.entries(files)) {
     if (existsSync(join(home, name))) continue; // The agent may have added to it.
@@ -280,7 +296,7 @@ function prepare(agent: Agent, url: string, home: string): Record<string, string
   return {
     HOME: home,
     TMPDIR,
-    PWD: project,
+    PWD: cwd,
     PATH,
     SHELL: "/bin/bash",
     LANG: "C.UTF-8",
@@ -326,7 +342,13 @@ const SERVER_URL = `http://127.0.0.1:${PORT}`;
 const offersTools = ({ body }: LoggedRequest) => body?.tools?.length > 0;
 
 /** One headless run in which the model makes `calls`, one per turn. Tool-less side requests (titles) use up no turn. */
-async function converse(agent: Agent, home: string, calls: ToolCall[], label: string, extra: Turn = {}) {
+async function converse(
+  agent: Agent,
+  home: string,
+  calls: ToolCall[],
+  label: string,
+  { extra = {}, cwd = project, args = agent.headless }: { extra?: Turn; cwd?: string; args?: string[] } = {},
+) {
   let turn = 0;
   let rssMb = 0;
   const sample = () => (rssMb = Math.max(rssMb, treeRssMb(child.pid)));
@@ -339,11 +361,11 @@ async function converse(agent: Agent, home: string, calls: ToolCall[], label: st
       return call ? { ...extra, toolCalls: [call] } : { text: DONE };
     },
   });
-  const env = prepare(agent, SERVER_URL, home);
+  const env = prepare(agent, SERVER_URL, home, cwd);
   const [stdout, stderr] = ["stdout", "stderr"].map((name) => Bun.file(join(mkdtempSync(join(root, "out-")), name)));
   const startedAt = now();
-  const child = Bun.spawn([agent.bin, ...agent.headless], {
-    cwd: project,
+  const child = Bun.spawn([agent.bin, ...args], {
+    cwd,
     env,
     stdin: "ignore",
     stdout,
@@ -371,7 +393,7 @@ async function converse(agent: Agent, home: string, calls: ToolCall[], label: st
     );
   }
   const cpuMs = Number(child.resourceUsage()!.cpuTime.total) / 1000;
-  return { requests, firstRequestMs: requests[0]!.arrivedAt - startedAt, wallMs, cpuMs, rssMb };
+  return { requests, startedAt, firstRequestMs: requests[0]!.arrivedAt - startedAt, wallMs, cpuMs, rssMb };
 }
 
 // ---- The suites: each gives one sample for each of its rows ----
@@ -384,8 +406,7 @@ const sum = (values: number[]) => values.reduce((a, b) => a + b, 0);
 async function usedHome(agent: Agent): Promise<string> {
   const home = freshHome();
   const { requests } = await converse(agent, home, [agent.shell("expr 424200 + 42")], "check", {
-    thinking: "A sum.",
-    text: "Adding.",
+    extra: { thinking: "A sum.", text: "Adding." },
   });
   if (!JSON.stringify(requests[1]!.body).includes("424242")) throw new Error("the shell tool did not run the command");
   return home;
@@ -393,7 +414,7 @@ async function usedHome(agent: Agent): Promise<string> {
 
 async function loop(agent: Agent, label: string, calls: ToolCall[], expect?: (i: number) => string): Promise<Sample> {
   const { requests, wallMs, cpuMs, rssMb } = await converse(agent, await usedHome(agent), calls, label);
-  const gaps = calls.map((_, i) => requests[i + 1]!.arrivedAt - requests[i]!.endedAt!);
+  const gaps = gapsOf(requests);
   const missing = expect ? calls.findIndex((_, i) => !JSON.stringify(requests[i + 1]!.body).includes(expect(i))) : -1;
   if (missing >= 0) throw new Error(`the result of call ${missing} did not reach the model`);
   const title = `${calls.length} ${label} calls:`;
@@ -409,6 +430,9 @@ async function loop(agent: Agent, label: string, calls: ToolCall[], expect?: (i:
   };
 }
 
+const reads = (agent: Agent): ToolCall[] => Array.from({ length: FILES }, (_, i) => agent.read(fileName(i)));
+/** For each agent, a HOME whose latest session has had all the reads. */
+const longHomes = new Map<Agent, string>();
 const versions = new Map<string, string>();
 
 const suites: Record<string, { runs: number; measure(agent: Agent): Promise<Sample> }> = {
@@ -447,13 +471,44 @@ const suites: Record<string, { runs: number; measure(agent: Agent): Promise<Samp
 
   read: {
     runs: Number(options["loop-runs"]),
-    measure: (agent) =>
-      loop(
-        agent,
-        "read",
-        Array.from({ length: FILES }, (_, i) => agent.read(fileName(i))),
-        marker,
-      ),
+    measure: (agent) => loop(agent, "read", reads(agent), marker),
+  },
+
+  resume: {
+    runs: Number(options.runs),
+    async measure(agent) {
+      const home = longHomes.get(agent) ?? freshHome();
+      if (!longHomes.has(agent)) await converse(agent, home, reads(agent), "read");
+      longHomes.set(agent, home);
+      const args = Array.isArray(agent.resume) ? agent.resume : [...agent.headless, agent.resume];
+      const { requests, firstRequestMs } = await converse(agent, home, [], "resume", { args });
+      if (!JSON.stringify(requests[0]!.body).includes(marker(FILES - 1))) throw new Error("it did not resume");
+      return { [`resuming ${FILES} turns, to the first request (ms)`]: firstRequestMs };
+    },
+  },
+
+  // In a repository that the agent has never seen, a command changes one file, and then another.
+  large: {
+    runs: Number(options["loop-runs"]),
+    async measure(agent) {
+      if (!existsSync(largeProject)) {
+        writeTree(largeProject, sourceTree(LARGE_FILES));
+        commitAll(largeProject);
+      }
+      const words = [crypto.randomUUID(), crypto.randomUUID()];
+      const calls = words.map((word) => agent.shell(`echo ${word} >> 0/0/0.ts`));
+      const ran = await converse(agent, await usedHome(agent), calls, "large", { cwd: largeProject });
+      if (!readFileSync(join(largeProject, "0/0/0.ts"), "utf8").endsWith(`${words.join("\n")}\n`))
+        throw new Error("the commands did not run");
+      const [first, second] = gapsOf(ran.requests);
+      const title = `${LARGE_FILES.toLocaleString("en-US")} files:`;
+      return {
+        [`${title} start to first request (ms)`]: ran.firstRequestMs,
+        [`${title} start to the end of the first changing turn (ms)`]: ran.requests[1]!.arrivedAt - ran.startedAt,
+        [`${title} gap around the first change (ms)`]: first!,
+        [`${title} gap around the second (ms)`]: second!,
+      };
+    },
   },
 
   shell: {

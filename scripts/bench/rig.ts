@@ -37,10 +37,10 @@ export function writeTree(folder: string, files: Record<string, string>): void {
   }
 }
 
-/** 20,000 small files in 1,000 folders. */
-export const sourceTree = (): Record<string, string> =>
+/** Small files in 1,000 folders. */
+export const sourceTree = (length = 20_000): Record<string, string> =>
   Object.fromEntries(
-    Array.from({ length: 20_000 }, (_, i) => [
+    Array.from({ length }, (_, i) => [
       `${i % 40}/${Math.floor(i / 40) % 25}/${i}.ts`,
       `export const value = ${i};\n`.repeat(40),
     ]),

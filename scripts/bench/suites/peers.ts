@@ -4,14 +4,17 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { type Figure, median } from "../figure.ts";
 
-const TARGETS: [name: string, row: string, atMost: number][] = [
-  ["Start to first request", "start to first request (ms)", 0.25],
-  ["One turn, peak memory", "one turn: peak RSS (MiB)", 0.5],
-  ["First request, tokens", "first request (tokens)", 1],
-  ["Gap between turns after 200 reads", "200 read calls: gap, last 20 (ms)", 0.25],
-  ["Gap around a shell call", "50 shell calls: gap, last 20 (ms)", 0.4],
-  ["200 reads, peak memory", "200 read calls: peak RSS (MiB)", 0.6],
-  ["Start to typed text shown", "interactive: start to typed text shown (ms)", 0.3],
+const TARGETS: [name: string, row: string, atMost?: number][] = [
+  ["Start to first request", "start to first request (ms)", 0.17],
+  ["Start to typed text shown", "interactive: start to typed text shown (ms)", 0.15],
+  ["First request, tokens", "first request (tokens)", 0.75],
+  ["One turn, peak memory", "one turn: peak RSS (MiB)", 0.28],
+  ["200 reads, peak memory", "200 read calls: peak RSS (MiB)", 0.45],
+  ["Gap between turns after 200 reads", "200 read calls: gap, last 20 (ms)", 0.15],
+  ["Gap around a shell call", "50 shell calls: gap, last 20 (ms)", 0.25],
+  ["Resuming 200 turns, to the first request", "resuming 200 turns, to the first request (ms)", 0.2],
+  ["The first changing turn in 50,000 files", "50,000 files: start to the end of the first changing turn (ms)"],
+  ["The next one", "50,000 files: gap around the second (ms)"],
   ["An idle server's memory", "server, idle: RSS (MiB)", 0.5],
   ["A server's memory with 50 open conversations", "server, 50 conversations: RSS (MiB)", 0.6],
 ];
@@ -24,7 +27,7 @@ export async function measure(ama: string): Promise<Figure[]> {
   const folder = mkdtempSync(join(tmpdir(), "ama-bench-"));
   try {
     const file = join(folder, "samples.json");
-    const args = ["--suites", "turn,read,shell,tui,serve", "--json", file];
+    const args = ["--suites", "turn,read,resume,shell,large,tui,serve", "--json", file];
     const env = { ...process.env, AMA_BIN: ama };
     await Bun.spawn([process.execPath, join(import.meta.dir, "../peers.ts"), ...args], { env, stdio: ["ignore", 2, 2] })
       .exited;
