@@ -6,12 +6,13 @@ const inFlight = new Map();
 const waiting = [];
 let nextWaiting = 0;
 let lastId = 0;
+let mostInFlight = maxConcurrentCalls;
 
 const errorFrom = ({ name, message }) => new (ERRORS[name] ?? Error)(message);
 
 // Calls wait here, where the memory limit covers them.
 function postWaiting() {
-  while (inFlight.size < maxConcurrentCalls && nextWaiting < waiting.length) {
+  while (inFlight.size < mostInFlight && nextWaiting < waiting.length) {
     const call = waiting[nextWaiting];
     waiting[nextWaiting++] = undefined;
     try {
@@ -24,13 +25,19 @@ function postWaiting() {
 }
 
 const host = {
-  call(name, argument) {
+  /** `finish` is given the answer, which saves each waiting call a promise of its own. */
+  call(name, argument, finish) {
     // Made now, so that its stack names the line of the call.
     const site = new Error();
     return new Promise((resolve, reject) => {
-      waiting.push({ id: ++lastId, name, json: stringify(argument), site, resolve, reject });
+      waiting.push({ id: ++lastId, name, json: stringify(argument), site, finish, resolve, reject });
       postWaiting();
     });
+  },
+  /** Has further calls wait here, where each costs less than outside. */
+  allowInFlight(calls) {
+    mostInFlight = Math.min(calls, maxConcurrentCalls);
+    postWaiting();
   },
   ask(name, argument) {
     const { json, error } = parse(post("ask", ++lastId, name, stringify(argument)));
@@ -54,9 +61,9 @@ const host = {
 };
 
 function answer(id, json, failure) {
-  const { site, resolve, reject } = inFlight.get(id);
+  const { site, finish = (value) => value, resolve, reject } = inFlight.get(id);
   inFlight.delete(id);
-  if (failure === undefined) resolve(json === undefined ? undefined : parse(json));
+  if (failure === undefined) resolve(finish(json === undefined ? undefined : parse(json)));
   else reject(Object.assign(errorFrom(parse(failure)), { stack: site.stack }));
   postWaiting();
 }

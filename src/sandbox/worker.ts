@@ -11,7 +11,12 @@ const MAX_VALUE_CHARS = 16 * 1024 * 1024;
 const MAX_ERROR_CHARS = 2000;
 const PENDING = 0;
 
+const REQUESTS_PER_COLLECTION = 1000;
+let requests = 0;
+
 function write(request: Request): void {
+  // The collector takes the script's memory for a part of its heap, and would let as much garbage pile up beside it.
+  if (++requests % REQUESTS_PER_COLLECTION === 0) Bun.gc(true);
   const bytes = Buffer.from(`${JSON.stringify(request)}\n`);
   for (let at = 0; at < bytes.length; ) at += writeSync(1, bytes, at);
 }

@@ -3,6 +3,7 @@
 
 import { join } from "node:path";
 import type { Job, Queue } from "bullmq";
+import pLimit from "p-limit";
 import { type AgentCall, type AgentOutcome, type AgentWatch, labelOf } from "../agent/agent-call.ts";
 import type { Ending } from "../agent/ending.ts";
 import type { Session } from "../agent/session.ts";
@@ -15,7 +16,7 @@ import { writeFileSafely } from "../system/files.ts";
 import { checked } from "../system/formats/schema.ts";
 import { type CallJob, jobSchema, type Note, resultSchema } from "./messages.ts";
 import type { Origin } from "./origin.ts";
-import { keepBundle, NOTES_AT_ONCE, RunRecord, statesOf } from "./run-record.ts";
+import { comesAfter, keepBundle, NOTES_AT_ONCE, RunRecord, statesOf } from "./run-record.ts";
 import { KEPT_SECONDS, QueueServer } from "./server.ts";
 
 const SWEEP_MS = 2000;
@@ -60,6 +61,8 @@ export class Coordinator {
   readonly #open = new Map<string, OpenCall>();
   readonly #journalled: string[] = [];
   readonly #closing = new AbortController();
+  readonly #readings = pLimit(1);
+  #nextReading: Promise<void> | undefined;
   #cursor = "0";
   #done = 0;
   /** Jobs whose results are still to be had by a resume. */
@@ -217,7 +220,7 @@ export class Coordinator {
 
   async #accept(job: Job, signal: AbortSignal): Promise<AgentOutcome> {
     // All that it spent was told before it ended, and has to be booked before the script goes on.
-    await this.#server.persistently(() => this.#readNotes(this.#server, 0), signal);
+    await this.#server.persistently(() => this.#catchUp(), signal);
     if (!job.returnvalue) return outcomeOf({ stopReason: "error", errorKind: "other", error: job.failedReason });
     const { outcome, changes, logs } = checked(resultSchema, job.returnvalue, "A worker's result is malformed");
     const { call, snapshot } = checked(jobSchema, job.data, "The job is malformed");
@@ -248,11 +251,20 @@ export class Coordinator {
     }, signal);
   }
 
+  /** Reads the notes that there are by now. Calls that end together share one reading. */
+  #catchUp(): Promise<void> {
+    this.#nextReading ??= this.#readings(() => {
+      this.#nextReading = undefined;
+      return this.#readNotes(this.#server, 0);
+    });
+    return this.#nextReading;
+  }
+
   /** Reads all that there is, after waiting up to `waitMs` for the first. Two may read at once. */
   async #readNotes(reader: QueueServer, waitMs: number): Promise<void> {
     const entries = await this.#run.notesAfter(reader, this.#cursor, waitMs);
     for (const { cursor, note } of entries) {
-      if (cursor.localeCompare(this.#cursor, "en", { numeric: true }) <= 0) continue;
+      if (!comesAfter(cursor, this.#cursor)) continue;
       this.#cursor = cursor;
       if (note) this.#hear(note);
     }

@@ -107,6 +107,13 @@ export class RunRecord {
   }
 }
 
+/** A cursor is a time and a number, with a dash between them. */
+export function comesAfter(cursor: string, other: string): boolean {
+  const [time = 0, number = 0] = cursor.split("-").map(Number);
+  const [otherTime = 0, otherNumber = 0] = other.split("-").map(Number);
+  return time === otherTime ? number > otherNumber : time > otherTime;
+}
+
 function readNote(json: string): Note | undefined {
   try {
     return noteSchema.parse(JSON.parse(json));

@@ -11,6 +11,7 @@ import { describeScriptError, runScript } from "../../sandbox/script.ts";
 import { MAX_TIMER_MS, within } from "../../system/abort.ts";
 import { checked } from "../../system/formats/schema.ts";
 import type { ProcessRunner } from "../../system/processes/process.ts";
+import { isRecord } from "../../system/records.ts";
 import { count, head, oneLine } from "../../system/text.ts";
 import prelude from "./globals.guest.js" with { type: "text" };
 import { isFinished, Journal, type JournalEntry } from "./journal.ts";
@@ -137,14 +138,21 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
     };
   }
 
+  function readCall(argument: unknown): z.infer<typeof callSchema> {
+    try {
+      return checked(callSchema, argument, "agent()");
+    } catch (error) {
+      phases.endCall(isRecord(argument) && typeof argument.phase === "string" ? argument.phase : undefined);
+      throw error;
+    }
+  }
+
   async function agent(argument: unknown, signal: AbortSignal): Promise<AgentOutcome> {
-    if (++calls > MAX_CALLS) fail(`A workflow may make ${MAX_CALLS} agent calls.`);
     signal.throwIfAborted();
-    const { phase, ...call } = checked(callSchema, argument, "agent()");
+    const { phase, ...call } = readCall(argument);
     const label = oneLine(call.label ?? call.prompt, 60);
     const { key, occurrence, outcome: known } = journal.next(call);
     const id = `${key.slice(0, 32)}-${occurrence}`;
-    const countEnd = phases.addCall(phase);
     const outcome =
       known ??
       (await slots(async () => {
@@ -156,7 +164,7 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
         if (isFinished(outcome)) await options.onCheckpoint?.({ version: 1, key, occurrence, label, phase, outcome });
         return outcome;
       }));
-    countEnd(outcome, known !== undefined);
+    phases.endCall(phase, outcome, known !== undefined);
     if (outcome) onProgress?.({ type: "agent_end", id, label, phase, reused: known !== undefined, outcome });
     const { stopReason = "aborted", error = stopReason, errorKind = "other" } = outcome?.diagnostics ?? {};
     if (stopReason === "completed") succeeded++;
@@ -175,6 +183,11 @@ export async function runWorkflow(options: WorkflowOptions): Promise<WorkflowRes
     signal: AbortSignal.any([options.signal, stopper.signal]),
     maxConcurrentCalls: MAX_CALLS + 1,
     functions: {
+      // At once, while the call itself may wait in the sandbox.
+      called(phase) {
+        if (++calls > MAX_CALLS) fail(`A workflow may make ${MAX_CALLS} agent calls.`);
+        else phases.addCall(phase === undefined ? undefined : String(phase));
+      },
       agent(argument, signal) {
         const call = agent(argument, signal).finally(() => {
           running.delete(call);

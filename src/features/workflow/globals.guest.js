@@ -4,8 +4,14 @@ const failures = new WeakSet();
 let currentPhase;
 let meta;
 
-async function agent(prompt, options = {}) {
-  const outcome = await host.call("agent", { phase: currentPhase, ...options, prompt });
+// Ten thousand calls may wait at once, so these make no more promises than they must.
+function agent(prompt, options = {}) {
+  const call = { phase: currentPhase, ...options, prompt };
+  host.send("called", typeof call.phase === "string" ? call.phase : undefined);
+  return host.call("agent", call, received);
+}
+
+function received(outcome) {
   if (outcome.diagnostics.stopReason === "error") failures.add(outcome);
   // Tool names match in any letter case.
   const names = outcome.diagnostics.toolNames ?? [];
@@ -14,25 +20,45 @@ async function agent(prompt, options = {}) {
   return outcome;
 }
 
-async function branch(start) {
-  try {
-    const value = await (typeof start === "function" ? start() : start);
-    return failures.has(value) ? null : value;
-  } catch (error) {
-    host.send("branchFailed", { message: host.format(error), stack: error?.stack });
-    return null;
-  }
+function branchFailed(error) {
+  host.send("branchFailed", { message: host.format(error), stack: error?.stack });
+  return null;
 }
+
+function parallel(branches) {
+  if (!Array.isArray(branches)) throw new TypeError("parallel takes a list: parallel([() => agent(...), ...])");
+  const { promise, resolve } = Promise.withResolvers();
+  const values = Array.from(branches);
+  let left = values.length;
+  const settle = (index, value) => {
+    values[index] = failures.has(value) ? null : value;
+    if (!--left) resolve(values);
+  };
+  const fail = (index, error) => settle(index, branchFailed(error));
+  if (!left) resolve(values);
+  values.forEach((start, index) => {
+    try {
+      Promise.resolve(typeof start === "function" ? start() : start).then(
+        settle.bind(null, index),
+        fail.bind(null, index),
+      );
+    } catch (error) {
+      fail(index, error);
+    }
+  });
+  return promise;
+}
+
+/** Enough that a call is at hand whenever an agent ends. */
+const openWindow = () => host.allowInFlight(host.ask("maxConcurrency") + 100);
+openWindow();
 
 Object.assign(globalThis, {
   agent,
   log,
   console: { log, info: log, warn: log, error: log, debug: log },
   args: host.ask("args"),
-  parallel(branches) {
-    if (!Array.isArray(branches)) throw new TypeError("parallel takes a list: parallel([() => agent(...), ...])");
-    return Promise.all(branches.map(branch));
-  },
+  parallel,
   phase(title) {
     currentPhase = String(title);
     host.send("phase", currentPhase);
@@ -50,6 +76,7 @@ Object.defineProperties(globalThis, {
     set(value) {
       host.ask("meta", value);
       meta = value;
+      openWindow();
     },
   },
   maxConcurrency: { get: () => host.ask("maxConcurrency") },

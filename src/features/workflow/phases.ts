@@ -47,18 +47,19 @@ export class Phases {
     this.#update(this.#current);
   }
 
-  /** Counts a call. The function returned counts its end. */
-  addCall(title = UNNAMED): (outcome: AgentOutcome | undefined, reused?: boolean) => void {
+  addCall(title = UNNAMED): void {
     const phase = this.#named(title);
     this.#current ??= phase;
     phase.agents++;
     this.#update(phase);
-    return (outcome, reused = false) => {
-      phase[outcome?.diagnostics.stopReason === "completed" ? "completed" : "failed"]++;
-      if (reused) phase.reused++;
-      else phase.totalTokens += outcome?.diagnostics.usage.totalTokens ?? 0;
-      this.#update(phase);
-    };
+  }
+
+  endCall(title = UNNAMED, outcome?: AgentOutcome, reused = false): void {
+    const phase = this.#named(title);
+    phase[outcome?.diagnostics.stopReason === "completed" ? "completed" : "failed"]++;
+    if (reused) phase.reused++;
+    else phase.totalTokens += outcome?.diagnostics.usage.totalTokens ?? 0;
+    this.#update(phase);
   }
 
   finish(succeeded: boolean): void {
