@@ -90,7 +90,7 @@ export interface PluginSession {
   readonly permissions: Permissions;
   readonly log: PluginLog;
   readonly state: StoredState;
-  readonly tools: Pick<ToolRegistry, "get" | "all" | "callable" | "resolve" | "effectsOf">;
+  readonly tools: Pick<ToolRegistry, "get" | "isTaken" | "all" | "callable" | "resolve" | "effectsOf">;
   readonly commands: ReadonlyMap<string, Omit<SlashCommand, "run">>;
   readonly hooks: Pick<HookBus, "has" | "decide" | "transform">;
   readonly context: Pick<Context, "currentPrefix" | "refreeze" | "rewrite" | "branchFrom" | "revision">;

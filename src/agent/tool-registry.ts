@@ -41,13 +41,19 @@ export class ToolRegistry {
 
   add(tool: ToolDefinition): Dispose {
     if (!TOOL_NAME.test(tool.name)) throw new Error(`The tool name "${tool.name}" must match ${TOOL_NAME.source}.`);
-    if (this.#tools.has(tool.name)) {
-      throw new CodedError("tool_exists", `There is already a tool named "${tool.name}".`);
-    }
+    const earlier = this.#tools.get(tool.name);
+    if (earlier && tool.yields) return () => {};
+    if (this.isTaken(tool.name)) throw new CodedError("tool_exists", `There is already a tool named "${tool.name}".`);
     this.#tools.set(tool.name, tool);
     return () => {
-      if (this.#tools.get(tool.name) === tool) this.#tools.delete(tool.name);
+      if (this.#tools.get(tool.name) !== tool) return;
+      if (earlier) this.#tools.set(tool.name, earlier);
+      else this.#tools.delete(tool.name);
     };
+  }
+
+  isTaken(name: string): boolean {
+    return this.#tools.has(name) && !this.#tools.get(name)?.yields;
   }
 
   addGate(gate: ToolGate): Dispose {

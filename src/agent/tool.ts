@@ -84,6 +84,8 @@ export interface ToolDefinition<I = unknown> {
   unlisted?: boolean;
   /** The program that started the session brought it along, so no selection of built-in tools leaves it out. */
   chosen?: boolean;
+  /** @internal Gives way to a tool of the same name, which a user may have had before ama had this one. */
+  yields?: boolean;
   /** A line for the `tools` section of the system prompt. */
   promptSnippet?: string;
   /** Lines for its `rules` section. */

@@ -37,8 +37,9 @@ export function builtInTools(shell: Shell | undefined): Plugin {
       const { session } = api;
       api.addTool(readTool);
       api.addTool(writeTool(session));
-      api.addTool(editTool(session, () => prefersPatches(session.model)));
-      api.addTool(applyPatchTool(session));
+      const applyPatch = applyPatchTool(session);
+      api.addTool(editTool(session, () => prefersPatches(session.model) && !session.tools.isTaken(applyPatch.name)));
+      api.addTool(applyPatch);
       const inForeground = new Set<() => void>();
       api.addTool(bashTool(session, shell, inForeground));
       api.addTool(grepTool(session));

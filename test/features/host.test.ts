@@ -216,6 +216,18 @@ test("tools are disabled and listed, and one that comes late is announced withou
   expectEachExtendsTheLast(world.requests);
 });
 
+test("a tool takes the place of a built-in one that the first release did not have", async () => {
+  const names = ["web_search", "terminal", "apply_patch", "lsp", "modules_update", "panels_order", "panels_clear"];
+  const config = { lsp: true, webSearch: { engine: "provider" } };
+  const world = await createWorld({ script: [...names.map((name) => call(name, {})), DONE], config });
+  const host = hosted((api) => {
+    for (const name of names) api.tools.register(tool(name, () => ({ content: `my ${name}` })));
+  });
+  const { session } = await world.open({ ...host.overrides, permissionMode: "full-auto" });
+  await session.prompt("Go");
+  expect(toolResults(world.requests.at(-1)!)).toEqual(names.map((name) => `my ${name}`));
+});
+
 test("the last broker is asked before the interface, and cannot lift a deny rule or change a call", async () => {
   const world = await createWorld({ env: { AMA_APPROVAL_TIMEOUT_MS: "200" } });
   const host = hosted((api) => api.approvals.setBroker({ ask: () => "deny" }));

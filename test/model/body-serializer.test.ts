@@ -1,5 +1,5 @@
 import { expect, test } from "bun:test";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { BodySerializer } from "../../src/model/body-serializer.ts";
 
 const read = async (bytes) => JSON.parse(bytes.toString());

@@ -132,7 +132,7 @@ class Host {
 
   #register(tool: ToolDefinition): void {
     checkTool(tool);
-    if (this.#session.tools.get(tool.name) || this.#tools.some(({ name }) => name === tool.name))
+    if (this.#session.tools.isTaken(tool.name) || this.#tools.some(({ name }) => name === tool.name))
       throw new CodedError("tool_exists", `tool_exists: there is already a tool named "${tool.name}".`);
     this.#tools.push(tool);
     for (const api of this.#attached) api.addTool(sessionTool(tool, api.session));

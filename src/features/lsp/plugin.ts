@@ -19,6 +19,7 @@ export const lspPlugin = (conversation: ConversationContext, setting: LspSetting
     api.addTool(
       defineTool({
         name: "lsp",
+        yields: true,
         category: "search",
         description:
           "Ask the language server for a symbol's definition, references or type (hover), or for a file's symbols or errors (diagnostics).",

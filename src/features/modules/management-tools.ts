@@ -5,7 +5,7 @@ export type ManagementTool =
   | `panels_${"show" | "hide" | "order" | "clear"}`
   | `diy_${"install" | "show" | "status"}`;
 
-interface Declaration extends Pick<ToolDefinition, "description" | "parameters" | "permission"> {
+interface Declaration extends Pick<ToolDefinition, "description" | "parameters" | "permission" | "yields"> {
   name: ManagementTool;
   /** It exists only under the `diy` preset. */
   forDiy?: true;
@@ -41,6 +41,7 @@ export const MANAGEMENT_TOOLS: readonly Declaration[] = [
   },
   {
     name: "modules_update",
+    yields: true,
     description: "Update a module that was installed from a package.",
     parameters: byName,
     permission: "execute",
@@ -71,6 +72,7 @@ export const MANAGEMENT_TOOLS: readonly Declaration[] = [
   },
   {
     name: "panels_order",
+    yields: true,
     description: "Reorder the cards of this workspace's panel.",
     parameters: {
       type: "object",
@@ -88,6 +90,7 @@ export const MANAGEMENT_TOOLS: readonly Declaration[] = [
   },
   {
     name: "panels_clear",
+    yields: true,
     description: "Hide every module in this workspace. They stay installed.",
     parameters: taking(),
     permission: "execute",

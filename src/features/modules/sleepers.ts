@@ -84,7 +84,7 @@ export class Sleepers {
   attach(api: PluginApi): string[] {
     const clashing: string[] = [];
     for (const [name, tools] of this.#asleep) {
-      if (tools.some((tool) => api.session.tools.get(tool.name))) clashing.push(name);
+      if (tools.some((tool) => api.session.tools.isTaken(tool.name))) clashing.push(name);
       for (const tool of clashing.includes(name) ? [] : tools) {
         const standIn = { name, remove: api.addTool(this.#standIn(name, tool, api)) };
         this.#standIns.add(standIn);

@@ -27,6 +27,7 @@ function terminalTool(session: PluginSession): ToolDefinition<TerminalInput> {
   const judged = new WeakMap<TerminalInput, string | undefined>();
   return defineTool({
     name: "terminal",
+    yields: true,
     category: "command",
     description:
       "Run an interactive program in a real terminal (PTY, TTY), type into it and read its screen: for prompts, REPLs, debuggers, editors and git rebase -i. It stays open between calls. Use bash for all else.",

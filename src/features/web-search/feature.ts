@@ -10,6 +10,7 @@ export const webSearchFeature: Feature = {
       const { engine = "provider", model } = settings.config.webSearch ?? {};
       const tool = defineTool({
         name: "web_search",
+        yields: true,
         category: "fetch",
         description: "Search the web. Gives what was found, with the sources' addresses, which web_fetch can read.",
         permission: "read",

@@ -11,6 +11,7 @@ const FOOTER_CHARS = 100;
 
 const readOutput = defineTool({
   name: "read_output",
+  yields: true,
   description: "Read on in a tool's result that was cut, from the file that the result names.",
   permission: "read",
   schema: () =>

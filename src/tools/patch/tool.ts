@@ -35,6 +35,7 @@ export function applyPatchTool(session: PluginSession): ToolDefinition<{ input: 
   const load = () => import("./apply.ts");
   return defineTool({
     name: "apply_patch",
+    yields: true,
     category: "edit",
     permission: "write",
     get description() {

@@ -9,6 +9,13 @@ import { call, expectEachExtendsTheLast, toolNames, toolResults } from "../../su
 
 const calling = (name: string) => (request: any) => (turnOf(request) ? { text: lastMessage(request) } : call(name));
 
+test("a module keeps a tool whose name a later built-in tool has", async () => {
+  const world = await moduleWorld({ script: calling("terminal") });
+  await world.install("own", reader("own", '"mine"', { tool: "terminal" }));
+  const { result, stderr } = await world.print("Go");
+  expect([result.text, stderr]).toEqual(["mine", ""]);
+});
+
 describe("hot swap", () => {
   test("a call in flight ends on the old build, which is disposed of only then", async () => {
     const world = await moduleWorld();

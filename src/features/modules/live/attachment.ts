@@ -44,7 +44,7 @@ export class ModuleAttachment {
     const build = slot.live;
     if (!build) return;
     for (const tool of build.tools) {
-      if (this.session.tools.get(tool.name)) continue;
+      if (this.session.tools.isTaken(tool.name)) continue;
       const definition = sessionTool(tool, build, this.session, slot.inProgress);
       this.#added.set(tool.name, { slot, build, remove: this.#api.addTool(definition) });
       this.#tellOfChange(definition);

@@ -227,7 +227,7 @@ export class RunningModules {
     const ownerOf = (tool: string): Slot | undefined =>
       this.#slots.values().find((each) => each !== slot && each.live?.tools.some(({ name }) => name === tool));
     const isTaken = (tool: string): boolean =>
-      root ? root.session.tools.get(tool) !== undefined && root.ownerOf(tool) !== slot : isReservedTool(tool);
+      root ? root.session.tools.isTaken(tool) && root.ownerOf(tool) !== slot : isReservedTool(tool);
     const taken = tools.find(({ name }) => ownerOf(name) || isTaken(name));
     return taken && describeClash(taken.name, ownerOf(taken.name)?.name);
   }
