@@ -346,31 +346,88 @@ interface WorkflowResult extends Ending {
   /** The agents and branches that failed. */
   warnings: string[];
 }
-/** The whole schema, or one that is good for checking `written` alone: building the rest would slow every start. */
-declare function configSchema(written?: unknown): z.ZodMiniObject<{
-  $schema: z.ZodMiniOptional<z.ZodMiniString<string>>;
-  version: z.ZodMiniOptional<z.ZodMiniLiteral<1>>;
-  defaultModel: z.ZodMiniOptional<z.ZodMiniString<string>>;
-  thinking: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
-    high: "high";
-    low: "low";
-    max: "max";
-    medium: "medium";
-    off: "off";
-    xhigh: "xhigh";
-  }>>>;
-  providers: z.ZodMiniOptional<z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniObject<{
-    api: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+type Keys = ReadonlySet<string> | undefined;
+type Builders = Record<string, (keys: Keys) => z.ZodMiniType>;
+type Section<B extends Builders> = z.ZodMiniObject<{ [Key in keyof B]: z.ZodMiniOptional<ReturnType<B[Key]>>; }, z.core.$strict>;
+declare const thinkingLevel: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+  high: "high";
+  low: "low";
+  max: "max";
+  medium: "medium";
+  off: "off";
+  xhigh: "xhigh";
+}>>;
+declare const textsByName: () => z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniString<string>>;
+declare const webAddress: () => z.ZodMiniString<string>;
+declare const compatSchema: (keys: Keys) => Section<{
+  maxTokensField: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+    max_completion_tokens: "max_completion_tokens";
+    max_tokens: "max_tokens";
+  }>>;
+  thinkingFormat: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+    budget: "budget";
+    "chat-template": "chat-template";
+    deepseek: "deepseek";
+    effort: "effort";
+    openrouter: "openrouter";
+    qwen: "qwen";
+    zhipu: "zhipu";
+  }>>;
+  requiresReasoningContent: () => z.ZodMiniBoolean<boolean>;
+  requiresThoughtSignature: () => z.ZodMiniBoolean<boolean>;
+  toolCallIds: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+    "nine-alphanumerics": "nine-alphanumerics";
+  }>>;
+  toolResultName: () => z.ZodMiniBoolean<boolean>;
+  assistantAfterToolResult: () => z.ZodMiniBoolean<boolean>;
+  cacheControl: () => z.ZodMiniBoolean<boolean>;
+  promptCacheKey: () => z.ZodMiniBoolean<boolean>;
+  customTools: () => z.ZodMiniBoolean<boolean>;
+  authHeader: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+    bearer: "bearer";
+    both: "both";
+    "x-api-key": "x-api-key";
+  }>>;
+  acceptUnfinishedStream: () => z.ZodMiniBoolean<boolean>;
+  developerMessage: () => z.ZodMiniBoolean<boolean>;
+  streamedToolInput: () => z.ZodMiniBoolean<boolean>;
+  progressNotes: () => z.ZodMiniBoolean<boolean>;
+  currentVersion: () => z.ZodMiniBoolean<boolean>;
+  reportsCost: () => z.ZodMiniBoolean<boolean>;
+}>;
+declare const ruleList: () => z.ZodMiniArray<z.ZodMiniUnion<readonly [z.ZodMiniString<string>, z.ZodMiniObject<{
+  permission: z.ZodMiniString<string>;
+  pattern: z.ZodMiniOptional<z.ZodMiniString<string>>;
+  action: z.ZodMiniOptional<z.ZodMiniEnum<{
+    allow: "allow";
+    ask: "ask";
+    deny: "deny";
+  }>>;
+}, z.core.$strict>]>>;
+/** `"sandbox": true` is short for `"sandbox": {"enabled": true}`. */
+declare const sandbox: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, Section<{
+  enabled: () => z.ZodMiniBoolean<boolean>;
+  network: () => z.ZodMiniBoolean<boolean>;
+  writable: () => z.ZodMiniArray<z.ZodMiniString<string>>;
+}>>;
+/** The whole schema, or one that gives the same verdict on `written`: building the rest would slow every start. */
+declare const configSchema: (written?: unknown) => Section<{
+  $schema: () => z.ZodMiniString<string>;
+  version: () => z.ZodMiniLiteral<1>;
+  defaultModel: () => z.ZodMiniString<string>;
+  thinking: typeof thinkingLevel;
+  providers: (keys: Keys) => z.ZodMiniRecord<z.ZodMiniString<string>, Section<{
+    api: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
       "anthropic-messages": "anthropic-messages";
       "openai-completions": "openai-completions";
       "openai-responses": "openai-responses";
-    }>>>;
-    baseUrl: z.ZodMiniOptional<z.ZodMiniString<string>>;
-    apiKey: z.ZodMiniOptional<z.ZodMiniString<string>>;
-    headers: z.ZodMiniOptional<z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniString<string>>>;
-    query: z.ZodMiniOptional<z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniString<string>>>;
-    extraBody: z.ZodMiniOptional<z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniUnknown>>;
-    models: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
+    }>>;
+    baseUrl: () => z.ZodMiniString<string>;
+    apiKey: () => z.ZodMiniString<string>;
+    headers: typeof textsByName;
+    query: typeof textsByName;
+    extraBody: () => z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniUnknown>;
+    models: () => z.ZodMiniArray<z.ZodMiniObject<{
       id: z.ZodMiniString<string>;
       contextWindow: z.ZodMiniOptional<z.ZodMiniInt>;
       maxInputTokens: z.ZodMiniOptional<z.ZodMiniInt>;
@@ -393,12 +450,12 @@ declare function configSchema(written?: unknown): z.ZodMiniObject<{
       images: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
       temperature: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
       forcedToolChoice: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      compat: z.ZodMiniOptional<z.ZodMiniObject<{
-        maxTokensField: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+      compat: z.ZodMiniOptional<Section<{
+        maxTokensField: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
           max_completion_tokens: "max_completion_tokens";
           max_tokens: "max_tokens";
-        }>>>;
-        thinkingFormat: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+        }>>;
+        thinkingFormat: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
           budget: "budget";
           "chat-template": "chat-template";
           deepseek: "deepseek";
@@ -406,199 +463,129 @@ declare function configSchema(written?: unknown): z.ZodMiniObject<{
           openrouter: "openrouter";
           qwen: "qwen";
           zhipu: "zhipu";
-        }>>>;
-        requiresReasoningContent: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-        requiresThoughtSignature: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-        toolCallIds: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+        }>>;
+        requiresReasoningContent: () => z.ZodMiniBoolean<boolean>;
+        requiresThoughtSignature: () => z.ZodMiniBoolean<boolean>;
+        toolCallIds: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
           "nine-alphanumerics": "nine-alphanumerics";
-        }>>>;
-        toolResultName: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-        assistantAfterToolResult: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-        cacheControl: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-        promptCacheKey: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-        customTools: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-        authHeader: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+        }>>;
+        toolResultName: () => z.ZodMiniBoolean<boolean>;
+        assistantAfterToolResult: () => z.ZodMiniBoolean<boolean>;
+        cacheControl: () => z.ZodMiniBoolean<boolean>;
+        promptCacheKey: () => z.ZodMiniBoolean<boolean>;
+        customTools: () => z.ZodMiniBoolean<boolean>;
+        authHeader: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
           bearer: "bearer";
           both: "both";
           "x-api-key": "x-api-key";
-        }>>>;
-        acceptUnfinishedStream: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-        developerMessage: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-        streamedToolInput: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-        progressNotes: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-        currentVersion: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-        reportsCost: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      }, z.core.$strict>>;
-    }, z.core.$strict>>>;
-    idleTimeoutMs: z.ZodMiniOptional<z.ZodMiniInt>;
-    maxRetries: z.ZodMiniOptional<z.ZodMiniInt>;
-    maxWaitMs: z.ZodMiniOptional<z.ZodMiniInt>;
-    compat: z.ZodMiniOptional<z.ZodMiniObject<{
-      maxTokensField: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
-        max_completion_tokens: "max_completion_tokens";
-        max_tokens: "max_tokens";
-      }>>>;
-      thinkingFormat: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
-        budget: "budget";
-        "chat-template": "chat-template";
-        deepseek: "deepseek";
-        effort: "effort";
-        openrouter: "openrouter";
-        qwen: "qwen";
-        zhipu: "zhipu";
-      }>>>;
-      requiresReasoningContent: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      requiresThoughtSignature: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      toolCallIds: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
-        "nine-alphanumerics": "nine-alphanumerics";
-      }>>>;
-      toolResultName: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      assistantAfterToolResult: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      cacheControl: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      promptCacheKey: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      customTools: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      authHeader: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
-        bearer: "bearer";
-        both: "both";
-        "x-api-key": "x-api-key";
-      }>>>;
-      acceptUnfinishedStream: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      developerMessage: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      streamedToolInput: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      progressNotes: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      currentVersion: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-      reportsCost: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+        }>>;
+        acceptUnfinishedStream: () => z.ZodMiniBoolean<boolean>;
+        developerMessage: () => z.ZodMiniBoolean<boolean>;
+        streamedToolInput: () => z.ZodMiniBoolean<boolean>;
+        progressNotes: () => z.ZodMiniBoolean<boolean>;
+        currentVersion: () => z.ZodMiniBoolean<boolean>;
+        reportsCost: () => z.ZodMiniBoolean<boolean>;
+      }>>;
     }, z.core.$strict>>;
-  }, z.core.$strict>>>;
-  permission: z.ZodMiniOptional<z.ZodMiniObject<{
-    mode: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+    idleTimeoutMs: () => z.ZodMiniInt;
+    maxRetries: () => z.ZodMiniInt;
+    maxWaitMs: () => z.ZodMiniInt;
+    compat: typeof compatSchema;
+  }>>;
+  permission: () => Section<{
+    mode: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
       "auto-edit": "auto-edit";
       bypass: "bypass";
       default: "default";
       "dont-ask": "dont-ask";
       "full-auto": "full-auto";
       plan: "plan";
-    }>>>;
-    allow: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniUnion<readonly [z.ZodMiniString<string>, z.ZodMiniObject<{
-      permission: z.ZodMiniString<string>;
-      pattern: z.ZodMiniOptional<z.ZodMiniString<string>>;
-      action: z.ZodMiniOptional<z.ZodMiniEnum<{
-        allow: "allow";
-        ask: "ask";
-        deny: "deny";
-      }>>;
-    }, z.core.$strict>]>>>;
-    ask: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniUnion<readonly [z.ZodMiniString<string>, z.ZodMiniObject<{
-      permission: z.ZodMiniString<string>;
-      pattern: z.ZodMiniOptional<z.ZodMiniString<string>>;
-      action: z.ZodMiniOptional<z.ZodMiniEnum<{
-        allow: "allow";
-        ask: "ask";
-        deny: "deny";
-      }>>;
-    }, z.core.$strict>]>>>;
-    deny: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniUnion<readonly [z.ZodMiniString<string>, z.ZodMiniObject<{
-      permission: z.ZodMiniString<string>;
-      pattern: z.ZodMiniOptional<z.ZodMiniString<string>>;
-      action: z.ZodMiniOptional<z.ZodMiniEnum<{
-        allow: "allow";
-        ask: "ask";
-        deny: "deny";
-      }>>;
-    }, z.core.$strict>]>>>;
-  }, z.core.$strict>>;
-  useSetup: z.ZodMiniOptional<z.ZodMiniUnion<readonly [z.ZodMiniLiteral<false>, z.ZodMiniArray<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+    }>>;
+    allow: typeof ruleList;
+    ask: typeof ruleList;
+    deny: typeof ruleList;
+  }>;
+  useSetup: () => z.ZodMiniUnion<readonly [z.ZodMiniLiteral<false>, z.ZodMiniArray<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
     claude: "claude";
     codex: "codex";
-  }>>>]>>;
-  hooks: z.ZodMiniOptional<z.ZodMiniObject<{
-    timeoutMs: z.ZodMiniOptional<z.ZodMiniInt>;
-  }, z.core.$strict>>;
-  sandbox: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniObject<{
-    enabled: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-    network: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-    writable: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
-  }, z.core.$strict>>>;
-  tools: z.ZodMiniOptional<z.ZodMiniObject<{
-    preset: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+  }>>>]>;
+  hooks: () => Section<{
+    timeoutMs: () => z.ZodMiniInt;
+  }>;
+  sandbox: typeof sandbox;
+  tools: () => Section<{
+    preset: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
       codemode: "codemode";
       default: "default";
       diy: "diy";
       minimal: "minimal";
-    }>>>;
-    maxToolResultChars: z.ZodMiniOptional<z.ZodMiniInt>;
-  }, z.core.$strict>>;
-  codemode: z.ZodMiniOptional<z.ZodMiniObject<{
-    mode: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+    }>>;
+    maxToolResultChars: () => z.ZodMiniInt;
+  }>;
+  codemode: () => Section<{
+    mode: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
       off: "off";
       on: "on";
       only: "only";
-    }>>>;
-    inlineBudget: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
-    requireStrict: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-  }, z.core.$strict>>;
-  mcp: z.ZodMiniOptional<z.ZodMiniObject<{
-    inlineBudget: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
-    startupWaitMs: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
-  }, z.core.$strict>>;
-  ui: z.ZodMiniOptional<z.ZodMiniObject<{
-    theme: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+    }>>;
+    inlineBudget: () => z.ZodMiniNumber<number>;
+    requireStrict: () => z.ZodMiniBoolean<boolean>;
+  }>;
+  mcp: () => Section<{
+    inlineBudget: () => z.ZodMiniNumber<number>;
+    startupWaitMs: () => z.ZodMiniNumber<number>;
+  }>;
+  ui: () => Section<{
+    theme: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
       auto: "auto";
       dark: "dark";
       light: "light";
       plain: "plain";
-    }>>>;
-    notify: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-  }, z.core.$strict>>;
-  agents: z.ZodMiniOptional<z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniObject<{
-    description: z.ZodMiniOptional<z.ZodMiniString<string>>;
-    systemPrompt: z.ZodMiniOptional<z.ZodMiniString<string>>;
-    model: z.ZodMiniOptional<z.ZodMiniString<string>>;
-    thinking: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
-      high: "high";
-      low: "low";
-      max: "max";
-      medium: "medium";
-      off: "off";
-      xhigh: "xhigh";
-    }>>>;
-    temperature: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
-    tools: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
-    maxTurns: z.ZodMiniOptional<z.ZodMiniInt>;
-    worktree: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-  }, z.core.$strict>>>;
-  worktree: z.ZodMiniOptional<z.ZodMiniObject<{
-    setup: z.ZodMiniOptional<z.ZodMiniString<string>>;
-  }, z.core.$strict>>;
-  lsp: z.ZodMiniOptional<z.ZodMiniUnion<readonly [z.ZodMiniBoolean<boolean>, z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniObject<{
+    }>>;
+    notify: () => z.ZodMiniBoolean<boolean>;
+  }>;
+  agents: () => z.ZodMiniRecord<z.ZodMiniString<string>, Section<{
+    description: () => z.ZodMiniString<string>;
+    systemPrompt: () => z.ZodMiniString<string>;
+    model: () => z.ZodMiniString<string>;
+    thinking: typeof thinkingLevel;
+    temperature: () => z.ZodMiniNumber<number>;
+    tools: () => z.ZodMiniArray<z.ZodMiniString<string>>;
+    maxTurns: () => z.ZodMiniInt;
+    worktree: () => z.ZodMiniBoolean<boolean>;
+  }>>;
+  worktree: () => Section<{
+    setup: () => z.ZodMiniString<string>;
+  }>;
+  lsp: () => z.ZodMiniUnion<readonly [z.ZodMiniBoolean<boolean>, z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniObject<{
     command: z.ZodMiniArray<z.ZodMiniString<string>>;
     extensions: z.ZodMiniArray<z.ZodMiniString<string>>;
     initializationOptions: z.ZodMiniOptional<z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniUnknown>>;
-  }, z.core.$strict>>]>>;
-  webSearch: z.ZodMiniOptional<z.ZodMiniObject<{
-    engine: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+  }, z.core.$strict>>]>;
+  webSearch: () => Section<{
+    engine: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
       brave: "brave";
       provider: "provider";
       searxng: "searxng";
-    }>>>;
-    url: z.ZodMiniOptional<z.ZodMiniString<string>>;
-    apiKey: z.ZodMiniOptional<z.ZodMiniString<string>>;
-    model: z.ZodMiniOptional<z.ZodMiniString<string>>;
-    costUsd: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
-  }, z.core.$strict>>;
-  bash: z.ZodMiniOptional<z.ZodMiniObject<{
-    passEnv: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
-  }, z.core.$strict>>;
-  tasks: z.ZodMiniOptional<z.ZodMiniObject<{
-    idleWaitMs: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
-  }, z.core.$strict>>;
-  detachOnHangup: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-  server: z.ZodMiniOptional<z.ZodMiniObject<{
-    maxJobs: z.ZodMiniOptional<z.ZodMiniInt>;
-    maxCostUsdPerDay: z.ZodMiniOptional<z.ZodMiniNumber<number>>;
-    publicUrls: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniString<string>>>;
-  }, z.core.$strict>>;
-  notify: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
+    }>>;
+    url: typeof webAddress;
+    apiKey: () => z.ZodMiniString<string>;
+    model: () => z.ZodMiniString<string>;
+    costUsd: () => z.ZodMiniNumber<number>;
+  }>;
+  bash: () => Section<{
+    passEnv: () => z.ZodMiniArray<z.ZodMiniString<string>>;
+  }>;
+  tasks: () => Section<{
+    idleWaitMs: () => z.ZodMiniNumber<number>;
+  }>;
+  detachOnHangup: () => z.ZodMiniBoolean<boolean>;
+  server: () => Section<{
+    maxJobs: () => z.ZodMiniInt;
+    maxCostUsdPerDay: () => z.ZodMiniNumber<number>;
+    publicUrls: () => z.ZodMiniArray<z.ZodMiniString<string>>;
+  }>;
+  notify: () => z.ZodMiniArray<z.ZodMiniObject<{
     url: z.ZodMiniString<string>;
     format: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
       json: "json";
@@ -612,28 +599,28 @@ declare function configSchema(written?: unknown): z.ZodMiniObject<{
       interrupted: "interrupted";
       waiting: "waiting";
     }>>>>;
-  }, z.core.$strict>>>;
-  cache: z.ZodMiniOptional<z.ZodMiniObject<{
-    warming: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+  }, z.core.$strict>>;
+  cache: () => Section<{
+    warming: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
       idle: "idle";
       off: "off";
       streaming: "streaming";
-    }>>>;
-    ttl: z.ZodMiniOptional<z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
+    }>>;
+    ttl: () => z.ZodMiniPipe<z.ZodMiniTransform<unknown, unknown>, z.ZodMiniEnum<{
       "1h": "1h";
       "5m": "5m";
-    }>>>;
-  }, z.core.$strict>>;
-  compaction: z.ZodMiniOptional<z.ZodMiniObject<{
-    auto: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-  }, z.core.$strict>>;
-  checkpoints: z.ZodMiniOptional<z.ZodMiniObject<{
-    enabled: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-  }, z.core.$strict>>;
-  memory: z.ZodMiniOptional<z.ZodMiniObject<{
-    enabled: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
-  }, z.core.$strict>>;
-}, z.core.$strict>;
+    }>>;
+  }>;
+  compaction: () => Section<{
+    auto: () => z.ZodMiniBoolean<boolean>;
+  }>;
+  checkpoints: () => Section<{
+    enabled: () => z.ZodMiniBoolean<boolean>;
+  }>;
+  memory: () => Section<{
+    enabled: () => z.ZodMiniBoolean<boolean>;
+  }>;
+}>;
 type Config = z.infer<ReturnType<typeof configSchema>>;
 export declare const AMA_VERSION: string;
 type AgentUsage = Usage & {

@@ -481,6 +481,14 @@ var Client = class {
 		});
 	}
 };
+// src/system/once.ts
+function once(make) {
+	let made;
+	return () => {
+		made ??= make();
+		return made;
+	};
+}
 // src/protocol/content-block.ts
 const text$3 = z.string();
 const textBlock = z.object({
@@ -514,12 +522,12 @@ function normalizeMode(text) {
 const MAX_IMAGES = 20;
 const MAX_ATTACHMENTS = 1e3;
 const none = () => ({});
-const text$2 = () => z.optional(z.string());
-const flag$2 = () => z.optional(z.boolean());
-const filled = () => z.string().check(z.minLength(1));
-const fields = () => z.record(z.string(), z.unknown());
-const aboveZero = () => z.number().check(z.positive());
-const fromOne = () => z.int().check(z.minimum(1));
+const text$2 = once(() => z.optional(z.string()));
+const flag$2 = once(() => z.optional(z.boolean()));
+const filled = once(() => z.string().check(z.minLength(1)));
+const fields = once(() => z.record(z.string(), z.unknown()));
+const aboveZero = once(() => z.number().check(z.positive()));
+const fromOne = once(() => z.int().check(z.minimum(1)));
 const cardCall = () => ({
 	cardId: filled(),
 	tool: filled(),
@@ -558,10 +566,10 @@ function jobSettings() {
 		flags: z.optional(z.array(z.string()))
 	};
 }
-const commandEnvelope = () => ({
+const commandEnvelope = once(() => ({
 	sessionId: z.optional(filled()),
 	key: z.optional(filled().check(z.maxLength(200)))
-});
+}));
 const COMMANDS = {
 	open: {
 		about: "Opens the conversation's first session: a new one, or one that is named, the latest, or picked in a question.",
