@@ -3,7 +3,7 @@ import type { FileHistory, NetChange } from "./net-change.ts";
 import { type CheckpointRecord, type Closing, recordsOf, treesOf } from "./records.ts";
 import type { SnapshotSite } from "./site.ts";
 import { hasContent, isSame } from "./store/nodes.ts";
-import { MissingObject } from "./store/objects.ts";
+import { MissingObject } from "./store/object-files.ts";
 import { leftOutOf } from "./store/trees.ts";
 import { changesOf, closeLate, type LoggedStretch, lacksSnapshot } from "./stretch.ts";
 

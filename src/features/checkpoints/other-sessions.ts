@@ -2,7 +2,8 @@ import { dirname } from "node:path";
 import type { Claim } from "./activity.ts";
 import type { SnapshotSite } from "./site.ts";
 import { type Change, isSame, type PathState } from "./store/nodes.ts";
-import { MissingObject, ObjectStore } from "./store/objects.ts";
+import { MissingObject } from "./store/object-files.ts";
+import { ObjectStore } from "./store/objects.ts";
 import { folderOf, readerOf } from "./store/trees.ts";
 
 /** Whether a claim's command could have made a change. Only a path that it is seen to have left alone is safe from it. */

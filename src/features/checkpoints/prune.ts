@@ -2,7 +2,8 @@ import { readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node
 import { dirname, join } from "node:path";
 import { tryLock } from "../../system/lock.ts";
 import { isFolder, isLeftOut } from "./store/nodes.ts";
-import { MissingObject, type ObjectStore } from "./store/objects.ts";
+import { MissingObject } from "./store/object-files.ts";
+import type { ObjectStore } from "./store/objects.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 const LIMITS = { maxAgeMs: 30 * DAY_MS, maxBytes: 2 * 1024 ** 3 };
@@ -33,7 +34,7 @@ export function prune(store: ObjectStore, { maxAgeMs, maxBytes } = LIMITS): void
     const mark = (object: string, isTree: boolean): void => {
       if (live.has(object) || added.has(object)) return;
       added.add(object);
-      bytes += statSync(store.pathOf(object), { throwIfNoEntry: false })?.size ?? 0;
+      bytes += store.objects.sizeOf(object);
       for (const node of isTree ? store.readTree(object).values() : [])
         if (!isLeftOut(node)) mark(node.id, isFolder(node));
     };
@@ -48,11 +49,7 @@ export function prune(store: ObjectStore, { maxAgeMs, maxBytes } = LIMITS): void
     if (keeps && (isNewest || bytes <= maxBytes)) for (const object of added) live.add(object);
     else rmSync(join(store.refsDir, name));
   }
-  const objects = join(store.gitDir, "objects");
-  for (const prefix of readdirSync(objects).filter((name) => name.length === 2)) {
-    for (const rest of readdirSync(join(objects, prefix)))
-      if (!live.has(prefix + rest)) rmSync(join(objects, prefix, rest));
-  }
+  store.objects.keepOnly(live);
 }
 
 /** Removes the stores of workspaces in which nothing has been saved for the whole age limit. */
@@ -74,7 +71,7 @@ export function removeAbandonedStores(root: string): void {
 /** Prunes once a day, and sooner when much has been written. */
 export function pruneIfDue(store: ObjectStore): void {
   const last = readUsage(store.gitDir);
-  let usage = { prunedAt: last.prunedAt, writtenBytes: last.writtenBytes + store.takeWrittenBytes() };
+  let usage = { prunedAt: last.prunedAt, writtenBytes: last.writtenBytes + store.objects.takeWrittenBytes() };
   if (Date.now() - usage.prunedAt > DAY_MS || usage.writtenBytes > GROWTH_BETWEEN_PRUNES) {
     // A new store has nothing to lose yet.
     if (usage.prunedAt) prune(store);

@@ -7,7 +7,8 @@ import type { NetChange } from "./net-change.ts";
 import type { SnapshotSite } from "./site.ts";
 import { spelledOut } from "./store/names.ts";
 import { isFile, isFolder, isLeftOut, isLink, isSame, type PathState } from "./store/nodes.ts";
-import { MissingObject, type ObjectStore } from "./store/objects.ts";
+import { MissingObject } from "./store/object-files.ts";
+import type { ObjectStore } from "./store/objects.ts";
 
 const MAX_DIFF_CHARS = 400_000;
 const MAX_COMPARED_BYTES = 2 * 1024 * 1024;

@@ -10,7 +10,8 @@ import type { Sources } from "./sources.ts";
 import { Camera, type Shot } from "./store/camera.ts";
 import { stateAt, statsAt } from "./store/disk.ts";
 import { type Change, isFolder, isLeftOut, isSame, type PathState } from "./store/nodes.ts";
-import { MissingObject, type ObjectStore } from "./store/objects.ts";
+import { MissingObject } from "./store/object-files.ts";
+import type { ObjectStore } from "./store/objects.ts";
 import { folderOf, readerOf, treeChanges } from "./store/trees.ts";
 
 const BY_EITHER = "another session was at work too, and may have changed it";

@@ -1,29 +1,22 @@
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { deflateSync, inflateSync } from "node:zlib";
-import { codeOf } from "../../../system/errors.ts";
 import { withLock } from "../../../system/lock.ts";
 import { workspaceKey } from "../../../system/paths.ts";
 import { nameFrom, onDisk } from "./names.ts";
 import { isFolder, type Node } from "./nodes.ts";
+import { MissingObject, ObjectFiles, objectId } from "./object-files.ts";
+import type { ObjectType } from "./pack.ts";
 
 const LOCK_TIMEOUT_MS = 120_000;
 const ID_BYTES = 20;
 const FIXED_FILES = {
-  config: "[core]\n\trepositoryformatversion = 0\n\tbare = true\n[ama]\n\tversion = 1\n",
+  config: "[core]\n\trepositoryformatversion = 0\n\tbare = true\n[ama]\n\tversion = 2\n",
   HEAD: "ref: refs/heads/none\n",
 };
 
 export type Tree = Map<string, Node>;
-type ObjectType = "blob" | "tree";
 
-const framed = (type: ObjectType, content: Uint8Array): Buffer =>
-  Buffer.concat([Buffer.from(`${type} ${content.length}\0`), content]);
-
-export const blobId = (content: Uint8Array): string => Bun.SHA1.hash(framed("blob", content), "hex");
-
-/** Thrown for an object that has been pruned, or is damaged. */
-export class MissingObject extends Error {}
+export const blobId = (content: Uint8Array): string => objectId("blob", content);
 
 /**
  * The git directory that holds one workspace's snapshots. Its objects are written here and not by `git add`, which
@@ -32,12 +25,12 @@ export class MissingObject extends Error {}
 export class ObjectStore {
   readonly gitDir: string;
   readonly refsDir: string;
-  /** What this instance has added to the disk since `takeWrittenBytes`. */
-  #writtenBytes = 0;
+  readonly objects: ObjectFiles;
 
   constructor(root: string, workspace: string) {
     this.gitDir = join(root, workspaceKey(workspace));
     this.refsDir = join(this.gitDir, "refs", "checkpoints");
+    this.objects = new ObjectFiles(join(this.gitDir, "objects"));
   }
 
   /** Runs `action` as the only writer, with the directory in place. */
@@ -45,28 +38,19 @@ export class ObjectStore {
     mkdirSync(dirname(this.gitDir), { recursive: true, mode: 0o700 });
     const prepared = (): T | Promise<T> => {
       this.#repair();
-      return action();
+      // Another process may have changed the packs. Nor are their indexes worth keeping until the next snapshot.
+      this.objects.forgetPacks();
+      return Promise.try(action).finally(() => this.objects.forgetPacks());
     };
     return withLock(`${this.gitDir}.lock`, prepared, LOCK_TIMEOUT_MS);
   }
 
-  pathOf(id: string): string {
-    if (!/^[0-9a-f]{40}$/.test(id)) throw new MissingObject(`"${id}" names no object.`);
-    return join(this.gitDir, "objects", id.slice(0, 2), id.slice(2));
-  }
-
-  /** Whether an object is there and whole. One that nothing has touched since `checkedAt` is not read again. */
-  has(id: string, checkedAt = 0): boolean {
-    try {
-      const stats = statSync(this.pathOf(id), { throwIfNoEntry: false });
-      return stats !== undefined && (stats.ctimeMs < checkedAt || Boolean(this.read(id)));
-    } catch {
-      return false;
-    }
+  has(id: string, checkedAt?: number): boolean {
+    return this.objects.has(id, checkedAt);
   }
 
   putBlob(content: Uint8Array): string {
-    return this.#put(framed("blob", content));
+    return this.objects.put("blob", content);
   }
 
   putTree(tree: Tree): string {
@@ -75,17 +59,11 @@ export class ObjectStore {
       bytes: Buffer.concat([Buffer.from(onDisk(`${node.mode.toString(8)} ${name}\0`)), Buffer.from(node.id, "hex")]),
     }));
     entries.sort((a, b) => Buffer.compare(a.order, b.order));
-    return this.#put(framed("tree", Buffer.concat(entries.map(({ bytes }) => bytes))));
+    return this.objects.put("tree", Buffer.concat(entries.map(({ bytes }) => bytes)));
   }
 
   read(id: string): Buffer {
-    try {
-      const object = inflateSync(readFileSync(this.pathOf(id)));
-      if (Bun.SHA1.hash(object, "hex") !== id) throw new Error("It holds something else.");
-      return object.subarray(object.indexOf(0) + 1);
-    } catch (error) {
-      throw new MissingObject(`The saved copy ${id} cannot be read.`, { cause: error });
-    }
+    return this.objects.read(id);
   }
 
   readTree(id: string): Tree {
@@ -107,12 +85,6 @@ export class ObjectStore {
     writeFileSync(join(this.refsDir, `${type}-${id}`), `${id}\n`);
   }
 
-  takeWrittenBytes(): number {
-    const bytes = this.#writtenBytes;
-    this.#writtenBytes = 0;
-    return bytes;
-  }
-
   /** Makes the directory, or whatever of it is lost or damaged. */
   #repair(): void {
     for (const folder of [this.refsDir, join(this.gitDir, "objects"), join(this.gitDir, "info")])
@@ -121,28 +93,5 @@ export class ObjectStore {
       const file = join(this.gitDir, name);
       if (readFileSync(file, { encoding: "utf8", flag: "a+" }) !== text) writeFileSync(file, text);
     }
-  }
-
-  #put(object: Buffer): string {
-    const id = Bun.SHA1.hash(object, "hex");
-    const path = this.pathOf(id);
-    if (this.has(id)) return id;
-    const packed = deflateSync(object, { level: 1 });
-    const temporary = join(this.gitDir, "objects", "incoming");
-    try {
-      writeFileSync(temporary, packed, { mode: 0o600 });
-      try {
-        renameSync(temporary, path);
-      } catch (error) {
-        if (codeOf(error) !== "ENOENT") throw error;
-        mkdirSync(dirname(path), { recursive: true });
-        renameSync(temporary, path);
-      }
-    } catch (error) {
-      rmSync(temporary, { force: true });
-      throw error;
-    }
-    this.#writtenBytes += packed.length;
-    return id;
   }
 }

@@ -95,7 +95,7 @@ export async function takeSnapshot(
     return id;
   };
 
-  const tree = await save(root);
+  const tree = await store.objects.inBatch(() => save(root));
   store.keep("tree", tree);
   writeStatCache(workspace, next, !earlier);
   return { tree, verdicts, inodes, repositories };
