@@ -9,6 +9,7 @@ import { globTool } from "./glob.ts";
 import { grepTool } from "./grep.ts";
 import { applyPatchTool, prefersPatches } from "./patch/tool.ts";
 import { readTool } from "./read.ts";
+import type { SearchPolicy } from "./search.ts";
 import { TODOS, todoTool } from "./todo.ts";
 import { toolCallTool, toolSearchTool } from "./tool-search.ts";
 import { writeTool } from "./write.ts";
@@ -30,7 +31,7 @@ function keepSpillsBounded(api: PluginApi): void {
   api.onDetach(() => check(!session.parent));
 }
 
-export function builtInTools(shell: Shell | undefined): Plugin {
+export function builtInTools(shell: Shell | undefined, search: SearchPolicy): Plugin {
   return {
     name: "built-in tools",
     attach(api) {
@@ -42,8 +43,8 @@ export function builtInTools(shell: Shell | undefined): Plugin {
       api.addTool(applyPatch);
       const inForeground = new Set<() => void>();
       api.addTool(bashTool(session, shell, inForeground));
-      api.addTool(grepTool(session));
-      api.addTool(globTool(session));
+      api.addTool(grepTool(session, search));
+      api.addTool(globTool(session, search));
       api.addTool(toolSearchTool(session));
       api.addTool(toolCallTool);
       api.addTool(todoTool(session.state));

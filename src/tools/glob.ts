@@ -5,7 +5,7 @@ import { defineTool, fixedInput } from "../agent/define-tool.ts";
 import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolDefinition } from "../agent/tool.ts";
 import { searchEffects } from "./effects.ts";
-import { globMatcher, runRipgrep, searchRoot } from "./search.ts";
+import { globMatcher, runRipgrep, type SearchPolicy, searchRoot } from "./search.ts";
 
 const MAX_SHOWN = 500;
 const MAX_COLLECTED = 100_000;
@@ -23,7 +23,10 @@ export const GLOB = {
   schema,
 } as const;
 
-export function globTool(session: PluginSession): ToolDefinition<z.infer<ReturnType<typeof schema>>> {
+export function globTool(
+  session: PluginSession,
+  policy?: SearchPolicy,
+): ToolDefinition<z.infer<ReturnType<typeof schema>>> {
   return defineTool({
     ...GLOB,
     async execute({ pattern, path }, ctx) {
@@ -41,7 +44,7 @@ export function globTool(session: PluginSession): ToolDefinition<z.infer<ReturnT
       const add = (file: string): boolean => !wanted(file) || files.push(file) < MAX_COLLECTED;
       const links: string[] = [];
       const onLink = (link: string): void => void (wanted(link) && links.length < MAX_COLLECTED && links.push(link));
-      const search = { args: ["--files", "--null"], root, separator: "\0", signal: ctx.signal, onLink };
+      const search = { ...policy, args: ["--files", "--null"], root, separator: "\0", signal: ctx.signal, onLink };
       const { complete, notes } = await runRipgrep(session.services, search, add);
       for (const link of links) {
         if ((await fs.promises.stat(join(root.folder, link)).catch(() => undefined))?.isFile()) files.push(link);

@@ -4,7 +4,7 @@ import { defineTool, described, fixedInput } from "../agent/define-tool.ts";
 import type { PluginSession } from "../agent/plugin.ts";
 import type { ToolDefinition } from "../agent/tool.ts";
 import { searchEffects } from "./effects.ts";
-import { globMatcher, runRipgrep, searchRoot } from "./search.ts";
+import { globMatcher, runRipgrep, type SearchPolicy, searchRoot } from "./search.ts";
 
 const MAX_MATCHES = 200;
 /** Found before sorting, so that a modest search gives the same lines every time. */
@@ -49,7 +49,10 @@ export const GREP = {
   schema,
 } as const;
 
-export function grepTool(session: PluginSession): ToolDefinition<z.infer<ReturnType<typeof schema>>> {
+export function grepTool(
+  session: PluginSession,
+  policy?: SearchPolicy,
+): ToolDefinition<z.infer<ReturnType<typeof schema>>> {
   return defineTool({
     ...GREP,
     async execute({ pattern, path, glob, ignoreCase, context = 0 }, ctx) {
@@ -69,12 +72,16 @@ export function grepTool(session: PluginSession): ToolDefinition<z.infer<ReturnT
       ];
       const linesByFile = new Map<string, string[]>();
       let collected = 0;
+      let nameSoFar = "";
       const { complete, notes } = await runRipgrep(
         session.services,
-        { args, root, separator: "\n", signal: ctx.signal },
-        (record) => {
+        { ...policy, args, root, separator: "\n", signal: ctx.signal },
+        (printed) => {
+          const record = nameSoFar + printed;
           const binary = BINARY_MATCH.exec(record)?.[1];
           const [file = "", line] = binary === undefined ? record.split("\0", 2) : [binary, BINARY_NOTE];
+          // A file's name may hold a line end.
+          nameSoFar = line === undefined ? `${record}\n` : "";
           if (line === undefined || !wanted(file) || hidden?.hides(join(root.folder, file))) return true;
           if (!linesByFile.has(file)) linesByFile.set(file, []);
           linesByFile.get(file)?.push(line.replace(/\r$/, ""));

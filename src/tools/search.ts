@@ -14,6 +14,14 @@ const COMMON_FLAGS = ["--no-config", "--hidden", "--no-messages", "--color=never
 /** Only its debug log names the links that ripgrep passes over. With --follow it would walk out of the workspace. */
 const SKIPPED_LINK = /^rg: DEBUG\|rg::haystack\|\S+ ignoring (.*): failed to pass haystack filter: .*is_symlink: true/;
 
+const IGNORED = /^rg: DEBUG\|ignore::walk\|\S+ ignoring \.\/(.*): Ignore\(/;
+const MAX_SKIPPED_NAMED = 10;
+
+export interface SearchPolicy {
+  /** No ignore file counts. */
+  lockedDown?: boolean;
+}
+
 export interface SearchRoot {
   /** The folder to which globs, and the paths that `runRipgrep` hands over, are relative. */
   folder: string;
@@ -37,7 +45,7 @@ export function searchRoot(path: string | undefined, ctx: ToolContext): SearchRo
 /** Whether a glob names paths outside the folder that is searched, where it can match nothing. */
 const leavesFolder = (glob: string): boolean => /^(?:[/~]|\.\.\/)/.test(glob);
 
-interface Search {
+interface Search extends SearchPolicy {
   args: string[];
   root: SearchRoot;
   separator: string;
@@ -53,32 +61,49 @@ export interface SearchEnd {
   notes: string[];
 }
 
+function skippedNote(folders: string[]): string {
+  const more = folders.length > MAX_SKIPPED_NAMED ? ` and ${folders.length - MAX_SKIPPED_NAMED} more` : "";
+  return `[Skipped what git does not track in ${folders.slice(0, MAX_SKIPPED_NAMED).join(", ")}${more}. To search one, give it as path.]`;
+}
+
 /** Runs ripgrep and hands over each record of its output, until `onRecord` returns false. */
 export async function runRipgrep(
   services: Pick<PluginServices, "processes" | "dataDir" | "scratch" | "env">,
-  { args, root, separator, signal, onLink }: Search,
+  { args, root, separator, signal, onLink, lockedDown }: Search,
   onRecord: (record: string) => boolean,
 ): Promise<SearchEnd> {
   const [{ locateRipgrep }, { ignoreRules }] = await Promise.all([
     import("../system/processes/ripgrep.ts"),
-    import("./ignore-rules.ts"),
+    import("./ignoring/ignore-rules.ts"),
   ]);
   const program = await locateRipgrep([
     () => services.dataDir && join(services.dataDir, "bin"),
     () => services.scratch.path,
   ]);
+  const fixed = lockedDown ? await import("./ignoring/fixed-rules.ts") : undefined;
   const { cwd, flags } =
     root.operand === "."
-      ? await ignoreRules(root.folder, root.workspace ?? root.folder, services.scratch)
+      ? await (fixed?.fixedRules(root.folder, services, signal) ??
+          ignoreRules(root.folder, root.workspace ?? root.folder, services.scratch))
       : { cwd: root.folder, flags: [] };
   const operand = cwd === root.folder ? root.operand : `./${relative(cwd, root.folder).replaceAll(sep, "/")}`;
   const fromRoot = (printed: string): string =>
     printed.startsWith(operand) ? root.operand + printed.slice(operand.length) : printed;
   const enough = new AbortController();
   const [records, messages] = [new LineSplitter(separator), new LineSplitter()];
+  const skipped = new Set<string>();
   let errors = "";
   const exit = await services.processes.run({
-    argv: [program, ...COMMON_FLAGS, ...flags, ...(onLink ? ["--debug"] : []), ...args, "--glob=!.git", "--", operand],
+    argv: [
+      program,
+      ...COMMON_FLAGS,
+      ...flags,
+      ...(onLink || fixed ? ["--debug"] : []),
+      ...args,
+      "--glob=!.git",
+      "--",
+      operand,
+    ],
     cwd,
     // HOME leads it to the user's global ignore file.
     env: { HOME: services.env.HOME, XDG_CONFIG_HOME: services.env.XDG_CONFIG_HOME },
@@ -90,7 +115,9 @@ export async function runRipgrep(
     onStderr(chunk) {
       for (const line of messages.push(chunk)) {
         const link = SKIPPED_LINK.exec(line)?.[1];
-        if (link) onLink?.(fromRoot(link));
+        const generated = fixed?.generatedFolderOf(IGNORED.exec(line)?.[1] ?? "");
+        if (generated) skipped.add(root.shown(generated));
+        else if (link) onLink?.(fromRoot(link));
         else if (!line.startsWith("rg: DEBUG|") && errors.length < MAX_ERROR_CHARS) errors += `${line}\n`;
       }
     },
@@ -98,9 +125,11 @@ export async function runRipgrep(
   signal.throwIfAborted();
   if (enough.signal.aborted) return { complete: false, notes: [] };
   if (exit.timedOut) return { complete: false, notes: [`[The search was stopped after ${TIMEOUT_MS / 1000} s.]`] };
+  const notes = skipped.size ? [skippedNote([...skipped].sort())] : [];
   if (exit.exitCode === 0 || exit.exitCode === 1 || errors.includes("No files were searched"))
-    return { complete: true, notes: [] };
-  if (exit.exitCode === 2 && !errors) return { complete: true, notes: ["[Some files could not be searched.]"] };
+    return { complete: true, notes };
+  if (exit.exitCode === 2 && !errors)
+    return { complete: true, notes: [...notes, "[Some files could not be searched.]"] };
   const ending = exit.exitCode === null ? `was killed by ${exit.signal}` : `ended with exit code ${exit.exitCode}`;
   throw new Error(exit.exitCode === 2 ? errors.replace(/^rg: /, "").trim() : `The search failed: ripgrep ${ending}.`);
 }

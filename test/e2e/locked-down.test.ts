@@ -2,7 +2,7 @@ import { expect, test } from "bun:test";
 import { cpSync, existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { buildScripts } from "../../scripts/package/scripts.ts";
-import { tempDir, writeFiles } from "../support/files.ts";
+import { git, tempDir, writeFiles } from "../support/files.ts";
 import { stdioServer } from "../support/mcp.ts";
 import { call, expectEachExtendsTheLast, toolNames, toolResults } from "../support/wire.ts";
 import { AMA, createWorld } from "../support/world.ts";
@@ -87,4 +87,27 @@ test("the review bot runs on Node: with its own tool, a schema, a cost limit and
     stderr: expect.stringContaining("(maxCostUsd)"),
   });
   expect([JSON.stringify(world.requests).match(/HOSTILE/), existsSync(join(world.cwd, "ran"))]).toEqual([null, false]);
+});
+
+test.each([true, false])("no ignore file hides code from a search (in a repository: %p)", async (inGit) => {
+  const names = ["a.js", "lib/b.js", "lib/c.js", "node_modules/x/[odd] name\n.js"];
+  const ignoring = { ".gitignore": "*.js\nnode_modules\n", ".ignore": "lib\n", "lib/.rgignore": "*\n" };
+  const world = await createWorld({
+    files: { ...ignoring, ...Object.fromEntries(names.map((name) => [name, "evil"])) },
+  });
+  if (inGit)
+    for (const args of [
+      ["init", "-q"],
+      ["add", "-f", "."],
+    ])
+      git(world.cwd, ...args);
+  writeFiles(world.cwd, { "node_modules/x/installed.js": "evil", "lib/node_modules/y.js": "evil" });
+  const { tool } = await world.open({ lockedDown: true });
+  const found = names.slice(0, inGit ? 4 : 3);
+  const note = "[Skipped what git does not track in lib/node_modules/, node_modules/. To search one, give it as path.]";
+  expect((await tool("glob", { pattern: "*.js" })).text).toBe([...found, note].join("\n"));
+  expect((await tool("grep", { pattern: "evil" })).text).toBe(
+    [...found.map((name) => `${name}:1:evil`), note].join("\n"),
+  );
+  expect((await tool("grep", { pattern: "evil", path: "node_modules" })).text).toContain("installed.js");
 });

@@ -48,3 +48,17 @@ test("with nothing to review no model is asked, and a review that fails is no cl
   expect(await world.run(["review"])).toMatchObject({ code: 1, stdout: "" });
   expect((await world.run(["review", "my", "plan", "-p"])).stdout).toBe("A prompt.\n");
 });
+
+test("neither an attribute nor a NUL hides a change", async () => {
+  const world = await changed([REPORT]);
+  writeFiles(world.cwd, {
+    ".gitattributes": "*.js binary\n*.py working-tree-encoding=UTF-16LE\n",
+    "nul.sh": "# \0\nsecond\n",
+    "b.py": "third\n",
+    "c.png": Buffer.from([0x89, 0, 0xff]) as any,
+  });
+  commitAll(world.cwd);
+  await world.run(["review", "--locked-down"]);
+  const sent = JSON.stringify(world.requests[0]!.body);
+  for (const text of ["2 +committed", "2 +second", "Read them:\\nb.py", "c.png differ"]) expect(sent).toContain(text);
+});

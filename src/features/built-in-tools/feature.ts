@@ -3,5 +3,5 @@ import { builtInTools } from "../../tools/built-in.ts";
 import type { Feature } from "../feature.ts";
 
 export const builtInToolsFeature: Feature = {
-  perConversation: ({ settings }) => builtInTools(findShell(settings.env)),
+  perSession: ({ settings }, { lockedDown }) => builtInTools(findShell(settings.env), { lockedDown }),
 };

@@ -16,7 +16,7 @@ export interface Changes {
   base: string;
   files: string[];
   diff: string;
-  /** Files for which the diff had no room. */
+  /** Files that the diff has no room for, or cannot be relied on to show. */
   leftOut: string[];
   /** Files that may not be read without asking. */
   withheld: string[];
@@ -41,12 +41,17 @@ function numbered(diff: string): string {
   return diff.trimEnd().split("\n").map(withNumber).join("\n");
 }
 
+/** By its bytes, since an attribute can say anything, and a script runs with a NUL in a comment. */
+const isBinary = (text: string): boolean => text.includes("\0") && text.includes("\ufffd");
+
+const withVisibleNuls = (text: string): string => text.replaceAll("\0", "␀");
+
 function asNewFile(cwd: string, name: string): string | undefined {
   const stats = lstatSync(join(cwd, name), { throwIfNoEntry: false });
   if (!stats?.isFile()) return `${name} is new, and is no regular file.`;
   if (stats.size > MAX_NEW_FILE_BYTES) return undefined;
   const text = readFileSync(join(cwd, name), "utf8");
-  const diff = text.includes("\0") ? `${name} is a new binary file.` : fileDiff(name, "", text);
+  const diff = isBinary(text) ? `${name} is a new binary file.` : fileDiff(name, "", withVisibleNuls(text));
   return /^@@ [a-z]/m.test(diff) ? undefined : diff;
 }
 
@@ -56,8 +61,8 @@ export async function changesToReview(session: PluginSession, scope: Scope): Pro
   if (!repositoryRoot(cwd))
     throw new AmaError(EXIT.usage, `${cwd} is not in a git repository, so it has no changes to review.`);
   const options = { cwd, env: services.commandEnv, signal: scope.signal, filters: scope.runsFilters };
-  const git = async (args: string[], accept = [0]): Promise<string> =>
-    (await runGit(services.processes, args, { ...options, accept })).stdout;
+  const git = async (args: string[], accept = [0], input?: string): Promise<string> =>
+    (await runGit(services.processes, args, { ...options, accept, input })).stdout;
   const commitOf = async (ref: string): Promise<string> =>
     (await git(["rev-parse", "--verify", "--quiet", "--end-of-options", `${ref}^{commit}`], [0, 1])).trim();
   const forkFrom = async (ref: string): Promise<string> => {
@@ -92,25 +97,30 @@ export async function changesToReview(session: PluginSession, scope: Scope): Pro
       `${all.length} files have changed, and a review takes ${MAX_FILES}. Give a nearer --base, or run it in a subfolder.`,
     );
 
+  // Git shows such a file as it is stored, which need not look like what is checked out.
+  const encodings = await git(["check-attr", "-z", "--stdin", "working-tree-encoding"], [0], tracked.join("\0"));
+  const recoded = new Set(
+    encodings
+      .matchAll(/([^\0]*)\0[^\0]*\0([^\0]*)\0/g)
+      .flatMap(([, name, value]) => (/^un(?:specified|set)$/.test(value ?? "") ? [] : [name])),
+  );
+  const diffOf = async (name: string): Promise<string | undefined> => {
+    if (recoded.has(name)) return undefined;
+    const paths = [`:(literal)${name}`, `:(exclude,literal)${name}/`];
+    const args = ["--no-color", "--no-prefix", "--relative", "--no-renames", from, "--", ...paths];
+    const usual = await git(["diff", ...args]);
+    if (!/^Binary files /m.test(usual)) return usual;
+    const asText = await git(["diff", "--text", ...args]).catch(() => undefined);
+    return asText && (isBinary(asText) ? usual : withVisibleNuls(asText));
+  };
+
   const changes: Changes = { base, files: [], diff: "", leftOut: [], withheld: [] };
   for (const name of all) {
     if ((await permissions.judge(readingOf(join(cwd, name)), { cwd })).verdict !== "allow") {
       changes.withheld.push(name);
       continue;
     }
-    const diff = untracked.has(name)
-      ? asNewFile(cwd, name)
-      : await git([
-          "diff",
-          "--no-color",
-          "--no-prefix",
-          "--relative",
-          "--no-renames",
-          from,
-          "--",
-          `:(literal)${name}`,
-          `:(exclude,literal)${name}/`,
-        ]);
+    const diff = untracked.has(name) ? asNewFile(cwd, name) : await diffOf(name);
     const part = diff && `${numbered(diff)}\n`;
     changes.files.push(name);
     if (part !== undefined && changes.diff.length + part.length <= scope.maxChars) changes.diff += part;

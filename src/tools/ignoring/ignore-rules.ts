@@ -1,10 +1,10 @@
 import { existsSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
-import { statIfExists } from "../system/files.ts";
-import { shortHash } from "../system/hash.ts";
-import { ancestors, isInside, repositoryRoot } from "../system/paths.ts";
-import type { ScratchDir } from "../system/scratch.ts";
+import { statIfExists } from "../../system/files.ts";
+import { shortHash } from "../../system/hash.ts";
+import { ancestors, isInside, repositoryRoot } from "../../system/paths.ts";
+import type { ScratchDir } from "../../system/scratch.ts";
 
 /** From the lowest in rank. */
 const IGNORE_FILES = [join(".git", "info", "exclude"), ".gitignore", ".ignore", ".rgignore"];
