@@ -122,6 +122,8 @@ export interface CallSite {
   confirm?: Confirm;
   /** It sends no events, since it is no part of the transcript. Hooks see it all the same. */
   quiet?: boolean;
+  /** `confirm` only finds out what to put to the user. Until it says yes there is no call to show, and no denial. */
+  mayOnlyAsk?: boolean;
   /** A tool that the caller brings along, in place of the session's of that name. */
   tool?: ToolDefinition;
 }

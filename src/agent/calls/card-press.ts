@@ -43,7 +43,7 @@ export async function pressButton(
     return confirmed;
   };
   const call = { id: (press.confirm ? "press-" : QUERY) + crypto.randomUUID(), name: button.tool, input: button.input };
-  const { content, isError, structured } = await session.runTool(call, { ...press, confirm });
+  const { content, isError, structured } = await session.runTool(call, { ...press, confirm, mayOnlyAsk: true });
   const text = textOf(content);
   if (confirmed === false && !press.confirm)
     return {

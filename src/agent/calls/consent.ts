@@ -18,6 +18,8 @@ export interface Refusal {
   unanswered?: boolean;
 }
 
+export const UNCONFIRMED: Refusal = { reason: "it was not confirmed" };
+
 /** What came with a yes. */
 export type Proviso = Pick<ApprovalAnswer, "note" | "input">;
 
@@ -62,7 +64,7 @@ export async function obtainConsent(
     const { facts: own = [], translations } = (await tool.preview?.(use.toolInput, ctx)) ?? {};
     const doubts = first.verdict === "ask" ? first.facts : [];
     const facts = [...new Set([effects?.reason ?? `Runs ${tool.name}`, ...own, ...doubts])];
-    if (!(await untilAborted(confirm(facts, translations), ctx.signal))) return { reason: "it was not confirmed" };
+    if (!(await untilAborted(confirm(facts, translations), ctx.signal))) return UNCONFIRMED;
     const last = await judge();
     return last.verdict === "deny" ? settled(last) : undefined;
   }

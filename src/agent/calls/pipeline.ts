@@ -22,7 +22,7 @@ import {
   type ToolDefinition,
   type ToolResult,
 } from "../tool.ts";
-import { obtainConsent, type Proviso, type Refusal } from "./consent.ts";
+import { obtainConsent, type Proviso, type Refusal, UNCONFIRMED } from "./consent.ts";
 import { unwrapped } from "./near-miss.ts";
 import { checkToolInput } from "./tool-input.ts";
 import { settleResult } from "./tool-output.ts";
@@ -32,6 +32,8 @@ const ABORT_GRACE_MS = 2000;
 const MAX_NESTING = 8;
 const MAX_UPDATE_CHARS = 4000;
 const MAX_HOOK_CONTEXT_CHARS = 100_000;
+
+const ONLY_ASKED = errorResult("Not run: it has to be confirmed.");
 
 export const NOT_RUN = "Not run: the run was interrupted first.";
 
@@ -51,18 +53,25 @@ export async function runTool(session: CoreSession, given: ToolCall, site: CallS
     effects: {},
     ...(site.parent?.viaCodemode && { viaCodemode: true }),
   };
-  let running = !site.quiet;
+  let running = false;
+  let isShown = false;
   const ctx = toolContext(session, use, site, (partial) => {
     if (running) session.emit({ type: "tool_execution_update", ...shown, partial });
   });
   const settle = (result: unknown): Promise<SettledResult> => settleResult(result, ctx, session.services.secrets);
-  if (!site.quiet) session.emit({ type: "tool_execution_start", ...shown, input: call.input, ...(label && { label }) });
+  const show = (): void => {
+    if (site.quiet || isShown) return;
+    running = isShown = true;
+    session.emit({ type: "tool_execution_start", ...shown, input: call.input, ...(label && { label }) });
+  };
+  if (!site.mayOnlyAsk) show();
 
   let startedAt = Date.now();
   let executed = false;
   let result: SettledResult;
   try {
     const admitted = await admit(session, call, site, use, ctx);
+    if (admitted !== ONLY_ASKED) show();
     if ("content" in admitted) result = await settle(admitted);
     else {
       executed = true;
@@ -85,6 +94,7 @@ export async function runTool(session: CoreSession, given: ToolCall, site: CallS
       result = amended(result, outcome, admitted.remark, session.services.secrets);
     }
   } catch (error) {
+    show();
     result = await settle(errorResult(messageOf(error)));
   }
 
@@ -92,7 +102,7 @@ export async function runTool(session: CoreSession, given: ToolCall, site: CallS
   const durationMs = Date.now() - startedAt;
   const { content, details, isError } = result;
   await session.hooks.decide("ToolSettled", { ...use, result, executed, startedAt, durationMs });
-  if (!site.quiet)
+  if (isShown)
     session.emit({ type: "tool_execution_end", ...shown, result: { content, details }, isError, durationMs });
   return result;
 }
@@ -150,6 +160,7 @@ async function admit(
 
   const consent = ctx.signal.aborted ? undefined : await obtainConsent(session, { tool, use, ctx, hook }, site.confirm);
   if (ctx.signal.aborted) return errorResult(NOT_RUN);
+  if (consent === UNCONFIRMED && site.mayOnlyAsk) return ONLY_ASKED;
   if (consent && "reason" in consent) return refuse(consent);
   if (consent?.input !== undefined) {
     const unusable = await adopt(consent.input, "input from the approval");

@@ -24,6 +24,10 @@ describe("over RPC", () => {
     const second = await press(first.facts);
     expect([second.facts[1], world.read("shipped")]).toEqual(["Version 8", ""]);
     expect(await press(second.facts)).toEqual({ outcome: "done", text: "Shipped to prod" });
+    expect(rpc.lines().filter(({ type }) => /^tool_execution_(start|end)/.test(type))).toMatchObject([
+      { type: "tool_execution_start" },
+      { type: "tool_execution_end", isError: false },
+    ]);
     await cardWhen(rpc, ({ facts }) => facts[0]?.value === "prod");
     await rpc.ask("Hi");
     expect(JSON.stringify(world.requests[0]!.body)).toContain("The user ran ship from a card");
