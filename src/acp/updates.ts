@@ -1,4 +1,5 @@
 import type { SessionConfigOption, SessionUpdate, ToolCall } from "@agentclientprotocol/sdk";
+import { diagnosticsOf } from "../protocol/call-text.ts";
 import type { AgentEvent } from "../protocol/events.ts";
 import type { State } from "../protocol/shapes.ts";
 import type { TodoItem } from "../protocol/todos.ts";
@@ -95,7 +96,10 @@ export class Updates {
     this.#running.delete(toolCallId);
     const { diff, todos } = isRecord(result.details) ? result.details : {};
     const changes = typeof diff === "string" && !isError ? diffContent(path, diff) : [];
-    const content = changes.length ? changes : resultContent(result.content);
+    const diagnostics = diagnosticsOf(result)?.lines.join("\n");
+    const content = changes.length
+      ? changes.concat(diagnostics ? verbatim(diagnostics) : [])
+      : resultContent(result.content);
     const status = isError ? "failed" : "completed";
     const ended: SessionUpdate = { sessionUpdate: "tool_call_update", toolCallId, status, content };
     if (category !== "plan" || !Array.isArray(todos)) return [ended];

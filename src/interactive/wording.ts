@@ -1,10 +1,11 @@
 // What the terminal interface and line mode both say, before either lays it out.
 
-import { mainArgument } from "../protocol/call-text.ts";
+import { diagnosticsOf, mainArgument } from "../protocol/call-text.ts";
 import { textOf } from "../protocol/content.ts";
 import type { AgentEvent } from "../protocol/events.ts";
 import type { ApprovalAnswer, ApprovalRequest } from "../protocol/shapes.ts";
 import type { TodoItem } from "../protocol/todos.ts";
+import { approvalWords } from "../protocol/wording.ts";
 import { displayPath } from "../system/paths.ts";
 import { isRecord } from "../system/records.ts";
 import { count, oneLine } from "../system/text.ts";
@@ -41,9 +42,11 @@ export function diffOf(end: ToolEnd): string | undefined {
   return typeof diff === "string" && !end.isError ? diff : undefined;
 }
 
-/** The errors that a language server has found an edit to cause. */
-export const newErrorsOf = ({ result }: ToolEnd): string[] =>
-  outputLines(/^Diagnostics: \d+ new error.*/ms.exec(textOf(result.content))?.[0] ?? "");
+/** What a language server has said of an edit, in at most `limit` lines and a count of the rest. */
+export function diagnosticLines({ result }: ToolEnd, limit = Number.POSITIVE_INFINITY): string[] {
+  const lines = diagnosticsOf(result)?.lines.map((line) => printable(line)) ?? [];
+  return lines.length > limit + 1 ? [...lines.slice(0, limit), `… ${count(lines.length - limit, "more line")}`] : lines;
+}
 
 export function todosOf(end: ToolEnd): TodoItem[] | undefined {
   const { todos } = detailsOf(end);
@@ -67,7 +70,8 @@ export function outcomeOf(end: ToolEnd): { summary: string; lines: string[] } {
   const diff = diffOf(end)?.replace(FILE_HEADERS, "").split("\n");
   const changed = (sign: string): number => diff?.filter((line) => line.startsWith(sign)).length ?? 0;
   const todos = todosOf(end);
-  if (diff) return { summary: `+${changed("+")} −${changed("-")}`, lines: newErrorsOf(end) };
+  const errors = diagnosticsOf(end.result)?.errors;
+  if (diff) return only(`+${changed("+")} −${changed("-")}${errors ? `, ${count(errors, "new error")}` : ""}`);
   if (todos) return only(`${todos.filter(({ status }) => status === "completed").length} of ${todos.length} done`);
   if (typeof files === "number") return only(count(files, "file"));
   if (typeof matches === "number") return only(matches === 1 ? "1 match" : `${matches} matches`);
@@ -124,8 +128,11 @@ export function approvalChoices({ rules = [], reason, isPlainEdit }: ApprovalReq
 export const rulesIn = (typed: string): string[] =>
   typed.split(/\n|(?<=\)),\s*(?=[\w*-]+\()/).flatMap((rule) => rule.trim() || []);
 
-export function approvalTitle({ toolName, reason, context }: ApprovalRequest): string {
+export function approvalTitle(request: ApprovalRequest): string {
+  const { toolName, reason, context } = request;
   const who = context.depth ? " from a subagent" : context.parentToolCallId ? " inside another call" : "";
+  const { question } = approvalWords(request);
+  if (question) return `${question} (${toolName}${who})`;
   return reason === "dangerous" ? `Allow this dangerous ${toolName} call${who}?` : `Allow ${toolName}${who}?`;
 }
 

@@ -1,6 +1,7 @@
 import { isRecord } from "../system/records.ts";
 import { oneLine } from "../system/text.ts";
 import { patchHeaders } from "./patch-text.ts";
+import type { Content } from "./shapes.ts";
 
 const SUMMARY_LENGTH = 100;
 
@@ -18,4 +19,22 @@ export function mainArgument(input: unknown): string | undefined {
 /** A call in a few words: its name and its main argument. */
 export function describeCall(toolName: string, input: unknown): string {
   return `${toolName} ${oneLine(mainArgument(input) ?? JSON.stringify(input) ?? "", SUMMARY_LENGTH)}`;
+}
+
+const REPORT = /^Diagnostics: (?:(\d+) new error|unknown).*(?:\n(?:.+:\d+:\d+: .*|and \d+ more$))*/gm;
+
+export interface Diagnostics {
+  /** None, with lines to show, means that it is unknown. */
+  errors: number;
+  lines: string[];
+}
+
+/** What language servers have said of a call's edits, unless all is well. It follows the tool's own text. */
+export function diagnosticsOf({ content }: { content: readonly Content[] }): Diagnostics | undefined {
+  const reports = content.slice(1).flatMap((block) => (block.type === "text" ? [...block.text.matchAll(REPORT)] : []));
+  if (!reports.length) return undefined;
+  return {
+    errors: reports.reduce((sum, [, errors = 0]) => sum + Number(errors), 0),
+    lines: reports.flatMap(([report]) => report.split("\n")),
+  };
 }

@@ -117,6 +117,8 @@ export type Translations = z.infer<typeof translations>;
 const preview = z.object({
   /** One fact a line. */
   facts: z.array(text),
+  /** How the tool itself puts the question. It may be among the facts too. */
+  question: maybe(text),
   /** A unified diff. */
   diff: maybe(text),
   translations: maybe(translations),

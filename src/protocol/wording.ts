@@ -1,7 +1,9 @@
 // What every client says alike, before it lays it out.
+
 import { duration } from "../system/text.ts";
 import { modelName } from "./content.ts";
 import type { AgentEvent, EventPayloads } from "./events.ts";
+import type { ApprovalRequest } from "./shapes.ts";
 import type { NotificationLevel } from "./vocabulary.ts";
 
 export const formatCost = (usd: number): string => `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}`;
@@ -66,4 +68,10 @@ export function noticeFor(event: AgentEvent): { level: NotificationLevel; messag
     default:
       return undefined;
   }
+}
+
+/** The tool's own question, which is the title unless there is danger to warn of, and the facts to show below it. */
+export function approvalWords({ preview, reason }: ApprovalRequest): { question?: string; facts: string[] } {
+  const question = reason === "dangerous" ? undefined : preview.question;
+  return { question, facts: preview.facts.filter((fact) => fact !== question) };
 }

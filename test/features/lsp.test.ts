@@ -6,6 +6,7 @@ import { Engine } from "../../src/runtime/engine.ts";
 import { ProcessRunner } from "../../src/system/processes/process.ts";
 import { afterTest } from "../support/cleanup.ts";
 import { tempDir } from "../support/files.ts";
+import { startAma } from "../support/interface.ts";
 import { isAlive, until } from "../support/wait.ts";
 import { call, toolResults } from "../support/wire.ts";
 import { createWorld, type WorldOptions } from "../support/world.ts";
@@ -164,4 +165,31 @@ test("a server that ignores its input does not outlive a killed ama", async () =
   child.kill("SIGKILL");
   await until(() => !isAlive(Number(pid)));
   expect(pid).toBeGreaterThan(0);
+});
+
+test("new errors, and an unknown answer, are drawn under the edit", async () => {
+  const content = "export const a: string = 1;";
+  const steps = [
+    call("lsp", ERRORS),
+    call("write", { path: "new.ts", content }),
+    call("write", WRITE),
+    { text: "Over." },
+  ];
+  const world = await lspWorld({
+    files: TYPESCRIPT,
+    config: { lsp: { ...NOTING_TSC.lsp, ...serverThat("exit 3").lsp } },
+    script: [
+      ...steps,
+      call("lsp", ERRORS),
+      call("write", { path: "too.ts", content }),
+      call("write", { ...WRITE, path: "b.txt" }),
+      { text: "Over." },
+    ],
+  });
+  const flags = ["--trust", "--permission-mode", "full-auto"];
+  const drawn = /= 1;.*1 new error in 1 file\.\s+\w+\.ts:1:14: Type 'number'.*Diagnostics: unknown.*Over/s;
+  const { stdout } = await world.run(flags, { stdin: "Go\n" });
+  expect(stdout).toMatch(drawn);
+  const ama = await startAma(world, [...flags, "Go"]);
+  await ama.see(drawn);
 });

@@ -23,14 +23,14 @@ test("a run shows its Markdown, thinking, live output, diffs, subagents, tasks, 
         call("task", { prompt: "Look around" }),
         call("bash", { command: "echo serving$((2 + 2)); sleep 60", background: true }),
         {
-          text: "It is **mended**:\n\n```ts\nconst a = 2;\n```\n\n| x | y |\n|---|---|\n| 1 | 2 |",
+          text: "It is **mended**:\n\n```ts\nconst a = 2;\n```\n\n| x | y |\n|---|---|\n| 1 | 2 |\n\n- [x] Mend\n- [ ] Ship",
           chunkSize: 5,
           delayMs: 5,
         },
       ],
       "Look around": [{ text: "I found *nothing*." }],
     },
-    { files: { "a.ts": "const a = 1;\n" }, model: { contextWindow: 100_000 } },
+    { files: { "a.ts": "const a = 1;\n" }, model: { contextWindow: 100_000 }, config: { lsp: true } },
   );
   const { page } = await world.watch("Work");
   await see(page, "Working…");
@@ -45,6 +45,10 @@ test("a run shows its Markdown, thinking, live output, diffs, subagents, tasks, 
   await see(page, "2", ".reply td");
   expect(await page.locator(".reply :is(strong, .ama-token-keyword)").allTextContents()).toEqual(["mended", "const"]);
   expect(await page.locator(".call .ama-diff-text").allTextContents()).toEqual(["const a = 1;", "const a = 2;"]);
+  await see(page, "Diagnostics: unknown", ".call-diagnostics");
+  await see(page, /^1 line$/, ".call:has-text('read')");
+  await see(page, "☐ Ship", ".reply");
+  expect(await page.locator(".reply li").allTextContents()).toEqual(["☑ Mend", "☐ Ship"]);
   await press(page, /Look around/);
   await see(page, "nothing", ".call-body em");
   await see(page, /\dk \/ 100k/, ".job-details");
@@ -141,7 +145,7 @@ test("approvals, questions and plans show what is asked, and close in every tab 
       call("ask_user", { question: "Which colour?", options: ["Red", "Green"] }),
       { text: "First write, then run." },
       call("write", { path: "new.txt", content: "fresh line\n" }),
-      call("bash", { command: "touch ran" }),
+      call("terminal", { name: "repl", command: "touch ran", input: "yes" }),
     ],
   });
   const { id, page } = await world.watch("Plan", ["--permission-mode", "plan"]);
@@ -155,6 +159,7 @@ test("approvals, questions and plans show what is asked, and close in every tab 
   await see(page, "The permission mode or a rule asks first.", ".request");
   await press(page, "Allow once");
   await see(other, "touch ran", ".request pre");
+  expect(await other.locator(".request pre").innerText()).toMatch(/^touch ran\nyes\s*$/);
   await press(other, "Add a note");
   await other.keyboard.type("Not today");
   await until(() => other.getByRole("button", { name: "Deny with this note" }).isEnabled());

@@ -204,6 +204,12 @@ test("the example modules chart the tests, tag from a form, and draw the agent's
   const { page: job } = await world.watch("Release", ["--permission-mode", "default"]);
   await job.reload();
   await Promise.all([see(job, "All of <it>", ".request .ama-plan"), see(job, "Nothing is pushed", ".request")]);
+  expect(
+    await job
+      .locator(".request")
+      .getByText("Tag this release?")
+      .evaluate(({ tagName }) => tagName),
+  ).toBe("H2");
   await press(job, "Allow once");
   await see(job, "v1.0.0", card("releases"));
 });

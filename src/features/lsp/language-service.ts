@@ -207,7 +207,9 @@ export class LanguageService {
   #tellLate(check: EditCheck | undefined, edited: EditedSource[]): void {
     if (!check?.caused.length || !this.#session.run || edited.some(({ path, after }) => sourceAt(path) !== after))
       return;
-    this.#session.notice(`The language server has now checked your edit. ${this.#describe(check)}`);
+    const report = this.#describe(check);
+    this.#session.notice(`The language server has now checked your edit. ${report}`);
+    this.#session.notify("info", report);
   }
 
   async #use<T>(

@@ -5,11 +5,11 @@ import { USER_SHELL } from "../../protocol/vocabulary.ts";
 import { isShown, noticeFor } from "../../protocol/wording.ts";
 import { type OutputStream, writeStderr } from "../../system/stdio.ts";
 import { count, inert, oneLine, tail } from "../../system/text.ts";
-import { diffOf, outcomeOf, subjectOf, type ToolEnd, todosOf } from "../wording.ts";
+import { diagnosticLines, diffOf, outcomeOf, subjectOf, type ToolEnd, todosOf } from "../wording.ts";
 
 const MAX_LINE_CHARS = 300;
 const MAX_HELD_CHARS = 1000;
-const SHOWN_LINES = { output: 3, error: 10, diff: 40 };
+const SHOWN_LINES = { output: 3, error: 10, diff: 40, diagnostics: 6 };
 const LABELS: Record<NotificationLevel, string> = { info: "", warn: "Warning: ", error: "Error: " };
 
 /** Events as plain text that only ever grows: no colour, no symbols to spell out, and nothing written over. */
@@ -74,7 +74,11 @@ export class LineOutput {
     else if (event.type === "tool_execution_start" && event.toolName !== USER_SHELL) {
       const subject = oneLine(subjectOf(event.input, this.#cwd()), MAX_LINE_CHARS);
       this.line(`${event.parentToolCallId ? "  " : ""}Tool ${event.toolName}${subject && `: ${subject}`}`);
-    } else if (event.type === "tool_execution_end" && (event.isError || !event.parentToolCallId)) this.#showEnd(event);
+    } else if (
+      event.type === "tool_execution_end" &&
+      (event.isError || !event.parentToolCallId || diagnosticLines(event).length)
+    )
+      this.#showEnd(event);
     else if (event.type === "status" && event.text) this.line(`Status: ${event.text}`);
     const notice = noticeFor(event);
     if (notice) this.notice(notice.level, notice.message);
@@ -102,6 +106,13 @@ export class LineOutput {
     const hidden = all.length > shown.length && `${count(all.length - shown.length, "line")} not shown`;
     const facts = [`${end.toolName} ${end.isError ? "failed" : "done"}`, summary, hidden].filter(Boolean).join(", ");
     const cut = (line: string): string => (line.length > MAX_LINE_CHARS ? oneLine(line, MAX_LINE_CHARS) : line);
-    this.line([...shown.map(cut), `(${facts})`].map((line) => `  ${line}`).join("\n"));
+    const diagnostics = diff ? diagnosticLines(end, SHOWN_LINES.diagnostics) : [];
+    this.line(
+      [...shown, ...diagnostics]
+        .map(cut)
+        .concat(`(${facts})`)
+        .map((line) => `  ${line}`)
+        .join("\n"),
+    );
   }
 }

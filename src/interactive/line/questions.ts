@@ -1,4 +1,5 @@
 import type { ApprovalRequest, Question } from "../../protocol/shapes.ts";
+import { approvalWords } from "../../protocol/wording.ts";
 import { revealControls } from "../../tui/ansi.ts";
 import { filterItems } from "../../tui/components/select-list.ts";
 import {
@@ -29,8 +30,8 @@ export function approvalQuestion(
   onOtherLine: (line: string) => void,
 ): LineQuestion {
   const choices = approvalChoices(request);
-  const { facts, diff } = request.preview;
-  const subject = diff ?? approvalSubject(request).text;
+  const { facts } = approvalWords(request);
+  const subject = request.preview.diff ?? approvalSubject(request).text;
   const prompt = `Answer y, n, or 1 to ${choices.length}: `;
   let chosen: ApprovalChoice | undefined;
   return {

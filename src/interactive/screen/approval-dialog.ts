@@ -1,4 +1,5 @@
 import type { ApprovalRequest } from "../../protocol/shapes.ts";
+import { approvalWords } from "../../protocol/wording.ts";
 import { revealControls, truncateToWidth } from "../../tui/ansi.ts";
 import { Diff } from "../../tui/components/diff.ts";
 import { Editor } from "../../tui/components/editor.ts";
@@ -111,9 +112,9 @@ export class ApprovalDialog implements Panel {
 
   #bodyRows(width: number): string[] {
     const { theme } = this.#look;
-    const { facts, diff } = this.#request.preview;
-    const reasons = facts
-      .map((fact) => revealControls(fact.replaceAll(` ${this.#cwd}/`, " ")))
+    const { diff } = this.#request.preview;
+    const reasons = approvalWords(this.#request)
+      .facts.map((fact) => revealControls(fact.replaceAll(` ${this.#cwd}/`, " ")))
       .flatMap((fact) => wrapTextWithAnsi(theme.muted(fact), width));
     if (diff) return [...reasons, "", ...new Diff(diff, { theme, fileNames: hasSeveralFiles(diff) }).render(width)];
     const { text, language } = approvalSubject(this.#request);

@@ -10,9 +10,9 @@ import { formatElapsed } from "../../tui/components/loader.ts";
 import { hang, wrapTextWithAnsi } from "../../tui/wrap.ts";
 import type { ToolDrawing } from "../launch.ts";
 import {
+  diagnosticLines,
   diffOf,
   hasSeveralFiles,
-  newErrorsOf,
   outcomeOf,
   outputLines,
   subjectOf,
@@ -23,7 +23,7 @@ import type { Detail } from "./details.ts";
 import { keyName, type Look } from "./look.ts";
 
 /** How many rows are shown under a call, before the rest is folded. */
-const SHOWN = { output: 3, error: 6, running: 5, userShell: 40, diff: 24, innerCalls: 5 };
+const SHOWN = { output: 3, error: 6, running: 5, userShell: 40, diff: 24, diagnostics: 4, innerCalls: 5 };
 const MAX_INNER_CALLS_KEPT = 200;
 const MAX_LIVE_CHARS = 4000;
 
@@ -95,7 +95,11 @@ export class ToolRow implements Detail {
     const { input } = this.#call;
     const wrapped = (lines: string[]): string[] => wrapTextWithAnsi(lines.join("\n"), width, { words: false });
     const diff = this.end && diffOf(this.end);
-    if (diff) return new Diff(diff, { theme, fileNames: hasSeveralFiles(diff) }).render(width);
+    if (diff)
+      return [
+        ...new Diff(diff, { theme, fileNames: hasSeveralFiles(diff) }).render(width),
+        ...this.#diagnostics(width),
+      ];
     const given = mainArgument(input) ?? JSON.stringify(input, null, 2) ?? "";
     const fitsTitle = !given.includes("\n") && visibleWidth(given) < width - 20;
     const output = this.end ? textOf(this.end.result.content) : this.partial;
@@ -134,13 +138,11 @@ export class ToolRow implements Detail {
     const own = this.#ownResult(width, false);
     if (own) return [...callRows, ...head(own, SHOWN.diff)];
     const [diff, todos] = [diffOf(end), todosOf(end)];
-    if (diff) {
-      const errors = newErrorsOf(end).flatMap((line) => wrapTextWithAnsi(theme.warning(line), width));
+    if (diff)
       return [
         ...head(new Diff(diff, { theme, fileNames: hasSeveralFiles(diff) }).render(width), SHOWN.diff),
-        ...errors.slice(0, SHOWN.error),
+        ...this.#diagnostics(width, SHOWN.diagnostics),
       ];
-    }
     if (todos) return todos.flatMap((item) => this.#todoRows(item, width));
     const { lines = [] } = this.#outcome ?? {};
     const isUsers = end.toolName === USER_SHELL;
@@ -155,6 +157,11 @@ export class ToolRow implements Detail {
       lines.flatMap((line) => wrapTextWithAnsi(theme.muted(line), width)),
       SHOWN.error,
     );
+  }
+
+  #diagnostics(width: number, limit?: number): string[] {
+    const lines = this.end ? diagnosticLines(this.end, limit) : [];
+    return lines.flatMap((line) => wrapTextWithAnsi(this.#look.theme.warning(line), width));
   }
 
   #todoRows({ content, status }: TodoItem, width: number): string[] {

@@ -1,4 +1,4 @@
-import { mainArgument } from "../../protocol/call-text.ts";
+import { type Diagnostics, diagnosticsOf, mainArgument } from "../../protocol/call-text.ts";
 import { textOf } from "../../protocol/content.ts";
 import type { Item } from "../../protocol/shapes.ts";
 import type { TodoItem } from "../../protocol/todos.ts";
@@ -56,6 +56,7 @@ export interface Outcome {
   summary?: string;
   text: string;
   diff?: string;
+  diagnostics?: Diagnostics;
   todos?: TodoItem[];
 }
 
@@ -70,7 +71,11 @@ export function outcomeOf({ end, partial = "", category }: Call): Outcome {
     if (exit) return { summary: t(`exit ${exit[1]}`, `退出码 ${exit[1]}`), text: text.slice(0, -exit[0].length) };
     return { summary: text.startsWith("Denied:") ? t("denied", "已拒绝") : t("failed", "失败"), text };
   }
-  if (typeof diff === "string") return { text, diff };
+  if (typeof diff === "string") {
+    const diagnostics = diagnosticsOf(end.result);
+    const summary = diagnostics?.errors ? plural(diagnostics.errors, "new error", "个新错误") : undefined;
+    return { summary, text, diff, diagnostics };
+  }
   if (category === "plan" && Array.isArray(todos))
     return { summary: `${todos.filter(({ status }) => status === "completed").length}/${todos.length}`, text, todos };
   if (typeof matches === "number") return { summary: plural(matches, "result", "处匹配"), text };

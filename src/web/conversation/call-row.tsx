@@ -1,6 +1,19 @@
 import { type ReactNode, useMemo, useState } from "react";
 import { USER_SHELL } from "../../protocol/vocabulary.ts";
-import { Code, Diff, DiffStat, elapsed, Icon, Markdown, Output, parseDiff, Spinner, t, visible } from "../kit/index.ts";
+import {
+  Callout,
+  Code,
+  Diff,
+  DiffStat,
+  elapsed,
+  Icon,
+  Markdown,
+  Output,
+  parseDiff,
+  Spinner,
+  t,
+  visible,
+} from "../kit/index.ts";
 import { type Call, iconOf, type Outcome, outcomeOf, pathIn, sourceOf, subjectOf } from "./call-facts.ts";
 import { Todos } from "./todos.tsx";
 
@@ -18,7 +31,7 @@ function Stat({ diff }: { diff: string }): ReactNode {
 
 function Body({
   call,
-  outcome: { text, diff, todos },
+  outcome: { text, diff, diagnostics, todos },
   withInput,
 }: {
   call: Call;
@@ -28,9 +41,16 @@ function Body({
   if (todos) return <Todos todos={todos} />;
   if (diff)
     return (
-      <div className="call-diff">
-        <Diff text={diff} path={pathIn(call.input)} fold={DIFF_LINES} />
-      </div>
+      <>
+        <div className="call-diff">
+          <Diff text={diff} path={pathIn(call.input)} fold={DIFF_LINES} />
+        </div>
+        {diagnostics && (
+          <Callout tone={diagnostics.errors ? "warning" : "neutral"}>
+            <p className="call-diagnostics">{visible(diagnostics.lines.join("\n"))}</p>
+          </Callout>
+        )}
+      </>
     );
   const pictures = call.end?.result.content.flatMap((block) =>
     block.type === "image" && PICTURE.test(block.mimeType) ? `data:${block.mimeType};base64,${block.data}` : [],
@@ -73,7 +93,9 @@ export function CallRow({ call, cwd, isAsking }: { call: Call; cwd: string; isAs
         </span>
         {outcome.diff && <Stat diff={outcome.diff} />}
         {isAsking && <small data-tone="warning">{t("waits for you", "等待你处理")}</small>}
-        {outcome.summary && <small data-tone={end?.isError ? "danger" : undefined}>{outcome.summary}</small>}
+        {outcome.summary && (
+          <small data-tone={end?.isError ? "danger" : outcome.diagnostics && "warning"}>{outcome.summary}</small>
+        )}
         {end && end.durationMs >= WORTH_TIMING_MS && <small>{elapsed(end.durationMs)}</small>}
         <Icon name="right" size={14} className="step-arrow" />
       </button>

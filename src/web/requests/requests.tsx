@@ -1,3 +1,4 @@
+import { approvalWords } from "../../protocol/wording.ts";
 import "./requests.css";
 import { memo, type ReactNode, useId, useState } from "react";
 import type { ApprovalRequest, OpenRequest, Question } from "../../protocol/shapes.ts";
@@ -40,6 +41,8 @@ interface CardProps {
   icon: IconName;
   tone: Tone;
   title: string;
+  /** For a title that does not name it. */
+  tool?: string;
   behind: number;
   isArmed: boolean;
   error?: string;
@@ -48,7 +51,7 @@ interface CardProps {
   children: ReactNode;
 }
 
-function Card({ icon, tone, title, behind, isArmed, error, detail, children }: CardProps): ReactNode {
+function Card({ icon, tone, title, tool, behind, isArmed, error, detail, children }: CardProps): ReactNode {
   const id = useId();
   return (
     <section className="request" data-tone={tone} aria-labelledby={id}>
@@ -57,6 +60,7 @@ function Card({ icon, tone, title, behind, isArmed, error, detail, children }: C
         <h2 id={id} className="ama-grow">
           {title}
         </h2>
+        {tool && <Badge>{tool}</Badge>}
         {behind > 0 && <Badge>{t(`${behind} more`, `还有 ${behind} 项`)}</Badge>}
       </header>
       {detail && (
@@ -132,11 +136,11 @@ function Approval({ live, request, ...rest }: Asking<ApprovalRequest>): ReactNod
     hook: `${t("A hook asks first.", "钩子要求先询问。")} ${hookReason ?? ""}`,
   }[reason];
   const who = context.depth ? t("A subagent asks. ", "来自子代理。") : "";
+  const { question, facts } = approvalWords(request);
+  const inOwnWords = (text: string): string => translated(text, preview.translations);
   const detail = (
     <>
-      <Reasons
-        text={visible([who + why, ...preview.facts.map((fact) => translated(fact, preview.translations))].join("\n"))}
-      />
+      <Reasons text={visible([who + why, ...facts.map(inOwnWords)].join("\n"))} />
       {preview.diff ? (
         <div className="call-diff">
           <Diff text={preview.diff} path={pathIn(input)} />
@@ -156,8 +160,11 @@ function Approval({ live, request, ...rest }: Asking<ApprovalRequest>): ReactNod
       title={
         isDangerous
           ? t(`Allow this dangerous ${name} call?`, `允许这次危险的 ${name} 调用吗？`)
-          : t(`Allow ${name}?`, `允许 ${name} 吗？`)
+          : question
+            ? visible(inOwnWords(question))
+            : t(`Allow ${name}?`, `允许 ${name} 吗？`)
       }
+      tool={question && name}
       error={error}
       detail={detail}
     >

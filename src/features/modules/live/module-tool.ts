@@ -94,7 +94,8 @@ export function sessionTool(
     async preview(_args, ctx) {
       const state = judged.get(ctx);
       if (!state || !("claim" in state) || state.claim.kind !== "ask") return { facts: [] };
-      return { facts: state.claim.facts, translations: state.claim.translations };
+      const { question, facts, translations } = state.claim;
+      return { question, facts, translations };
     },
     async execute(args, ctx) {
       const state = judged.get(ctx);
