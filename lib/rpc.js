@@ -954,6 +954,7 @@ const COMMANDS = {
 			...message(),
 			message: text$2(),
 			literal: flag$2(),
+			schema: z.optional(fields()),
 			...jobSettings(),
 			resume: z.optional(filled()),
 			pickUp: flag$2()
@@ -1140,6 +1141,7 @@ const translations = z.array(z.object({
 }));
 const preview = z.object({
 	facts: z.array(text$1),
+	question: maybe(text$1),
 	diff: maybe(text$1),
 	translations: maybe(translations)
 });

@@ -156,6 +156,7 @@ declare const OWN_EVENTS: {
         hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
         preview: z.ZodMiniObject<{
           facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+          question: z.ZodMiniOptional<z.ZodMiniString<string>>;
           diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
           translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
             en: z.ZodMiniString<string>;
@@ -531,6 +532,7 @@ declare const OWN_EVENTS: {
     hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
     preview: z.ZodMiniObject<{
       facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+      question: z.ZodMiniOptional<z.ZodMiniString<string>>;
       diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
       translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
         en: z.ZodMiniString<string>;
@@ -827,6 +829,7 @@ declare const job: z.ZodMiniObject<{
     hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
     preview: z.ZodMiniObject<{
       facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+      question: z.ZodMiniOptional<z.ZodMiniString<string>>;
       diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
       translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
         en: z.ZodMiniString<string>;

@@ -58,6 +58,7 @@ declare const commandResult: z.ZodMiniObject<{
 type CommandResult = z.infer<typeof commandResult>;
 declare const preview: z.ZodMiniObject<{
   facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+  question: z.ZodMiniOptional<z.ZodMiniString<string>>;
   diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
   translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
     en: z.ZodMiniString<string>;
@@ -90,6 +91,7 @@ declare const approvalRequest: z.ZodMiniObject<{
   hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
   preview: z.ZodMiniObject<{
     facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+    question: z.ZodMiniOptional<z.ZodMiniString<string>>;
     diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
     translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
       en: z.ZodMiniString<string>;
@@ -145,6 +147,7 @@ declare const openRequest: z.ZodMiniUnion<readonly [z.ZodMiniObject<{
   hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
   preview: z.ZodMiniObject<{
     facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+    question: z.ZodMiniOptional<z.ZodMiniString<string>>;
     diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
     translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
       en: z.ZodMiniString<string>;
@@ -484,6 +487,7 @@ declare const view: z.ZodMiniObject<{
     hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
     preview: z.ZodMiniObject<{
       facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+      question: z.ZodMiniOptional<z.ZodMiniString<string>>;
       diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
       translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
         en: z.ZodMiniString<string>;

@@ -715,6 +715,7 @@ declare const COMMANDS: {
       cwd: z.ZodMiniString<string>;
       message: z.ZodMiniOptional<z.ZodMiniString<string>>;
       literal: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
+      schema: z.ZodMiniOptional<z.ZodMiniRecord<z.ZodMiniString<string>, z.ZodMiniUnknown>>;
       resume: z.ZodMiniOptional<z.ZodMiniString<string>>;
       pickUp: z.ZodMiniOptional<z.ZodMiniBoolean<boolean>>;
     };
@@ -1048,6 +1049,7 @@ declare const RESPONSES: {
       hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
       preview: z.ZodMiniObject<{
         facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+        question: z.ZodMiniOptional<z.ZodMiniString<string>>;
         diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
         translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
           en: z.ZodMiniString<string>;
@@ -2108,6 +2110,7 @@ declare const RESPONSES: {
         hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
         preview: z.ZodMiniObject<{
           facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+          question: z.ZodMiniOptional<z.ZodMiniString<string>>;
           diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
           translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
             en: z.ZodMiniString<string>;
@@ -2188,6 +2191,7 @@ declare const RESPONSES: {
         hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
         preview: z.ZodMiniObject<{
           facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+          question: z.ZodMiniOptional<z.ZodMiniString<string>>;
           diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
           translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
             en: z.ZodMiniString<string>;
@@ -2268,6 +2272,7 @@ declare const RESPONSES: {
           hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
           preview: z.ZodMiniObject<{
             facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+            question: z.ZodMiniOptional<z.ZodMiniString<string>>;
             diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
             translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
               en: z.ZodMiniString<string>;
@@ -2554,6 +2559,7 @@ declare const RESPONSES: {
         hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
         preview: z.ZodMiniObject<{
           facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+          question: z.ZodMiniOptional<z.ZodMiniString<string>>;
           diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
           translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
             en: z.ZodMiniString<string>;
@@ -2664,6 +2670,7 @@ declare const RESPONSES: {
           hookReason: z.ZodMiniOptional<z.ZodMiniString<string>>;
           preview: z.ZodMiniObject<{
             facts: z.ZodMiniArray<z.ZodMiniString<string>>;
+            question: z.ZodMiniOptional<z.ZodMiniString<string>>;
             diff: z.ZodMiniOptional<z.ZodMiniString<string>>;
             translations: z.ZodMiniOptional<z.ZodMiniArray<z.ZodMiniObject<{
               en: z.ZodMiniString<string>;

@@ -21,7 +21,7 @@ export const command: Command = {
     ["--print-schema", "With --mode rpc: print the protocol's JSON Schema"],
     ["--login", "Choose a provider, store its key, and exit"],
     ["--output-format <format>", "With -p: text, json or stream-json"],
-    ["--json-schema <file>", "With -p: answer with JSON that fits this schema"],
+    ["--json-schema <file>", "With -p or --detach: answer with JSON that fits this schema"],
     ["--image <file>", "Attach an image to the prompt (repeatable)"],
     ["-c, --continue", "Go on with this folder's latest session"],
     ["-r, --resume [id]", "Go on with a saved session"],

@@ -1,16 +1,24 @@
 import { join, resolve } from "node:path";
 import { NOT_RUN } from "../agent/calls/pipeline.ts";
 import { INTERRUPTED } from "../model/transcript.ts";
-import type { AssistantBlock, Message, ToolCallBlock, ToolResultMessage, UserMessage } from "../model/types.ts";
+import type {
+  AssistantBlock,
+  JsonSchema,
+  Message,
+  ToolCallBlock,
+  ToolResultMessage,
+  UserMessage,
+} from "../model/types.ts";
 import { textOf } from "../protocol/content.ts";
 import { SessionLog } from "../session/log.ts";
+import { ANSWER_SCHEMA_ENTRY, schemaIn } from "../session/run-record.ts";
 import { sessionFolder } from "../session/store.ts";
 import { worktreeOf } from "../settings/worktree.ts";
 import { namesIn } from "../system/files.ts";
 
 /** A session's prompts and model turns, with its folder's path changed to the one that it is replayed in. */
 export interface Recording {
-  steps: ({ prompt: UserMessage } | { turn: AssistantBlock[] })[];
+  steps: ({ prompt: UserMessage; schema?: JsonSchema } | { turn: AssistantBlock[] })[];
   calls: Map<string, { call: ToolCallBlock; result: ToolResultMessage; turn: number }>;
 }
 
@@ -29,13 +37,20 @@ function movedTo(message: Message, from: string, to: string): Message {
 export function recordingOf(log: SessionLog, cwd: string): Recording {
   const worktree = worktreeOf(log);
   const from = worktree ? resolve(worktree.folder, worktree.prefix) : log.header.cwd;
-  const messages = [
-    ...log.branch().flatMap((entry) => (entry.type === "message" ? [movedTo(entry.message, from, cwd)] : [])),
-  ].reverse();
+  const messages: Message[] = [];
+  const schemas = new Map<number, JsonSchema | undefined>();
+  let schema: JsonSchema | undefined;
+  for (const entry of [...log.branch()].reverse()) {
+    if (entry.type === "custom" && entry.customType === ANSWER_SCHEMA_ENTRY) schema = schemaIn(entry);
+    if (entry.type !== "message") continue;
+    schemas.set(messages.length, schema);
+    messages.push(movedTo(entry.message, from, cwd));
+  }
   const recording: Recording = { steps: [], calls: new Map() };
   let turn = 0;
   for (const [index, message] of messages.entries()) {
-    if (message.role === "user" && !message.origin) recording.steps.push({ prompt: message });
+    if (message.role === "user" && !message.origin)
+      recording.steps.push({ prompt: message, schema: schemas.get(index) });
     if (message.role !== "assistant") continue;
     turn++;
     const following = messages.slice(index + 1, index + 1 + message.content.length);

@@ -74,6 +74,8 @@ export interface ConversationContext {
   readonly events: { emit(event: AgentEvent): void; subscribe(listener: Listener): Dispose };
   /** Whether the workspace is trusted now or, with `above`, that folder above it. */
   isTrusted(above?: string): boolean;
+  /** Whether a client watches this job, and so may soon give it another prompt. */
+  isWatched(): boolean;
   /** For every conversation in the workspace, until the function returned is called. */
   withdrawTrust(): Dispose;
   warn(message: string): void;

@@ -362,6 +362,7 @@ export const COMMANDS = {
       ...message(),
       message: text(),
       literal: flag(),
+      schema: z.optional(fields()),
       ...jobSettings(),
       resume: z.optional(filled()),
       pickUp: flag(),

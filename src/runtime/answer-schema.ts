@@ -4,10 +4,11 @@ import { stateSlot } from "../agent/stored-state.ts";
 import { declarationOf } from "../agent/tool-registry.ts";
 import type { JsonSchema } from "../model/types.ts";
 import { busyError, CodedError } from "../protocol/errors.ts";
+import { ANSWER_SCHEMA_ENTRY } from "../session/run-record.ts";
 import { messageOf } from "../system/errors.ts";
 
 /** That of the run in progress, for a process that picks it up. */
-export const ANSWER_SCHEMA = stateSlot<JsonSchema | null>("ama.answer-schema", () =>
+export const ANSWER_SCHEMA = stateSlot<JsonSchema | null>(ANSWER_SCHEMA_ENTRY, () =>
   z.nullable(z.record(z.string(), z.unknown())),
 );
 
@@ -40,9 +41,11 @@ export async function expectAnswer(session: Session, given: JsonSchema, check?: 
   const detach = await session.use({
     ...plugin,
     attach(api) {
-      api.hook("SessionStop", () => session.state.set(ANSWER_SCHEMA, null));
       api.hook("StepStart", ({ step }) => (step === 1 ? offer(session, STRUCTURED_OUTPUT) : undefined));
-      api.on("agent_settled", () => void detach());
+      api.on("agent_settled", () => {
+        session.state.set(ANSWER_SCHEMA, null);
+        void detach();
+      });
       return plugin.attach(api);
     },
   });

@@ -61,6 +61,7 @@ export interface ConversationOptions extends Partial<AssemblyOptions> {
   attendance?: Attendance;
   /** Has the log outlast a power cut, at the price of waiting for the disk. */
   durable?: boolean;
+  isWatched?: ConversationContext["isWatched"];
 }
 
 /**
@@ -74,6 +75,7 @@ export class Conversation implements ConversationContext {
   readonly models: ModelCatalog;
   readonly store: SessionStore | undefined;
   readonly importUserCode: ConversationContext["importUserCode"];
+  readonly isWatched: ConversationContext["isWatched"];
   readonly warn = (message: string): void =>
     this.events.emit({ type: "notification", level: "warn", message: redact(message, this.services.secrets) });
   readonly events: EventStream = new EventStream(this.warn);
@@ -107,6 +109,7 @@ export class Conversation implements ConversationContext {
     const sessionDir = overrides.profile?.sessionDir ?? (dirs.data && join(dirs.data, "sessions"));
     this.purpose = PURPOSES[options.frontEnd];
     this.settings = settings;
+    this.isWatched = options.isWatched ?? (() => false);
     this.models = new ModelCatalog(settings, processes);
     this.store = sessionDir ? new SessionStore(sessionDir) : undefined;
     this.importUserCode = engine.importerFor(settings);

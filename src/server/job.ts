@@ -5,6 +5,7 @@ import type { NumberedEvent } from "../protocol/events.ts";
 import { isUnfinished } from "../protocol/jobs.ts";
 import type { Command, Response } from "../protocol/messages.ts";
 import type { State } from "../protocol/shapes.ts";
+import { expectAnswer } from "../runtime/answer-schema.ts";
 import type { Conversation } from "../runtime/conversation.ts";
 import { haltBetweenCalls } from "../runtime/suspending.ts";
 import { type JobFile, jobFileIfWhole, readJobFile, updateJobFile, writeJobFile } from "../session/jobs/job-file.ts";
@@ -12,6 +13,7 @@ import { hasWorkLeft, lastEnd } from "../session/jobs/progress.ts";
 import { SessionLog } from "../session/log.ts";
 import { hasWriter } from "../session/log-file.ts";
 import { writeName } from "../session/names.ts";
+import { lastSchema } from "../session/run-record.ts";
 import { sessionFolder } from "../session/store.ts";
 import { AmaError, EXIT, messageOf } from "../system/errors.ts";
 import { statIfExists } from "../system/files.ts";
@@ -103,7 +105,9 @@ export class Job {
       if (startsWork || command.type.endsWith("_response")) this.#attended();
       const { conversation: old, env } = this.#loaded ?? {};
       // The next run gets today's rules and keys and, after a finished one, the environment of whoever starts it.
-      const isOthers = startsWork && !old?.session.run && peer.env && !Bun.deepEquals(peer.env, env);
+      // An open terminal is worth more than that environment, though not more than the rules.
+      const isFinished = !old?.session.run && !this.#loaded?.hasTerminals;
+      const isOthers = startsWork && isFinished && peer.env && !Bun.deepEquals(peer.env, env);
       const mayRenew =
         (startsWork || command.type === "permission_response") && this.#loaded?.isAtRest && old?.session.log.file;
       if (mayRenew && (isOthers || this.#loaded?.settingsAreStale)) await this.#unload();
@@ -138,6 +142,8 @@ export class Job {
       }
       const { session } = (this.#loaded ?? (await this.#reload(env))).conversation;
       this.#keepEnvironment();
+      const schema = hasWork ? undefined : lastSchema(session.log);
+      if (schema) await expectAnswer(session, schema);
       if (!hasWork) session.send("Go on with the task.", "steer");
       await session.acknowledged();
       return stateOf(session);
@@ -274,6 +280,7 @@ export class Job {
       frontEnd: "job",
       attendance: "wait",
       durable: true,
+      isWatched: () => this.#subscribers.size > 0,
     });
     const loaded = new LoadedJob(conversation, env);
     const early: string[] = [];

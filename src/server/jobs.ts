@@ -65,20 +65,21 @@ export class Jobs {
     key: string | undefined,
     schedule?: string,
   ): Promise<Data<"start">> {
-    const { cwd, resume, pickUp, message = "", images, attachments, literal } = fields;
+    const { cwd, resume, pickUp, message = "", images, attachments, literal, schema } = fields;
     if (!isAbsolute(cwd)) throw new CodedError("invalid", '"cwd" must be an absolute path.');
+    const hasPrompt = Boolean(message.trim() || images?.length || attachments?.length);
+    if (schema && !hasPrompt) throw new CodedError("invalid", '"schema" is for a prompt, so it needs a "message".');
     const { list } = this.#around;
     const id = key ? idFor(key) : crypto.randomUUID();
     const earlier = key && (list.index.openRun(id)?.file ?? list.store.pathFor(realPath(cwd), id));
     const job = resume
       ? this.of(list.fileOf(resume, cwd))
       : this.#use(id, earlier && statIfExists(earlier) ? earlier : undefined);
-    const hasPrompt = Boolean(message.trim() || images?.length || attachments?.length);
     const beginning = { cwd, flags: flagsOf(fields), schedule, env: env ?? this.#around.env, pickUp };
     return job.begin(beginning, key, async (conversation) => {
       const context = { conversation, key, signal: AbortSignal.any([]), release() {} };
       if (hasPrompt)
-        await promptHandlers.prompt({ message, images, attachments, literal, queue: "follow_up" }, context);
+        await promptHandlers.prompt({ message, images, attachments, literal, schema, queue: "follow_up" }, context);
     });
   }
 

@@ -62,8 +62,15 @@ export function insistingOn(tool: ToolDefinition, answerIn = (input: unknown): u
           return { ...result, terminate: true };
         },
       });
+      const reminder = `Call ${name} now, with your answer.`;
       api.on("agent_start", () => {
         failures = 0;
+      });
+      // A run that is picked up after a reply in text would end without a turn.
+      api.hook("Verify", () => {
+        if (session.messages.at(-1)?.role !== "assistant" || session.run?.structured !== undefined) return undefined;
+        fail("It answered in text.");
+        return { decision: "block", reason: reminder };
       });
       // An answer that was sent back, or that came before more news, has to be given again.
       let wasFinished = false;
@@ -90,7 +97,7 @@ export function insistingOn(tool: ToolDefinition, answerIn = (input: unknown): u
         if (results.length || message.finishReason !== "stop" || session.inbox.hasWork) return;
         fail("It answered in text.");
         force = true;
-        if (!session.run?.ending) session.notice(`Call ${name} now, with your answer.`, { wake: true });
+        if (!session.run?.ending) session.notice(reminder, { wake: true });
       });
     },
   };

@@ -165,3 +165,20 @@ test("replay runs the calls again in another folder, and names the first result 
   expect(await replay(tempDir(files), "plan")).toMatchObject({ code: 1, stdout: expect.stringContaining("Denied") });
   expect(world.requests).toHaveLength(3);
 });
+
+test("replay gives each prompt its own schema, also one that came through tool_call", async () => {
+  const answer = (input: object) => call("tool_call", { name: "StructuredOutput", input });
+  const script = [
+    { text: "Hi." },
+    answer({ b: 1 }),
+    answer({ a: 1 }),
+    answer({ b: 1 }),
+    answer({ b: 1 }),
+    { text: "No." },
+  ];
+  const world = await createWorld({ script });
+  const needing = (name: string) => ["--json-schema", JSON.stringify({ type: "object", required: [name] })];
+  const { sessionId } = (await world.print("Go")).result;
+  for (const flags of [needing("a"), needing("b"), []]) await world.print("More", ["-c", ...flags]);
+  expect((await world.run(["replay", sessionId])).stdout).toStartWith("Replayed 4 calls");
+});

@@ -145,3 +145,15 @@ test("a request is logged, and its answer is not", async () => {
     { type: "resolved", requestId },
   ]);
 });
+
+test("a run with a schema that is picked up after a reply in text still has to give its value", async () => {
+  const answer = call("StructuredOutput", { n: 1 });
+  const world = await createWorld({ script: [{ text: "In words." }, answer, answer] });
+  await world.print("Go", ["--json-schema", '{"type":"object","required":["n"]}']);
+  const resume = world.sessionFiles()[0]!;
+  await Bun.write(resume, /^.*In words\.[^\n]*\n/s.exec(readText(resume).split("StructuredOutput now")[0]!)![0]);
+  const client = await clientIn(world);
+  await client.request("open", { resume, pickUp: true });
+  await client.request("settle");
+  expect(jsonLines(readText(resume)).findLast(({ type }) => type === "end").outcome.structured).toEqual({ n: 1 });
+});

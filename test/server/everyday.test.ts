@@ -2,8 +2,8 @@ import { expect, test } from "bun:test";
 import { commitAll, git } from "../support/files.ts";
 import { ARMED, IDLE, startAma } from "../support/interface.ts";
 import { byPrompt, serverWorld, startReceiver } from "../support/server.ts";
-import { until } from "../support/wait.ts";
-import { call } from "../support/wire.ts";
+import { isAlive, until } from "../support/wait.ts";
+import { call, toolNames, toolResults } from "../support/wire.ts";
 
 const TOUCH = call("bash", { command: "touch a" });
 
@@ -112,4 +112,48 @@ test("a limit that is set while a job waits holds after the server has let the j
   await world.unloaded();
   await world.ama(["jobs", "approve", id]);
   expect((await world.run(["jobs", "wait", id])).stderr).toContain("The limit of 1 turn was reached");
+});
+
+test("a job's schema outlasts a wait, a restart and a failure, and its value is the result", async () => {
+  const world = await serverWorld({
+    script: [
+      { ...TOUCH, text: "Not JSON." },
+      { fault: { type: "http", status: 401 } },
+      { text: "In words." },
+      call("StructuredOutput", { n: 1 }),
+    ],
+  });
+  const id = await world.detach("Go", "--json-schema", '{"type":"object","required":["n"]}');
+  await world.jobIn("waiting", id);
+  await world.kill();
+  await world.ama(["jobs", "approve", id]);
+  expect(await world.run(["jobs", "wait", id])).toMatchObject({ code: 1, stdout: "" });
+  expect(toolNames(world.requests[1]!)).toContain("StructuredOutput");
+  await world.ama(["jobs", "resume", id]);
+  expect(JSON.parse(await world.ama(["jobs", "wait", id]))).toEqual({ n: 1 });
+  await world.kill();
+  expect(JSON.parse(await world.ama(["jobs", "wait", id, "--output-format", "json"])).structured).toEqual({ n: 1 });
+});
+
+test("a job keeps its terminals between prompts while it is watched, and the model hears when they have gone", async () => {
+  const start = call("terminal", { name: "repl", command: "sh -c 'echo $$ > pid; exec cat'", input: "one\n" });
+  const more = call("terminal", { name: "repl", input: "two\n", waitFor: "two" });
+  const world = await serverWorld({ script: [start, { text: "." }, more, { text: "." }, { text: "." }] });
+  await world.ama(["serve", "start"]);
+  const client = world.connect();
+  const { sessionId } = await client.request("start", { cwd: world.cwd });
+  await client.request("subscribe");
+  await client.request("prompt", { message: "Start" });
+  const { requestId } = await until(() => client.view.requests[0]);
+  await client.request("permission_response", { requestId, decision: "always", rules: ["bash(sh *)"] });
+  await client.request("settle");
+  await world.ama(["jobs", "send", sessionId, "More"], { env: { OTHER: "1" } });
+  await client.request("settle");
+  expect(toolResults(world.requests[3]!)[1]).toMatch(/two\ntwo\n\[Running/);
+  await client.close();
+  await world.unloaded();
+  await until(() => !isAlive(Number(world.read("pid"))));
+  await world.ama(["jobs", "send", sessionId, "Last"]);
+  await world.ama(["jobs", "wait", sessionId]);
+  expect(JSON.stringify(world.requests[4]!.body)).toMatch(/no longer running.*repl/);
 });

@@ -1,7 +1,9 @@
 import { scriptedModel, scriptedTransport } from "../../model/scripted.ts";
 import type { AssistantBlock, ToolResultMessage, Transport } from "../../model/types.ts";
 import { describeCall } from "../../protocol/call-text.ts";
+import { expectAnswer } from "../../runtime/answer-schema.ts";
 import { Conversation } from "../../runtime/conversation.ts";
+import { ANSWER_SCHEMA_ENTRY } from "../../session/run-record.ts";
 import { EXIT } from "../../system/errors.ts";
 import { count, oneLine } from "../../system/text.ts";
 import type { Command } from "../command.ts";
@@ -68,9 +70,10 @@ export const command: Command = {
         if (customType === "ama.setup") replayed.append({ type: "custom", customType, data });
       }
       const session = await conversation.adopt(replayed, "new");
-      const structured = log.state.prefix?.tools.find(({ name }) => name === "StructuredOutput");
-      if (structured)
-        await session.use((await import("../../tools/structured-output.ts")).structuredOutput(structured.parameters));
+      // A log of 0.1.0 has its schema only in the tool table.
+      const declared = Object.hasOwn(log.state.custom, ANSWER_SCHEMA_ENTRY)
+        ? undefined
+        : log.state.prefix?.tools.find(({ name }) => name === "StructuredOutput")?.parameters;
       session.subscribe((event) => {
         if (event.type !== "tool_execution_end" || event.parentToolCallId || session.run?.ending) return;
         compared++;
@@ -79,6 +82,8 @@ export const command: Command = {
       });
       for (let step = steps.at(-1); step && !difference && !interruption.signal.aborted; step = steps.at(-1)) {
         if ("prompt" in step) steps.pop();
+        const schema = ("prompt" in step && step.schema) || declared;
+        if (schema) await expectAnswer(session, schema);
         const waiting = steps.length;
         const { error } = await session.prompt("prompt" in step ? step.prompt.content : undefined);
         await session.idle();

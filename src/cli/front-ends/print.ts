@@ -1,10 +1,7 @@
 import { isatty } from "node:tty";
-import type { JsonSchema } from "../../model/types.ts";
 import { Conversation } from "../../runtime/conversation.ts";
 import { untilAborted } from "../../system/abort.ts";
-import { EXIT, messageOf } from "../../system/errors.ts";
-import { parseQuickly } from "../../system/formats/settings-file.ts";
-import { isRecord } from "../../system/records.ts";
+import { EXIT } from "../../system/errors.ts";
 import { writeStderr } from "../../system/stdio.ts";
 import { usageError } from "../arguments.ts";
 import type { Invocation } from "../command.ts";
@@ -13,23 +10,12 @@ import { runOnce } from "../print/one-run.ts";
 import { diagnosticFor, progressLines } from "../print/progress.ts";
 import { OUTPUT_FORMATS, reportResult } from "../print/report.ts";
 import { failureResult } from "../print/result.ts";
-import { readFlagFile, settingsFor } from "../session-flags.ts";
+import { settingsFor } from "../session-flags.ts";
 import { watchSignals } from "../signals.ts";
 import { clientOf } from "./connect.ts";
 import { keepPace } from "./keep-pace.ts";
 import { printPrompt, sessionChoice } from "./prompt-input.ts";
-
-async function readSchema(source: string, invocation: Invocation): Promise<JsonSchema> {
-  const { usableSchema } = await import("../../tools/usable-schema.ts");
-  const text = source.trimStart().startsWith("{") ? source : readFlagFile("--json-schema", source, invocation);
-  try {
-    const schema = parseQuickly(text)?.value;
-    if (!isRecord(schema)) throw new Error("A schema is one JSON object. Check its quotes, commas and braces.");
-    return usableSchema(schema);
-  } catch (error) {
-    throw usageError(`--json-schema: ${source} is not a usable JSON Schema. ${messageOf(error)}`);
-  }
-}
+import { schemaFromFlag } from "./schema-flag.ts";
 
 /** `ama -p`: one run, with nobody to ask. */
 export async function runPrint(invocation: Invocation): Promise<number> {
@@ -37,8 +23,7 @@ export async function runPrint(invocation: Invocation): Promise<number> {
   const format = args.choice("output-format", OUTPUT_FORMATS) ?? "text";
   const choice = sessionChoice(args);
   if (choice.pick) throw usageError("With -p, --resume needs a session id. See: ama sessions list");
-  const source = args.text("json-schema");
-  const schema = source === undefined ? undefined : await readSchema(source, invocation);
+  const schema = await schemaFromFlag(invocation);
   const interruption = watchSignals();
   const settings = await settingsFor(invocation);
   const warnings = [...settings.warnings];

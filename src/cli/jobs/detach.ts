@@ -5,11 +5,12 @@ import { EXIT } from "../../system/errors.ts";
 import { usageError } from "../arguments.ts";
 import type { Invocation } from "../command.ts";
 import { printPrompt, sessionChoice } from "../front-ends/prompt-input.ts";
+import { schemaFromFlag } from "../front-ends/schema-flag.ts";
 import { chosenLog } from "../saved-sessions.ts";
 import { JOB_FLAGS } from "../session-flags.ts";
 import { offerService } from "./installing.ts";
 
-const NOT_FOR_A_JOB = ["no-session", "no-tui", "mode", "print-schema", "json-schema", "output-format"];
+const NOT_FOR_A_JOB = ["no-session", "no-tui", "mode", "print-schema", "output-format"];
 
 /** `ama --detach`: hands a prompt to the server, and prints the job's id once the prompt is on the disk. */
 export async function runDetached(invocation: Invocation): Promise<number> {
@@ -20,7 +21,8 @@ export async function runDetached(invocation: Invocation): Promise<number> {
       `--${misplaced} cannot be used with --detach.${misplaced === "output-format" ? " Give it to: ama jobs wait" : ""}`,
     );
   if (sessionChoice(args).pick) throw usageError("With --detach, --resume needs a session id. See: ama sessions list");
-  const prompt = await printPrompt(invocation, (warning) => console.note(warning));
+  const schema = await schemaFromFlag(invocation);
+  const prompt = { ...(await printPrompt(invocation, (warning) => console.note(warning))), schema };
   const resume = chosenLog(invocation);
   const flags = args.spelled(JOB_FLAGS);
   const control = new ServerControl(env);
@@ -30,7 +32,8 @@ export async function runDetached(invocation: Invocation): Promise<number> {
   const sessionId = resume && jobFileIfWhole(resume) && !flags.length ? idOfLog(resume) : undefined;
   const client = control.connect({ sessionId });
   try {
-    if (sessionId) await client.request("prompt", { ...prompt, queue: "follow_up" });
+    // A schema is for a run of its own, and to queue it would hold this command until the job is free.
+    if (sessionId) await client.request("prompt", { ...prompt, queue: schema ? undefined : "follow_up" });
     const started = sessionId
       ? { sessionId, warnings: [] }
       : await client.request("start", { ...prompt, cwd, flags, resume });

@@ -7,6 +7,7 @@ import type { ServerControl } from "../../server/control.ts";
 import type { Entry } from "../../session/entries.ts";
 import type { JobList } from "../../session/jobs/job-list.ts";
 import { SessionLog } from "../../session/log.ts";
+import { lastSchema } from "../../session/run-record.ts";
 import { EXIT } from "../../system/errors.ts";
 import { statIfExists } from "../../system/files.ts";
 import type { Invocation } from "../command.ts";
@@ -79,7 +80,11 @@ export async function waitForJob(
     if (!result) continue;
     for (const warning of result.warnings) console.note(`warning: ${warning}`);
     if (result.stopReason === "aborted") console.note("The job was stopped before it had finished.");
-    return (await reportResult(console, result, format)) || (result.stopReason === "aborted" ? EXIT.sigint : EXIT.ok);
+    const wantsJson = lastSchema(SessionLog.open(file, { readOnly: true })) !== undefined;
+    return (
+      (await reportResult(console, result, format, wantsJson)) ||
+      (result.stopReason === "aborted" ? EXIT.sigint : EXIT.ok)
+    );
   }
   const job = list.read(file);
   const error = `The job is interrupted. ${job.error ? `${job.error} ` : ""}To go on with it, use: ama jobs resume ${shortId(job)}`;

@@ -2,5 +2,6 @@ import type { Feature } from "../feature.ts";
 import { tasks } from "./tasks.ts";
 
 export const tasksFeature: Feature = {
-  perConversation: ({ purpose, settings }) => tasks(purpose, settings.config.tasks?.idleWaitMs),
+  perConversation: ({ purpose, isWatched, settings }) =>
+    tasks({ ...purpose, isWatched }, settings.config.tasks?.idleWaitMs),
 };

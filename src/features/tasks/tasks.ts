@@ -80,7 +80,7 @@ function rememberLiveTasks(api: PluginApi, own: () => Task[]): void {
 }
 
 export function tasks(
-  { endsWithRun: waits, isJob }: Pick<Purpose, "endsWithRun" | "isJob">,
+  { endsWithRun: waits, isJob, isWatched }: Pick<Purpose, "endsWithRun" | "isJob"> & { isWatched?(): boolean },
   idleWaitMs?: number,
 ): Plugin {
   return {
@@ -114,14 +114,16 @@ export function tasks(
           session.warn(`${describeTasks([task])} ended as ${task.view.state}: ${oneLine(task.output(), 300)}`);
       });
       api.hook("SessionStop", async ({ status }) => {
-        const unfinished = isOnlyRun ? own().filter(({ stopping }) => !stopping) : [];
+        const keepsTerminals = !session.depth && isWatched?.();
+        const ends = (view: TaskView): boolean => isOwn(view) && !(keepsTerminals && view.kind === "terminal");
+        const unfinished = isOnlyRun ? own().filter(({ view, stopping }) => ends(view) && !stopping) : [];
         if (unfinished.length) session.warn(describeUnfinished(unfinished));
         const left = session.parent ? [] : await session.services.processes.takeLeftRunning();
         for (const command of waits ? left : [])
           session.warn(
             `A command left a process running, which is not waited for and ends with the session: ${command}`,
           );
-        if (isOnlyRun) await registry.stopAll(isOwn);
+        if (isOnlyRun) await registry.stopAll(ends);
         else if (status === "aborted" || status === "budget")
           await registry.stopAll((view) => isOwn(view) && isAgentWork(view));
       });
