@@ -2273,6 +2273,14 @@ function declare({ tools = [], hooks = {}, memory, onApproval, onQuestion }, cwd
 		questions: onQuestion !== void 0
 	};
 }
+function isJson(value) {
+	try {
+		JSON.stringify(value);
+		return true;
+	} catch {
+		return false;
+	}
+}
 async function runTool(tool, given, ctx, warn) {
 	const { schema } = schemaOf(tool);
 	const input = schema ? check(schema, given) : {
@@ -2281,17 +2289,20 @@ async function runTool(tool, given, ctx, warn) {
 	};
 	if (!input.ok) throw new Error(`Invalid input for ${tool.name}:\n${input.problems.join("\n")}`);
 	const args = isRecord(input.value) ? input.value : {};
-	if (!isPlugin(tool)) return tool.execute(args, ctx);
 	const { cwd: workdir, signal: abortSignal, depth: recursionDepth, ...same } = ctx;
-	const returned = await tool.execute(args, {
+	const returned = await (isPlugin(tool) ? tool.execute(args, {
 		...same,
 		workdir,
 		abortSignal,
 		recursionDepth
-	});
-	const problem = resultProblem(tool.name, returned);
+	}) : tool.execute(args, ctx));
+	const problem = (isPlugin(tool) || !isJson(returned)) && resultProblem(tool.name, returned);
 	if (problem) warn(problem);
-	return fromPluginResult(returned);
+	const result = isPlugin(tool) ? fromPluginResult(returned) : returned;
+	return isRecord(result) && !isJson(result.details) ? {
+		...result,
+		details: void 0
+	} : result;
 }
 function carryOut(client, lent, warn) {
 	const running = new Map();
@@ -2366,6 +2377,7 @@ const emptyResult = (ending) => ({
 });
 // src/protocol/program/arguments.ts
 const printWarning = (message) => console.warn(`ama: ${inert(message)}`);
+const warningTo = ({ onWarning = printWarning }) => (message) => void (async () => onWarning(message))().catch((error) => printWarning(`${message} (onWarning failed: ${messageOf(error)})`));
 const checkedLater = z.optional(z.unknown());
 const text = z.optional(z.string());
 const name = z.optional(z.string().check(z.minLength(1)));
@@ -2389,18 +2401,22 @@ const memory = z.optional(z.object({
 	recallQuery: callback,
 	format: callback
 }));
-const mcpServers = z.optional(z.record(z.string(), z.record(z.string(), z.unknown())));
+const MCP_KEYS = "type command args env cwd url headers oauth timeoutMs disabled description".split(" ");
+const mcpServer = z.strictObject(Object.fromEntries(MCP_KEYS.map((key) => [key, checkedLater]))).check(z.refine(({ command, url }) => !command !== !url, "needs either \"command\" or \"url\""));
+const mcpServers = z.optional(z.record(z.string(), mcpServer));
 const callbacks = {
 	onApproval: callback,
 	onQuestion: callback,
 	onWarning: callback
 };
 const GUARD = /^(?:permission|max(?:Turns$|Cost|Budget|Total|Time)|(?:hooks|onToolCall|allowedRules|limits|trust|lockedDown|(?:builtIn|allowed|disallowed)Tools|(?:abort)?signal)$)/i;
+const OUR_NAMES = new Map([["signal", "abortSignal"], ["allowedTools", "builtInTools"]]);
 function checkArguments(taker, shape, given, { onWarning = printWarning }) {
 	checked(z.object(shape), given, taker);
 	for (const [key, value] of Object.entries(given)) {
 		if (value === void 0 || Object.hasOwn(shape, key)) continue;
-		const hint = key === "signal" ? " Did you mean \"abortSignal\"?" : didYouMean(key, Object.keys(shape));
+		const ours = OUR_NAMES.get(key);
+		const hint = ours && ours in shape ? ` Did you mean "${ours}"?` : didYouMean(key, Object.keys(shape));
 		if (taker !== "query" && [key, nearest(key, Object.keys(shape)) ?? ""].some((each) => GUARD.test(each))) throw new TypeError(`${taker} takes no "${key}", and would run without that restriction.${hint}`);
 		onWarning(`${taker} takes no "${key}", so it has no effect.${hint}`);
 	}
@@ -2638,7 +2654,7 @@ async function connect(options, cwd, warn) {
 		const client = new Client(link);
 		let [isOpen, failure] = [false, void 0];
 		const tell = (warning) => {
-			if (warning) Promise.resolve(warning).then(warn).catch(printWarning);
+			if (warning) queueMicrotask(() => warn(warning));
 		};
 		client.listen((event) => {
 			if (event.type === "agent_settled") tell(event.warning);
@@ -2661,14 +2677,18 @@ async function connect(options, cwd, warn) {
 async function startSession(options = {}) {
 	checkArguments("startSession", OPTIONS, options, options);
 	checkCombination(options);
-	const { cwd = process.cwd(), hooks = {}, onWarning: warn = printWarning } = options;
+	const { cwd = process.cwd(), hooks = {} } = options;
+	const warn = warningTo(options);
 	if (!process.getBuiltinModule("node:fs").statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) throw new Error(`The working directory ${cwd} is not a folder.`);
 	const lent = declare(options, cwd);
+	const failures = new Set();
 	const guarded = async (what, callback) => {
 		try {
 			await callback();
 		} catch (error) {
-			warn(`${what} failed: ${messageOf(error)}`);
+			const failure = `${what} failed: ${messageOf(error)}`;
+			if (!failures.has(failure)) warn(failure);
+			failures.add(failure);
 		}
 	};
 	const [client, opened] = await connect(options, cwd, warn);
@@ -2700,6 +2720,7 @@ async function startSession(options = {}) {
 			literal: true,
 			wait: true
 		};
+		if (disposed) throw new Error("The session is closed.");
 		if (isPrompting) throw busyError();
 		const aborted = {
 			...emptyResult({ stopReason: "aborted" }),

@@ -97,6 +97,15 @@ export function declare(
   };
 }
 
+function isJson(value: unknown): boolean {
+  try {
+    JSON.stringify(value);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 async function runTool(
   tool: ProgramTool,
   given: unknown,
@@ -108,12 +117,16 @@ async function runTool(
   const input = schema ? check(schema, given) : ({ ok: true, value: given } as const);
   if (!input.ok) throw new Error(`Invalid input for ${tool.name}:\n${input.problems.join("\n")}`);
   const args = isRecord(input.value) ? input.value : {};
-  if (!isPlugin(tool)) return tool.execute(args, ctx);
   const { cwd: workdir, signal: abortSignal, depth: recursionDepth, ...same } = ctx;
-  const returned = await tool.execute(args, { ...same, workdir, abortSignal, recursionDepth });
-  const problem = resultProblem(tool.name, returned);
+  const returned = await (isPlugin(tool)
+    ? tool.execute(args, { ...same, workdir, abortSignal, recursionDepth })
+    : tool.execute(args, ctx));
+  // ama names the other shape's faults, once the result has reached it.
+  const problem = (isPlugin(tool) || !isJson(returned)) && resultProblem(tool.name, returned);
   if (problem) warn(problem);
-  return fromPluginResult(returned);
+  const result = isPlugin(tool) ? fromPluginResult(returned) : (returned as CallResult);
+  // As in ama's own process, the call has not failed for details that cannot be stored.
+  return isRecord(result) && !isJson(result.details) ? { ...result, details: undefined } : result;
 }
 
 /** Answers every callback_request from now on. */

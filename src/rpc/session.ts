@@ -75,7 +75,7 @@ async function connect(
     // Until the session is open, the last error may be why it never will be.
     let [isOpen, failure]: [boolean, string | undefined] = [false, undefined];
     const tell = (warning: string | undefined): void => {
-      if (warning) Promise.resolve(warning).then(warn).catch(is.printWarning);
+      if (warning) queueMicrotask(() => warn(warning));
     };
     client.listen((event) => {
       if (event.type === "agent_settled") tell(event.warning);
@@ -100,15 +100,20 @@ async function connect(
 export async function startSession(options: RpcSessionOptions = {}): Promise<RpcSession> {
   is.checkArguments("startSession", OPTIONS, options, options);
   checkCombination(options);
-  const { cwd = process.cwd(), hooks = {}, onWarning: warn = is.printWarning } = options;
+  const { cwd = process.cwd(), hooks = {} } = options;
+  const warn = is.warningTo(options);
   if (!process.getBuiltinModule("node:fs").statSync(cwd, { throwIfNoEntry: false })?.isDirectory())
     throw new Error(`The working directory ${cwd} is not a folder.`);
   const lent = declare(options, cwd);
+  const failures = new Set<string>();
   const guarded = async (what: string, callback: () => unknown): Promise<void> => {
     try {
       await callback();
     } catch (error) {
-      warn(`${what} failed: ${messageOf(error)}`);
+      // A listener would fail for every event.
+      const failure = `${what} failed: ${messageOf(error)}`;
+      if (!failures.has(failure)) warn(failure);
+      failures.add(failure);
     }
   };
   const [client, opened] = await connect(options, cwd, warn);
@@ -134,6 +139,7 @@ export async function startSession(options: RpcSessionOptions = {}): Promise<Rpc
     const { json, schema } = given.schema ? readSchema(given.schema) : {};
     const { abortSignal: signal } = given;
     const fields = { ...messageFor(content), schema: json, literal: true, wait: true };
+    if (disposed) throw new Error("The session is closed.");
     if (isPrompting) throw busyError();
     const aborted = { ...emptyResult({ stopReason: "aborted" }), sessionId: id, model } as PromptResult<T>;
     if (signal?.aborted) return aborted;

@@ -111,7 +111,8 @@ export class Conversation implements ConversationContext {
     this.settings = settings;
     this.isWatched = options.isWatched ?? (() => false);
     this.models = new ModelCatalog(settings, processes);
-    this.store = sessionDir ? new SessionStore(sessionDir) : undefined;
+    const wording = this.purpose.isEmbedded && sessionDir ? { noun: "session", listCommand: sessionDir } : undefined;
+    this.store = sessionDir ? new SessionStore(sessionDir, wording) : undefined;
     this.importUserCode = engine.importerFor(settings);
     this.#membership = engine.join(settings, {
       secrets: credentials.secrets,

@@ -5,7 +5,7 @@ import { mcpFeature } from "../features/mcp/feature.ts";
 import { modulesFeature } from "../features/modules/feature.ts";
 import { scriptedModel } from "../model/scripted.ts";
 import type { Callbacks } from "../protocol/program/answers.ts";
-import { printWarning } from "../protocol/program/arguments.ts";
+import { warningTo } from "../protocol/program/arguments.ts";
 import type { McpServerConfig, PermissionModeName } from "../protocol/program/session.ts";
 import { modeNamed } from "../protocol/program/session.ts";
 import type { Limits } from "../protocol/shapes.ts";
@@ -50,7 +50,8 @@ export function existingFolder(path: string): string {
 export const importModule = async (path: string): Promise<Record<string, unknown>> =>
   (await import("./module-loader.ts")).importModule(path);
 
-export function passWarnings(conversation: Conversation, { onWarning = printWarning }: Callbacks): void {
+export function passWarnings(conversation: Conversation, callbacks: Callbacks): void {
+  const onWarning = warningTo(callbacks);
   conversation.subscribe((event) => {
     if (event.type === "notification" && event.level !== "info") onWarning(event.message);
     else if (event.type === "agent_settled" && event.warning) onWarning(event.warning);

@@ -1,5 +1,5 @@
 // The same features through each of the three ways in.
-import { describe, expect, test } from "bun:test";
+import { describe, expect, spyOn, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Agent, createAgentRegistryFromConfig, createAgentSession, defineTool, PermissionManager } from "ama-agent";
@@ -292,6 +292,32 @@ describe.each(Object.entries(WAYS))("%s", (_name, way) => {
       "onQuestion failed, so the question went unanswered: Boom",
       "The Stop hook of the program failed: Boom",
     ]);
+  });
+
+  test("names an answer that has no effect, a failing store and a misspelt server, whatever onWarning does", async () => {
+    const world = await moduleWorld({ script: [call("own", {}), DONE] });
+    const warnings: string[] = [];
+    const printed = spyOn(console, "warn").mockImplementation(() => {});
+    afterTest(() => printed.mockRestore());
+    const execute = () => ({ success: true, content: "Kept", metadata: { size: 1n } });
+    const session = await way(world, {
+      tools: [toolPlugin("own", { execute })],
+      hooks: { PreToolUse: () => ({ deny: true }), PostToolUse: () => "Redacted", Stop: () => 1 },
+      memory: { store: { recall: () => Promise.reject(new Error("Down")) } },
+      onWarning(message: string) {
+        warnings.push(message);
+        throw new Error("Boom");
+      },
+    });
+    expect((await session.prompt("Go")).stopReason).toBe("completed");
+    expect(toolResults(world.requests[1]!)).toEqual(["Kept"]);
+    expect(warnings).toEqual([
+      "memory.store.recall failed, so nothing was recalled: Down",
+      expect.stringContaining('PreToolUse hook of the program answered with ["deny"], which has no effect'),
+      expect.stringMatching(/PostToolUse .* with text.*updatedOutput/),
+    ]);
+    expect(printed.mock.calls[0]![0]).toEndWith("Down (onWarning failed: Boom)");
+    await expect(way(world, { mcpServers: { s: { comand: "x" } } })).rejects.toThrow('Did you mean "command"?');
   });
 });
 

@@ -2,7 +2,8 @@ import * as z from "zod/mini";
 import type { DecisionEvents, HookOutcome, ToolUse, TransformEvents } from "../../agent/hook-events.ts";
 import type { Model } from "../../model/types.ts";
 import { textOf } from "../../protocol/content.ts";
-import type { HookFields, HookPayloads } from "../../protocol/program/hook-types.ts";
+import { shown } from "../../protocol/program/answers.ts";
+import type { AgentHookEventName, HookFields, HookPayloads } from "../../protocol/program/hook-types.ts";
 import { hasOnlyPath, withFilePath } from "../../protocol/program/tools.ts";
 import { THINKING_LEVELS } from "../../protocol/vocabulary.ts";
 import { checked } from "../../system/formats/schema.ts";
@@ -62,6 +63,37 @@ export const FIELDS: { [N in keyof HookFields]: (event: DecisionEvents[N]) => Ho
 
 const afterToolSchema = z.object({ updatedOutput: z.optional(z.string()), additionalContext: z.optional(z.string()) });
 
+const DECISIONS = ["allow", "ask", "deny", "block"] as const;
+const ABOUT_A_CALL = ["decision", "cancel", "allow", "modifiedArgs", "reason"];
+const ABOUT_STOPPING = ["blockingError", "preventContinuation"];
+const ANSWER_KEYS: Partial<Record<AgentHookEventName, string[]>> = {
+  PreToolUse: ABOUT_A_CALL,
+  PermissionAsk: ["decision", "reason", "cancel", "allow"],
+  PostToolUse: ["updatedOutput", "additionalContext"],
+  Stop: ABOUT_STOPPING,
+  ActorPreStop: ABOUT_STOPPING,
+  ActorPostStop: ABOUT_STOPPING,
+};
+
+/**
+ * Why an answer that seems meant to do something does not. A handler that only observes may return a count, a flag or
+ * a collection.
+ */
+export function answerProblem(name: AgentHookEventName, answer: unknown): string | undefined {
+  const keys = Object.hasOwn(TRANSFORMS, name) ? ["payload"] : ANSWER_KEYS[name];
+  if (!keys) return undefined;
+  const expected = `An answer is an object with any of: ${keys.join(", ")}.`;
+  if (typeof answer === "string" && answer) return `answered with text, which has no effect. ${expected}`;
+  if (!isRecord(answer) || Object.getPrototypeOf(answer) !== Object.prototype) return undefined;
+  const unread = Object.keys(answer).filter((key) => !keys.includes(key));
+  // A transform may hand its whole event back.
+  if (unread.length && !(keys.includes("payload") && "payload" in answer))
+    return `answered with ${shown(unread)}, which has no effect. ${expected}`;
+  if (answer.decision !== undefined && !DECISIONS.some((each) => each === answer.decision))
+    return `answered with the decision ${shown(answer.decision)}, which has no effect. There are: allow, ask, deny.`;
+  return undefined;
+}
+
 /** A handler's answer, in the bus's terms. Only six events take one. `input` is that of the call that it is about. */
 export function outcomeOf(name: keyof HookFields, answer: unknown, input?: unknown): HookOutcome | undefined {
   if (!isRecord(answer)) return undefined;
@@ -71,7 +103,7 @@ export function outcomeOf(name: keyof HookFields, answer: unknown, input?: unkno
     return answer.blockingError ? { decision: "block", reason: String(answer.blockingError) } : undefined;
   }
   if (name !== "PreToolUse" && name !== "PermissionAsk") return undefined;
-  const stated = (["allow", "ask", "deny", "block"] as const).find((each) => each === answer.decision);
+  const stated = DECISIONS.find((each) => each === answer.decision);
   return {
     decision: answer.allow === false || answer.cancel ? "deny" : stated,
     reason: answer.reason === undefined ? undefined : String(answer.reason),

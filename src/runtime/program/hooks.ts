@@ -6,7 +6,7 @@ import type { AgentHookEventName, HookFields, HookPayloads } from "../../protoco
 import { isRecord } from "../../system/records.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { unlessAbandoned } from "./abandon.ts";
-import { FIELDS, outcomeOf, TRANSFORMS } from "./hook-translation.ts";
+import { answerProblem, FIELDS, outcomeOf, TRANSFORMS } from "./hook-translation.ts";
 
 export const PROGRAM = "the program";
 const NAMES = [...Object.keys(FIELDS), ...Object.keys(TRANSFORMS)];
@@ -63,7 +63,12 @@ export function connectHook(
 ): Dispose | undefined {
   const { session } = api;
   if (ABOUT_THE_SESSION.includes(name) && (session.parent || toolsOnly)) return undefined;
-  const handler: Handler = (event) => unlessAbandoned(given(event), session.run?.signal ?? signal);
+  const handler: Handler = async (event) => {
+    const answer = await unlessAbandoned(given(event), session.run?.signal ?? signal);
+    const problem = answerProblem(name, answer);
+    if (problem) session.warnOnce(`The ${name} hook of ${PROGRAM} ${problem}`);
+    return answer;
+  };
   const translated = transforms(name) ? transformer(name, handler, session) : decider(name, handler, session);
   return api.hook(name, translated as never);
 }

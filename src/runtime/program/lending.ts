@@ -1,4 +1,5 @@
 // What a program lends to its conversation, from the same process or across RPC.
+
 import { approverFor } from "../../agent/calls/broker.ts";
 import type { Plugin, PluginSession } from "../../agent/plugin.ts";
 import type { ToolDefinition } from "../../agent/tool.ts";
@@ -7,6 +8,7 @@ import { memory } from "../../features/memory/plugin.ts";
 import { textOf } from "../../protocol/content.ts";
 import { answerOf, type Callbacks } from "../../protocol/program/answers.ts";
 import type { AgentMemoryHook } from "../../protocol/program/memory.ts";
+import { messageOf } from "../../system/errors.ts";
 import { askUser } from "../../tools/ask-user.ts";
 import { unlessAbandoned } from "./abandon.ts";
 import { blocksOf, toChat } from "./chat-messages.ts";
@@ -61,7 +63,14 @@ export function lentMemory(
       search: (query) => store.search(query),
       save: (record) => store.save(record),
       delete: (id) => store.delete(id),
-      recall: async (query) => (await unlessAbandoned(store.recall(query), session.run?.signal ?? signal)) ?? [],
+      async recall(query) {
+        try {
+          return (await unlessAbandoned(store.recall(query), session.run?.signal ?? signal)) ?? [];
+        } catch (error) {
+          session.warn(`memory.store.recall failed, so nothing was recalled: ${messageOf(error)}`);
+          return [];
+        }
+      },
     },
     format,
     tool: tool && "chosen",

@@ -56,7 +56,7 @@ import type {
 } from "./types.ts";
 
 const isDefinition = (tool: AgentTool): tool is Exclude<ProgramTool, ToolPlugin> =>
-  isRecord(tool) && !("config" in tool) && !("function" in tool) && "parameters" in tool;
+  isRecord(tool) && !("config" in tool) && !("function" in tool) && ("parameters" in tool || "name" in tool);
 
 /** Of each limit, the last one given counts. */
 const limitsOf = (...givers: { limits?: Limits; maxTurns?: number }[]): Limits =>

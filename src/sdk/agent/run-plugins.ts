@@ -5,7 +5,7 @@ import type { RequestParams } from "../../model/types.ts";
 import { textOf } from "../../protocol/content.ts";
 import type { ToolPlugin } from "../../protocol/program/tools.ts";
 import { unlessAbandoned } from "../../runtime/program/abandon.ts";
-import { guardedArgs, outcomeOf } from "../../runtime/program/hook-translation.ts";
+import { answerProblem, guardedArgs, outcomeOf } from "../../runtime/program/hook-translation.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { count } from "../../system/text.ts";
 import { insistingOn } from "../../tools/structured-output.ts";
@@ -24,16 +24,13 @@ export function toolCallbacks({ onToolCall, onToolResult }: WorkInput): Plugin {
     attach(api) {
       const sessionId = api.session.id;
       if (onToolCall) {
-        api.hook("PreToolUse", async ({ toolName, toolCallId, toolInput }) =>
-          outcomeOf(
-            "PreToolUse",
-            await unlessAbandoned(
-              onToolCall({ toolName, toolCallId, sessionId, args: guardedArgs(toolInput) }),
-              api.session.run?.signal,
-            ),
-            toolInput,
-          ),
-        );
+        api.hook("PreToolUse", async ({ toolName, toolCallId, toolInput }) => {
+          const asked = onToolCall({ toolName, toolCallId, sessionId, args: guardedArgs(toolInput) });
+          const answer = await unlessAbandoned(asked, api.session.run?.signal);
+          const problem = answerProblem("PreToolUse", answer);
+          if (problem) api.session.warnOnce(`onToolCall ${problem}`);
+          return outcomeOf("PreToolUse", answer, toolInput);
+        });
       }
       if (!onToolResult) return;
       api.hook("ToolSettled", async ({ toolName, toolCallId, toolInput, result, startedAt, durationMs }) => {
