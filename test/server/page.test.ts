@@ -15,7 +15,9 @@ test("from source, the page is built on first use, and only its own files are se
     site.answer(new Request(`http://127.0.0.1${path}`), [new URL("https://ama.example/ama")], "token");
   const page = await get("/");
   const [script] = /assets\/main-\w+\.js/.exec(await page.text())!;
-  expect(page.headers.get("content-security-policy")).toStartWith("default-src 'none'; script-src 'self';");
+  expect(page.headers.get("content-security-policy")).toMatch(
+    /^default-src 'none'; script-src 'self' 'sha256-[\w+/=]+';/,
+  );
   const paths = [
     `/${script}`,
     `/ama/${script}`,
