@@ -146,6 +146,9 @@ const hasItsFields = byField(
     prefix: having({ prefix: isPrefix }),
     model: having({ model: isModel }),
     custom: having({ customType: isText }),
+    // Every log has these two, and most have no other entry that needs the schemas.
+    mode: having({ mode: isText }),
+    reopened: () => true,
     began: having({ toolCallId: isText }),
     end: having({ stopReason: isText, warnings: optional(listOf(isText)) }),
     usage: having({ model: isModel, usage: isUsage }),
