@@ -113,7 +113,7 @@ test("unpacked anywhere, the program runs the demo and a detached job, and serve
   expect(readText(folder, "job.txt")).toBe("worked\n");
 });
 
-describe("install.sh", () => {
+describe.skipIf(!Bun.which("curl") && !Bun.which("wget"))("install.sh", () => {
   const busybox = Bun.which("busybox");
 
   test.each([["sh", "curl -fsSL"], ...(busybox ? [["BusyBox", "wget -qO-"]] : [])])(

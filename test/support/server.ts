@@ -35,9 +35,14 @@ export async function serverWorld(options: WorldOptions = {}) {
   const world = await createWorld(options);
   const addressFile = join(world.dataDir, "server/server.json");
   const address = () => (existsSync(addressFile) ? JSON.parse(readText(addressFile)) : undefined);
+  // A slim Linux has no ps.
   const isOurs = (pid: number) =>
-    Bun.spawnSync(["ps", "-o", "args=", "-p", String(pid)])
-      .stdout.toString()
+    (process.platform === "linux"
+      ? Bun.spawnSync(["cat", `/proc/${pid}/cmdline`])
+      : Bun.spawnSync(["ps", "-o", "args=", "-p", String(pid)])
+    ).stdout
+      .toString()
+      .replaceAll("\0", " ")
       .includes(" serve");
   const kill = async () => {
     const { pid } = address() ?? {};

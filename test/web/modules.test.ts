@@ -16,7 +16,7 @@ const bash = (command: string) => call("bash", { command });
 /** A PATH with a shell and git, and no Node, npm or Bun. */
 function barePath() {
   const folder = tempDir();
-  for (const name of ["sh", "bash", "sed", "git", "ps"]) symlinkSync(Bun.which(name)!, join(folder, name));
+  for (const name of ["sh", "bash", "sed", "git"]) symlinkSync(Bun.which(name)!, join(folder, name));
   return folder;
 }
 
