@@ -115,7 +115,7 @@ export async function build(
       // So that the packages which a host adapter or a module imports can be resolved. It runs no code.
       autoloadPackageJson: true,
       // An agent mostly waits, and compiling code that runs once a turn costs more time and memory than it saves.
-      jitPolicy: 50,
+      jitPolicy: 30,
       trim: true,
       bytecodeOrder,
     },
