@@ -1,6 +1,7 @@
 // Reviews a diff in the folder that it applies to, and prints the findings. It runs on Node 20, with your model and keys.
-//   git diff main | node review.mjs [--max-cost USD]
-//   git diff main | node review.mjs --resume ID      after the author has pushed again
+//   git diff --text main | node review.mjs [--max-cost USD]
+//   git diff --text main | node review.mjs --resume ID      after the author has pushed again
+// Without --text, a change could hide itself by its own .gitattributes.
 // It exits with 0 for no findings, 1 for some, and 2 when there was no review.
 import { text } from "node:stream/consumers";
 import { parseArgs } from "node:util";
