@@ -108,8 +108,11 @@ export class Sleepers {
       needs: async (input, ctx) => {
         const problem = await this.#options.wake(module);
         const found = session.tools.resolve(declared.name, true);
-        if ("refusal" in found)
-          return { blocked: problem ? `the module ${module} is disabled. ${problem}` : found.refusal };
+        // A built-in that had yielded its name is back when the module is gone, and the call was not meant for it.
+        if ("refusal" in found || found.tool.yields) {
+          const refusal = "refusal" in found ? found.refusal : `the module ${module} no longer has this tool.`;
+          return { blocked: problem ? `the module ${module} is disabled. ${problem}` : refusal };
+        }
         const { checkToolInput } = await import("../../agent/calls/tool-input.ts");
         const checked = await checkToolInput(found.tool, input);
         if (!checked.ok) return { blocked: `its arguments have changed. ${checked.problems.join(" ")}` };

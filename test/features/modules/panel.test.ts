@@ -57,6 +57,18 @@ test("a module that no longer mounts says why at its first use, and one that is 
   expect([(await tool("c_get", {})).text, (await tool("b_get", {})).isError]).toEqual(["new", true]);
 });
 
+test("a call meant for a module that no longer mounts does not go to the built-in tool of the same name", async () => {
+  const world = await moduleWorld();
+  const before = 'if (existsSync(deps.workspace + "/broken")) throw new Error("No key");';
+  await world.install("a", reader("a", '"a"', { tool: "apply_patch", before }));
+  await world.install("b", reader("b", '"b"', { tool: "terminal", before }));
+  await (await world.open()).conversation.dispose();
+  writeFiles(world.cwd, { broken: "" });
+  const { tool } = await world.open();
+  expect((await tool("apply_patch", {})).text).toContain("the module a is disabled. No key");
+  expect((await tool("terminal", {})).text).toContain("the module b is disabled. No key");
+});
+
 test("the model reorders and clears a panel, after an approval that names the workspace and the modules", async () => {
   const world = await moduleWorld();
   for (const name of ["b", "c", "a"]) await world.install(name, reader(name, "1"));
