@@ -10,12 +10,14 @@ test("the binary declares the same tools as the source, whose schemas are not ma
   expect(built).toEqual(fromSource);
 });
 
-// These are 25 hours apart, so one of them is always on another day than UTC. The second form needs no zone files.
+// These are 25 hours apart, so one of them is always on another day than UTC. Neither form needs zone files.
 test.each([
   ["Pacific/Kiritimati", "<+14>-14"],
   ["Pacific/Pago_Pago", "<-11>11"],
-])("the model is told the date in %s", async (timeZone, TZ) => {
-  const world = await createWorld({ script: [{ text: "Hi" }], env: { TZ } });
+  ["Pacific/Kiritimati", "Pacific/Kiritimati"],
+  ["Pacific/Pago_Pago", "Pacific/Pago_Pago"],
+])("the model is told the date in %s with TZ=%s", async (timeZone, TZ) => {
+  const world = await createWorld({ script: [{ text: "Hi" }], env: { TZ, TZDIR: "/nonexistent" } });
   const today = () => new Date().toLocaleDateString("sv", { timeZone });
   const before = today();
   await world.print("Hi");

@@ -18,8 +18,15 @@ const PLAN_MODE = "Plan mode is on: investigate and propose a plan. Calls that c
 const QUARTER_SECONDS = 900;
 let known: { quarter: number; date: string } | undefined;
 
+/** As in `Europe/Paris`. SQLite would look for its file, which a bare container lacks. */
+const NAMED_ZONE = /^\w+\//;
+
 /** Date would load ICU's time zones, for a twentieth of the start's time and memory. The log's lock has loaded SQLite. */
 function today(): string {
+  if (NAMED_ZONE.test(process.env.TZ ?? "")) {
+    const now = new Date();
+    return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
+  }
   const quarter = Math.floor(Date.now() / 1000 / QUARTER_SECONDS);
   if (known?.quarter !== quarter) {
     using database = new Database();
