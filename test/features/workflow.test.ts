@@ -123,6 +123,7 @@ test.each([
   ['await agent("a", { modle: "x" })', /"modle".*"model".*line 1/],
   ["\nawait agent()", /"prompt" is missing.*line 2/],
   ['await parallel(agent("a"), 1)', /parallel takes a list/],
+  ["const a = {}; a.a = a; await parallel([async () => { throw a }])", /circular/],
   ["export const meta = { maxConcurrency: 0 }", /maxConcurrency" must be at least 1/],
   ['\n\nimport fs from "fs"', /SyntaxError.*line 3/],
 ])("%j is explained", async (script, error) => {

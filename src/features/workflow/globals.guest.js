@@ -27,14 +27,20 @@ function branchFailed(error) {
 
 function parallel(branches) {
   if (!Array.isArray(branches)) throw new TypeError("parallel takes a list: parallel([() => agent(...), ...])");
-  const { promise, resolve } = Promise.withResolvers();
+  const { promise, resolve, reject } = Promise.withResolvers();
   const values = Array.from(branches);
   let left = values.length;
   const settle = (index, value) => {
     values[index] = failures.has(value) ? null : value;
     if (!--left) resolve(values);
   };
-  const fail = (index, error) => settle(index, branchFailed(error));
+  const fail = (index, error) => {
+    try {
+      settle(index, branchFailed(error));
+    } catch (unreportable) {
+      reject(unreportable);
+    }
+  };
   if (!left) resolve(values);
   values.forEach((start, index) => {
     try {
