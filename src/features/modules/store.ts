@@ -3,11 +3,9 @@ import { join } from "node:path";
 import * as z from "zod/mini";
 import { AmaError, codeOf, EXIT } from "../../system/errors.ts";
 import { writeFileSafely } from "../../system/files.ts";
-import { check } from "../../system/formats/schema.ts";
-import { readJsonFile, readSettings } from "../../system/formats/settings-file.ts";
+import { checkSettings, readJsonFile, readSettings } from "../../system/formats/settings-file.ts";
 import { shortHash } from "../../system/hash.ts";
 import { withLock } from "../../system/lock.ts";
-import { isRecord } from "../../system/records.ts";
 import { didYouMean } from "../../system/suggest.ts";
 import { type Manifest, MODULE_NAME, nameOf, usableManifest } from "./manifest.ts";
 import { fromVersion1, modulesFolder, type PanelRecord, RECORD_VERSION, recordFile } from "./record.ts";
@@ -79,11 +77,8 @@ export class ModuleStore {
   async read(): Promise<PanelRecord<Installed>> {
     const file = recordFile(this.dataDir);
     const value = (await readJsonFile(file)) ?? { version: RECORD_VERSION };
-    if (isRecord(value) && Number(value.version) > RECORD_VERSION)
-      throw new AmaError(EXIT.config, `${file} has version ${value.version}, which needs a newer ama. Update ama.`);
-    const checked = check(recordSchema, value);
-    if (!checked.ok) throw new AmaError(EXIT.config, `${file}: ${checked.problems.join("\n  ")}`);
-    return checked.value.version === 1 ? fromVersion1(checked.value.modules) : checked.value;
+    const record = checkSettings(file, value, recordSchema, RECORD_VERSION);
+    return record.version === 1 ? fromVersion1(record.modules) : record;
   }
 
   /** In the order of installation. */

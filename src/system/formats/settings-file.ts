@@ -81,8 +81,8 @@ export async function readJsonFile(file: string): Promise<unknown> {
 }
 
 /** Checks the content of a settings file against its schema. A problem stops the start with exit 3. */
-export function checkSettings<T>(file: string, value: unknown, schema: SchemaSource<T>): T {
-  if (isRecord(value) && typeof value.version === "number" && value.version > FORMAT_VERSION) {
+export function checkSettings<T>(file: string, value: unknown, schema: SchemaSource<T>, newest = FORMAT_VERSION): T {
+  if (isRecord(value) && typeof value.version === "number" && value.version > newest) {
     throw new AmaError(EXIT.config, `${file} has version ${value.version}, which needs a newer ama. Update ama.`);
   }
   const quickly = typeof schema === "function" ? check(schema(value), value) : undefined;
