@@ -96,7 +96,6 @@ export const command: Command = {
     const context: ModuleInvocation = {
       ...invocation,
       word,
-      more: surplus[0],
       words: word === undefined ? [] : [word, ...surplus],
       bench: { processes, env, workspace },
       hasStore: data !== undefined,

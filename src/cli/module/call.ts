@@ -45,9 +45,10 @@ async function tasksEndWell({ services: { tasks } }: Conversation, { console }: 
 }
 
 export async function call(context: ModuleInvocation): Promise<number> {
-  const { args, console, word: tool, more } = context;
+  const { args, console, words } = context;
+  const [tool, written] = words;
   if (!tool) throw usageError(`Name the tool, as in: ama module call notes_note '{"text": "Hello"}'`);
-  const input = argumentsIn(more);
+  const input = argumentsIn(written);
   return withoutModel(await settingsFor(context, { importUserCode }), undefined, async (conversation) => {
     const cards = await conversation.services.cards.open();
     const cardId = cards.find(({ tools }) => tools.includes(tool))?.id;

@@ -10,8 +10,6 @@ export interface ModuleInvocation extends Invocation {
   hasStore: boolean;
   /** The word after the action. */
   word: string | undefined;
-  /** The word after that, for an action that takes one. */
-  more: string | undefined;
   /** The words after the action. */
   words: string[];
   /** The folder that `word` names or, without it, the current one. */

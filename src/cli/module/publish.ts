@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { buildStateOf, CLIENT_FILES, entriesIn, OUTPUT } from "../../features/modules/authoring/source-tree.ts";
+import { BUILT_FILES, buildStateOf, entriesIn, OUTPUT } from "../../features/modules/authoring/source-tree.ts";
 import { checkModule } from "../../features/modules/checks/check.ts";
 import { CHECKS } from "../../features/modules/checks/fault.ts";
 import { checkManifest, type Manifest, readPackage } from "../../features/modules/manifest.ts";
@@ -36,9 +36,9 @@ function packingProblems(context: ModuleInvocation, json: Record<string, unknown
   return [
     state !== "current" &&
       `${OUTPUT} is ${state === "missing" ? "missing" : "older than the source"}. Run: ama module build ${typed(context, context.folder())}`,
-    ...[OUTPUT, ...Object.values(CLIENT_FILES).map((name) => `dist/${name}`)]
-      .filter((file) => existsSync(join(context.folder(), file)) && !files.includes(file))
-      .map((file) => `"files" in package.json leaves out ${file}. Add "dist" to it.`),
+    ...BUILT_FILES.filter((file) => existsSync(join(context.folder(), file)) && !files.includes(file)).map(
+      (file) => `"files" in package.json leaves out ${file}. Add "dist" to it.`,
+    ),
     !json.version && 'package.json has no "version".',
     json.private !== true &&
       !access &&

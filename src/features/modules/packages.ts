@@ -7,14 +7,14 @@ import { writeFileSafely } from "../../system/files.ts";
 import { ScratchDir } from "../../system/scratch.ts";
 import { Registry } from "./authoring/npm-registry.ts";
 import type { Workbench } from "./authoring/probe.ts";
-import { CLIENT_FILES, OUTPUT } from "./authoring/source-tree.ts";
+import { BUILT_FILES, CLIENT_FILES, OUTPUT } from "./authoring/source-tree.ts";
 import { withoutLogin } from "./kit.ts";
 import { activate, entryToReplace, installFacts, readBuilt, refuseFaults } from "./lifecycle.ts";
 import { type Manifest, nameOf, PACKAGE_NAME, usableManifest, versionProblem } from "./manifest.ts";
 import type { ModuleStore, PackageSource } from "./store.ts";
 
 const MAX_UNPACKED_BYTES = 256 * 1024 * 1024;
-const KEPT = ["package.json", OUTPUT, ...Object.values(CLIENT_FILES).map((name) => `dist/${name}`)];
+const KEPT = ["package.json", ...BUILT_FILES];
 
 /** A package that has been read and verified. None of its code has run. */
 export interface Offer {
@@ -44,9 +44,11 @@ async function filesIn(bytes: Uint8Array, what: string): Promise<Map<string, str
   return kept;
 }
 
+const registryIn = (env: Workbench["env"]): string | undefined => env.npm_config_registry || env.NPM_CONFIG_REGISTRY;
+
 /** The one that is given, or that the user's npm would ask. ama knows none by itself. */
 async function registryOf({ env, processes, signal }: Workbench, given?: string): Promise<string | undefined> {
-  const named = given || env.npm_config_registry || env.NPM_CONFIG_REGISTRY;
+  const named = given || registryIn(env);
   const npm = !named && Bun.which("npm", { PATH: env.PATH ?? "" });
   if (!npm) return named;
   // Outside the project, whose .npmrc could name any registry.
@@ -150,7 +152,7 @@ export async function updateOf(store: ModuleStore, bench: Workbench, name: strin
   if (!source)
     throw new AmaError(EXIT.usage, `${name} is built from ${path}. To update it, run there: ama module build`);
   // A login is not stored, and so comes from the environment again.
-  const current = bench.env.npm_config_registry || bench.env.NPM_CONFIG_REGISTRY || "";
+  const current = registryIn(bench.env) ?? "";
   const wanted =
     "tarball" in source
       ? source

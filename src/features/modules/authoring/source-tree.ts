@@ -9,6 +9,8 @@ export const OUTPUT = "dist/host.js";
 export const CLIENT_ENTRY = "src/client.tsx";
 /** In dist/. */
 export const CLIENT_FILES = { client: "client.js", styles: "client.css" } as const;
+/** All that a build may write. */
+export const BUILT_FILES = [OUTPUT, ...Object.values(CLIENT_FILES).map((name) => `dist/${name}`)];
 
 const MAX_ENTRIES = 5000;
 const MAX_SEARCH_DEPTH = 3;
