@@ -3,9 +3,10 @@ import { rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { build } from "rolldown";
 import { dts } from "rolldown-plugin-dts";
+import { clientMembers } from "../../src/server/page/build.ts";
 import { namesIn } from "../../src/system/files.ts";
 import { root } from "../build.ts";
-import { buildScripts, CLIENT_SOURCE, clientMembers, ENTRIES } from "./scripts.ts";
+import { buildScripts, CLIENT_SOURCE, ENTRIES } from "./scripts.ts";
 
 const folder = resolve(process.argv[2] ?? join(root, "lib"));
 

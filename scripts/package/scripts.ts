@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { build } from "rolldown";
 import { exports } from "../../package.json";
+import { clientMembers } from "../../src/server/page/build.ts";
 import { root } from "../build.ts";
 
 /** The name in lib/ and the source of each entry point that runs on Bun. */
@@ -9,9 +10,6 @@ export const ENTRIES = Object.entries(exports).flatMap(([path, targets]) =>
 );
 
 export const CLIENT_SOURCE = "./src/web/client.ts";
-export const clientMembers = async (): Promise<string[]> =>
-  new Bun.Transpiler({ loader: "ts" }).scan(await Bun.file(join(root, CLIENT_SOURCE)).text()).exports.sort();
-
 /** Without the names, Node would complain of them before it came to the error. */
 const refusing = (why: string, names: string[]): string =>
   `throw new Error("${why}");\nexport {${names.length ? ` none as ${names.join(", none as ")} ` : ""}};\nvar none;\n`;

@@ -6,13 +6,16 @@ export type PageFiles = Record<string, { type: string; text: string }>;
 
 const SOURCE = join(import.meta.dir, "../../web");
 
+/** What `ama-agent/client` exports. */
+export const clientMembers = async (): Promise<string[]> =>
+  new Bun.Transpiler({ loader: "ts" }).scan(await Bun.file(join(SOURCE, "client.ts")).text()).exports.sort();
+
 /** Each re-exports what web/modules/loading.ts has put into a global. */
 async function sharedFiles(): Promise<PageFiles> {
   const names: Record<keyof typeof SHARED, string[]> = {
     react: Object.keys(import.meta.require("react")),
     "react/jsx-runtime": Object.keys(import.meta.require("react/jsx-runtime")),
-    "ama-agent/client": new Bun.Transpiler({ loader: "ts" }).scan(await Bun.file(join(SOURCE, "client.ts")).text())
-      .exports,
+    "ama-agent/client": await clientMembers(),
   };
   const fileOf = (name: keyof typeof SHARED): PageFiles[string] => {
     const members = names[name].filter((member) => /^[A-Za-z]\w*$/.test(member) && member !== "default");

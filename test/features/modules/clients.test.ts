@@ -2,9 +2,9 @@ import { describe, expect, test } from "bun:test";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import kit from "../../../lib/module-kit.json";
-import { clientMembers } from "../../../scripts/package/scripts.ts";
 import { checkStyle } from "../../../src/features/modules/checks/style.ts";
 import { CLIENT_SINCE, PUBLIC_CLASSES } from "../../../src/features/modules/kit.ts";
+import { clientMembers } from "../../../src/server/page/build.ts";
 import { readText, tempDir, writeFiles } from "../../support/files.ts";
 import { moduleWorld, reader, withClient } from "../../support/modules.ts";
 
