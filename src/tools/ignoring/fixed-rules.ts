@@ -1,12 +1,10 @@
 // What a locked-down session searches, where the folder's ignore files are a stranger's.
 
-import { existsSync, writeFileSync } from "node:fs";
-import { join, posix } from "node:path";
+import { posix } from "node:path";
 import type { PluginServices } from "../../agent/services.ts";
-import { shortHash } from "../../system/hash.ts";
 import { repositoryRoot } from "../../system/paths.ts";
 import { runGit } from "../../system/processes/git.ts";
-import type { IgnoreRules } from "./ignore-rules.ts";
+import { type IgnoreRules, ignoreFileFlag } from "./ignore-rules.ts";
 
 /** The usual folders of what is installed or built. */
 const GENERATED = ["node_modules", ".venv", "venv", ".tox", "__pycache__", ".next", "target", "dist", "build"];
@@ -34,8 +32,5 @@ export async function fixedRules(folder: string, services: Services, signal: Abo
   for (let path of tracked)
     for (; generatedFolderOf(path) && !kept.has(path); path = posix.dirname(path)) kept.add(path);
   const rules = [...GENERATED.map((name) => `**/${name}/**`), ...[...kept].map((path) => `!/${patternFor(path)}`)];
-  const text = rules.join("\n");
-  const file = join(scratch.path, `${shortHash(text)}.ignore`);
-  if (!existsSync(file)) writeFileSync(file, text);
-  return { cwd: folder, flags: ["--no-ignore", `--ignore-file=${file}`] };
+  return { cwd: folder, flags: ["--no-ignore", ignoreFileFlag(rules, scratch)] };
 }

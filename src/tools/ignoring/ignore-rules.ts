@@ -15,6 +15,14 @@ export interface IgnoreRules {
   flags: string[];
 }
 
+/** The flag that gives ripgrep these patterns. */
+export function ignoreFileFlag(patterns: string[], scratch: ScratchDir): string {
+  const text = patterns.join("\n");
+  const file = join(scratch.path, `${shortHash(text)}.ignore`);
+  if (!existsSync(file)) writeFileSync(file, text);
+  return `--ignore-file=${file}`;
+}
+
 const slashed = (from: string, to: string): string => relative(from, to).replaceAll(sep, "/");
 
 async function filesAbove(folder: string, top: string): Promise<{ owner: string; text: string }[]> {
@@ -49,8 +57,6 @@ export async function ignoreRules(folder: string, workspace: string, scratch: Sc
   if (repository && counting.length === above.length) return { cwd: folder, flags: [] };
   const flags = ["--no-require-git", "--no-ignore-parent"];
   if (!counting.length) return { cwd: folder, flags };
-  const text = counting.map(({ owner, text }) => movedUp(text, slashed(top, owner))).join("\n");
-  const file = join(scratch.path, `${shortHash(text)}.ignore`);
-  if (!existsSync(file)) writeFileSync(file, text);
-  return { cwd: top, flags: [...flags, `--ignore-file=${file}`] };
+  const patterns = counting.map(({ owner, text }) => movedUp(text, slashed(top, owner)));
+  return { cwd: top, flags: [...flags, ignoreFileFlag(patterns, scratch)] };
 }
