@@ -11,6 +11,7 @@ import { readTextFile } from "../system/files.ts";
 import { writeRecord } from "../system/formats/record-file.ts";
 import type { Lock } from "../system/lock.ts";
 import { tryLock } from "../system/lock.ts";
+import { once } from "../system/once.ts";
 import type { Env } from "../system/paths.ts";
 import { AMA_VERSION } from "../system/version.ts";
 import type { ServerParts } from "./dispatch.ts";
@@ -134,11 +135,7 @@ export async function serve({ env, listen, loadSettings, demo, log, onReady, sto
       report(`The page is not served. ${messageOf(error)} Run: ama web`);
     }
   };
-  let loadingPanels: ReturnType<ServerParts["panels"]> | undefined;
-  const panels: ServerParts["panels"] = () => {
-    loadingPanels ??= import("./panels.ts").then(({ Panels }) => new Panels(around));
-    return loadingPanels;
-  };
+  const panels = once(() => import("./panels.ts").then(({ Panels }) => new Panels(around)));
   const listeners: Listeners = new Listeners({ around, jobs, scheduler, panels, describe, openPage }, announce);
   try {
     await config();

@@ -5,10 +5,9 @@ import { workspaceKey } from "../../../system/paths.ts";
 import { nameFrom, onDisk } from "./names.ts";
 import { isFolder, type Node } from "./nodes.ts";
 import { MissingObject, ObjectFiles, objectId } from "./object-files.ts";
-import type { ObjectType } from "./pack.ts";
+import { ID_BYTES, type ObjectType } from "./pack.ts";
 
 const LOCK_TIMEOUT_MS = 120_000;
-const ID_BYTES = 20;
 const FIXED_FILES = {
   config: "[core]\n\trepositoryformatversion = 0\n\tbare = true\n[ama]\n\tversion = 2\n",
   HEAD: "ref: refs/heads/none\n",

@@ -5,7 +5,7 @@ import { statIfExists } from "../../../system/files.ts";
 export type ObjectType = "blob" | "tree";
 
 const TYPE_CODES = { tree: 2, blob: 3 } as const;
-const ID_BYTES = 20;
+export const ID_BYTES = 20;
 const PACK_HEADER_BYTES = 12;
 const INDEX_MAGIC = 0xff744f63;
 const FAN_OUT_AT = 8;
