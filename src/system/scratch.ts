@@ -7,10 +7,11 @@ export class ScratchDir {
   #path: string | undefined;
 
   get path(): string {
+    if (this.#path) return this.#path;
+    const parent = process.getBuiltinModule("node:os").tmpdir();
     // A bare container may have none.
-    const { tmpdir } = process.getBuiltinModule("node:os");
-    if (!this.#path) mkdirSync(tmpdir(), { recursive: true });
-    this.#path ??= realPath(mkdtempSync(join(tmpdir(), "ama-")));
+    mkdirSync(parent, { recursive: true });
+    this.#path = realPath(mkdtempSync(join(parent, "ama-")));
     return this.#path;
   }
 

@@ -57,8 +57,9 @@ export class WorkflowProgressView {
     clearTimeout(this.#frame);
     this.#frame = undefined;
     const erase = this.#rowsDrawn ? `\x1b[${this.#rowsDrawn}F\x1b[J` : "";
-    const phases = [...this.#running.values()].slice(-MAX_LIVE_ROWS).map(liveRow);
-    const rows = this.#live ? [...phases, this.#status.text].filter(Boolean) : [];
+    const rows = this.#live
+      ? [...[...this.#running.values()].slice(-MAX_LIVE_ROWS).map(liveRow), this.#status.text].filter(Boolean)
+      : [];
     this.#rowsDrawn = rows.length;
     // With wrapping off, each row takes one line whatever the width.
     const live = rows.map((row) => `\x1b[?7l${inert(row)}\x1b[?7h\n`);
